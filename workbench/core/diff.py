@@ -1,0 +1,136 @@
+"""The difference in meaning between two documents."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Generic
+
+import polars as pl
+
+from workbench.core.document import D, Document
+from workbench.core.errors import WorkbenchError
+from workbench.core.summary import Figure, Summary, counted
+from workbench.core.tabular import Tabular
+from workbench.core.units import count, printable
+
+DEFAULT_THRESHOLD = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class DiffOptions:
+    """`before_repeats` and `after_repeats` are further runs of each side."""
+
+    threshold: float = DEFAULT_THRESHOLD
+    labels: tuple[str, str] | None = None
+    before_repeats: tuple[Document, ...] = ()
+    after_repeats: tuple[Document, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 0 < self.threshold <= 1:
+            raise WorkbenchError(
+                f"The threshold is a fraction above 0 and up to 1 (0.05 is 5%), not {self.threshold}."
+            )
+
+
+class Diff(Tabular, Generic[D]):
+    """The main table has a row per problem, with at least these columns:
+
+    - `problem`, and `change`: added, removed, changed or unchanged, by what the library will do;
+    - `what_changed`, in words;
+    - `id`, the row's id in `after` (`removed_id` for a removed row), and `before_id`, its id in `before`.
+    """
+
+    #: What a row is, for sentences.
+    _noun = "entry"
+
+    def __init__(self, before: D, after: D, options: DiffOptions) -> None:
+        self.before, self.after, self._options = before, after, options
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        """What to call the two sides."""
+        return self._options.labels or (self.before.name, self.after.name)
+
+    @property
+    def table_names(self) -> tuple[str, ...]:
+        return ("changes",)
+
+    def changes(self) -> pl.DataFrame:
+        """The rows that a reviewer should look at: those changed, slower or faster. The worst come first."""
+        table = self.table()
+        notable = pl.col("change") != "unchanged"
+        if "verdict" not in table.columns:
+            return table.filter(notable)
+        moved = pl.col("verdict").is_in(["slower", "faster"]).fill_null(value=False)
+        return table.filter(notable | moved).sort(
+            ~notable, -pl.col("ratio"), nulls_last=True, maintain_order=True
+        )
+
+    def summary(self) -> Summary:
+        changed, added, removed = (self._count("change", name) for name in ("changed", "added", "removed"))
+        amounts = {"changed": changed, "added": added, "removed": removed}
+        parts = ", ".join(f"{amount:,} {name}" for name, amount in amounts.items() if amount)
+        total = count(self.table().height, self._noun)
+        figures: tuple[Figure, ...] = (
+            counted("changed", changed, "warn"),
+            counted("added", added),
+            counted("removed", removed, "bad"),
+            counted("unchanged", self._count("change", "unchanged")),
+        )
+        sentence = f"{parts}, of {total}." if parts else f"No change in {total}."
+        return Summary(sentence, figures, tuple(self._warnings()))
+
+    def gate(self) -> list[str]:
+        """The reasons to reject `after`. An empty list is a pass."""
+        return list(self._regressions())
+
+    def _warnings(self) -> Iterable[str]:
+        """Why the two sides may not be comparable."""
+        return ()
+
+    def _regressions(self) -> Iterable[str]:
+        """Lost rows, and errors that `before` did not have. Formats add their own reasons."""
+        if removed := self._count("change", "removed"):
+            yield f"{count(removed, self._noun)} lost."
+        known = {(f.code, f.message) for f in self.before.check() if f.severity == "error"}
+        new = [f for f in self.after.check() if f.severity == "error" and (f.code, f.message) not in known]
+        if new:
+            yield f"{count(len(new), 'new error')} in {self.after.name}; {new[0].where}: {new[0].message}"
+
+    def _count(self, column: str, value: str) -> int:
+        return int((self.table()[column] == value).sum())
+
+    def _preview(self) -> pl.DataFrame:
+        return self.changes().select(self.brief_columns())
+
+    def __repr__(self) -> str:
+        return printable(f"<Diff {' → '.join(self.labels)}: {self.summary().sentence}>")
+
+
+def removed_id(before_id: pl.Expr) -> pl.Expr:
+    """A removed row's id in a diff. It is negative, so it is no row of `after`."""
+    return -1 - before_id
+
+
+def pair(before: pl.DataFrame, after: pl.DataFrame, on: list[str]) -> pl.DataFrame:
+    """Join two tables on a key that is unique in each: rows of `after` in order, then the removed ones.
+
+    Other columns gain the prefixes `before_` and `after_`, and `id` is as `Diff` describes.
+    """
+    old = before.rename({name: f"before_{name}" for name in before.columns if name not in on})
+    new = after.rename({name: f"after_{name}" for name in after.columns if name not in on})
+    joined = new.join(old, on=on, how="full", coalesce=True, nulls_equal=True, maintain_order="left_right")
+    return joined.with_columns(id=pl.coalesce("after_id", removed_id(pl.col("before_id"))))
+
+
+def change_column(differs: pl.Expr) -> pl.Expr:
+    """`change` for the result of `pair`, given when a row on both sides counts as changed."""
+    return (
+        pl.when(pl.col("before_id").is_null())
+        .then(pl.lit("added"))
+        .when(pl.col("after_id").is_null())
+        .then(pl.lit("removed"))
+        .when(differs)
+        .then(pl.lit("changed"))
+        .otherwise(pl.lit("unchanged"))
+        .alias("change")
+    )

@@ -1,0 +1,123 @@
+"""A loaded file, as an immutable value."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeVar
+
+from workbench.core.edits import Edit
+from workbench.core.errors import SaveRefused, WorkbenchError
+from workbench.core.findings import Finding, worst_first
+from workbench.core.origin import Origin
+from workbench.core.tabular import Tabular
+from workbench.core.units import printable
+
+
+@dataclass(frozen=True)
+class Answer(ABC):
+    """What a look-up found, and why. Each format adds its own fields."""
+
+    reason: str
+
+    @property
+    @abstractmethod
+    def found(self) -> bool: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Document(Tabular):
+    """An edit returns a new document that shares what did not change, and lists itself in `edits`."""
+
+    kind: ClassVar[str]
+    title: ClassVar[str]
+    read_only: ClassVar[bool] = False
+
+    _origin: Origin
+    edits: tuple[Edit, ...] = ()
+
+    @property
+    def path(self) -> Path | None:
+        """Where `save()` writes: the file last read or written. None for an upload or a git revision."""
+        return self._origin.path
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else self._origin.name
+
+    @property
+    def version(self) -> int | None:
+        """The version of the file's format, where it has one."""
+        return None
+
+    def check(self) -> list[Finding]:
+        """Everything wrong or worth knowing, errors first."""
+        return list(self._findings)
+
+    def resolve(self, problem: str) -> Answer:
+        """What the library would pick for a problem, and why."""
+        raise WorkbenchError(f"{self.name} is a {self.title}, in which there is nothing to look up.")
+
+    def upgrade(self) -> Self:
+        """This document in the current version of its format."""
+        return self
+
+    def repair(self) -> Self:
+        """This document with its faults of spelling and layout mended."""
+        return self
+
+    @abstractmethod
+    def to_bytes(self) -> bytes:
+        """The file's content. Unedited, these are the bytes that were read."""
+
+    def save(self, path: str | os.PathLike[str] | None = None, *, overwrite: bool = False) -> Path:
+        """Write atomically, and return where. With a path this is "save as": later saves go there too.
+
+        Refuses what the library would not read. Unless `overwrite` is set, also refuses to replace
+        another file, or one that changed on disk.
+        """
+        if refusal := self.save_refusal():
+            raise refusal
+        target = self.path if path is None else Path(path).expanduser().absolute()
+        if target is None:
+            raise SaveRefused(f"{self.name} did not come from a file on disk. Give a path to save it to.")
+        self._origin.write(target, self.to_bytes(), self.version, overwrite=overwrite)
+        return target
+
+    def save_refusal(self) -> SaveRefused | None:
+        """Why `save` would refuse this content, or None."""
+        if self.read_only:
+            return SaveRefused(f"{self.name} is a {self.title}, which is read-only. Export its tables instead.")
+        return None
+
+    def usage(self) -> str:
+        """Shell lines, with comments, that make the library use the saved file."""
+        return ""
+
+    @abstractmethod
+    def _check(self) -> Iterable[Finding]: ...
+
+    @cached_property
+    def _findings(self) -> list[Finding]:
+        return worst_first(self._check())
+
+    def _edited(self, edit: Edit, **changes: Any) -> Self:
+        return replace(self, edits=(*self.edits, edit), **changes)
+
+    def __repr__(self) -> str:
+        return printable(f"<{self.title} {self.name}: {self.summary().sentence}>")
+
+
+D = TypeVar("D", bound=Document)
+
+
+def origin_of(document: Document) -> Origin:
+    """For the workbench's own layers. The origin is not part of the public interface."""
+    return document._origin
+
+
+def as_one_edit(start: D, result: D, edit: Edit) -> D:
+    """`result`, with the steps that led to it from `start` recorded as a single edit."""
+    return start if result is start else replace(result, edits=(*start.edits, edit))

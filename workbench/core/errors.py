@@ -1,0 +1,54 @@
+"""Every error that the workbench raises on purpose."""
+
+from typing import Literal
+
+Remedy = Literal["upgrade", "repair"]
+
+
+class WorkbenchError(Exception):
+    """Base of every deliberate error. Its message is written for the user."""
+
+
+class ReadError(WorkbenchError):
+    """A file cannot be opened. The message gives the file, the line, the cause and what to do."""
+
+    def __init__(self, file: str, cause: str, remedy: str, line: int | None = None) -> None:
+        super().__init__(file, cause, remedy, line)
+        self.file, self.cause, self.remedy, self.line = file, cause, remedy, line
+
+    def __str__(self) -> str:
+        place = self.file if self.line is None else f"{self.file}, line {self.line}"
+        return f"{place}: {self.cause.rstrip('.')}. {self.remedy}"
+
+
+class LimitExceeded(ReadError):
+    """A file is larger, deeper or more expansive than `wb.limits` allows."""
+
+
+class EditError(WorkbenchError):
+    """An edit is invalid. The document is as it was."""
+
+
+class SaveRefused(WorkbenchError):
+    """Nothing was written. `remedy` names the document method that lifts the refusal, if one does."""
+
+    def __init__(self, message: str, remedy: Remedy | None = None) -> None:
+        super().__init__(message)
+        self.remedy = remedy
+
+
+class SaveConflict(SaveRefused):
+    """Another program changed or deleted the file since it was read."""
+
+
+class WouldOverwrite(SaveRefused):
+    """The target is another file that already exists."""
+
+
+def truncated(file: str, line: int | None = None) -> ReadError:
+    return ReadError(
+        file,
+        "the file is truncated: it ends in the middle of its content",
+        "Copy it again, or restore it from a backup or from git.",
+        line,
+    )

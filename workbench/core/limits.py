@@ -1,0 +1,56 @@
+"""Bounds on input, far above real files, so that a damaged one is refused before it exhausts the machine."""
+
+import os
+from dataclasses import dataclass, fields
+from typing import Literal
+
+from workbench.core.errors import LimitExceeded, WorkbenchError
+
+LimitName = Literal["max_file_bytes", "max_decompressed_bytes", "max_nesting", "max_expanded_nodes"]
+
+_WHAT: dict[LimitName, str] = {
+    "max_file_bytes": "the file's size in bytes",
+    "max_decompressed_bytes": "the decompressed size in bytes",
+    "max_nesting": "the depth of nesting",
+    "max_expanded_nodes": "the number of values after expanding references",
+}
+
+
+@dataclass(slots=True)
+class Limits:
+    """Assign to a field of `wb.limits`, or set its variable: `WORKBENCH_MAX_FILE_BYTES` and so on."""
+
+    max_file_bytes: int = 1 << 30
+    max_decompressed_bytes: int = 512 << 20
+    max_nesting: int = 100
+    max_expanded_nodes: int = 10_000_000
+
+
+def _variable(name: str) -> str:
+    return f"WORKBENCH_{name.upper()}"
+
+
+def _from_environment() -> Limits:
+    settings = {}
+    for field in fields(Limits):
+        if text := os.environ.get(_variable(field.name), "").strip():
+            if not text.isdecimal():
+                raise WorkbenchError(f"{_variable(field.name)} must be a whole number, not {text!r}.")
+            settings[field.name] = int(text)
+    return Limits(**settings)
+
+
+limits = _from_environment()
+
+
+def exceeded(name: LimitName, file: str) -> LimitExceeded:
+    return LimitExceeded(
+        file,
+        f"{_WHAT[name]} is over the limit of {getattr(limits, name):,}",
+        f"If the file is genuine, raise wb.limits.{name} or set {_variable(name)}.",
+    )
+
+
+def enforce(name: LimitName, amount: int, file: str) -> None:
+    if amount > getattr(limits, name):
+        raise exceeded(name, file)

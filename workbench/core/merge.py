@@ -1,0 +1,99 @@
+"""The result of a merge, and how a conflict is settled, for every format."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Generic, Literal
+
+import polars as pl
+
+from workbench.core.diff import DEFAULT_THRESHOLD
+from workbench.core.document import D
+from workbench.core.errors import WorkbenchError
+from workbench.core.summary import Summary, counted
+from workbench.core.tabular import Tabular
+from workbench.core.units import count, printable
+
+Side = Literal["ours", "theirs"]
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """Both sides have `problem`, differently. `chosen` is None while it is unsettled."""
+
+    problem: str
+    ours: str
+    theirs: str
+    chosen: Side | None
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class MergeOptions:
+    """`choices` settles conflicts one by one, by problem, ahead of the policy."""
+
+    policy: str = "refuse"
+    choices: Mapping[str, Side] = field(default_factory=dict)
+    threshold: float = DEFAULT_THRESHOLD
+
+    def settle(
+        self, problem: str, ours: str, theirs: str, faster: tuple[Side, str] = ("ours", "no timings")
+    ) -> Conflict:
+        """Decide one conflict. `faster` is the side that the policy of that name takes, and why."""
+        if problem in self.choices:
+            return Conflict(problem, ours, theirs, self.choices[problem], "chosen explicitly")
+        if self.policy == "refuse":
+            return Conflict(problem, ours, theirs, None, "not settled")
+        if self.policy == "faster":
+            return Conflict(problem, ours, theirs, *faster)
+        return Conflict(problem, ours, theirs, "ours" if self.policy == "ours" else "theirs", "by policy")
+
+
+class Merge(Tabular, Generic[D]):
+    """`conflicts` lists every disagreement, settled or not. `notes` tell what else to know."""
+
+    def __init__(self, draft: D, conflicts: list[Conflict], notes: tuple[str, ...] = ()) -> None:
+        # The draft keeps our side of each unsettled conflict.
+        self._draft, self.conflicts, self.notes = draft, conflicts, notes
+
+    @property
+    def unsettled(self) -> list[Conflict]:
+        return [conflict for conflict in self.conflicts if conflict.chosen is None]
+
+    @property
+    def document(self) -> D:
+        """The merged document, an edit of ours. There is none while a conflict is unsettled."""
+        if unsettled := self.unsettled:
+            raise WorkbenchError(
+                f"The merge is refused: {count(len(unsettled), 'conflict')}, first {unsettled[0].problem}. "
+                "Choose another policy, or settle each with choices={problem: 'ours' or 'theirs'}."
+            )
+        return self._draft
+
+    @property
+    def table_names(self) -> tuple[str, ...]:
+        return ("conflicts",)
+
+    def summary(self) -> Summary:
+        sides = [conflict.chosen for conflict in self.conflicts]
+        state = f"{len(self.unsettled):,} not settled" if self.unsettled else "all settled"
+        figures = (
+            counted("ours", sides.count("ours")),
+            counted("theirs", sides.count("theirs")),
+            counted("not settled", sides.count(None), "bad"),
+        )
+        sentence = f"{count(len(sides), 'conflict')}, {state}." if sides else "No conflicts."
+        return Summary(sentence, figures, self.notes)
+
+    def _build_table(self, name: str) -> pl.DataFrame:
+        names = ("problem", "ours", "theirs", "chosen", "reason")
+        columns = {name: [getattr(conflict, name) for conflict in self.conflicts] for name in names}
+        table = pl.DataFrame(columns, schema=dict.fromkeys(names, pl.String))
+        return table.with_columns(id=pl.int_range(pl.len()))
+
+    def __repr__(self) -> str:
+        return printable(f"<Merge into {self._draft.name}: {self.summary().sentence}>")
+
+
+def draft_of(merge: Merge[D]) -> D:
+    """For the workbench's own layers: the result so far, even with conflicts unsettled."""
+    return merge._draft

@@ -1,0 +1,45 @@
+"""Making bulk work fast: all cores for many files, and no garbage collection while parsing."""
+
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import TypeVar
+
+from workbench.core.limits import limits
+from workbench.core.progress import track
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Starting a worker takes about as long as reading this much.
+_WORTH_WORKERS_BYTES = 48 << 20
+
+
+def map_files(work: Callable[[T], R], items: Sequence[T], label: str, *, total_bytes: int) -> list[R]:
+    """`work` on each item, in order, with progress. Its arguments and results must pickle."""
+    if len(items) < 2 or total_bytes < _WORTH_WORKERS_BYTES:
+        return list(track(map(work, items), label, len(items)))
+    # Processes, since parsers hold the interpreter lock; joblib's need no main guard in the user's script.
+    from joblib import Parallel, delayed
+
+    jobs = (delayed(_within_limits)(asdict(limits), work, item) for item in items)
+    return list(track(Parallel(n_jobs=-1, return_as="generator")(jobs), label, len(items)))
+
+
+def _within_limits(settings: dict[str, int], work: Callable[[T], R], item: T) -> R:
+    for name, value in settings.items():
+        setattr(limits, name, value)
+    return work(item)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Parsing makes many objects and no cycles. The kernel is the user's, so its setting is restored."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

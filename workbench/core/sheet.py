@@ -1,0 +1,99 @@
+"""Delimited text as spreadsheets and people save it."""
+
+import csv
+import io
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from workbench.core.errors import ReadError, truncated
+
+_DELIMITERS = ",;\t|"
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+class Row(NamedTuple):
+    """`line` and `last_line` are 1-based. Cells are stripped."""
+
+    line: int
+    last_line: int
+    cells: list[str]
+
+
+def header_key(name: str) -> str:
+    """A heading without its case, spacing and punctuation: `Time (ms)` and `time_ms` are one."""
+    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+
+
+def delimiter_of(text: str) -> str:
+    """The delimiter found on most lines. Beside a rarer one, commas are decimal or part of a cell."""
+    lines = [line for line in re.sub(r'"[^"\n]*"', "", text[: 1 << 16]).splitlines() if line.strip()]
+    return max(reversed(_DELIMITERS), key=lambda mark: (sum(mark in line for line in lines), mark != ","))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The rows that hold anything."""
+
+    file: str
+    delimiter: str
+    rows: list[Row]
+
+    @classmethod
+    def parse(cls, file: str, text: str) -> "Sheet":
+        delimiter = delimiter_of(text)
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        rows, line = [], 1
+        try:
+            for cells in reader:
+                if any(stripped := [cell.strip() for cell in cells]):
+                    rows.append(Row(line, reader.line_num, stripped))
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise ReadError(file, f"this is not valid CSV ({error})", "Check its quotes.", line) from None
+        return cls(file, delimiter, rows)
+
+    def is_header(self, row: Row, required: Collection[str]) -> bool:
+        return set(required) <= set(map(header_key, row.cells))
+
+    def records(self, required: Collection[str]) -> list[tuple[Row, dict[str, str]]]:
+        """The rows below the first header that has the `required` keys. Titles above it are skipped."""
+        start = next((n for n, row in enumerate(self.rows) if self.is_header(row, required)), None)
+        if start is None:
+            raise ReadError(self.file, f"no row names the columns {', '.join(required)}", "Add a header row.")
+        header = self.rows[start]
+        keys = list(map(header_key, header.cells))
+        if repeated := [key for key in required if keys.count(key) > 1]:
+            raise ReadError(self.file, f"two columns are called {repeated[0]}", "Rename one.", header.line)
+        body = (row for row in self.rows[start + 1 :] if row.cells != header.cells)
+        return [(row, self.record(keys, row)) for row in body]
+
+    def record(self, keys: list[str], row: Row) -> dict[str, str]:
+        """A row's cells by key. Too many or too few would shift values into the wrong column."""
+        named = max((n for n, key in enumerate(keys, 1) if key), default=0)
+        if len(row.cells) < named and row is self.rows[-1]:
+            raise truncated(self.file, row.line)
+        if len(row.cells) < named or any(row.cells[len(keys) :]):
+            cause = f"this row has {len(row.cells)} cells under {named} headings"
+            remedy = f"Give each column a cell, and quote any that holds {self.delimiter!r}."
+            raise ReadError(self.file, cause, remedy, row.line)
+        return {key: cell for key, cell in zip(keys, row.cells, strict=False) if key}
+
+    def number(self, cell: str, row: Row, column: str) -> float:
+        """A real number, with a decimal point or a decimal comma."""
+        if self.delimiter == "," and "," in cell and _GROUPED.fullmatch(cell):
+            cause = f"{column} is {cell!r}, where the comma may mark decimals or thousands"
+            raise ReadError(self.file, cause, "Write it with a decimal point and no grouping.", row.line)
+        try:
+            return float(cell.replace(",", "."))
+        except ValueError:
+            cause = f"{column} is {cell!r}, which is not a plain number"
+            raise ReadError(self.file, cause, "Write it without a unit or grouping.", row.line) from None
+
+    def integer(self, cell: str, row: Row, column: str) -> int:
+        """A whole number within 64 bits. `3.0` is one; `1.000` may be a thousand, so it is refused."""
+        if (match := re.fullmatch(r"([+-]?[0-9]{1,19})(?:[.,]00?)?", cell)) and abs(int(match[1])) < 1 << 63:
+            return int(match[1])
+        cause = f"{column} is {cell!r}, which is not a plain whole number"
+        raise ReadError(self.file, cause, "Write it with digits only.", row.line)

@@ -1,0 +1,58 @@
+"""What documents and diffs have in common: named tables, a summary, and a display in a cell."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import polars as pl
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.summary import Summary
+
+
+def row_id(*key: object) -> int:
+    """An id for a row that is known by its key. It has 52 bits, so a browser holds it exactly."""
+    return int.from_bytes(hashlib.blake2b(repr(key).encode(), digest_size=8).digest()) >> 12
+
+
+class Tabular(ABC):
+    """Every table has an Int64 column `id`, unique within it, that survives edits."""
+
+    @property
+    @abstractmethod
+    def table_names(self) -> tuple[str, ...]:
+        """The names that `table` takes. The first is the main table."""
+
+    def table(self, name: str | None = None) -> pl.DataFrame:
+        """The main table, or the one named."""
+        name = self.table_names[0] if name is None else name
+        if name not in self.table_names:
+            raise WorkbenchError(f"There is no table {name!r}. Choose from: {', '.join(self.table_names)}.")
+        if name not in self._tables:
+            self._tables[name] = self._build_table(name)
+        # A clone shares the data, and keeps a caller's in-place change out of this value.
+        return self._tables[name].clone()
+
+    @abstractmethod
+    def summary(self) -> Summary:
+        """A sentence and a few figures. It is shown after every edit, so it must be cheap."""
+
+    def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
+        """The columns of a table that are worth showing where space is short."""
+        return tuple(column for column in self.table(name).columns if column not in ("id", "before_id"))
+
+    @abstractmethod
+    def _build_table(self, name: str) -> pl.DataFrame: ...
+
+    def _preview(self) -> pl.DataFrame:
+        """The rows shown when this is the value of a cell. A lazy format overrides it to stay lazy."""
+        return self.table().select(self.brief_columns())
+
+    @cached_property
+    def _tables(self) -> dict[str, pl.DataFrame]:
+        return {}
+
+    def _repr_html_(self) -> str:
+        from workbench.report.html import fragment
+
+        return fragment(self.summary(), self._preview())

@@ -1,0 +1,85 @@
+"""How durations, sizes, counts and text from files are written for people."""
+
+import math
+import re
+
+# Control characters, the marks that reorder text, and surrogates from undecodable file names.
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def _three_digits(value: float) -> str:
+    size = abs(value)
+    return f"{value:,.0f}" if size >= 99.95 else f"{value:.1f}" if size >= 9.995 else f"{value:.2f}"
+
+
+def duration(ms: float | None, *, signed: bool = False) -> str:
+    if ms is None or not math.isfinite(ms):
+        return ""
+    size = abs(ms)
+    scale, unit = (1e3, "µs") if size < 0.9995 else (1.0, "ms") if size < 999.5 else (1e-3, "s")
+    return f"{'−' if ms < 0 else '+' if signed else ''}{_three_digits(size * scale)} {unit}"
+
+
+def byte_size(amount: float | None) -> str:
+    if amount is None or amount < 0:
+        return ""
+    for unit in ("B", "KiB", "MiB", "GiB"):
+        if amount < 1024:
+            return f"{amount:.0f} B" if unit == "B" else f"{_three_digits(amount)} {unit}"
+        amount /= 1024
+    return f"{_three_digits(amount)} TiB"
+
+
+def change(ratio: float | None) -> str:
+    """A ratio of times as "+12.3%", or as "24.0×" once percentages stop being readable."""
+    if ratio is None or not math.isfinite(ratio):
+        return ""
+    if ratio >= 3:
+        return f"{_three_digits(ratio)}×"
+    percent = round((ratio - 1) * 100, 1)
+    return f"{percent:+.1f}%".replace("-", "−") if percent else "0.0%"
+
+
+def count(amount: int, noun: str, plural: str | None = None) -> str:
+    if amount != 1:
+        noun = plural or (f"{noun[:-1]}ies" if re.search("[^aeou]y$", noun) else f"{noun}s")
+    return f"{amount:,} {noun}"
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that would act on a terminal or hide on a page."""
+    return _INVISIBLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
+def cell(column: str, value: object) -> str:
+    """A table's value as text. The column's name carries its unit."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return _number(column, value)
+    if isinstance(value, list):
+        return ", ".join(cell(column, item) for item in value)
+    return printable(str(value))
+
+
+def _number(column: str, value: float) -> str:
+    if column.endswith("_ms"):
+        return duration(value, signed=column.startswith("delta"))
+    if column.endswith("_bytes") or column == "workspace_size":
+        return byte_size(value)
+    if column.endswith(("ratio", "slowdown")):
+        return change(value)
+    if column.endswith(("share", "coverage")):
+        return f"{value:.1%}"
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def heading(column: str) -> str:
+    """A column's name as a heading for values written by `cell`."""
+    return printable(column.removesuffix("_ms").removesuffix("_bytes").replace("_", " "))

@@ -1,0 +1,1 @@
+"""A folder per format, and the operations that work on any of them."""

@@ -1,0 +1,3 @@
+from workbench.core.format import Format
+
+FORMATS: tuple[Format, ...] = ()
