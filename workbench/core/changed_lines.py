@@ -25,7 +25,7 @@ def changed_lines(old: bytes, new: bytes, *, limit: int = 300) -> list[str]:
         skipped = start - at_old + (start > at_old)
         at_old, at_new = at_old + skipped, at_new + skipped
         before, after = _window(old, at_old), _window(new, at_new)
-        hunk = next(difflib.SequenceMatcher(None, before, after, autojunk=False).get_grouped_opcodes(_CONTEXT))
+        hunk, *_ = difflib.SequenceMatcher(None, before, after, autojunk=False).get_grouped_opcodes(_CONTEXT)
         lines.append(f"@@ line {line_at(new, at_new) + hunk[0][3]:,}")
         for tag, i1, i2, j1, j2 in hunk:
             lines += _marked(" " if tag == "equal" else "-", before[i1:i2])

@@ -26,9 +26,7 @@ class DiffOptions:
 
     def __post_init__(self) -> None:
         if not 0 < self.threshold <= 1:
-            raise WorkbenchError(
-                f"The threshold is a fraction above 0 and up to 1 (0.05 is 5%), not {self.threshold}."
-            )
+            raise WorkbenchError(f"The threshold is a fraction above 0 and up to 1 (0.05 is 5%), not {self.threshold}.")
 
 
 class Diff(Tabular, Generic[D]):
@@ -61,9 +59,7 @@ class Diff(Tabular, Generic[D]):
         if "verdict" not in table.columns:
             return table.filter(notable)
         moved = pl.col("verdict").is_in(["slower", "faster"]).fill_null(value=False)
-        return table.filter(notable | moved).sort(
-            ~notable, -pl.col("ratio"), nulls_last=True, maintain_order=True
-        )
+        return table.filter(notable | moved).sort(~notable, -pl.col("ratio"), nulls_last=True, maintain_order=True)
 
     def summary(self) -> Summary:
         changed, added, removed = (self._count("change", name) for name in ("changed", "added", "removed"))
@@ -104,6 +100,11 @@ class Diff(Tabular, Generic[D]):
 
     def __repr__(self) -> str:
         return printable(f"<Diff {' → '.join(self.labels)}: {self.summary().sentence}>")
+
+
+def options_of(diff: Diff[D]) -> DiffOptions:
+    """For the workbench's own layers."""
+    return diff._options
 
 
 def removed_id(before_id: pl.Expr) -> pl.Expr:

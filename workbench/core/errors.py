@@ -25,6 +25,15 @@ class LimitExceeded(ReadError):
     """A file is larger, deeper or more expansive than `wb.limits` allows."""
 
 
+class ArchNeeded(ReadError):
+    """A folder holds libraries for several GPUs, and none was asked for."""
+
+    def __init__(self, file: str, archs: tuple[str, ...]) -> None:
+        cause = f"it holds libraries for several GPUs: {', '.join(archs)}"
+        super().__init__(file, cause, f"Pick one with arch={archs[0]!r}, or name its master file.")
+        self.args, self.archs = (file, archs), archs
+
+
 class EditError(WorkbenchError):
     """An edit is invalid. The document is as it was."""
 

@@ -9,7 +9,7 @@ from workbench.core.edits import Edit, arguments
 from workbench.core.errors import WorkbenchError
 from workbench.core.format import Format
 from workbench.core.merge import Conflict, Merge, MergeOptions, Side, draft_of
-from workbench.formats.loading import Openable, load
+from workbench.formats.loading import Openable, load, runs_of
 from workbench.formats.registry import format_of
 
 
@@ -77,11 +77,9 @@ def _merge_edit(others: list[Document], options: MergeOptions) -> Edit:
 
 
 def _runs(side: Openable | Sequence[Openable]) -> list[Document]:
-    if not isinstance(side, list | tuple):
-        return [load(side)]
-    if not side:
+    if not (runs := runs_of(side)):
         raise WorkbenchError("A side of the diff is an empty list. Give at least one run.")
-    return [load(run) for run in side]
+    return [load(run) for run in runs]
 
 
 def _common_format(documents: list[Document], verb: str) -> Format:

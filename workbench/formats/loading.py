@@ -17,6 +17,7 @@ from workbench.formats.registry import FORMATS, detect
 
 PathLike = str | os.PathLike[str]
 Openable = PathLike | Document | pl.DataFrame
+_OPENABLE = (str, os.PathLike, Document, pl.DataFrame)
 
 
 def load(source: Openable | Sequence[Any], *, arch: str | None = None) -> Document:
@@ -32,6 +33,12 @@ def load(source: Openable | Sequence[Any], *, arch: str | None = None) -> Docume
         return _load_folder(path, arch)
     revision = None if os.path.lexists(path) else read_revision(os.fspath(source))
     return load_source(revision or Source.read(path))
+
+
+def runs_of(side: Openable | Sequence[Any]) -> list[Any]:
+    """One side of a comparison as a list of runs. A list of result objects is one run, not several."""
+    several = isinstance(side, list | tuple) and all(isinstance(run, _OPENABLE) for run in side)
+    return list(side) if several else [side]  # type: ignore[arg-type]
 
 
 def load_source(source: Source) -> Document:

@@ -9,13 +9,15 @@ from workbench.formats.rocsparse import format as rocsparse
 from workbench.formats.tensile import format as tensile
 from workbench.formats.timings import format as timings
 
-FORMATS: tuple[Format, ...] = (
-    *rocsparse.FORMATS,
-    *hipdnn.FORMATS,
-    *rocfft.FORMATS,
-    *timings.FORMATS,
-    *tensile.FORMATS,
-)
+_BY_FOLDER = {
+    "rocsparse": rocsparse.FORMATS,
+    "hipdnn": hipdnn.FORMATS,
+    "rocfft": rocfft.FORMATS,
+    "timings": timings.FORMATS,
+    "tensile": tensile.FORMATS,
+}
+FORMATS: tuple[Format, ...] = tuple(item for formats in _BY_FOLDER.values() for item in formats)
+_FOLDERS = {item.kind: folder for folder, formats in _BY_FOLDER.items() for item in formats}
 
 
 def detect(source: Source) -> Format:
@@ -34,3 +36,8 @@ def detect(source: Source) -> Format:
 
 def format_of(kind: str) -> Format:
     return next(candidate for candidate in FORMATS if candidate.kind == kind)
+
+
+def folder_of(kind: str) -> str | None:
+    """The name under which a kind has its charts in `plots/` and its views in `widgets/`."""
+    return _FOLDERS.get(kind)
