@@ -1,0 +1,1 @@
+"""Polars frames in, plotly figures out."""

@@ -1,0 +1,42 @@
+"""Horizontal bars, one per name."""
+
+from collections.abc import Callable
+
+import plotly.graph_objects as go
+import polars as pl
+
+from workbench.plots import theme
+
+_MAX_BARS = 20
+
+
+def plot_bars(
+    frame: pl.DataFrame,
+    *,
+    name: str,
+    value: str,
+    title: str,
+    text: Callable[[float], str] = "{:,.0f}".format,
+    colour: Callable[[str], str] = lambda _: theme.ACCENT,
+) -> go.Figure:
+    """The largest values of a frame that has a row per `name`. A bar selects the rows with its name."""
+    if frame.is_empty():
+        return theme.empty("There is nothing to count.")
+    shown = frame.sort([value, name], descending=[True, False]).head(_MAX_BARS)
+    if shown.height < frame.height:
+        title += f" (the largest {shown.height} of {frame.height:,})"
+    names, values = shown[name].to_list(), shown[value].to_list()
+    bars = go.Bar(
+        x=values,
+        y=list(range(len(names))),
+        orientation="h",
+        width=min(0.7, 0.12 * len(names) + 0.15),
+        marker={"color": [colour(item) for item in names]},
+        text=[text(amount) for amount in values],
+        textposition="outside",
+        cliponaxis=False,
+        **theme.hover(f"{theme.label(item)}: {text(amount)}" for item, amount in zip(names, values, strict=True)),
+        **theme.link(names, name),
+    )
+    xaxis = {"title": {"text": title}, "range": [0, max(values) * 1.22 or 1]}
+    return theme.figure([bars], xaxis=xaxis, yaxis=theme.category_axis(names))

@@ -1,0 +1,127 @@
+"""The look that every figure shares. Text and grid colours come from the page that shows it.
+
+A trace is linked to table rows through `link`: the first value of each point's `customdata` is a value
+of one column, usually `id`.
+"""
+
+import html
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+import polars as pl
+
+from workbench.core import units
+
+# Okabe and Ito's colour-blind-safe set, with the darkest lightened to show on a dark page, and a violet.
+COLOURS = ("#2f86c8", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8f77d6", "#b0a520")
+GREY = "#8f969e"
+ACCENT, BAD, GOOD, WARN = COLOURS[0], COLOURS[4], COLOURS[2], COLOURS[1]
+FAINT = "rgba(128,134,142,0.2)"
+SEQUENTIAL = ((0, "#dcecf6"), (0.3, "#f3cf7a"), (0.65, "#dd7433"), (1, "#7d2146"))
+#: Above this many points a chart aggregates, and says so.
+MAX_POINTS = 3000
+
+_AXIS = {"gridcolor": FAINT, "zeroline": False, "automargin": True, "title": {"standoff": 8}}
+_TEMPLATE = go.layout.Template(
+    layout={
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"size": 12, "color": "#7b828a", "family": "system-ui, sans-serif"},
+        "margin": {"l": 8, "r": 16, "t": 28, "b": 8},
+        "colorway": COLOURS,
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": "#24292f", "bordercolor": "#57606a", "font": {"color": "#fff"}},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": {"text": ""}},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+)
+
+
+class Palette:
+    """One colour per name for as long as the palette lives. Names beyond the colours are grey."""
+
+    def __init__(self) -> None:
+        self._colours: dict[str, str] = {}
+
+    def learn(self, names: pl.Series) -> "Palette":
+        """Give the free colours to the most frequent of `names`."""
+        if len(self._colours) < len(COLOURS):
+            counts = names.drop_nulls().alias("name").value_counts()
+            ranked = counts.sort(["count", "name"], descending=[True, False])["name"].head(2 * len(COLOURS))
+            new = [name for name in ranked if name not in self._colours]
+            self._colours.update(zip(new, COLOURS[len(self._colours) :], strict=False))
+        return self
+
+    def __call__(self, name: str | None) -> str:
+        return self._colours.get(name or "", GREY)
+
+
+def label(text: object, width: int = 90) -> str:
+    """Text from a file, made inert: plotly reads tags, `%{…}` and `$…$` in labels."""
+    escaped = html.escape(units.shorten(units.printable(str(text)), width), quote=False)
+    return escaped.replace("%{", "&#37;{").replace("$", "&#36;")
+
+
+def figure(traces: Iterable[Any] = (), **layout: Any) -> go.Figure:
+    return go.Figure(list(traces), layout={"template": _TEMPLATE, **layout})
+
+
+def empty(message: str) -> go.Figure:
+    """A figure that says why there is nothing to draw."""
+    note = {"text": label(message, 200), "showarrow": False, "xref": "paper", "yref": "paper", "y": 0.5}
+    return figure(xaxis={"visible": False}, yaxis={"visible": False}, annotations=[note], dragmode=False)
+
+
+def link(values: Iterable[object], column: str = "id") -> dict[str, Any]:
+    """Keywords for a trace whose points each stand for the rows that have that value in `column`."""
+    return {"customdata": [[value] for value in values], "meta": {"column": column}}
+
+
+def hover(texts: Iterable[str]) -> dict[str, Any]:
+    """Keywords for a trace with one hover text per point. Pass file text through `label` first."""
+    return {"hovertext": list(texts), "hoverinfo": "text"}
+
+
+def category_axis(names: Sequence[object], width: int = 40, **extra: Any) -> dict[str, Any]:
+    """An axis with `names` at 0, 1, 2…, from the top. Unlike categories, equal labels stay apart."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [label(name, width) for name in names],
+        "range": [len(names) - 0.4, -0.6],
+        "showgrid": False,
+        **extra,
+    }
+
+
+def _log_ticks(values: pl.Series) -> list[float]:
+    usable = values.filter(values.is_finite() & (values > 0)).cast(pl.Float64).to_numpy()
+    if not usable.size:
+        return []
+    low, high = math.log10(usable.min()), math.log10(usable.max())
+    span = high - low
+    steps = (1,) if span > 2.6 else (1, 3) if span > 1.8 else (1, 2, 5) if span > 0.7 else (1, 1.5, 2, 3, 5, 7)
+    if span < 0.35:
+        return [float(f"{10 ** (low + span * part):.3g}") for part in (0, 0.5, 1)]
+    decades = range(math.floor(low), min(math.ceil(high), 300) + 1, max(1, int(span / 8)))
+    return [step * 10.0**decade for decade in decades for step in steps]
+
+
+def time_axis(times_ms: pl.Series, title: str) -> dict[str, Any]:
+    """A logarithmic axis of milliseconds, labelled in µs, ms or s."""
+    ticks = _log_ticks(times_ms)
+    texts = [f"{t * 1e3:g} µs" if t < 1 else f"{t:g} ms" if t < 1000 else f"{t / 1e3:g} s" for t in ticks]
+    return {"type": "log", "title": {"text": title}, "tickvals": ticks, "ticktext": texts}
+
+
+def factor_axis(factors: pl.Series, title: str) -> dict[str, Any]:
+    """A logarithmic axis of ratios, labelled 1×, 10× and so on."""
+    ticks = _log_ticks(factors)
+    return {
+        "type": "log",
+        "title": {"text": title},
+        "tickvals": ticks,
+        "ticktext": [f"{t:g}×" for t in ticks],
+    }

@@ -1,0 +1,117 @@
+"""What a report says, apart from how it is written."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from workbench.core import units
+from workbench.core.diff import Diff
+from workbench.core.document import Document
+from workbench.core.findings import findings_table, tally
+from workbench.core.merge import Merge
+from workbench.core.summary import Summary
+
+
+@dataclass(frozen=True)
+class Section:
+    """A table. People get `columns` of the rows in `notable`; programs get all of `table`."""
+
+    key: str
+    table: pl.DataFrame
+    columns: tuple[str, ...]
+    notable: pl.DataFrame | None = None
+    #: Whether rows are prose, better read one under another than in columns.
+    prose: bool = False
+
+    @property
+    def title(self) -> str:
+        return units.heading(self.key).capitalize()
+
+    def excerpt(self, limit: int) -> "Excerpt":
+        return Excerpt.of((self.table if self.notable is None else self.notable).select(self.columns), limit)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The first rows of a table, as text. Columns that are empty in all of them are left out."""
+
+    headings: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+    omitted: int
+
+    @classmethod
+    def of(cls, table: pl.DataFrame, limit: int) -> "Excerpt":
+        columns = {c.name: [units.cell(c.name, value) for value in c.to_list()] for c in table.head(limit)}
+        kept = [name for name, cells in columns.items() if any(cells)]
+        return cls(
+            [units.heading(name) for name in kept],
+            [table.schema[name].is_numeric() for name in kept],
+            [list(row) for row in zip(*(columns[name] for name in kept), strict=True)],
+            max(0, table.height - limit),
+        )
+
+    @property
+    def remark(self) -> str:
+        return f"{units.count(self.omitted, 'more row')} not shown; CSV and JSON have all." if self.omitted else ""
+
+
+@dataclass(frozen=True)
+class Report:
+    """`subject` is what the charts are of. `facts` are for programs."""
+
+    title: str
+    summary: Summary
+    sections: tuple[Section, ...]
+    facts: dict[str, Any]
+    subject: Document | Diff[Any] | None = None
+
+
+def _identity(document: Document) -> dict[str, Any]:
+    return {"file": str(document.path or document.name), "kind": document.kind, "version": document.version}
+
+
+def document_report(document: Document, table: str | None = None) -> Report:
+    name = table or document.table_names[0]
+    version = "" if document.version is None else f", version {document.version}"
+    section = Section(name, document.table(name), document.brief_columns(name))
+    title = f"{document.name} ({document.title}{version})"
+    return Report(title, document.summary(), (section,), _identity(document), document)
+
+
+def check_report(documents: list[Document]) -> Report:
+    names = [document.name for document in documents]
+    if len(set(names)) < len(names):
+        names = [str(document.path or document.name) for document in documents]
+    table = pl.concat(
+        findings_table(document.check()).select(pl.lit(units.printable(name)).alias("file"), pl.all())
+        for name, document in zip(names, documents, strict=True)
+    )
+    counts = tally(finding for document in documents for finding in document.check())
+    single = len(documents) == 1
+    title = f"Check of {names[0] if single else units.count(len(names), 'file')}"
+    section = Section("findings", table, tuple(table.columns[single:]), prose=True)
+    facts = {"files": [_identity(document) for document in documents]}
+    return Report(title, Summary(f"{counts.capitalize()}."), (section,), facts)
+
+
+def diff_report(diff: Diff[Any], *, gate: bool = False) -> Report:
+    main, *others = diff.table_names
+    sections = [Section(main, diff.table(), diff.brief_columns(), diff.changes())]
+    sections += [Section(name, diff.table(name), diff.brief_columns(name)) for name in others]
+    summary = diff.summary()
+    facts: dict[str, Any] = {"before": _identity(diff.before), "after": _identity(diff.after)}
+    if gate:
+        reasons = diff.gate()
+        facts["gate"] = {"passed": not reasons, "reasons": reasons}
+        summary = replace(
+            summary,
+            warnings=(*summary.warnings, *(f"Gate failed: {reason}" for reason in reasons)),
+            notes=summary.notes if reasons else (*summary.notes, "Gate passed."),
+        )
+    return Report(" → ".join(diff.labels), summary, tuple(sections), facts, diff)
+
+
+def merge_report(merge: Merge[Any]) -> Report:
+    return Report("Merge", merge.summary(), (Section("conflicts", merge.table(), merge.brief_columns()),), {})

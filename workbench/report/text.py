@@ -1,0 +1,38 @@
+"""A report for a terminal."""
+
+from workbench.core.units import printable, shorten
+from workbench.report.model import Excerpt, Report
+
+_MAX_CELL = 110
+
+
+def text(report: Report, limit: int = 200) -> str:
+    summary = report.summary
+    lines = [report.title, *(f"! {warning}" for warning in summary.warnings), summary.sentence]
+    if summary.figures:
+        lines.append(" | ".join(f"{figure.label}: {figure.value}" for figure in summary.figures))
+    lines += summary.notes
+    for section in report.sections:
+        excerpt = section.excerpt(limit)
+        if excerpt.rows:
+            lines += ["", *([section.title] if len(report.sections) > 1 else [])]
+            lines += _paragraphs(excerpt) if section.prose else _columns(excerpt)
+            lines += [excerpt.remark] if excerpt.omitted else []
+    return "".join(f"{printable(line).rstrip()}\n" for line in lines)
+
+
+def _columns(excerpt: Excerpt) -> list[str]:
+    rows = [excerpt.headings, *([shorten(cell, _MAX_CELL) for cell in row] for row in excerpt.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    layout = list(zip(widths, excerpt.numeric, strict=True))
+    return [
+        "  ".join(c.rjust(width) if right else c.ljust(width) for c, (width, right) in zip(row, layout, strict=True))
+        for row in rows
+    ]
+
+
+def _paragraphs(excerpt: Excerpt) -> list[str]:
+    """The last two cells of a row are sentences; the others head them."""
+    return [
+        line for *head, first, second in excerpt.rows for line in ("  ".join(head), f"    {first}", f"    {second}")
+    ]
