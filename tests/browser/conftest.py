@@ -1,0 +1,38 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support import chromium
+from tests.support.lab import Lab, Screen, lab_server
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield chromium.launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with lab_server(tmp_path_factory.mktemp("lab")) as running:
+        yield running
+
+
+@pytest.fixture
+def lab(browser, server):
+    """Every test also proves that there was no console error and no outside request."""
+    page = Lab(browser, server)
+    try:
+        yield page
+        page.assert_clean()
+    finally:
+        page.close()
+
+
+@pytest.fixture
+def screen(browser):
+    page = Screen(browser)
+    try:
+        yield page
+        page.assert_clean()
+    finally:
+        page.context.close()

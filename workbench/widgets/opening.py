@@ -1,0 +1,58 @@
+"""Putting files on the screen, without ever dropping unsaved edits unasked."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from workbench.core.document import Document
+from workbench.core.errors import ArchNeeded, WorkbenchError
+from workbench.core.units import count
+from workbench.formats.loading import Openable, load
+from workbench.widgets.state import Action, Notice, OpenFile, State
+
+
+def with_loaded(
+    state: State, sources: Sequence[Openable], use: Callable[[list[Document]], None], arch: str | None = None
+) -> None:
+    """Load, asking for a GPU where a folder has several, and hand the documents on."""
+    try:
+        documents = [load(source, arch=arch) for source in sources]
+    except ArchNeeded as error:
+        actions = tuple(Action(name, partial(with_loaded, state, sources, use, name)) for name in error.archs)
+        state.tell(Notice("This folder has libraries for several GPUs. Which one?", "plain", actions))
+    else:
+        use(documents)
+
+
+def replace_files(state: State, files: list[OpenFile]) -> None:
+    """Show these in place of what is open: the last is edited, and compared with the first."""
+
+    def proceed() -> None:
+        state.arrange(files, files[-1], files[0])
+
+    unsaved = [file for file in state.files if file.unsaved_count]
+    if not unsaved:
+        proceed()
+        return
+    held = " and ".join(f"{file.title} has {count(file.unsaved_count, 'unsaved edit')}" for file in unsaved)
+    actions = (Action("Discard edits and open", proceed), Action("Keep editing", partial(state.go_to, "")))
+    state.tell(Notice(f"{held}. Opening {files[-1].title} would discard that work.", "warn", actions))
+
+
+def add_baselines(state: State, documents: list[Document]) -> None:
+    """Open these beside the current file, and compare it with the first."""
+    for document in documents:
+        if document.kind != state.document.kind:
+            raise WorkbenchError(
+                f"{document.name} is a {document.title}, so it cannot be compared with a "
+                f"{state.document.title}. Choose Open to see it by itself."
+            )
+    added = [OpenFile(document) for document in documents]
+    state.arrange([*added, *state.files], state.file, added[0])
+    state.go_to("Compare")
+
+
+def reload(state: State) -> None:
+    """Read the current file again, dropping its edits."""
+    old = state.file
+    fresh = OpenFile(load(old.document.path or old.document.name), old.repeats, old.label)
+    state.arrange([fresh if file is old else file for file in state.files], fresh, state.baseline)

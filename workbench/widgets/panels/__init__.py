@@ -1,0 +1,1 @@
+"""What takes the place of the tabs for a moment: opening, saving and the list of edits."""

@@ -1,0 +1,43 @@
+// Sends {type: "input" | "submit", value}. Messages keep their order, so a click that follows the
+// typing always finds the whole text; a synced trait is throttled, and may arrive after the click.
+
+function render({ model, el }) {
+  const multiline = model.get("lines") > 1;
+  const label = document.createElement("label");
+  label.className = multiline ? "wb-field wb-multiline" : "wb-field";
+  const caption = document.createElement("span");
+  const input = document.createElement(multiline ? "textarea" : "input");
+  const list = document.createElement("datalist");
+  list.id = `wb-list-${Math.random().toString(36).slice(2)}`;
+  input.spellcheck = false;
+  if (multiline) input.rows = model.get("lines");
+  else input.setAttribute("list", list.id);
+  label.append(caption, input);
+  el.append(label, list);
+
+  input.oninput = () => {
+    // Keeps the page's copy current, so that Python setting the earlier text again counts as a change.
+    model.set("value", input.value);
+    model.send({ type: "input", value: input.value });
+  };
+  input.onkeydown = (event) => {
+    if (event.key !== "Enter" || (multiline && !event.ctrlKey)) return;
+    event.preventDefault();
+    model.send({ type: "submit", value: input.value });
+  };
+
+  const draw = () => {
+    caption.textContent = model.get("label");
+    input.placeholder = model.get("placeholder");
+    list.replaceChildren(...model.get("suggestions").map(([value, note]) => new Option(note, value)));
+  };
+  const fill = () => {
+    if (input.value !== model.get("value")) input.value = model.get("value");
+  };
+  for (const trait of ["label", "placeholder", "suggestions"]) model.on(`change:${trait}`, draw);
+  model.on("change:value", fill);
+  draw();
+  fill();
+}
+
+export default { render };

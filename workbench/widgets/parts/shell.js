@@ -1,0 +1,73 @@
+// Sends {type: "shortcut", name}. Receives {type: "download", name} with one buffer.
+
+function shortcutOf(event) {
+  if (event.key === "Escape") return "close";
+  if (!(event.ctrlKey || event.metaKey)) return null;
+  const key = event.key.toLowerCase();
+  if (key === "s") return "save";
+  // In a text box, undo belongs to the text.
+  if (event.target.matches("input, textarea")) return null;
+  if (key === "z") return event.shiftKey ? "redo" : "undo";
+  return key === "y" ? "redo" : null;
+}
+
+function adopt(app, model, signal) {
+  // Otherwise JupyterLab takes the keys: `b` would insert a cell.
+  app.dataset.lmSuppressShortcuts = "true";
+  app.tabIndex = -1;
+  const onKey = (event) => {
+    const name = shortcutOf(event);
+    if (!name) return;
+    event.preventDefault();
+    event.stopPropagation();
+    model.send({ type: "shortcut", name });
+  };
+  app.addEventListener("keydown", onKey, { signal });
+
+  // A focused control that is hidden or disabled drops the focus; keep it inside the widget.
+  const keepFocus = ({ target, relatedTarget }) => {
+    if (relatedTarget) return;
+    requestAnimationFrame(() => {
+      const gone = !target.isConnected || target.disabled || !target.offsetParent;
+      if (gone && document.activeElement === document.body) app.focus({ preventScroll: true });
+    });
+  };
+  app.addEventListener("focusout", keepFocus, { signal });
+}
+
+function initialize({ model }) {
+  model.on("msg:custom", (message, [data]) => {
+    const href = URL.createObjectURL(new Blob(data ? [data] : []));
+    Object.assign(document.createElement("a"), { href, download: message.name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  });
+}
+
+function render({ model, el }) {
+  const status = Object.assign(document.createElement("div"), { className: "wb-activity" });
+  status.setAttribute("role", "status");
+  const text = status.appendChild(document.createElement("span"));
+  const bar = status.appendChild(document.createElement("progress"));
+  el.append(status);
+  const draw = () => {
+    const [label, fraction] = model.get("activity");
+    status.classList.toggle("wb-busy", Boolean(label));
+    text.textContent = label ?? "";
+    if (fraction == null) bar.removeAttribute("value");
+    else bar.value = fraction;
+  };
+  model.on("change:activity", draw);
+  draw();
+
+  // The view is rendered before it is attached to its parent.
+  const ending = new AbortController();
+  const findApp = () => {
+    const app = el.closest(".wb-app");
+    if (app) adopt(app, model, ending.signal);
+    else if (!ending.signal.aborted) setTimeout(findApp, 30);
+  };
+  findApp();
+  return () => ending.abort();
+}
+
+export default { initialize, render };

@@ -1,0 +1,187 @@
+"""The one owner of what is open, edited and selected. Views observe it and keep no copy."""
+
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from workbench.core.diff import DEFAULT_THRESHOLD, Diff
+from workbench.core.document import Document
+from workbench.core.edits import Edit
+from workbench.core.errors import WorkbenchError
+from workbench.core.progress import reporting_to
+from workbench.core.summary import Tone
+from workbench.formats.comparing import diff
+from workbench.plots.theme import Palette
+
+#: files: what is open changed. document: an edit, or a setting of the diff. saved: only the file on disk.
+Topic = Literal["files", "document", "saved", "selection", "notice", "activity"]
+
+
+class Action(NamedTuple):
+    label: str
+    run: Callable[[], object]
+
+
+class Notice(NamedTuple):
+    text: str
+    tone: Tone = "plain"
+    actions: tuple[Action, ...] = ()
+
+
+@dataclass(eq=False)
+class OpenFile:
+    """A file with its own undo history. `repeats` are further runs that sharpen a diff."""
+
+    document: Document
+    repeats: tuple[Document, ...] = ()
+    label: str = ""
+    undone: list[Document] = field(default_factory=list)
+    earlier: list[Document] = field(default_factory=list)
+    saved: Document = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.saved = self.document
+
+    @property
+    def title(self) -> str:
+        return self.label or self.document.name
+
+    def unsaved(self) -> tuple[tuple[Edit, ...], tuple[Edit, ...]]:
+        """The edits made since the last save, and the saved ones undone since."""
+        now, saved = self.document.edits, self.saved.edits
+        shared = sum(a is b for a, b in zip(now, saved, strict=False))
+        return now[shared:], saved[shared:]
+
+    @property
+    def unsaved_count(self) -> int:
+        return sum(map(len, self.unsaved()))
+
+
+class State:
+    def __init__(self) -> None:
+        self.files: list[OpenFile] = []
+        self.current: OpenFile | None = None
+        self.baseline: OpenFile | None = None
+        self.selection: tuple[int, ...] = ()
+        self.threshold = DEFAULT_THRESHOLD
+        self.palette = Palette()
+        self.notice: Notice | None = None
+        #: None when idle; otherwise what is being done, and the fraction done if it is known.
+        self.activity: tuple[str, float | None] | None = None
+        #: Set by the app: go to the tab or panel of this name.
+        self.go_to: Callable[[str], None] = lambda _: None
+        #: Set by the app: hand the browser a file, by name and content.
+        self.download: Callable[[str, bytes], None] = lambda *_: None
+        self._diff: Diff[Any] | None = None
+        self._listeners: list[Callable[[Topic], None]] = []
+
+    def subscribe(self, listener: Callable[[Topic], None]) -> None:
+        self._listeners.append(listener)
+
+    def publish(self, topic: Topic) -> None:
+        if topic in ("files", "document"):
+            self._diff = None
+        for listener in self._listeners:
+            listener(topic)
+
+    @property
+    def file(self) -> OpenFile:
+        if self.current is None:
+            raise WorkbenchError("No file is open. Choose Open.")
+        return self.current
+
+    @property
+    def document(self) -> Any:
+        """The current document. It is untyped because each format's views know their own class."""
+        return self.file.document
+
+    @property
+    def peers(self) -> list[OpenFile]:
+        """The other open files of the current one's kind."""
+        return [f for f in self.files if f is not self.current and f.document.kind == self.document.kind]
+
+    @property
+    def diff(self) -> Any:
+        """The baseline against the current document, or None without a baseline."""
+        if self._diff is None and self.baseline:
+            old, new = self.baseline, self.file
+            self._diff = diff(
+                [old.document, *old.repeats],
+                [new.document, *new.repeats],
+                threshold=self.threshold,
+                labels=(old.title, new.title),
+            )
+        return self._diff
+
+    def arrange(self, files: list[OpenFile], current: OpenFile, baseline: OpenFile | None) -> None:
+        """Set what is open, which file is edited, and which it is compared with."""
+        if current is not self.current:
+            self.selection = ()
+        if not any(file in self.files for file in files):
+            self.palette = Palette()
+        self.files, self.current = files, current
+        self.baseline = baseline if baseline in self.peers else None
+        self.tell(None)
+        self.publish("files")
+
+    def edit(self, edited: Document) -> None:
+        """Make an edit of the current document the current document."""
+        file = self.file
+        if edited is not file.document:
+            file.undone.clear()
+            self._step(file.earlier, edited)
+
+    def undo(self) -> None:
+        if self.current and self.current.earlier:
+            self._step(self.current.undone, self.current.earlier.pop())
+
+    def redo(self) -> None:
+        if self.current and self.current.undone:
+            self._step(self.current.earlier, self.current.undone.pop())
+
+    def _step(self, stack: list[Document], document: Document) -> None:
+        stack.append(self.file.document)
+        self.file.document = document
+        self.tell(None)
+        self.publish("document")
+
+    def select(self, ids: Iterable[int]) -> None:
+        """Select rows of the main table, by id, in every view."""
+        if (selection := tuple(ids)) != self.selection:
+            self.selection = selection
+            self.publish("selection")
+
+    def tell(self, notice: Notice | None) -> None:
+        if notice != self.notice:
+            self.notice = notice
+            self.publish("notice")
+
+    def guard(self, action: Callable[..., object]) -> Callable[..., None]:
+        """Wrap what a click runs, so that its progress and its errors show in the widget."""
+
+        def guarded(*args: object) -> None:
+            outermost = self.activity is None
+            try:
+                if outermost:
+                    self._set_activity(("Working…", None))
+                with reporting_to(self._report):
+                    action(*args)
+            except WorkbenchError as error:
+                self.tell(Notice(str(error), "bad"))
+            except Exception as error:
+                logging.getLogger("workbench").exception("Unexpected error")
+                cause = f"{type(error).__name__}: {error}"
+                self.tell(Notice(f"That failed unexpectedly ({cause}). Your edits are kept.", "bad"))
+            finally:
+                if outermost:
+                    self._set_activity(None)
+
+        return guarded
+
+    def _report(self, label: str, done: int, total: int) -> None:
+        self._set_activity((f"{label}: {done:,} of {total:,}", done / max(total, 1)))
+
+    def _set_activity(self, activity: tuple[str, float | None] | None) -> None:
+        self.activity = activity
+        self.publish("activity")

@@ -1,0 +1,83 @@
+"""Charts that share a selection with a table."""
+
+from collections.abc import Callable, Sequence
+
+import ipywidgets
+import polars as pl
+
+from workbench.plots.catalog import charts
+from workbench.plots.chart import Chart
+from workbench.widgets.parts import markup
+from workbench.widgets.parts.choice import Choice
+from workbench.widgets.parts.layout import column, row, set_visible, split, styled
+from workbench.widgets.parts.plot import Plot
+from workbench.widgets.parts.table import DataTable
+from workbench.widgets.screens import look_of
+from workbench.widgets.state import State
+from workbench.widgets.views.base import View
+
+
+class ChartPane(ipywidgets.Box):
+    """A choice of charts, the chosen one, and its caption. Only the chosen one is drawn."""
+
+    def __init__(self, state: State, *, compact: bool = False) -> None:
+        super().__init__()
+        styled(self, "wb-column wb-grow")
+        self._state = state
+        self._charts: dict[str, Chart] = {}
+        self._rows = pl.DataFrame()
+        redraw = state.guard(lambda _: self._draw())
+        self.chooser = Choice("Chart", redraw, look="menu" if compact else "segments")
+        self.variant = Choice("", redraw, look="menu")
+        self.plot = Plot("Chart", state.guard(state.select))
+        self._caption = markup.Html()
+        self.children = [row(self.chooser, self.variant), self.plot, self._caption]
+
+    def show(self, offered: Sequence[Chart], rows: pl.DataFrame) -> None:
+        self._charts, self._rows = {chart.name: chart for chart in offered}, rows
+        self.chooser.offer(list(self._charts))
+        set_visible(self.chooser, len(offered) > 1)
+        self._draw()
+
+    def _draw(self) -> None:
+        chart = self._charts.get(self.chooser.value)
+        set_visible(self.plot, chart)
+        set_visible(self.variant, chart and any(chart.variants))
+        if chart is None:
+            self._caption.show(markup.empty_state("Nothing to plot", "This file has no values to draw."))
+            return
+        self.variant.label = chart.variant_label
+        self.variant.offer(chart.variants)
+        self.plot.show(chart.draw(self.variant.value), self._rows, self._state.selection)
+        self._caption.show(markup.hint(chart.caption))
+
+
+class ChartsView(View):
+    """The document's charts beside its main table, of which `columns` are shown.
+
+    `offer` replaces the charts of the catalog.
+    """
+
+    def __init__(
+        self,
+        state: State,
+        columns: Sequence[str] | None = None,
+        offer: Callable[[State], Sequence[Chart]] = lambda state: charts(state.document, state.palette),
+    ) -> None:
+        super().__init__(state)
+        self._columns, self._offer = columns, offer
+        self.pane = ChartPane(state)
+        self.table = DataTable("Plotted rows", state.guard(state.select))
+        self.side = column(self.table)
+        self.children = [split(self.pane, self.side)]
+
+    def refresh(self) -> None:
+        document = self.state.document
+        self.table.look = look_of(self.state)
+        columns = self._columns or document.brief_columns()
+        self.table.show(document.table(), columns, selection=self.state.selection)
+        self.pane.show(self._offer(self.state), document.table())
+
+    def select(self) -> None:
+        self.table.select(self.state.selection)
+        self.pane.plot.select(self.state.selection)
