@@ -1,0 +1,143 @@
+"""Changing the graph without breaking it: adding, copying and removing nodes."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from workbench.core.errors import EditError
+from workbench.formats.rocfft.content import Content, Entry
+from workbench.formats.rocfft.graph import Graph, interchangeable, signature
+from workbench.formats.rocfft.model import DUMMY, PLACEHOLDER, Kernel, Key, Node, Pointer, Ref
+
+
+class Draft:
+    """Additions to a map. Options only ever grow here, so every address stays valid."""
+
+    def __init__(self, content: Content, graph: Graph) -> None:
+        self._content, self._graph = content, graph
+        self._changed: dict[Key, list[Node]] = {}
+
+    @cached_property
+    def _signatures(self) -> dict[Ref, bytes]:
+        return dict(self._graph.signatures(interchangeable))
+
+    def add(self, key: Key, node: Node, *, root: bool = False, dedupe: bool = True) -> int:
+        """Add a node as rocFFT does, and return its option."""
+        nodes = self._nodes(key)
+        if not nodes and (node.solves_problem or root):
+            nodes.append(PLACEHOLDER)
+        if root:
+            self.release_root(key)
+            nodes[0] = node
+            return 0
+        below = (self._signatures.get(p.within(key.arch), b"missing") for p in node.solution_childnodes)
+        mark = signature(node, below, interchangeable)
+        for option in range(node.solves_problem, len(nodes)) if dedupe else ():
+            if self._signatures.get(Ref(*key, option)) == mark:
+                return option
+        self._signatures[Ref(*key, len(nodes))] = mark
+        nodes.append(node)
+        return len(nodes) - 1
+
+    def release_root(self, key: Key) -> None:
+        """Where other plans use a root as a step, give them a copy, so that the root is free to change."""
+        top = key.top
+        if self._graph.is_root(top) and (parents := self._graph.parents.get(top)):
+            option = self.add(key, self._nodes(key)[0], dedupe=False)
+            for parent in parents:
+                self._put(parent, _repointed(self._nodes(parent.key)[parent.option], key.arch, {top: option}))
+
+    def copy_root(self, source: Graph, top: Ref) -> None:
+        """Copy a plan from another map, reusing the equal nodes that are here already."""
+        if source.extents[top].has_cycle:
+            raise EditError(f"The plan of {top.key} in {source.file} has a cycle, so it cannot be copied.")
+        options: dict[Ref, int] = {}
+        for ref in source.below([top]):
+            if missing := [child for child in source.children[ref] if child not in source.nodes]:
+                raise EditError(f"The plan of {top.key} in {source.file} cannot be copied: {missing[0]} is missing.")
+            options[ref] = self.add(ref.key, _repointed(source.nodes[ref], ref.arch, options), root=ref == top)
+
+    def set_kernel(self, ref: Ref, kernel: Kernel, root: Ref | None = None) -> None:
+        """Replace a kernel. For one `root`, whatever it shares on the way to the kernel is copied first."""
+        graph = self._graph
+        retuned = graph.nodes[ref].model_copy(update={"kernel_key": kernel})
+        if root is None:
+            self._put(ref, retuned)
+            return
+        self.release_root(root.key)
+        shared = set(graph.below(other for other in graph.roots_above(ref) if other != root)) - {root}
+        on_the_way, options = set(graph.above([ref])), dict[Ref, int]()
+        for step in filter(on_the_way.__contains__, graph.below([root])):
+            node = retuned if step == ref else _repointed(graph.nodes[step], step.arch, options)
+            if step in shared:
+                options[step] = self.add(step.key, node, dedupe=False)
+            else:
+                self._put(step, node)
+
+    def finish(self) -> Content:
+        """The new content, or the old one itself if nothing differs."""
+        content = self._content
+        entries: dict[Key, Entry | None] = {}
+        for key, nodes in self._changed.items():
+            entry = content.by_key.get(key) or Entry.new(key, content.newline)
+            if tuple(nodes) != entry.nodes:
+                first = max(entry.serials, default=-1) + 1
+                serials = (*entry.serials, *range(first, first + len(nodes) - len(entry.serials)))
+                entries[key] = entry.holding(dict(zip(serials, nodes, strict=True)), content.newline)
+        return _with_entries(content, entries)
+
+    def _nodes(self, key: Key) -> list[Node]:
+        if key not in self._changed:
+            entry = self._content.by_key.get(key)
+            self._changed[key] = list(entry.nodes if entry else ())
+        return self._changed[key]
+
+    def _put(self, ref: Ref, node: Node) -> None:
+        self._nodes(ref.key)[ref.option] = node
+
+
+def _repointed(node: Node, arch: str, options: dict[Ref, int]) -> Node:
+    return node.pointing(tuple(p.to(options.get(p.within(arch), p.child_option)) for p in node.solution_childnodes))
+
+
+def without(content: Content, doomed: Collection[Ref]) -> Content:
+    """Delete nodes and every pointer to them, then renumber once. A root's slot is never given to a step."""
+    doomed = set(doomed)
+    gaps: dict[Key, list[int]] = {}
+    for ref in sorted(doomed):
+        gaps.setdefault(ref.key, []).append(ref.option)
+    held = {key for key, options in gaps.items() if _must_hold_slot(content.by_key[key].nodes, options)}
+    for key in held:
+        gaps[key].remove(0)
+
+    def follow(pointers: Iterable[Pointer], arch: str) -> Iterable[Pointer]:
+        for pointer in pointers:
+            if (child := pointer.within(arch)) not in doomed:
+                yield pointer.to(child.option - bisect_left(gaps.get(child.key, ()), child.option))
+
+    entries: dict[Key, Entry | None] = {}
+    for key, entry in content.by_key.items():
+        nodes = {entry.serials[0]: PLACEHOLDER} if key in held else {}
+        for option, (serial, node) in enumerate(zip(entry.serials, entry.nodes, strict=True)):
+            if Ref(*key, option) not in doomed:
+                nodes[serial] = node.pointing(tuple(follow(node.solution_childnodes, key.arch)))
+        if tuple(nodes.values()) != entry.nodes:
+            entries[key] = entry.holding(nodes, content.newline) if nodes else None
+    return _with_entries(content, entries)
+
+
+def _must_hold_slot(nodes: tuple[Node, ...], removed: list[int]) -> bool:
+    gone = set(removed)
+    heir = next((node for option, node in enumerate(nodes) if option not in gone), None)
+    if 0 not in gone or heir is None:
+        return False
+    return heir.is_root_at_top or nodes[0].is_root_at_top or nodes[0].type == DUMMY
+
+
+def _with_entries(content: Content, changed: dict[Key, Entry | None]) -> Content:
+    """None deletes a key, and with it any repeat that would otherwise come to light."""
+    if not changed:
+        return content
+    kept = (e for e in content.entries if changed.get(e.key, e))
+    present = [changed.get(e.key) or e if e is content.by_key[e.key] else e for e in kept]
+    return content.holding([*present, *(e for key, e in changed.items() if e and key not in content.by_key)])

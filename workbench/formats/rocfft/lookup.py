@@ -1,0 +1,186 @@
+"""Which plan rocFFT takes for a problem."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from pydantic import ValidationError
+
+from workbench.core.document import Answer
+from workbench.core.errors import WorkbenchError
+from workbench.core.units import count, printable
+from workbench.formats.rocfft import schemes
+from workbench.formats.rocfft.graph import Graph
+from workbench.formats.rocfft.kernels import parse_numbers
+from workbench.formats.rocfft.model import DUMMY, KERNEL, LEAF, Kernel, Key, Ref, first_error
+from workbench.formats.rocfft.plan import Step, plan_of
+from workbench.formats.rocfft.tokens import PRECISIONS, Problem, Token, parse_token
+
+ANY = "any"
+#: The GPUs that rocFFT told apart in October 2024, in the order in which it looks for them in a device's name.
+_ARCHS = [f"gfx{n}" for n in "803 900 906 908 90a 940 941 942 1030 1100 1101 1102 1200 1201".split()]  # noqa: SIM905
+_WORDS = {
+    **{word: ("precision", name) for short, name in PRECISIONS.items() for word in (short, name)},
+    **dict.fromkeys(("ip", "inplace", "in-place"), ("placement", "ip")),
+    **dict.fromkeys(("op", "outofplace", "out-of-place"), ("placement", "op")),
+    **{word: ("kind", word) for word in ("complex", "real")},
+    **dict.fromkeys(("fwd", "forward"), ("direction", "fwd")),
+    **dict.fromkeys(("bwd", "backward", "inverse"), ("direction", "bwd")),
+}
+_NO_ENTRY = "no such entry"
+_HOW = "Give a token such as 64_64_sp_op_complex, or words such as: 64x64 single op complex fwd batch=10."
+
+
+class Attempt(NamedTuple):
+    """One key that rocFFT tries, and what came of it."""
+
+    arch: str
+    form: Literal["full", "minimal"]
+    token: str
+    outcome: str
+
+
+@dataclass(frozen=True, repr=False)
+class Match(Answer):
+    """`arch`, `token` and `plan` are None when rocFFT falls back on its own defaults."""
+
+    attempts: tuple[Attempt, ...]
+    arch: str | None = None
+    token: str | None = None
+    plan: Step | None = None
+
+    @property
+    def found(self) -> bool:
+        return self.plan is not None
+
+    @property
+    def kernels(self) -> list[Kernel | None]:
+        """The kernel of each launch, in order. None is a built-in one."""
+        return [step.kernel for _, step in self.plan.walk() if step.is_leaf] if self.plan else []
+
+    def __repr__(self) -> str:
+        return printable(self.reason) + (f"\n{self.plan!r}" if self.plan else "")
+
+
+class _Fatal(Exception):
+    """rocFFT does not go on to the next key."""
+
+
+def look_up(graph: Graph, problem: str | Mapping[str, Any], device: str | None) -> Match:
+    words = problem.split() if isinstance(problem, str) else []
+    named = [word for word in words if word == ANY or word.lower().startswith("gfx")]
+    arch = _arch_of(graph, device or (named[0] if named else None))
+    full, minimal = _tokens(graph, [word for word in words if word not in named] if words else problem)
+    forms: list[tuple[Literal["full", "minimal"], str | None]] = [("full", full), ("minimal", minimal)]
+    attempts: list[Attempt] = []
+    for key, form in ((Key(a, token), form) for a in dict.fromkeys([arch, ANY]) for form, token in forms if token):
+        try:
+            failure = _failure(graph, key)
+        except _Fatal as fatal:
+            attempts.append(Attempt(key.arch, form, key.token, str(fatal)))
+            return Match(f"rocFFT fails to make a plan: under {key}, {fatal}.", tuple(attempts))
+        attempts.append(Attempt(key.arch, form, key.token, failure or "matches"))
+        if not failure:
+            reason = f"The {form} token matches for {key.arch}: {key.token}."
+            return Match(reason, tuple(attempts), key.arch, key.token, plan_of(graph, key.top))
+    return Match(_why_none(graph, arch, minimal, attempts), tuple(attempts))
+
+
+def _arch_of(graph: Graph, device: str | None) -> str:
+    if device is not None:
+        # A map for a GPU that is newer than the list comes from a rocFFT that knows it.
+        newer = device.lower().partition(":")[0]
+        return next((arch for arch in _ARCHS if arch in device.lower()), newer if newer in graph.archs else ANY)
+    own = [arch for arch in graph.archs if arch != ANY]
+    if len(own) > 1:
+        raise WorkbenchError(f"This map is for several GPUs. Name one before the problem: {', '.join(own[:10])}.")
+    return own[0] if own else ANY
+
+
+def _tokens(graph: Graph, problem: list[str] | str | Mapping[str, Any]) -> tuple[str | None, str]:
+    """The full token, where the problem tells enough for one, and the minimal token."""
+    token: Token | None = None
+    if isinstance(problem, list) and len(problem) == 1:
+        token = parse_token(problem[0])
+        if token and token.abbreviation:
+            raise WorkbenchError(f"{problem[0]} names a step of a plan, which no program can ask for. {_HOW}")
+        if not token and any(graph.is_root(Ref(arch, problem[0], 0)) for arch in graph.archs):
+            return None, problem[0]
+    try:
+        token = token or Problem.model_validate(_fields(problem) if isinstance(problem, list) else problem).token()
+    except ValidationError as error:
+        raise WorkbenchError(f"That is no FFT problem: {first_error(error)}. {_HOW}") from None
+    return token.full, token.minimal
+
+
+def _fields(words: list[str]) -> dict[str, object]:
+    fields: dict[str, object] = {}
+    for word in (word.lower().rstrip(",") for word in words):
+        name, _, text = word.partition("=")
+        value: object
+        if word in _WORDS:
+            name, value = _WORDS[word]
+        elif text in _WORDS and _WORDS[text][0] == name:
+            value = _WORDS[text][1]
+        elif text or re.fullmatch(r"[0-9]+([x×,][0-9]+)*", word):
+            name = name if text else "lengths"
+            numbers = parse_numbers(name, text or word)
+            value = numbers if name in ("lengths", "istride", "ostride") or len(numbers) > 1 else numbers[0]
+        else:
+            raise WorkbenchError(f"{word!r} is no part of an FFT problem. {_HOW}")
+        if fields.setdefault(name, value) != value:
+            raise WorkbenchError(f"The problem gives its {name} twice. {_HOW}")
+    return fields
+
+
+def _failure(graph: Graph, key: Key) -> str:
+    """Why rocFFT passes over a key, or nothing if it resolves. The first fault met decides."""
+    if key.top not in graph.nodes:
+        return _NO_ENTRY
+    if graph.nodes[key.top].type == DUMMY:
+        return "tuned only as a step of larger problems"
+    done: set[Ref] = set()
+    open_: set[Ref] = set()
+    pending = [(key.top, False)]
+    while pending:
+        ref, leaving = pending.pop()
+        if leaving:
+            done.add(ref)
+        elif ref not in done:
+            if ref in open_:
+                raise _Fatal(f"the plan has a cycle through {ref.token}")
+            if fault := _own_fault(graph, ref):
+                return f"{ref.token}, option {ref.option}, {fault}"
+            open_.add(ref)
+            below = [] if graph.nodes[ref].type == LEAF else graph.children[ref]
+            pending += [(ref, True), *((child, False) for child in reversed(below))]
+    return ""
+
+
+def _own_fault(graph: Graph, ref: Ref) -> str:
+    if (node := graph.nodes.get(ref)) is None:
+        return "is missing"
+    if node.scheme == schemes.NONE or node.type == DUMMY:
+        return "has no scheme"
+    if node.type == KERNEL:
+        raise _Fatal(f"the kernel {ref.token} stands where a step is due")
+    children = graph.children[ref]
+    if node.type == LEAF and (len(children) != 1 or children[0] not in graph.nodes):
+        return "lacks its one kernel"
+    return "" if children else "has no children"
+
+
+def _why_none(graph: Graph, arch: str, minimal: str, attempts: list[Attempt]) -> str:
+    reason = "No key resolves, so rocFFT plans by its defaults."
+    if near := next((attempt for attempt in attempts if attempt.outcome != _NO_ENTRY), None):
+        return f"{reason} {near.token} is there for {near.arch}, but: {near.outcome}."
+    if graph.archs and not {arch, ANY} & set(graph.archs):
+        return f"{reason} This map is for {', '.join(graph.archs[:10])}, and the device counts as {arch}."
+    token = parse_token(minimal)
+    kin = graph.roots_by_size.get((token.lengths, token.precision), []) if token else []
+    if tokens := [root.token for root in kin if root.arch in (arch, ANY)]:
+        return (
+            f"{reason} The map has {count(len(tokens), 'other root')} of this size and precision, such as {tokens[0]}."
+        )
+    return f"{reason} Nothing of this size and precision is tuned."

@@ -1,0 +1,66 @@
+"""From bytes to entries."""
+
+import re
+from typing import Any
+
+from pydantic import ValidationError
+
+from workbench.core.errors import ReadError
+from workbench.core.limits import enforce, limits
+from workbench.core.progress import track
+from workbench.core.source import Source, line_at
+from workbench.core.units import shorten
+from workbench.formats.rocfft.content import Content, Entry
+from workbench.formats.rocfft.model import CURRENT_VERSION, Record, first_error
+from workbench.formats.rocfft.syntax import Element, outline
+
+_SIGNS = re.compile(
+    r'\bsol_node_type\b|\bProblem"?\s*+:\s*+\{[\s"]*+(?:arch|token)\b'
+    r'|\{[\s"]*+Version"?\s*+:[\s"]*+\d++[\s",;]*+Data\b|\{[\s"]*+Data"?\s*+:\s*+\[\s*+\][\s",;]*+Version\b'
+)
+
+
+def recognises(source: Source) -> bool:
+    return bool(_SIGNS.search(source.head))
+
+
+def read_content(source: Source) -> Content:
+    text = source.text()
+    found = outline(source.name, text)
+    version = _version(source.name, found.members.pop("Version", CURRENT_VERSION))
+    if found.list_start is None:
+        raise ReadError(source.name, "there is no list called Data", "Check that this is a whole solution map.")
+    entries, end = [], found.list_start
+    for element in track(found.elements, "Reading entries", len(found.elements)):
+        record = _record(source.name, text, element)
+        serials = tuple(range(len(record.Solutions)))
+        entries.append(Entry(record, serials, text[end : element.start], text[element.start : element.end]))
+        end = element.end
+    newline = "\r\n" if "\r\n" in source.head else "\n"
+    head, tail = text[: found.list_start], text[end:]
+    return Content(version, tuple(entries), head, tail, newline, source.encoding, found.members)
+
+
+def _version(file: str, value: object) -> int:
+    for version in range(CURRENT_VERSION + 1):
+        if str(value) in (f"{version}", f"{version}.0"):
+            return version
+    cause = f"its Version is {shorten(repr(value), 40)}, and only versions 0 to {CURRENT_VERSION} are known"
+    raise ReadError(file, cause, "Correct the number, or use a workbench that is as new as the file.")
+
+
+def _record(file: str, text: str, element: Element) -> Record:
+    # Counting brackets is cheap, and spares most entries the walk.
+    if sum(text.count(bracket, element.start, element.end) for bracket in "[{") > limits.max_nesting:
+        enforce("max_nesting", _depth(element.value), file)
+    try:
+        return Record.model_validate(element.value)
+    except ValidationError as error:
+        line = line_at(text, element.start)
+        raise ReadError(file, f"in the entry that starts here, {first_error(error)}", "Correct it.", line) from None
+
+
+def _depth(value: Any) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)

@@ -1,0 +1,56 @@
+"""Copy chosen roots from another open map."""
+
+import polars as pl
+
+from workbench.core.units import count
+from workbench.formats.rocfft.document import SolutionMap
+from workbench.formats.rocfft.merge import offered_roots
+from workbench.formats.rocfft.model import Ref
+from workbench.widgets.parts import markup
+from workbench.widgets.parts.choice import Choice
+from workbench.widgets.parts.layout import button, column, split
+from workbench.widgets.parts.table import DataTable, Look
+from workbench.widgets.rocfft import tree
+from workbench.widgets.state import Notice, State
+from workbench.widgets.views.base import View
+
+_LOOK = Look(headings={"here": "in this map"}, tones={"here": {"absent": "good", "differs": "warn"}})
+
+
+class CopyView(View):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._from = Choice("Copy from", state.guard(lambda _: self.refresh()), look="menu")
+        self.table = DataTable("Their roots", state.guard(lambda _: self._show_selected()), look=_LOOK)
+        self._text = markup.Html()
+        self._copy = button(
+            "", state.guard(self._apply), tooltip="A root that is here already is replaced", classes="wb-primary"
+        )
+        self.children = [split(column(self._from, self.table), column(self._copy, self._text, classes="wb-card"))]
+
+    @property
+    def _source(self) -> SolutionMap:
+        source: SolutionMap = self.state.peers[int(self._from.value)].document
+        return source
+
+    def refresh(self) -> None:
+        self._from.offer({str(position): file.title for position, file in enumerate(self.state.peers)})
+        columns = [*(name for name in self._source.brief_columns() if name != "launches"), "here"]
+        self.table.show(offered_roots(self.state.document, self._source), columns, empty="That map has no roots.")
+        self._show_selected()
+
+    def _show_selected(self) -> None:
+        rows = self.table.selected_rows
+        self._copy.description = f"Copy {count(rows.height, 'root')}" if rows.height else "Copy"
+        self._copy.disabled = rows.filter(pl.col("here") != "same").is_empty()
+        if rows.height == 1:
+            top = Ref(*rows.select("arch", "problem").row(0), 0)
+            self._text.show(tree.problem_heading(top.token), tree.node_tree(self._source, top))
+        else:
+            advice = f"Their plans are copied into {self.state.file.title}. Shift or Ctrl selects several."
+            self._text.show(markup.empty_state(f"{count(rows.height, 'root')} selected", advice))
+
+    def _apply(self) -> None:
+        keys = self.table.selected_rows.select("arch", "problem").rows()
+        self.state.edit(self.state.document.merge_roots(self._source, keys))
+        self.state.tell(Notice(f"Copied {count(len(keys), 'root')}. Save to keep the change, or Undo.", "good"))

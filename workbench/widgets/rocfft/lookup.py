@@ -1,0 +1,49 @@
+"""Ask which plan rocFFT would take."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from workbench.formats.rocfft.check import wrong_ebtype
+from workbench.formats.rocfft.document import graph_of
+from workbench.widgets.parts import markup
+from workbench.widgets.rocfft import tree
+from workbench.widgets.views.lookup import LookupView
+
+
+class PlanLookup(LookupView):
+    help = (
+        "A token, or words such as: 64x100 single op complex fwd batch=10. The fastest-varying length comes first. "
+        "Begin with a GPU, such as gfx90a, to ask for that one."
+    )
+
+    def example(self) -> str:
+        document = self.state.document
+        roots = document.table()
+        chosen = pl.concat([roots.filter(pl.col("id").is_in(self.state.selection)), roots.head(1)])
+        return " ".join(chosen.select("arch", "problem").row(0)) if chosen.height else ""
+
+    def answer(self, question: str) -> Sequence[object]:
+        match = self.state.document.resolve(question)
+        attempts = [
+            (
+                a.arch,
+                a.form,
+                markup.mono(a.token),
+                markup.pill(a.outcome, "good") if a.token == match.token and a.arch == match.arch else a.outcome,
+            )
+            for a in match.attempts
+        ]
+        parts = [
+            markup.callout("good" if match.found else "warn", match.reason),
+            markup.heading("Keys tried, in rocFFT's order"),
+            markup.grid(["GPU", "form", "token", "outcome"], attempts),
+        ]
+        if match.plan:
+            fault = wrong_ebtype(graph_of(self.state.document), match.plan.address)
+            parts += [
+                markup.heading("The plan"),
+                tree.plan_tree(match.plan),
+                *([markup.callout("warn", fault)] if fault else []),
+            ]
+        return parts

@@ -1,0 +1,40 @@
+"""The tabs of a solution map."""
+
+from workbench.plots.rocfft.charts import overview_charts
+from workbench.widgets.parts.layout import styled
+from workbench.widgets.parts.table import Look
+from workbench.widgets.rocfft.copying import CopyView
+from workbench.widgets.rocfft.details import ChangeDetail, KernelDetail, NodeDetail, RootDetail
+from workbench.widgets.rocfft.lookup import PlanLookup
+from workbench.widgets.views.base import Screen, Tab
+from workbench.widgets.views.browse import BrowseView
+from workbench.widgets.views.charts import ChartsView
+from workbench.widgets.views.compare import CompareView
+
+_DETAILS = {"roots": RootDetail, "nodes": NodeDetail, "kernels": KernelDetail}
+_TYPES = {
+    "SOL_DUMMY": "dummy",
+    "SOL_BUILTIN_KERNEL": "built-in",
+    "SOL_KERNEL_ONLY": "kernel",
+    "SOL_LEAF_NODE": "leaf",
+    "SOL_INTERNAL_NODE": "internal",
+}
+_LOOK = Look(headings={"root_count": "used by"}, texts={"type": _TYPES.__getitem__})
+
+SCREENS = {
+    "rocfft": Screen(
+        (
+            Tab("Plans", lambda state: BrowseView(state, _DETAILS)),
+            Tab(
+                "Compare", lambda state: styled(CompareView(state, ChangeDetail, details_first=True), "wb-fft-compare")
+            ),
+            Tab(
+                "Overview",
+                lambda state: ChartsView(state, ["problem", "launches"], lambda s: overview_charts(s.document)),
+            ),
+            Tab("Look up", PlanLookup),
+            Tab("Copy roots", CopyView, lambda state: bool(state.peers)),
+        ),
+        look=lambda _: _LOOK,
+    )
+}
