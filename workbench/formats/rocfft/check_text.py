@@ -13,7 +13,7 @@ from workbench.formats.rocfft.tables import root_id
 
 WHOLE_FILE = "the whole file"
 _REPAIR = "Repair rewrites this in rocFFT's own layout."
-_REMEDIES = {"missing-key": "Repair fills in the default, so check the value afterwards."}
+_REMEDIES = {"missing-key": "Repair fills in the default, or works out tpb or wgs. Check the value afterwards."}
 
 
 def obstacles(content: Content, graph: Graph) -> Iterator[Finding]:

@@ -26,6 +26,10 @@ class MapDiff(Diff[SolutionMap]):
 
     _noun = "root"
 
+    def changes(self) -> pl.DataFrame:
+        worst_first = pl.col("change").cast(pl.Enum(["removed", "changed", "added"]))
+        return super().changes().sort(worst_first, maintain_order=True)
+
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         several = self.table()["arch"].n_unique() > 1 and not self._gpus
         return (*(["arch"] if several else []), "problem", "change", "what_changed")

@@ -66,7 +66,18 @@ def with_roots(content: Content, graph: Graph, source: Graph, keys: Iterable[tup
     draft = Draft(content, graph)
     for key in keys:
         draft.copy_root(source, root_at(source, *key))
-    return draft.finish()
+    result = draft.finish()
+    if len(_dialects(result)) > max(len(_dialects(content)), 1):
+        raise EditError(
+            f"The kernels of only one of {graph.file} and {source.file} have gcn_arch_name, and no rocFFT reads "
+            "a mixture. Tune these problems again with the rocFFT that made the other map."
+        )
+    return result
+
+
+def _dialects(content: Content) -> set[bool]:
+    kernels = (node.kernel_key for entry in content.by_key.values() for node in entry.nodes)
+    return {kernel.gcn_arch_name is None for kernel in kernels if kernel}
 
 
 def overlaid(content: Content, other: Content) -> Content:

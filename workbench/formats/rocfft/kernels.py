@@ -12,6 +12,7 @@ from workbench.core.errors import EditError
 from workbench.core.findings import Severity
 from workbench.formats.rocfft.model import TUNABLE, Kernel, first_error
 from workbench.formats.rocfft.plan import value_text
+from workbench.formats.rocfft.runtime import readable_name
 from workbench.formats.rocfft.schemes import SINGLE_2D, family
 
 _RADICES = {*range(2, 12), 13, 16, 17}
@@ -120,6 +121,17 @@ def retuned(kernel: Kernel, changes: Mapping[str, object]) -> Kernel:
         if breach.code != "unusual-setting":
             raise EditError(breach.message)
     return result
+
+
+def completed(kernel: Kernel) -> Kernel:
+    """With a missing `tpb` or `wgs` worked out from the other, and `gcn_arch_name` cut as rocFFT cuts it."""
+    config = kernel.config
+    if "tpb" not in config.model_fields_set and config.tpt[0]:
+        kernel = _configured(kernel, {"tpb": 1 if kernel.scheme == SINGLE_2D else config.wgs // config.tpt[0]})
+    if "wgs" not in config.model_fields_set and (size := _workgroup_size(kernel)) < 1 << 31:
+        kernel = _configured(kernel, {"wgs": size})
+    name = kernel.gcn_arch_name
+    return kernel if name is None else kernel.model_copy(update={"gcn_arch_name": readable_name(name)})
 
 
 def _configured(kernel: Kernel, settings: Mapping[str, object]) -> Kernel:

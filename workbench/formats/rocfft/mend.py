@@ -9,8 +9,8 @@ from workbench.formats.rocfft import schemes
 from workbench.formats.rocfft.content import Content, Entry
 from workbench.formats.rocfft.draft import without
 from workbench.formats.rocfft.graph import Graph
-from workbench.formats.rocfft.kernels import has_invalid_half_lds
-from workbench.formats.rocfft.model import LEAF, Key, Ref
+from workbench.formats.rocfft.kernels import completed, has_invalid_half_lds
+from workbench.formats.rocfft.model import LEAF, Key, Node, Ref
 from workbench.formats.rocfft.runtime import readable_name
 from workbench.formats.rocfft.write import writer_order
 
@@ -61,15 +61,17 @@ def _sound_entries(content: Content) -> Iterator[Entry]:
         if (other := names.setdefault(readable, key)) != key:
             raise EditError(f"rocFFT reads both {other} and {key} as {readable}. Remove or rename one of them.")
         sound = readable == key and not entry.misreading and entry.is_strict_json
-        yield entry if sound else _renamed(entry, readable).rewritten(content.newline)
+        yield entry if sound else _mended(entry, readable).rewritten(content.newline)
 
 
-def _renamed(entry: Entry, key: Key) -> Entry:
-    nodes = tuple(
-        node.pointing(
-            tuple(p.model_copy(update={"child_token": readable_name(p.child_token)}) for p in node.solution_childnodes)
-        )
-        for node in entry.nodes
-    )
+def _mended(entry: Entry, key: Key) -> Entry:
     problem = entry.record.Problem.model_copy(update=key._asdict())
+    nodes = tuple(map(_mended_node, entry.nodes))
     return replace(entry, record=entry.record.model_copy(update={"Problem": problem, "Solutions": nodes}))
+
+
+def _mended_node(node: Node) -> Node:
+    if node.kernel_key:
+        return node.model_copy(update={"kernel_key": completed(node.kernel_key)})
+    pointers = node.solution_childnodes
+    return node.pointing(tuple(p.model_copy(update={"child_token": readable_name(p.child_token)}) for p in pointers))

@@ -55,10 +55,9 @@ def _half(pair: Pair, step: Step | None) -> str:
 
 
 def offered_roots(ours: SolutionMap, theirs: SolutionMap) -> pl.DataFrame:
-    """The roots that `theirs` can give, with `here`: whether ours is absent, differs or is the same."""
-    source = as_source_for(ours, theirs)
-    mine, other = graph_of(ours), graph_of(source)
-    return source.table().with_columns(
+    """The roots of `theirs`, with `here`: whether ours is absent, differs or is the same."""
+    mine, other = graph_of(ours), graph_of(theirs)
+    return theirs.table().with_columns(
         here=pl.Series([_standing(mine, other, r) for r in other.roots], dtype=pl.String)
     )
 

@@ -40,7 +40,7 @@ def plot_sizes(roots: pl.DataFrame, *, by: str, marks: Mapping[str, Mark]) -> go
     traces = []
     for lane, name in enumerate(present):
         own = points.filter(pl.col(by) == name)
-        offset = (lane - (len(present) - 1) / 2) * 0.6 / len(present)
+        offset = (lane - (len(present) - 1) / 2) * 0.44 / len(present)
         texts = [count(n, "root") for n in own["roots"]] if is_pooled else [theme.label(t) for t in own["problem"]]
         traces.append(
             go.Scatter(
@@ -54,5 +54,5 @@ def plot_sizes(roots: pl.DataFrame, *, by: str, marks: Mapping[str, Mark]) -> go
             )
         )
     title = "Points per transform" + (f" ({roots.height:,} roots, pooled by power of two)" if is_pooled else "")
-    xaxis = {"type": "log", "title": {"text": title}, "dtick": 1, "exponentformat": "SI"}
+    xaxis = {"type": "log", "title": {"text": title}, "dtick": 1, "exponentformat": "SI", "minexponent": 2}
     return theme.figure(traces, xaxis=xaxis, yaxis=theme.category_axis(rows, showgrid=True), showlegend=True)

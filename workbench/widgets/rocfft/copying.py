@@ -1,11 +1,13 @@
 """Copy chosen roots from another open map."""
 
+from typing import cast
+
 import polars as pl
 
 from workbench.core.units import count
-from workbench.formats.rocfft.document import SolutionMap
+from workbench.formats.rocfft.document import SolutionMap, as_source_for
 from workbench.formats.rocfft.merge import offered_roots
-from workbench.formats.rocfft.model import Ref
+from workbench.formats.rocfft.model import Key
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.choice import Choice
 from workbench.widgets.parts.layout import button, column, split
@@ -30,13 +32,13 @@ class CopyView(View):
 
     @property
     def _source(self) -> SolutionMap:
-        source: SolutionMap = self.state.peers[int(self._from.value)].document
-        return source
+        return cast(SolutionMap, self.state.peers[int(self._from.value)].document)
 
     def refresh(self) -> None:
         self._from.offer({str(position): file.title for position, file in enumerate(self.state.peers)})
-        columns = [*(name for name in self._source.brief_columns() if name != "launches"), "here"]
-        self.table.show(offered_roots(self.state.document, self._source), columns, empty="That map has no roots.")
+        self._offered = as_source_for(self.state.document, self._source)
+        columns = [*(name for name in self._offered.brief_columns() if name in ("arch", "problem")), "here"]
+        self.table.show(offered_roots(self.state.document, self._offered), columns, empty="That map has no roots.")
         self._show_selected()
 
     def _show_selected(self) -> None:
@@ -44,8 +46,8 @@ class CopyView(View):
         self._copy.description = f"Copy {count(rows.height, 'root')}" if rows.height else "Copy"
         self._copy.disabled = rows.filter(pl.col("here") != "same").is_empty()
         if rows.height == 1:
-            top = Ref(*rows.select("arch", "problem").row(0), 0)
-            self._text.show(tree.problem_heading(top.token), tree.node_tree(self._source, top))
+            top = Key(*rows.select("arch", "problem").row(0)).top
+            self._text.show(tree.problem_heading(top.token), tree.node_tree(self._offered, top))
         else:
             advice = f"Their plans are copied into {self.state.file.title}. Shift or Ctrl selects several."
             self._text.show(markup.empty_state(f"{count(rows.height, 'root')} selected", advice))

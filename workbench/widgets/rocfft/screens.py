@@ -1,5 +1,6 @@
 """The tabs of a solution map."""
 
+from workbench.core.units import shorten
 from workbench.plots.rocfft.charts import overview_charts
 from workbench.widgets.parts.layout import styled
 from workbench.widgets.parts.table import Look
@@ -19,7 +20,10 @@ _TYPES = {
     "SOL_LEAF_NODE": "leaf",
     "SOL_INTERNAL_NODE": "internal",
 }
-_LOOK = Look(headings={"root_count": "used by"}, texts={"type": _TYPES.__getitem__})
+_LOOK = Look(
+    headings={"root_count": "used by"},
+    texts={"type": _TYPES.__getitem__, "what_changed": lambda text: shorten(text, 24)},
+)
 
 SCREENS = {
     "rocfft": Screen(
