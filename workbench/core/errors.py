@@ -25,6 +25,10 @@ class LimitExceeded(ReadError):
     """A file is larger, deeper or more expansive than `wb.limits` allows."""
 
 
+class UnknownFormat(ReadError):
+    """A file or folder is nothing that the workbench opens."""
+
+
 class ArchNeeded(ReadError):
     """A folder holds libraries for several GPUs, and none was asked for."""
 

@@ -17,6 +17,7 @@ class Format:
 
     `recognises` judges by content, cheaply, and says yes to a damaged file too, so that `read` can name
     the damage. `read_folder` gets a folder and the `arch` asked for, and gives None if it is not its own.
+    `with_sidecar` attaches the timings that lie beside a file, or the reason why they cannot be read.
     `export_json` writes the whole document as JSON, for a format that has a better form than rows.
     """
 
@@ -27,4 +28,5 @@ class Format:
     read_folder: Callable[[Path, str | None], Document | None] | None = None
     merge: Callable[[Any, Any, MergeOptions], Merge[Any]] | None = None
     merge_policies: tuple[str, ...] = ("refuse", "ours", "theirs")
+    with_sidecar: Callable[[Any, Document | str], Document] | None = None
     export_json: Callable[[Any], bytes] | None = None

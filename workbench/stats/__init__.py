@@ -1,0 +1,1 @@
+"""Samples, their summaries, noise between runs, and verdicts."""

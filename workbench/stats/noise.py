@@ -1,0 +1,82 @@
+"""How far a time moves between two runs when nothing changed. docs/verdicts.md has the reasons.
+
+Everything is in log units: `moves` are log(after / before), so 0.05 is about 5%.
+"""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+#: A move must be this many spreads to count as real.
+SPREADS = 3.5
+#: With fewer entries, the others say too little about the noise of one.
+ENOUGH_ENTRIES = 10
+
+_MAD_TO_SIGMA = 1.4826
+_LOWER_QUARTILE_TO_SIGMA = 1 / 0.3186
+_TIMER_RESOLUTION = 0.002
+_FLOOR_WHEN_ALONE = 0.0125
+_ASSUMED_WHEN_UNKNOWN = 0.1
+
+
+@dataclass(frozen=True)
+class Noise:
+    """`spread` is per entry. `drift` is the shared move put down to noise, which is at most `max_drift`."""
+
+    spread: Floats
+    drift: float
+    max_drift: float
+
+
+def robust_sigma(values: Floats) -> float:
+    return float(_MAD_TO_SIGMA * np.median(np.abs(values - np.median(values))))
+
+
+def between_two_runs(moves: Floats, scatter: Floats) -> Noise:
+    """`scatter` is each entry's combined relative standard deviation, and NaN where it is unknown."""
+    known = scatter[~np.isnan(scatter)]
+    if moves.size < ENOUGH_ENTRIES:
+        own = np.where(np.isnan(scatter), _ASSUMED_WHEN_UNKNOWN, 2 * scatter / SPREADS)
+        return Noise(np.maximum(own, _FLOOR_WHEN_ALONE), 0.0, 0.0)
+
+    typical = float(np.median(known)) if known.size else _ASSUMED_WHEN_UNKNOWN
+    # The cap keeps a widespread real change from passing as noise, unless the moves go both ways.
+    cap = max(typical, _two_sided_sigma(moves))
+    floor = max(typical / 5 if known.size else 0, _TIMER_RESOLUTION)
+    spread = max(min(robust_sigma(moves), cap), floor) * (1 + 3 / moves.size)
+    # An entry whose own samples are wild has a less certain minimum than the rest.
+    per_entry = np.fmax(spread, scatter / 15)
+    return Noise(per_entry, float(np.clip(np.median(moves), -cap, cap)), cap)
+
+
+def _two_sided_sigma(moves: Floats) -> float:
+    """The spread that shows on both sides of zero and has a full middle, as noise does and changes do not."""
+    low, high = np.quantile(moves, [0.16, 0.84])
+    middle = 1.5 * _LOWER_QUARTILE_TO_SIGMA * np.quantile(np.abs(moves), 0.25)
+    return float(min(2 * max(0.0, min(-low, high)), middle))
+
+
+def from_repeats(moves: Floats, before: Floats, after: Floats) -> Noise | None:
+    """Noise as the repeats of each side show it. They hold log times, a column per run, NaN where absent."""
+    steps = [side[:, i] - side[:, j] for side in (before, after) for i, j in _pairs(side.shape[1])]
+    seen = np.abs(np.concatenate(steps)) if steps else np.empty(0)
+    seen = seen[~np.isnan(seen)]
+    if not seen.size:
+        return None
+    # Noise has long tails, which a high quantile sees and the median does not.
+    pair = max(float(np.quantile(seen, 0.9)) / 1.645, _TIMER_RESOLUTION) * (1 + 3 / seen.size)
+    if seen.size < ENOUGH_ENTRIES:
+        pair = max(pair, _FLOOR_WHEN_ALONE)
+    own = np.nanmax(np.abs(np.column_stack([np.zeros(moves.size), *steps])), axis=1) / 2
+    runs = [np.count_nonzero(~np.isnan(side), axis=1) for side in (before, after)]
+    spread = np.maximum(pair, own) * np.sqrt((1 / runs[0] + 1 / runs[1]) / 2)
+    drift = float(np.clip(np.median(moves), -pair, pair)) if moves.size >= ENOUGH_ENTRIES else 0.0
+    return Noise(spread, drift, pair)
+
+
+def _pairs(runs: int) -> list[tuple[int, int]]:
+    return list(itertools.combinations(range(runs), 2))

@@ -1,0 +1,194 @@
+"""Slower, faster, same or inconclusive: for each entry, and for the run as a whole."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from workbench.stats.noise import ENOUGH_ENTRIES, SPREADS, Floats, Noise, between_two_runs, from_repeats
+
+_GATE_SPREADS = 6
+_TOGETHER_SHARE = 0.8
+_COLUMNS = pl.Schema(
+    {
+        "before_ms": pl.Float64,
+        "after_ms": pl.Float64,
+        "ratio": pl.Float64,
+        "delta_ms": pl.Float64,
+        "verdict": pl.String,
+        "reason": pl.String,
+        "noise_share": pl.Float64,
+        "fails_gate": pl.Boolean,
+    }
+)
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side's measurements, aligned by entry. Values are null where there are none.
+
+    `runs` are the times of one or more runs, `scatter` the relative standard deviation within the first,
+    and `medians` the medians of raw samples.
+    """
+
+    runs: Sequence[pl.Series]
+    scatter: pl.Series
+    medians: pl.Series | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    """The whole run. `low` and `high` bound the geometric mean of the ratios."""
+
+    entries: int
+    geometric_mean: float
+    low: float
+    high: float
+    before_total_ms: float
+    after_total_ms: float
+    median_delta_ms: float
+    #: The share of entries that moved the way of the geometric mean.
+    agreeing: float
+    moved_together: bool
+    #: Whether the entries gained a like amount of time, rather than a like factor.
+    additive: bool
+    fails_gate: bool
+
+
+def judge(before: Side, after: Side, threshold: float) -> tuple[pl.DataFrame, Run | None]:
+    """A row per entry, with null where a side has no time; and the run, if any entry was timed twice."""
+    old, new = (np.column_stack([_logs(run) for run in side.runs]) for side in (before, after))
+    times = pl.DataFrame({"before_ms": _typical(before, old), "after_ms": _typical(after, new)})
+    timed = ~np.isnan(old[:, 0] + new[:, 0])
+    if not timed.any():
+        return times.match_to_schema(_COLUMNS, missing_columns="insert"), None
+
+    old, new = old[timed], new[timed]
+    moves = np.nanmean(new, axis=1) - np.nanmean(old, axis=1)
+    scatter = np.hypot(_floats(before.scatter), _floats(after.scatter))[timed]
+    repeated = from_repeats(moves, old, new)
+    noise = repeated or between_two_runs(moves, scatter)
+    rows = _rule(moves, noise, threshold).with_columns(basis=pl.lit(" over the repeats" if repeated else ""))
+    if not repeated and before.medians is not None and after.medians is not None:
+        rows = _sharpened(rows, (_logs(after.medians) - _logs(before.medians))[timed], scatter, threshold)
+    unknown = pl.Series("unknown", np.isnan(scatter) & (moves.size < ENOUGH_ENTRIES) & (repeated is None))
+    rows = rows.with_columns(unknown).with_columns(reason=_reason(threshold))
+
+    positions = pl.Series(np.cumsum(timed) - 1).scatter(np.flatnonzero(~timed), None)
+    judged = times.hstack(rows.select(pl.all().gather(positions))).with_columns(
+        ratio=pl.col("after_ms") / pl.col("before_ms"),
+        delta_ms=pl.col("after_ms") - pl.col("before_ms"),
+        noise_share=(SPREADS * pl.col("spread")).exp() - 1,
+    )
+    return judged.select(_COLUMNS.names()), _run(times.filter(timed), moves, noise, threshold)
+
+
+def _floats(values: pl.Series) -> Floats:
+    array: Floats = values.cast(pl.Float64).to_numpy()
+    return np.where(np.isfinite(array), array, np.nan)
+
+
+def _logs(times: pl.Series) -> Floats:
+    array = _floats(times)
+    logs: Floats = np.log(np.where(array > 0, array, np.nan))
+    return logs
+
+
+def _typical(side: Side, logs: Floats) -> pl.Series:
+    """The first run's time, or the geometric mean of the repeats."""
+    present = ~np.isnan(logs[:, 0])
+    times = np.where(present, _floats(side.runs[0]), np.nan)
+    if logs.shape[1] > 1:
+        times[present] = np.exp(np.nanmean(logs[present], axis=1))
+    return pl.Series(times, nan_to_null=True)
+
+
+def _rule(moves: Floats, noise: Noise, threshold: float) -> pl.DataFrame:
+    step, size = math.log1p(threshold), np.abs(moves)
+    # A real move stands out both from zero and from what the whole run drifted.
+    spreads = np.minimum(size, np.sign(moves) * (moves - noise.drift)) / noise.spread
+    # Half a spread of slack keeps noise from tipping a move over the threshold.
+    real = (size > step + noise.spread / 2) & (spreads > SPREADS)
+    ruled_out = (size <= step) & ((SPREADS * noise.spread <= step) | (size + 2.5 * noise.spread <= step))
+    verdict = np.select([real & (moves > 0), real, ruled_out], [0, 1, 2], 3)
+    return pl.DataFrame(
+        {
+            "move": moves,
+            "spread": noise.spread,
+            "verdict": pl.Series(["slower", "faster", "same", "inconclusive"]).gather(verdict),
+            "fails_gate": (moves > math.log1p(3 * threshold)) & (spreads > _GATE_SPREADS),
+        }
+    )
+
+
+def _sharpened(rows: pl.DataFrame, moves: Floats, scatter: Floats, threshold: float) -> pl.DataFrame:
+    """Let the medians of raw samples decide where both sides have them, if the minima do not contradict."""
+    has = ~np.isnan(moves)
+    if not has.any():
+        return rows
+    sampled = _rule(moves[has], between_two_runs(moves[has], scatter[has]), threshold)
+    sampled = sampled.with_columns(basis=pl.lit(" in the raw samples"))
+    minima = rows.filter(has)
+    beyond = minima["move"] * sampled["move"].sign() > math.log1p(threshold)
+    moved = sampled["verdict"].is_in(["slower", "faster"])
+    decides = (moved & beyond) | (sampled["verdict"] == "same")
+    sampled = sampled.with_columns(fails_gate=minima["fails_gate"] & moved).filter(decides)
+    positions = np.flatnonzero(has)[decides.to_numpy()]
+    return pl.DataFrame([column.clone().scatter(positions, sampled[column.name]) for column in rows])
+
+
+def _reason(threshold: float) -> pl.Expr:
+    def percent(logs: pl.Expr) -> pl.Expr:
+        return ((logs.exp() - 1) * 100).abs().round(1).cast(pl.String) + "%"
+
+    move, verdict, limit = pl.col("move"), pl.col("verdict"), f"{threshold * 100:g}%"
+    seen = pl.when(move < 0).then(pl.lit("−")).otherwise(pl.lit("+")) + percent(move) + pl.col("basis")
+    noise = percent(SPREADS * pl.col("spread"))
+    again = "Repeat both runs, or time more iterations."
+    return (
+        pl.when(verdict == "same")
+        .then(seen + f": a change of {limit} would have shown.")
+        .when(pl.col("unknown"))
+        .then(seen + f", but its noise is not recorded. {again}")
+        .when(verdict == "inconclusive")
+        .then(seen + ", where noise and drift reach " + noise + f" or more. {again}")
+        .otherwise(seen + f": beyond the {limit} threshold and the " + noise + " that noise explains.")
+    )
+
+
+def _run(times: pl.DataFrame, moves: Floats, noise: Noise, threshold: float) -> Run:
+    count, mean = moves.size, float(moves.mean())
+    # Entries are not independent: a whole run drifts by a part of their spread, however many there are.
+    margin = 2 * math.hypot(float(np.sqrt(np.sum(noise.spread**2))) / count, float(np.median(noise.spread)) / 2)
+    agreeing = float(np.mean(np.sign(moves) == np.sign(mean)))
+    old, new = times["before_ms"].to_numpy(), times["after_ms"].to_numpy()
+    least = math.log1p(0.6 * threshold)
+    many = count >= ENOUGH_ENTRIES
+    together = many and agreeing >= _TOGETHER_SHARE and abs(mean) > max(least, margin)
+    gate = max(least, min(noise.max_drift, 2 * margin)) if many else max(math.log1p(threshold), 1.75 * margin)
+    return Run(
+        entries=count,
+        geometric_mean=_ratio(mean),
+        low=_ratio(mean - margin),
+        high=_ratio(mean + margin),
+        before_total_ms=float(old.sum()),
+        after_total_ms=float(new.sum()),
+        median_delta_ms=float(np.median(new - old)),
+        agreeing=agreeing,
+        moved_together=together,
+        additive=_is_additive(old, new),
+        fails_gate=mean > gate,
+    )
+
+
+def _ratio(log: float) -> float:
+    return math.exp(min(log, 700))
+
+
+def _is_additive(old: Floats, new: Floats) -> bool:
+    """Whether one added amount predicts the new times better than one factor does."""
+    by_amount = np.abs(old + np.median(new - old) - new) / new
+    by_factor = np.abs(old * np.median(new / old) - new) / new
+    return bool(by_amount.mean() < by_factor.mean())
