@@ -1,0 +1,1 @@
+"""hipDNN autotune configs."""

@@ -1,0 +1,127 @@
+"""What is wrong with a config, or worth knowing about it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from workbench.core.findings import Finding, Severity, abridged
+from workbench.core.units import duration
+from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
+from workbench.formats.hipdnn.engines import probably_meant
+from workbench.formats.hipdnn.flaws import flaws
+from workbench.formats.hipdnn.mend import mended_entry
+from workbench.formats.hipdnn.problem import parse_problem
+
+_IGNORED = "hipDNN ignores the whole file"
+_FILE = "the whole file"
+# A slow first sample often lifts the deviation to half the mean and leaves the minimum sound.
+_NOISY = 0.5
+_LISTED = {"error": 500, "warning": 500, "info": 5}
+_LISTED_MEASUREMENTS = 5
+
+
+def why_ignored(content: Content) -> str:
+    """The first cause, for a file that hipDNN does not load."""
+    for fault in content.faults:
+        if not fault.harmless:
+            return f"{_IGNORED}, because of {fault.what} on line {fault.line}."
+    position = content.rows["fault"].is_not_null().arg_true()[0]
+    return f"{_IGNORED}, because in entry {position} {content.rows['fault'][position]}."
+
+
+def check(content: Content) -> Iterator[Finding]:
+    checker = _Checker(content)
+    groups = (checker.file(), checker.entries(), checker.order(), checker.engines(), checker.measurements())
+    by_code: dict[tuple[str, Severity], list[Finding]] = defaultdict(list)
+    for group in groups:
+        for finding in group:
+            by_code[finding.code, finding.severity].append(finding)
+    for (code, severity), findings in by_code.items():
+        measured = code in ("not-converged", "exhaustive-not-run")
+        yield from abridged(findings, _LISTED_MEASUREMENTS if measured else _LISTED[severity])
+
+
+class _Checker:
+    def __init__(self, content: Content) -> None:
+        self._content = content
+        self._rows = content.rows.with_row_index()
+
+    @cached_property
+    def _lines(self) -> list[int]:
+        return self._content.layout.first_lines()
+
+    def _where(self, condition: pl.Expr) -> Iterator[dict[str, Any]]:
+        return self._rows.filter(condition).iter_rows(named=True)
+
+    def _at(
+        self, row: dict[str, Any], code: str, severity: Severity, message: str, remedy: str, **more: Any
+    ) -> Finding:
+        where = f"entry {row['index']}, line {self._lines[row['index']]}"
+        return Finding(code, severity, message, where, remedy, row["id"], **more)
+
+    def file(self) -> Iterator[Finding]:
+        content = self._content
+        for fault in content.faults:
+            effect = "The tuner refuses to add to the file" if fault.harmless else _IGNORED
+            severity: Severity = "warning" if fault.harmless else "error"
+            message = f"{effect}, because of {fault.what}."
+            yield Finding(fault.code, severity, message, f"line {fault.line}", "Repair mends it.", fix="repair")
+        if content.version < CURRENT_VERSION:
+            message = "Version 1 matches tensors by position, and the tuner refuses to add to it."
+            yield Finding("old-version", "warning", message, _FILE, "Upgrade it to version 2.", fix="upgrade")
+        elif content.version > CURRENT_VERSION:
+            message = f"Version {content.version} is newer than the workbench knows. It is read as version 2."
+            yield Finding("newer-version", "warning", message, _FILE, "It is read-only here.")
+        if content.rows.is_empty():
+            yield Finding("no-entries", "warning", "The file has no entries.", _FILE, "Run the tuner, or add one.")
+
+    def entries(self) -> Iterator[Finding]:
+        for row in self._where(pl.col("fault").is_not_null()):
+            message = f"{_IGNORED}, because {row['fault']}."
+            if mended_entry(self._content, row["index"]) is None:
+                yield self._at(row, "invalid-entry", "error", message, "Edit the entry, or delete it.")
+            else:
+                yield self._at(row, "invalid-entry", "error", message, "Repair mends it.", fix="repair")
+        for row in self._where(pl.col("flawed")):
+            for flaw in flaws(parse_problem(row["problem"])):
+                yield self._at(row, flaw.code, "error", f"This entry can never match: {flaw.cause}.", flaw.remedy)
+
+    def order(self) -> Iterator[Finding]:
+        shadowers = self._content.shadowers
+        for row in self._where(pl.col("index").is_in(list(shadowers))):
+            first = self._rows.row(shadowers[row["index"]], named=True)
+            same = first["engine_id"] == row["engine_id"]
+            effect = "with the same engine" if same else f"so {first['engine']} runs, not {row['engine']}"
+            if first["key"] == row["key"]:
+                message = f"Entry {first['index']} is for the same problem and comes first, {effect}."
+                yield self._at(row, "duplicate", "warning", message, "Delete one of the two.")
+            else:
+                message = f"Entry {first['index']} ({first['problem']}) is more general and comes first, {effect}."
+                yield self._at(row, "shadowed", "warning", message, f"Move this entry above entry {first['index']}.")
+
+    def engines(self) -> Iterator[Finding]:
+        sound = pl.col("fault").is_null()
+        meant = {name: guess for name in self._rows["engine_name"].unique() if (guess := probably_meant(name))}
+        for row in self._where(sound & pl.col("engine_name").is_in(list(meant))):
+            message = f"{row['engine_name']!r} is no registered engine, so hipDNN would use its default order."
+            yield self._at(row, "engine-typo", "warning", message, f"Did you mean {meant[row['engine_name']]}?")
+        for row in self._where(sound & (pl.col("engine_name") == "")):
+            yield self._at(row, "engine-empty", "warning", "The engine's name is empty.", "Choose an engine.")
+
+    def measurements(self) -> Iterator[Finding]:
+        own = pl.col("measured_engine_name").is_null()
+        for row in self._where(own & pl.col("converged").not_()):
+            message = f"The timing had not settled when the tuner stopped, after {row['iterations_run']} samples."
+            yield self._at(row, "not-converged", "warning", message, "Tune again on a quiet GPU.")
+        for row in self._where(own & (pl.col("stddev_ms") > _NOISY * pl.col("avg_time_ms"))):
+            message = f"The samples are very noisy: {duration(row['avg_time_ms'])} ± {duration(row['stddev_ms'])}."
+            yield self._at(row, "noisy", "info", message, "Tune again with more warm-up iterations.")
+        for row in self._where(own & (pl.col("mode") == "exhaustive") & pl.col("ran_exhaustive").not_()):
+            unsupported = row["supports_exhaustive"] is False
+            cause = row["exhaustive_not_run_reason"] or ("the engine has none" if unsupported else "no reason is given")
+            message = f"Exhaustive mode was asked for but not run: {cause}."
+            remedy = "Nothing, if that is expected." if unsupported else "Remove the cause, and tune again."
+            yield self._at(row, "exhaustive-not-run", "info" if unsupported else "warning", message, remedy)

@@ -1,0 +1,140 @@
+"""Edits of one entry's text. Each changes only the lines that it must."""
+
+from collections.abc import Iterable, Sequence
+from operator import index as as_index
+from typing import SupportsIndex
+
+from workbench.core.errors import EditError
+from workbench.formats.hipdnn.content import Content
+from workbench.formats.hipdnn.engines import engine_id
+from workbench.formats.hipdnn.entry import Rule, items_of
+from workbench.formats.hipdnn.model import ProblemModel
+from workbench.formats.hipdnn.operations import ID_SUFFIX
+from workbench.formats.hipdnn.problem import WILDCARD, Problem, tensor_name
+from workbench.formats.hipdnn.text import patch
+
+_METADATA = "autotune_metadata"
+_MEASURED = "measured_engine_name"
+
+
+def position_in(index: SupportsIndex, count: int, what: str = "entry") -> int:
+    if isinstance(index, bool) or not hasattr(index, "__index__") or not 0 <= as_index(index) < count:
+        raise EditError(
+            f"There is no {what} {index!r}: " + (f"choose from 0 to {count - 1}." if count else "there are none.")
+        )
+    return as_index(index)
+
+
+def positions_in(indices: int | Iterable[int], content: Content) -> list[int]:
+    several = indices if isinstance(indices, Iterable) else [indices]
+    return sorted({position_in(index, content.rows.height) for index in several})
+
+
+def engine_text(name: object) -> str:
+    if isinstance(name, bool) or not isinstance(name, str | int) or not str(name).strip():
+        raise EditError(f"An engine is a name, or an id in decimal or hex, not {name!r}.")
+    return str(name)
+
+
+def _editable(content: Content, position: int) -> tuple[bytes, Rule]:
+    rule = content.rule(position)
+    if not isinstance(rule.value, dict):
+        raise EditError(f"Entry {position} is not an object, so it has nothing to edit. Delete it.")
+    return bytes(content.layout.entries[position]), rule
+
+
+def with_engine(content: Content, position: int, name: str) -> bytes:
+    """Timings belong to the engine that was measured, so the entry notes it while the two differ."""
+    text, rule = _editable(content, position)
+    if rule.value.get("engine_name") != name:
+        text = patch.put(text, ["engine_name"], name)
+    noted = rule.metadata.get(_MEASURED)
+    measured = noted if isinstance(noted, str) else rule.engine_name
+    if not rule.metadata or not measured:
+        return text
+    if engine_id(measured) == engine_id(name):
+        return patch.remove(text, [_METADATA, _MEASURED])
+    return text if noted == measured else patch.put(text, [_METADATA, _MEASURED], measured)
+
+
+def with_tensor_order(content: Content, position: int, order: Sequence[int]) -> bytes:
+    text, rule = _editable(content, position)
+    count = len(rule.problem.tensors)
+    if sorted(order) != list(range(count)):
+        raise EditError(f"Entry {position} has {count} tensors, so the order must hold each of 0 to {count - 1} once.")
+    return patch.reorder(text, ["tensors"], order) if count else text
+
+
+def tensor_position(rule: Rule, tensor: int | str) -> int:
+    ids = [item.tensor_id for item in rule.problem.tensors]
+    if not isinstance(tensor, str):
+        return position_in(tensor, len(ids), "tensor")
+    for name in (tensor, tensor + ID_SUFFIX):
+        if name in ids:
+            return ids.index(name)
+    raise EditError(f"The entry has no tensor {tensor!r}. It has: {', '.join(map(tensor_name, ids))}.")
+
+
+def with_wildcard(content: Content, position: int, tensor: int, axis: int) -> bytes:
+    """Strides that grow with the dimension become wildcards too, or no other size could match."""
+    text, rule = _editable(content, position)
+    if rule.faults:
+        raise EditError(f"In entry {position} {rule.faults[0]}. Mend that first.")
+    dim, stride = rule.problem.tensors[tensor].dim, rule.problem.tensors[tensor].stride
+    if dim[axis] == WILDCARD:
+        return text
+    text = patch.put(text, ["tensors", tensor, "dim", axis], WILDCARD)
+    if len(stride) == len(dim) and stride[axis] != WILDCARD:
+        # At equal strides one of the two has size 1, and the earlier is taken as the outer.
+        outer = [n for n in range(len(dim)) if (stride[n], dim[n] > 1, -n) > (stride[axis], dim[axis] > 1, -axis)]
+        for slot in outer:
+            text = patch.put(text, ["tensors", tensor, "stride", slot], WILDCARD)
+    return text
+
+
+def checked(problem: Problem) -> ProblemModel:
+    """A problem that hipDNN would load."""
+    ids = [tensor.tensor_id for tensor in problem.tensors]
+    if not ids or not all(ids) or len(set(ids)) < len(ids):
+        raise EditError("An entry needs at least one tensor, and each tensor an id of its own.")
+    return ProblemModel.of(problem)
+
+
+def with_problem(content: Content, position: int, problem: Problem) -> bytes:
+    """Timings stay only if the new pattern still covers the shapes that were measured."""
+    text, rule = _editable(content, position)
+    new = checked(problem).as_written()
+    if rule.value.get("op") != new["op"]:
+        text = patch.put(text, ["op"], new["op"])
+    if "criteria" not in new:
+        text = patch.remove(text, ["criteria"])
+    elif rule.faults or rule.problem.criteria != problem.criteria:
+        text = patch.put(text, ["criteria"], new["criteria"])
+
+    written = items_of(rule.value.get("tensors")) or []
+    old_ids = [tensor.get("tensor_id") if isinstance(tensor, dict) else None for tensor in written]
+    by_id = {tensor["tensor_id"]: tensor for tensor in new["tensors"]}
+    if content.version >= 2 and not rule.faults and sorted(map(str, old_ids)) == sorted(by_id):
+        new["tensors"] = [by_id[name] for name in old_ids]
+    if rule.faults or len(written) != len(new["tensors"]):
+        text = patch.put(text, ["tensors"], new["tensors"])
+    else:
+        for n, (old, tensor) in enumerate(zip(written, new["tensors"], strict=True)):
+            text = _with_tensor(text, ["tensors", n], old, tensor)
+    return text if rule.faults or _covers(problem, rule.problem) else patch.remove(text, [_METADATA])
+
+
+def _with_tensor(text: bytes, route: patch.Route, old: dict[str, object], new: dict[str, object]) -> bytes:
+    for key in ("tensor_id", "dim", "stride"):
+        if key in new and old.get(key) != new[key]:
+            text = patch.put(text, [*route, key], new[key])
+        elif key not in new and old.get(key):
+            text = patch.remove(text, [*route, key])
+    return text
+
+
+def _covers(new: Problem, old: Problem) -> bool:
+    def fits(pattern: tuple[int, ...], slots: tuple[int, ...]) -> bool:
+        return len(pattern) == len(slots) and all(p in (WILDCARD, s) for p, s in zip(pattern, slots, strict=True))
+
+    return all(any(fits(pattern.dim, tensor.dim) for pattern in new.tensors) for tensor in old.tensors)

@@ -1,0 +1,138 @@
+"""The timings of every engine, attached to a config, and what they say about its entries."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from workbench.core.errors import EditError, WorkbenchError
+from workbench.formats.hipdnn.engines import engine_id, engine_label
+from workbench.formats.hipdnn.problem import parse_problem
+from workbench.stats.samples import IS_SAMPLE, best_per_engine, candidates
+
+# The log prints six digits.
+_SAME_SAMPLE = 1e-5
+_RANKINGS = {"median": "time_ms", "min": "min_ms"}
+
+
+def _canonical(text: str) -> str:
+    try:
+        return parse_problem(text).text if "=" in text else text
+    except WorkbenchError:
+        return text
+
+
+@dataclass(frozen=True, eq=False)
+class EngineTimes:
+    """`samples` is a tidy table (`stats.samples`) whose problems are spelled as the config spells them."""
+
+    samples: pl.DataFrame
+
+    @classmethod
+    def of(
+        cls, samples: pl.DataFrame, renamed: Mapping[str, str], earlier: "EngineTimes | None" = None
+    ) -> "EngineTimes":
+        """`renamed` ties blocks to problems. Problems that `samples` has replace those of `earlier`."""
+        problems = {text: renamed.get(text) or _canonical(text) for text in samples["problem"].unique()}
+        names = samples["engine_name"].unique().to_list()
+        samples = samples.drop("id").with_columns(
+            pl.col("problem").replace(problems),
+            pl.col("engine_name").replace(names, [engine_label(name) for name in names]),
+            engine_id=pl.col("engine_name").replace_strict(names, [engine_id(n) for n in names], return_dtype=pl.Int64),
+        )
+        if earlier:
+            kept = earlier.samples.join(samples, on="problem", how="anti")
+            samples = pl.concat([kept, samples], how="diagonal_relaxed")
+        return cls(samples)
+
+    @cached_property
+    def candidates(self) -> pl.DataFrame:
+        return candidates(self.samples)
+
+    @cached_property
+    def engines(self) -> pl.DataFrame:
+        """A row per problem and engine that ran, fastest first."""
+        return best_per_engine(self.candidates.drop_nulls("time_ms"))
+
+    def time_of(self, rows: pl.DataFrame, engine_column: str = "engine_id") -> pl.Series:
+        """For each row, the time of that engine on its problem."""
+        keys = rows.select("problem", pl.col(engine_column).alias("engine_id"))
+        times = self.engines.unique(["problem", "engine_id"], keep="first", maintain_order=True)
+        return keys.join(times, on=["problem", "engine_id"], how="left", maintain_order="left")["time_ms"]
+
+    def runners_up(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """For each row the best other engine, and its time over that of the row's own."""
+        others = (
+            rows.select("id", "problem", own="engine_id")
+            .join(self.engines, on="problem", maintain_order="right")
+            .filter(pl.col("own") != pl.col("engine_id"))
+            .unique("id", keep="first")
+        )
+        found = rows.select("id").join(others, on="id", how="left", maintain_order="left")
+        return found.select(runner_up="engine_name", margin_ratio=pl.col("time_ms") / self.time_of(rows))
+
+    def choices(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """What each timed engine would take on these entries, the ratio to their own engines, and on how many."""
+        own = rows.select("problem", own_ms=self.time_of(rows))
+        known = pl.col("own_ms").is_not_null()
+        return (
+            own.join(self.engines, on="problem")
+            .group_by("engine_name")
+            .agg(
+                pl.sum("time_ms"),
+                ratio=(pl.col("time_ms").filter(known).sum() / pl.sum("own_ms")).fill_nan(None),
+                problems=pl.len(),
+            )
+            .sort(["problems", "time_ms"], descending=[True, False])
+        )
+
+    def switches(self, before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
+        """The entries whose engine differs between two states of a config, with both engines' times."""
+        both = before.select("id", "problem", "engine").with_columns(
+            new_engine=after["engine"], before_ms=self.time_of(before), after_ms=self.time_of(after)
+        )
+        return both.filter(before["engine_id"] != after["engine_id"]).with_columns(
+            ratio=pl.col("after_ms") / pl.col("before_ms")
+        )
+
+    def medians_behind(self, rows: pl.DataFrame) -> pl.Series:
+        """For each row the median of its engine's raw samples, if its recorded minimum is one of them.
+
+        Otherwise the samples are of another run, and say nothing about this entry's measurement.
+        """
+        time = pl.col("time_ms")
+        medians = (
+            rows.select("id", "problem", "engine_id", "min_time_ms")
+            .join(self.samples.filter(IS_SAMPLE), on=["problem", "engine_id"])
+            .group_by("id", "knobs")
+            .agg(median=time.median(), holds=((time / pl.col("min_time_ms") - 1).abs() < _SAME_SAMPLE).any())
+            .filter("holds")
+            .group_by("id")
+            .agg(pl.col("median").min())
+        )
+        return rows.select("id").join(medians, on="id", how="left", maintain_order="left")["median"]
+
+    def repicked(
+        self, rows: pl.DataFrame, rank_by: str | None, max_workspace_bytes: int | None, banned: Iterable[str]
+    ) -> tuple[dict[int, str], int]:
+        """The new engine by position, and how many entries break the limits but have no alternative."""
+        if rank_by not in (None, *_RANKINGS):
+            raise EditError(f"rank_by is 'median' or 'min', not {rank_by!r}.")
+        if max_workspace_bytes is not None and max_workspace_bytes < 0:
+            raise EditError("The workspace cap cannot be negative.")
+        breaks = pl.col("engine_id").is_in([engine_id(name) for name in banned])
+        if max_workspace_bytes is not None:
+            breaks |= pl.col("workspace_size").fill_null(0) > max_workspace_bytes
+        timed = self.candidates.drop_nulls("time_ms")
+        allowed = timed.filter(~breaks).sort(
+            pl.coalesce(_RANKINGS[rank_by or "median"], "time_ms"), maintain_order=True
+        )
+        best = allowed.unique("problem", keep="first").select("problem", best="engine_name", best_id="engine_id")
+
+        keys = ["problem", "engine_id"]
+        unfit = pl.concat([rows.filter(breaks).select(keys), timed.select(keys).join(allowed, on=keys, how="anti")])
+        entries = rows.with_row_index("position").join(best, on="problem", how="left")
+        must_change = entries.join(unfit, on=keys, how="semi")
+        changing = (entries if rank_by else must_change).filter(pl.col("best_id") != pl.col("engine_id"))
+        return dict(changing.sort("position").select("position", "best").iter_rows()), must_change["best"].null_count()

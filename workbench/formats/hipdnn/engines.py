@@ -1,0 +1,66 @@
+"""Engine names and ids. Engines are the same when their ids are, however they are spelled."""
+
+import difflib
+import re
+from functools import lru_cache
+
+REGISTERED = (
+    "MIOPEN_ENGINE",
+    "MIOPEN_ENGINE_DETERMINISTIC",
+    "HIPBLASLT_ENGINE",
+    "HIP_MLOPS_ENGINE",
+    "ASM_SDPA_ENGINE",
+    "ROCKE_ENGINE",
+)
+_IN_OTHER_REVISIONS = (
+    *("FUSILLI_ENGINE", "HIP_KERNEL_ENGINE", "HIP_FLASH2_ENGINE", "ROCBLAS_MATMUL_ENGINE"),
+    *(f"{library}_CONV{kind}_ENGINE" for library in ("ROCBLAS", "HIPBLASLT") for kind in ("", "_TF32", "_RPR")),
+)
+_KNOWN = REGISTERED + _IN_OTHER_REVISIONS
+
+
+def signed(value: int) -> int:
+    """The low 64 bits, as C++ reads them into an int64."""
+    return (value + (1 << 63)) % (1 << 64) - (1 << 63)
+
+
+def _as_number(name: str) -> int | None:
+    if match := re.fullmatch("0[xX]0*([0-9a-fA-F]{1,16})", name):
+        return signed(int(match[1], 16))
+    if match := re.fullmatch(r"\+?(-?)0*([0-9]{1,19})", name):
+        value = int(match[1] + match[2])
+        return value if value == signed(value) else None
+    return None
+
+
+@lru_cache(maxsize=4096)
+def engine_id(name: str) -> int:
+    """The signed 64-bit id that hipDNN makes of an `engine_name`: a number as it is, or else its FNV-1a hash."""
+    if (number := _as_number(name)) is not None:
+        return number
+    digest = 0xCBF29CE484222325
+    for byte in name.encode(errors="replace"):
+        digest = (digest ^ byte) * 0x100000001B3 % (1 << 64)
+    return signed(digest) if name else 0
+
+
+_NAMES_BY_ID = {engine_id(name): name for name in _KNOWN}
+
+
+def engine_label(name: str) -> str:
+    """The registered name for an id that has one; otherwise the name as written."""
+    return _NAMES_BY_ID.get(engine_id(name), name)
+
+
+def probably_meant(name: str) -> str | None:
+    """What a name that is nearly a registered one, or nearly an id, should have been."""
+    if engine_id(name) in _NAMES_BY_ID or _as_number(name) is not None:
+        return None
+    bare = name.strip()
+    if bare != name and _as_number(bare) is not None:
+        return bare
+    if re.fullmatch("[0-9]{19,20}", bare) and int(bare) < 1 << 64:
+        return engine_label(hex(int(bare)))
+    if f"{bare.upper()}_ENGINE" in _KNOWN:
+        return f"{bare.upper()}_ENGINE"
+    return next(iter(difflib.get_close_matches(bare.upper(), _KNOWN, n=1, cutoff=0.88)), None)

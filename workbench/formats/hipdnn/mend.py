@@ -1,0 +1,97 @@
+"""Upgrading and repairing: changes to the whole file that keep its meaning."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from workbench.core.errors import EditError
+from workbench.core.progress import track
+from workbench.core.source import Encoding
+from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
+from workbench.formats.hipdnn.entry import items_of, rule_of
+from workbench.formats.hipdnn.operations import criterion_value
+from workbench.formats.hipdnn.read import reread
+from workbench.formats.hipdnn.text import dialect, patch
+
+_REMOVE = object()
+
+
+def upgraded(content: Content, file: str) -> Content:
+    """Give each tensor the id that its position meant."""
+    entries = []
+    for position in track(range(content.rows.height), "Upgrading", content.rows.height):
+        rule, text = content.rule(position), bytes(content.layout.entries[position])
+        if not rule.ids_are_certain:
+            raise EditError(
+                f"{file}, entry {position}: version 1 does not say which optional tensors of {rule.problem.op} "
+                f"these are. If they are as in “{rule.problem.text}”, confirm that by editing the problem "
+                f"(set_problem), or correct them there. Then upgrade."
+            )
+        for n, tensor in _tensors(rule.value):
+            if tensor.get("tensor_id") != rule.problem.tensors[n].tensor_id:
+                text = patch.put(text, ["tensors", n, "tensor_id"], rule.problem.tensors[n].tensor_id)
+        entries.append(text)
+    layout = replace(content.layout, entries=tuple(entries)).with_version(CURRENT_VERSION)
+    return reread(content, file, layout.join(), content.encoding)
+
+
+def repaired(content: Content, file: str) -> Content:
+    """Mend misspelled JSON, the encoding, the version's type, and values whose meaning is plain."""
+    faulty = content.rows["fault"].is_not_null().arg_true()
+    texts = {position: text for position in faulty if (text := mended_entry(content, position))}
+    if texts:
+        content = content.rewritten(texts)
+    if not content.faults:
+        return content
+    layout = content.layout
+    if any(fault.code == "version-type" for fault in content.faults):
+        layout = layout.with_version(content.version)
+    return reread(content, file, dialect.mend(dialect.before_nul(layout.join())), Encoding())
+
+
+def can_repair(content: Content) -> bool:
+    """Whether `repaired` would change anything. Only the first faulty entry is tried, to stay quick."""
+    faulty = content.rows["fault"].is_not_null().arg_true()
+    return bool(content.faults) or (len(faulty) > 0 and mended_entry(content, faulty[0]) is not None)
+
+
+def mended_entry(content: Content, position: int) -> bytes | None:
+    """The text of a faulty entry, respelled; None unless that removes all its faults."""
+    text = bytes(content.layout.entries[position])
+    for route, value in _respellings(content.rule(position).value):
+        text = patch.remove(text, route) if value is _REMOVE else patch.put(text, route, value)
+    return None if rule_of(text, content.version).faults else text
+
+
+def _tensors(entry: Any) -> list[tuple[int, dict[str, Any]]]:
+    items = items_of(entry.get("tensors")) if isinstance(entry, dict) else None
+    return [(n, tensor) for n, tensor in enumerate(items or []) if isinstance(tensor, dict)]
+
+
+def _quoted_number(value: object) -> int | None:
+    return int(value) if isinstance(value, str) and re.fullmatch("-?[0-9]{1,18}", value) else None
+
+
+def _respellings(entry: Any) -> Iterator[tuple[patch.Route, object]]:
+    if not isinstance(entry, dict):
+        return
+    # One early form of the file has a numeric engine_id in place of the name.
+    if type(engine := entry.get("engine_name", entry.get("engine_id"))) is int:
+        yield ["engine_name"], str(engine)
+    if (criteria := entry.get("criteria", {})) is None:
+        yield ["criteria"], _REMOVE
+    for name, value in criteria.items() if isinstance(criteria, dict) else ():
+        if isinstance(value, str) and (number := criterion_value(name, value) or _quoted_number(value)) is not None:
+            yield ["criteria", name], number
+    for n, tensor in _tensors(entry):
+        yield from _tensor_respellings(tensor, ["tensors", n])
+
+
+def _tensor_respellings(tensor: dict[str, Any], route: patch.Route) -> Iterator[tuple[patch.Route, object]]:
+    if tensor.get("stride", []) is None:
+        yield [*route, "stride"], _REMOVE
+    for key in ("dim", "stride"):
+        for slot, value in enumerate(tensor[key]) if isinstance(tensor.get(key), list) else ():
+            if (number := -1 if value == "*" else _quoted_number(value)) is not None:
+                yield [*route, key, slot], number

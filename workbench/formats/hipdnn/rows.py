@@ -1,0 +1,215 @@
+"""Entries as rows of a frame, on which all bulk work runs.
+
+An entry as the tuner writes it is decoded straight into typed structs. Any other goes through
+`entry.read_rule`, which is slower and knows every leniency.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Annotated, Any
+
+import msgspec
+import polars as pl
+from msgspec.structs import astuple
+
+from workbench.core.progress import track
+from workbench.formats.hipdnn.engines import engine_id, engine_label
+from workbench.formats.hipdnn.entry import read_rule
+from workbench.formats.hipdnn.flaws import flaws, key_flaws
+from workbench.formats.hipdnn.matching import mask_of, match_key
+from workbench.formats.hipdnn.problem import Problem, Tensor, text_template
+from workbench.formats.hipdnn.text import dialect
+from workbench.formats.hipdnn.text.layout import EntryText
+
+_Int = Annotated[int, msgspec.Meta(ge=-(1 << 63), le=(1 << 63) - 1)]
+_Size = Annotated[int, msgspec.Meta(ge=-1, le=(1 << 63) - 1)]
+# Bounds the Python objects alive at once, and so the peak memory.
+_BATCH = 4096
+_MAX_EXTRA_COLUMNS = 32
+
+
+class _Strict(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+    """Unknown fields would be skipped unchecked, and may hold a number that hipDNN rejects."""
+
+
+class _Knob(_Strict):
+    knob_id: str
+    value: _Int | float | str | bool | None
+    type: str = ""
+
+
+class _Metadata(_Strict):
+    min_time_ms: float | None = None
+    avg_time_ms: float | None = None
+    stddev_ms: float | None = None
+    iterations_run: _Int | None = None
+    converged: bool | None = None
+    workspace_size: _Int | None = None
+    rank: _Int | None = None
+    supports_exhaustive: bool | None = None
+    ran_exhaustive: bool | None = None
+    exhaustive_not_run_reason: str | None = None
+    strategy: str | None = None
+    mode: str | None = None
+    timestamp: str | None = None
+    measured_engine_name: str | None = None
+    knobs: tuple[_Knob, ...] = ()
+
+
+class _Tensor(_Strict):
+    tensor_id: str
+    dim: tuple[_Size, ...]
+    stride: tuple[_Int, ...] = ()
+
+
+class _Entry(_Strict):
+    op: str
+    engine_name: str
+    tensors: tuple[_Tensor, ...]
+    criteria: dict[str, _Int] = {}
+    autotune_metadata: _Metadata = msgspec.field(default_factory=_Metadata)
+
+
+_decode_entry = msgspec.json.Decoder(_Entry).decode
+_METADATA_TYPES = {field.name: field.type for field in msgspec.structs.fields(_Metadata)}
+_DTYPES = [pl.Float64] * 3 + [pl.Int64, pl.Boolean] + [pl.Int64] * 2 + [pl.Boolean] * 2 + [pl.String] * 6
+METADATA = pl.Schema(zip(_METADATA_TYPES, _DTYPES, strict=True))
+#: `key` is what hipDNN matches on, `mask` the wildcards of a general rule, `fault` why the file is dropped,
+#: and `flawed` whether the entry can never match.
+_OWN = pl.Schema(
+    {
+        **dict.fromkeys(("problem", "op", "engine_name", "key", "mask", "fault"), pl.String),
+        "flawed": pl.Boolean,
+    }
+)
+INTERNAL = ("key", "mask", "fault", "flawed")
+_RESERVED = {*_OWN, *METADATA, "id", "index", "engine", "engine_id", "measured_time_ms", "margin_ratio", "runner_up"}
+
+
+def build_rows(entries: Sequence[EntryText], ids: Sequence[int], version: int) -> pl.DataFrame:
+    """`entries` must be valid JSON. Raises `msgspec.DecodeError` for a number that hipDNN rejects."""
+    starts = range(0, max(len(entries), 1), _BATCH)
+    batches = [_batch(entries[start : start + _BATCH], version) for start in track(starts, "Reading", len(starts))]
+    rows = stack(batches).rechunk()
+    names = pl.concat([rows["engine_name"], rows["measured_engine_name"]]).drop_nulls().unique().to_list()
+    labels = [engine_label(name) for name in names]
+    numbers = [engine_id(name) for name in names]
+    id_of = {"old": names, "new": numbers, "return_dtype": pl.Int64}
+    own_id = pl.col("engine_name").replace_strict(**id_of)  # type: ignore[arg-type]
+    measured_id = pl.col("measured_engine_name").replace_strict(**id_of, default=None)  # type: ignore[arg-type]
+    return rows.with_columns(
+        pl.when(measured_id != own_id).then("measured_engine_name").alias("measured_engine_name"),
+        pl.coalesce("key", "problem").alias("key") if version < 2 else pl.col("problem").alias("key"),
+        pl.col("mode").replace("auto", "standard"),
+        id=pl.Series(ids, dtype=pl.Int64),
+        engine=pl.col("engine_name").replace_strict(names, labels, return_dtype=pl.String),
+        engine_id=own_id,
+    )
+
+
+def stack(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """Concatenate rows whose unknown metadata keys may differ."""
+    return pl.concat(frames, how="diagonal_relaxed")
+
+
+def _batch(entries: Sequence[EntryText], version: int) -> pl.DataFrame:
+    own: list[tuple[Any, ...]] = []
+    metadata: list[tuple[Any, ...]] = []
+    extras: dict[str, dict[int, Any]] = {}
+    for position, text in enumerate(entries):
+        try:
+            entry = _decode_entry(text)
+            row = _usual_row(entry) if version >= 2 else None
+        except msgspec.ValidationError:
+            row = None
+        if row is None:
+            row, measured, unknown = _any_row(text, version)
+            for key, value in unknown.items():
+                extras.setdefault(key, {})[position] = value
+        else:
+            measured = entry.autotune_metadata
+        own.append(row)
+        metadata.append(astuple(measured))
+
+    columns = [*zip(*own, strict=True), *zip(*metadata, strict=True)] or [()] * (len(_OWN) + len(METADATA))
+    columns[-1] = tuple(map(_knobs_text, columns[-1]))
+    series = [
+        pl.Series(name, values, dtype) for (name, dtype), values in zip((_OWN | METADATA).items(), columns, strict=True)
+    ]
+    for name, values in list(extras.items())[:_MAX_EXTRA_COLUMNS]:
+        series.append(_extra_column(name, [values.get(position) for position in range(len(entries))]))
+    return pl.DataFrame(series)
+
+
+@lru_cache(maxsize=4096)
+def _plan(op: str, criteria: tuple[tuple[str, int], ...], shape: tuple[tuple[str, int, int], ...]) -> Any:
+    """How to write the text of entries with these ids and ranks, or None if something is wrong with them."""
+    ids = tuple(name for name, _, _ in shape)
+    if key_flaws(op, criteria, ids) or len(set(ids)) < len(ids) or any(s not in (0, d) for _, d, s in shape):
+        return None
+    template, order = text_template(op, criteria, ids)
+    slots = [
+        "/".join("x".join(["%d"] * rank) for rank in (dim, stride)[: 1 + bool(stride)]) for _, dim, stride in shape
+    ]
+    return template.format(*(slots[position] for position in order)), order, all(stride for _, _, stride in shape)
+
+
+def _usual_row(entry: _Entry) -> tuple[Any, ...] | None:
+    tensors, op = entry.tensors, entry.op
+    criteria = tuple(sorted(entry.criteria.items())) if entry.criteria else ()
+    plan = _plan(op, criteria, tuple([(t.tensor_id, len(t.dim), len(t.stride)) for t in tensors]))
+    if plan is None:
+        return None
+    template, order, has_strides = plan
+    numbers: tuple[int, ...] = ()
+    for position in order:
+        numbers += tensors[position].dim + tensors[position].stride
+    if has_strides and -1 not in numbers:
+        return template % numbers, op, entry.engine_name, None, None, None, False
+    problem = Problem(op, criteria, tuple(Tensor(t.tensor_id, t.dim, t.stride) for t in tensors))
+    return problem.text, op, entry.engine_name, None, mask_of(problem).text, None, False
+
+
+def _any_row(text: EntryText, version: int) -> tuple[tuple[Any, ...], _Metadata, dict[str, Any]]:
+    rule = read_rule(dialect.loads(text), version)
+    problem, fault = rule.problem, "; ".join(rule.faults[:5]) or None
+    key = match_key(problem, version)
+    mask = mask_of(key).text if key.is_general and not fault else None
+    row = (problem.text, problem.op, rule.engine_name, key.text, mask, fault, not fault and bool(flaws(problem)))
+
+    # Older tuners wrote the knobs on the entry itself.
+    older = {"knobs": rule.value["knobs"]} if isinstance(rule.value, dict) and "knobs" in rule.value else {}
+    measured = _Metadata()
+    for name, value in (older | rule.metadata).items():
+        if name in _METADATA_TYPES:
+            setattr(measured, name, _any_knobs(value) if name == "knobs" else _converted(name, value))
+    unknown = {k: v for k, v in rule.metadata.items() if k not in _RESERVED and k.isidentifier() and k[0] != "_"}
+    return row, measured, unknown
+
+
+def _converted(name: str, value: Any) -> Any:
+    """hipDNN never reads the metadata, so a value of the wrong type is no fault: it is just not shown."""
+    try:
+        return msgspec.convert(
+            int(value) if isinstance(value, float) and METADATA[name] == pl.Int64 else value, _METADATA_TYPES[name]
+        )
+    except msgspec.ValidationError:
+        return None
+
+
+def _any_knobs(value: Any) -> tuple[_Knob, ...]:
+    if isinstance(value, dict):
+        return tuple(_Knob(name, setting) for name, setting in value.items())
+    knobs = [knob for knob in value if isinstance(knob, dict)] if isinstance(value, list) else []
+    return tuple(_Knob(str(knob.get("knob_id")), knob.get("value")) for knob in knobs)
+
+
+def _knobs_text(knobs: tuple[_Knob, ...]) -> str | None:
+    return " ".join([f"{knob.knob_id}={knob.value}" for knob in knobs]) if knobs else None
+
+
+def _extra_column(name: str, values: list[Any]) -> pl.Series:
+    if all(value is None or type(value) in (int, float) for value in values):
+        return pl.Series(name, [None if value is None else float(value) for value in values], pl.Float64)
+    return pl.Series(name, [v if v is None or isinstance(v, str) else json.dumps(v) for v in values], pl.String)

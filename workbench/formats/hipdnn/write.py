@@ -1,0 +1,136 @@
+"""Adding a tuning result to a file, with the rules and bytes of hipDNN's own writer."""
+
+import codecs
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from workbench.core import atomic
+from workbench.core.errors import WorkbenchError
+from workbench.core.limits import enforce, exceeded
+from workbench.core.validation import validated
+from workbench.formats.hipdnn.content import CURRENT_VERSION
+from workbench.formats.hipdnn.model import ProblemModel, Result
+from workbench.formats.hipdnn.text import dialect
+from workbench.formats.hipdnn.text.floats import to_float32
+from workbench.formats.hipdnn.text.serialise import serialise
+
+_START_AGAIN = "or pass delete_all=True to replace it."
+_UPGRADE = f"Load it, upgrade() or repair() it and save, {_START_AGAIN}"
+_REFUSALS = {
+    "root_not_object": f"its top level is not an object. Choose another file, {_START_AGAIN}",
+    "version_missing": f"it has no version, so it is version 1. {_UPGRADE}",
+    "version_not_integer": f"its version is not an integer. {_UPGRADE}",
+    "version_not_current": f"its version is not 2. {_UPGRADE}",
+    "tensor_id_missing": "the entry needs at least one tensor, each with a tensor_id.",
+    "tensor_id_duplicate": "two tensors have the same tensor_id. Give each its own.",
+}
+
+
+class WriteRefused(WorkbenchError):
+    """hipDNN's writer would refuse too. `reason` is the name of the rule, such as `version_not_current`."""
+
+    def __init__(self, file: str, reason: str) -> None:
+        super().__init__(file, reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} was not written: {_REFUSALS[self.reason]}"
+
+
+def write_results(
+    path: str | os.PathLike[str],
+    *,
+    op: str,
+    tensors: Sequence[Any],
+    results: Iterable[Any],
+    criteria: Mapping[str, int] | None = None,
+    delete_all: bool = False,
+    now: datetime | None = None,
+) -> None:
+    """Record the first result that succeeded, replacing any entry for the same problem.
+
+    `results` are mappings, or hipDNN's `AutotuneResult` objects. A file that is not JSON is moved aside
+    to `<path>.corrupt-<seconds>`. A naive `now` is taken as UTC. Several processes may call this at once.
+    """
+    problem = validated(ProblemModel, {"op": op, "criteria": criteria, "tensors": tensors}, "The problem")
+    winner = next((r for r in (validated(Result, item, "A result") for item in results) if r.succeeded), None)
+    now = datetime.now(UTC) if now is None else now.astimezone(UTC) if now.tzinfo else now.replace(tzinfo=UTC)
+    target = atomic.real_path(path)
+    with atomic.writing(target):
+        root = {} if delete_all or not target.is_file() else _existing(target, now)
+        if winner is None:
+            return
+        _check_ids(problem, str(path))
+        entry = {**problem.as_written(), **_outcome(winner, now)}
+        old = root.get("engine_overrides")
+        kept = [other for other in old if not _same_key(other, entry)] if isinstance(old, list) else []
+        root.update(engine_overrides=[*kept, entry], version=CURRENT_VERSION)
+        atomic.replace(target, serialise(root) + b"\n")
+
+
+def _existing(target: Path, now: datetime) -> dict[str, Any]:
+    enforce("max_file_bytes", target.stat().st_size, str(target))
+    try:
+        root = dialect.loads(dialect.before_nul(target.read_bytes().removeprefix(codecs.BOM_UTF8)))
+    except RecursionError:
+        raise exceeded("max_nesting", str(target)) from None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        target.rename(atomic.unused_name(target, f".corrupt-{int(now.timestamp())}"))
+        return {}
+    if not isinstance(root, dict):
+        raise WriteRefused(str(target), "root_not_object")
+    if "version" not in root:
+        raise WriteRefused(str(target), "version_missing")
+    if type(root["version"]) is not int:
+        raise WriteRefused(str(target), "version_not_integer")
+    if root["version"] != CURRENT_VERSION:
+        raise WriteRefused(str(target), "version_not_current")
+    return root
+
+
+def _check_ids(problem: ProblemModel, file: str) -> None:
+    seen = set()
+    for name in [tensor.tensor_id for tensor in problem.tensors] or [""]:
+        if not name or name in seen:
+            raise WriteRefused(file, "tensor_id_duplicate" if name else "tensor_id_missing")
+        seen.add(name)
+
+
+def _outcome(winner: Result, now: datetime) -> dict[str, Any]:
+    if not winner.engine_name and winner.engine_id is None:
+        raise WorkbenchError("The winning result has neither an engine_name nor an engine_id. Give one.")
+    metadata = winner.model_dump(exclude={"engine_name", "engine_id", "succeeded", "knobs"})
+    metadata |= {key: to_float32(metadata[key]) for key in ("min_time_ms", "avg_time_ms", "stddev_ms")}
+    metadata["timestamp"] = now.strftime("%Y-%m-%dT%H:%M:%SZ")
+    if winner.strategy != "run_until_stable":
+        del metadata["converged"]
+    if winner.knobs:
+        metadata["knobs"] = [knob.as_written() for knob in winner.knobs]
+    name = winner.engine_name or hex((winner.engine_id or 0) % (1 << 64))
+    return {"engine_name": name, "autotune_metadata": metadata}
+
+
+def _same_key(old: Any, new: dict[str, Any]) -> bool:
+    """The writer's own test, which compares whole JSON objects, and so is narrower than matching."""
+    if not isinstance(old, dict) or old.get("op") != new["op"] or not isinstance(old.get("tensors"), list):
+        return False
+    criteria = old["criteria"] if isinstance(old.get("criteria"), dict) else {}
+    return (
+        _equal(criteria, new.get("criteria", {}))
+        and len(old["tensors"]) == len(new["tensors"])
+        and all(any(_equal(tensor, other) for other in old["tensors"]) for tensor in new["tensors"])
+    )
+
+
+def _equal(a: Any, b: Any) -> bool:
+    """As `==`, except that `true` is not 1."""
+    if a != b:
+        return False
+    if isinstance(a, dict):
+        return all(_equal(a[key], b[key]) for key in a)
+    return all(map(_equal, a, b)) if isinstance(a, list) else isinstance(a, bool) == isinstance(b, bool)
