@@ -1,14 +1,18 @@
 """Diff and merge, for any format."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from workbench.core.diff import DEFAULT_THRESHOLD, Diff, DiffOptions
 from workbench.core.document import Document, as_one_edit
 from workbench.core.edits import Edit, arguments
-from workbench.core.errors import WorkbenchError
+from workbench.core.errors import UnknownFormat, WorkbenchError
 from workbench.core.format import Format
 from workbench.core.merge import Conflict, Merge, MergeOptions, Side, draft_of
+from workbench.formats.folders import Folder, FolderDiff
 from workbench.formats.loading import Openable, load, runs_of
 from workbench.formats.registry import format_of
 
@@ -20,11 +24,18 @@ def diff(
     threshold: float = DEFAULT_THRESHOLD,
     labels: tuple[str, str] | None = None,
 ) -> Diff[Any]:
-    """Compare by meaning. A side is a path, a document, or a list of repeated runs.
+    """Compare by meaning. A side is a path, a document, or a list of repeated runs. Folders go file by file.
 
     `threshold` is the smallest change of time that matters, as a fraction. `labels` name the two sides.
     """
-    old, new = _runs(before), _runs(after)
+    try:
+        old, new = _runs(before), _runs(after)
+    except UnknownFormat:
+        folders = [Path(side) for side in (before, after) if isinstance(side, str | PathLike) and Path(side).is_dir()]
+        if len(folders) < 2:
+            raise
+        options = DiffOptions(threshold, labels)
+        return FolderDiff(Folder.at(folders[0]), Folder.at(folders[1]), options, partial(diff, threshold=threshold))
     options = DiffOptions(threshold, labels, tuple(old[1:]), tuple(new[1:]))
     return _common_format([*old, *new], "compared").diff(old[0], new[0], options)
 

@@ -1,26 +1,27 @@
 """From a path, a revision, an upload or data in memory to a document."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from workbench.core.document import Document
-from workbench.core.errors import ReadError
+from workbench.core.errors import UnknownFormat, WorkbenchError
 from workbench.core.git import read_revision
 from workbench.core.limits import enforce, exceeded
 from workbench.core.parallel import collector_paused
 from workbench.core.source import Source
 from workbench.formats.registry import FORMATS, detect
+from workbench.formats.timings.format import TIMINGS, from_memory
 
 PathLike = str | os.PathLike[str]
 Openable = PathLike | Document | pl.DataFrame
 _OPENABLE = (str, os.PathLike, Document, pl.DataFrame)
 
 
-def load(source: Openable | Sequence[Any], *, arch: str | None = None) -> Document:
+def load(source: Openable | Sequence[Any] | Mapping[str, Sequence[Any]], *, arch: str | None = None) -> Document:
     """Open a file by its content, never by its extension. Loading never writes.
 
     `source` is a path, `REV:path` in git, or the folder of a built Tensile library, where `arch` picks
@@ -28,6 +29,10 @@ def load(source: Openable | Sequence[Any], *, arch: str | None = None) -> Docume
     """
     if isinstance(source, Document):
         return source
+    if isinstance(source, pl.DataFrame | list | tuple | Mapping):
+        return from_memory(source)
+    if not isinstance(source, str | os.PathLike):
+        raise WorkbenchError(f"A {type(source).__name__} cannot be loaded. Give a path, or a polars frame of timings.")
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser fails on `~nobody`)
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir fails on a name that is too long)
         return _load_folder(path, arch)
@@ -45,13 +50,35 @@ def load_source(source: Source) -> Document:
     enforce("max_file_bytes", len(source.data), source.name)
     try:
         with collector_paused():
-            return detect(source).read(source)
+            format_ = detect(source)
+            document = format_.read(source)
     except RecursionError:
         raise exceeded("max_nesting", source.name) from None
+    if format_.with_sidecar and source.path and os.path.isfile(sidecar := sidecar_of(source.path)):  # noqa: PTH113
+        return format_.with_sidecar(document, _timings_at(sidecar))
+    return document
+
+
+def sidecar_of(path: Path) -> Path:
+    """`NAME.timings.parquet` beside `NAME.json`."""
+    return path.with_suffix(".timings.parquet")
+
+
+def _timings_at(path: Path) -> Document | str:
+    """Damaged timings must not keep the file that they accompany from opening."""
+    try:
+        source = Source.read(path)
+        source.refuse_non_content()
+        if TIMINGS.recognises(source):
+            return TIMINGS.read(source)
+    except WorkbenchError as error:
+        return str(error)
+    return f"{path} holds no timings."
 
 
 def _load_folder(folder: Path, arch: str | None) -> Document:
     for candidate in FORMATS:
         if candidate.read_folder and (document := candidate.read_folder(folder, arch)):
             return document
-    raise ReadError(str(folder), "this folder is not a built Tensile library", "Name a file in it.")
+    remedy = "Name a file in it, or compare two folders with wb.diff or `workbench diff`."
+    raise UnknownFormat(str(folder), "this folder is not a built Tensile library", remedy)

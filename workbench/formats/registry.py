@@ -1,6 +1,6 @@
 """The one list of formats, in the order in which they are tried."""
 
-from workbench.core.errors import ReadError
+from workbench.core.errors import UnknownFormat
 from workbench.core.format import Format
 from workbench.core.source import Source
 from workbench.formats.hipdnn import format as hipdnn
@@ -25,7 +25,7 @@ def detect(source: Source) -> Format:
     for candidate in FORMATS:
         if candidate.recognises(source):
             return candidate
-    raise ReadError(
+    raise UnknownFormat(
         source.name,
         "this is no format that the workbench knows, or it is truncated near its start",
         "It opens hipDNN configs, timings, rocFFT solution maps, Tensile libraries and logic, "

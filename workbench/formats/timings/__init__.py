@@ -1,0 +1,1 @@
+"""Timings of every candidate, not only the winner, from any tool that records them."""

@@ -1,0 +1,85 @@
+"""Timings of every candidate, as a read-only document."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from workbench.core.document import Document
+from workbench.core.findings import Finding, abridged
+from workbench.core.summary import Figure, Summary, counted
+from workbench.core.units import change, count
+from workbench.formats.timings.reading import Reading
+from workbench.stats.samples import IS_SAMPLE, candidates
+
+_LISTED = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Timings(Document):
+    """Tables: `samples` (the tidy table), `candidates` (ranked within each problem) and `problems`."""
+
+    kind = "timings"
+    title = "set of timings"
+    read_only = True
+
+    _reading: Reading
+
+    @property
+    def table_names(self) -> tuple[str, ...]:
+        return ("samples", "candidates", "problems")
+
+    def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
+        return {
+            "samples": ("problem", "engine_name", "iteration", "time_ms"),
+            "candidates": ("problem", "engine_name", "time_ms", "slowdown"),
+            "problems": ("problem", "winner", "time_ms", "margin_ratio"),
+        }[name or "samples"]
+
+    def summary(self) -> Summary:
+        problems, ranked = self.table("problems"), self.table("candidates")
+        figures = [counted("raw samples", self.table().filter(IS_SAMPLE).height)]
+        figures.append(counted("failed", ranked["error"].count(), "warn"))
+        if problems["margin_ratio"].count():
+            figures.append(Figure("median margin", change(problems.select(pl.median("margin_ratio")).item())))
+        what = f"{count(ranked.height, 'candidate')} for {count(problems.height, 'problem')}"
+        warnings = tuple(finding.message for finding in self._reading.findings[:1])
+        return Summary(f"{what}, from {self._reading.tool}.", tuple(figures), warnings)
+
+    def to_bytes(self) -> bytes:
+        return self._origin.data
+
+    def _build_table(self, name: str) -> pl.DataFrame:
+        table = self._reading.samples
+        if name == "candidates":
+            table = candidates(table)
+        elif name == "problems":
+            ran = pl.col("time_ms").is_not_null()
+            table = (
+                self.table("candidates")
+                .group_by("problem", maintain_order=True)
+                .agg(
+                    pl.col("engine_name").filter(ran).first().alias("winner"),
+                    pl.col("time_ms", "statistic", "count", "mean_ms", "stddev_ms").first(),
+                    runner_up=pl.col("engine_name").filter(ran).slice(1, 1).first(),
+                    margin_ratio=pl.col("slowdown").slice(1, 1).first(),
+                    candidates=pl.len().cast(pl.Int64),
+                    failed=pl.col("error").count().cast(pl.Int64),
+                )
+            )
+        return table.with_columns(id=pl.int_range(pl.len()))
+
+    def _check(self) -> Iterator[Finding]:
+        yield from self._reading.findings
+        remedy = "See the reasons in the table of candidates."
+        hopeless = self.table("problems").filter(pl.col("winner").is_null())["problem"]
+        yield from abridged(
+            [Finding("no-winner", "warning", "Every candidate failed.", p, remedy) for p in hopeless], _LISTED
+        )
+        failed = self.table("candidates").drop_nulls("error").select("problem", "engine_name", "error")
+        remedy = "Nothing, unless you expected this candidate to run."
+        notes = [
+            Finding("candidate-failed", "info", f"{name}: {why}", problem, remedy)
+            for problem, name, why in failed.rows()
+        ]
+        yield from abridged(notes, _LISTED)

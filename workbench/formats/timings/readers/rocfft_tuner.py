@@ -1,0 +1,52 @@
+"""The CSV of rocFFT's offline tuner: a block of candidate kernels per phase and leaf, which it does not name."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from workbench.core.sheet import Row, Sheet, header_key
+from workbench.core.source import Source
+from workbench.formats.timings.reading import Reading, has_header, tidy
+
+_REQUIRED = ("ssn", "problem", "ms", "kernelname")
+_WHOLE = ("wgs", "tpb", "tpt_0", "tpt_1", "lds_bytes", "occupancy", "numblocks")
+_REAL = ("gflops", "granularity", "bw_eff")
+_FLAGS = {"half_lds": "_halfLds", "dir_reg": "_dirReg", "buffer_inst": "_intrinsic"}
+# A skipped candidate has the largest double as its time.
+_SKIPPED_MS = 1e300
+
+
+def recognises(source: Source) -> bool:
+    return has_header(source, *_REQUIRED)
+
+
+def read(source: Source) -> Reading:
+    return Reading("rocFFT's tuner", tidy(source.name, _rows(Sheet.parse(source.name, source.text()))))
+
+
+def _rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
+    keys: list[str] = []
+    block = 0
+    for row in sheet.rows:
+        if sheet.is_header(row, _REQUIRED):
+            keys, block = list(map(header_key, row.cells)), block + 1
+        elif keys:
+            yield _candidate(sheet, row, sheet.record(keys, row), block)
+
+
+def _candidate(sheet: Sheet, row: Row, cells: dict[str, str], block: int) -> dict[str, Any]:
+    time, kernel = sheet.number(cells["ms"], row, "MS"), cells["kernelname"]
+    factors = "×".join(cells.get("factors", "").strip("[]").replace(",", " ").split())
+    settings: dict[str, Any] = {key: sheet.integer(cells[key], row, key) for key in _WHOLE if cells.get(key)}
+    settings |= {key: sheet.number(cells[key], row, key) for key in _REAL if cells.get(key)}
+    why = "could not be built or loaded" if settings.get("occupancy") == -1 else "skipped by the tuner"
+    return {
+        "problem": f"{cells['problem']} block {block}",
+        "engine_name": f"#{cells['ssn']} {factors} wgs {settings.get('wgs', '?')}",
+        "time_ms": time if time < _SKIPPED_MS else None,
+        "error": None if time < _SKIPPED_MS else why,
+        "statistic": "median",
+        "factors": factors,
+        **settings,
+        **{name: mark in kernel for name, mark in _FLAGS.items()},
+        "kernel_name": kernel,
+    }

@@ -1,0 +1,57 @@
+"""The tidy table itself: as Parquet, as CSV or as a frame."""
+
+import io
+
+import polars as pl
+
+from workbench.core.errors import ReadError, truncated
+from workbench.core.limits import enforce
+from workbench.core.sheet import Sheet, header_key
+from workbench.core.source import Source
+from workbench.formats.timings.reading import Reading, has_header, tidy
+from workbench.stats.samples import SCHEMA
+
+_PARQUET = b"PAR1"
+_REQUIRED = ("engine_name", "time_ms")
+_TOOL = "a table of samples"
+
+
+def recognises(source: Source) -> bool:
+    return source.data.startswith(_PARQUET) or has_header(source, *_REQUIRED)
+
+
+def read(source: Source) -> Reading:
+    return from_frame(source.name, _parquet(source) if source.data.startswith(_PARQUET) else _csv(source))
+
+
+def from_frame(file: str, frame: pl.DataFrame) -> Reading:
+    names = {header_key(name) or "unnamed": name for name in reversed(frame.columns)}
+    if missing := [name for name in _REQUIRED if name not in names]:
+        remedy = "Timings have problem, engine_name and time_ms, and may have iteration, workspace_size and knobs."
+        raise ReadError(file, f"the table has no column {missing[0]}", remedy)
+    columns = [frame[name].alias(key) for key, name in reversed(names.items())]
+    return Reading(_TOOL, tidy(file, pl.DataFrame(columns)))
+
+
+def _parquet(source: Source) -> pl.DataFrame:
+    if not source.data.endswith(_PARQUET):
+        raise truncated(source.name)
+    try:
+        lazy = pl.scan_parquet(io.BytesIO(source.data))
+        cells = lazy.select(pl.len()).collect().item() * len(lazy.collect_schema())
+        enforce("max_decompressed_bytes", 8 * cells, source.name)
+        return lazy.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        cause = f"this Parquet file is damaged ({str(error).splitlines()[0]})"
+        raise ReadError(source.name, cause, "Write or copy it again.") from None
+
+
+def _csv(source: Source) -> pl.DataFrame:
+    sheet = Sheet.parse(source.name, source.text())
+    records = sheet.records(_REQUIRED)
+    columns = []
+    for name in records[0][1] if records else _REQUIRED:
+        dtype = SCHEMA.get(name, pl.String())
+        parse = sheet.number if dtype == pl.Float64 else sheet.integer if dtype == pl.Int64 else lambda cell, *_: cell
+        columns.append(pl.Series(name, [parse(c[name], row, name) if c[name] else None for row, c in records], dtype))
+    return pl.DataFrame(columns)

@@ -1,0 +1,67 @@
+"""What a reader hands over: the tidy table of `stats.samples`, and what it noticed on the way."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from workbench.core.errors import ReadError
+from workbench.core.findings import Finding
+from workbench.core.sheet import Sheet, header_key
+from workbench.core.source import Source
+from workbench.stats.samples import SCHEMA
+
+ONLY_BLOCK = "block 1"
+_TITLE_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`tool` names the source, for people."""
+
+    tool: str
+    samples: pl.DataFrame
+    findings: tuple[Finding, ...] = ()
+
+
+def tidy(file: str, rows: pl.DataFrame | Iterable[Mapping[str, Any]]) -> pl.DataFrame:
+    """With every column of the schema, in its type. Other columns are a candidate's settings, and are kept."""
+    try:
+        frame = rows if isinstance(rows, pl.DataFrame) else pl.DataFrame(list(rows), infer_schema_length=None)
+        if frame.is_empty():
+            raise ReadError(file, "it holds no timings", "Check that the run finished.")
+        known = (pl.col(n).cast(t) if n in frame.columns else pl.lit(None, t).alias(n) for n, t in SCHEMA.items())
+        frame = frame.select(*known, pl.exclude(*SCHEMA, "id"))
+    except (pl.exceptions.PolarsError, TypeError, OverflowError) as error:
+        cause = f"a column has the wrong type ({str(error).splitlines()[0]})"
+        raise ReadError(file, cause, "Times are numbers of milliseconds; names are text.") from None
+    time, error_text = pl.col("time_ms"), pl.col("error").replace("", None)
+    usable = time.is_finite() & (time > 0)
+    return frame.with_columns(
+        pl.when(usable).then(time),
+        pl.col("problem").fill_null(ONLY_BLOCK),
+        pl.col("engine_name", "knobs").fill_null(""),
+        pl.col("statistic").replace("", None).fill_null("sample"),
+        pl.when(pl.col("workspace_size") >= 0).then("workspace_size"),
+        error=error_text,
+    ).with_columns(
+        # A candidate with no usable time at all has failed, whatever its source calls it.
+        error=pl.coalesce(
+            "error", pl.when(time.count().over("problem", "engine_name", "knobs") == 0).then(pl.lit("no time recorded"))
+        )
+    )
+
+
+def has_header(source: Source, *keys: str) -> bool:
+    """Whether one of the first lines is a CSV header with these columns."""
+    for line in source.head.splitlines()[:_TITLE_ROWS]:
+        if all(key in header_key(line) for key in keys):
+            sheet = Sheet.parse(source.name, line)
+            return any(sheet.is_header(row, keys) for row in sheet.rows)
+    return False
+
+
+def unfinished(what: str) -> Finding:
+    message = f"{what} did not finish, so candidates may be missing."
+    return Finding("unfinished-run", "warning", message, "the whole file", "Run it again, or copy the whole file.")
