@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from workbench.formats.comparing import diff, merge
     from workbench.formats.loading import load
     from workbench.formats.scanning import scan
+    from workbench.plots.catalog import plot
     from workbench.widgets.app import show
 
-__all__ = ["WorkbenchError", "diff", "hipdnn", "limits", "load", "merge", "scan", "show"]
+__all__ = ["WorkbenchError", "diff", "hipdnn", "limits", "load", "merge", "plot", "scan", "show"]
 
 _HOMES = {
     "WorkbenchError": "core.errors",
@@ -23,6 +24,7 @@ _HOMES = {
     "limits": "core.limits",
     "load": "formats.loading",
     "merge": "formats.comparing",
+    "plot": "plots.catalog",
     "scan": "formats.scanning",
     "show": "widgets.app",
 }

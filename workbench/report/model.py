@@ -7,10 +7,10 @@ import polars as pl
 
 from workbench.core import units
 from workbench.core.diff import Diff
-from workbench.core.document import Document
+from workbench.core.document import Answer, Document
 from workbench.core.findings import findings_table, tally
-from workbench.core.merge import Merge
 from workbench.core.summary import Summary
+from workbench.core.tabular import Tabular
 
 
 @dataclass(frozen=True)
@@ -113,5 +113,15 @@ def diff_report(diff: Diff[Any], *, gate: bool = False) -> Report:
     return Report(" → ".join(diff.labels), summary, tuple(sections), facts, diff)
 
 
-def merge_report(merge: Merge[Any]) -> Report:
-    return Report("Merge", merge.summary(), (Section("conflicts", merge.table(), merge.brief_columns()),), {})
+def tables_report(title: str, subject: Tabular) -> Report:
+    """Every table of a result, such as a merge or a coverage."""
+    sections = (Section(name, subject.table(name), subject.brief_columns(name)) for name in subject.table_names)
+    return Report(title, subject.summary(), tuple(sections), {})
+
+
+def answer_report(problem: str, answer: Answer) -> Report:
+    values = {name: getattr(answer, name) for name in dir(answer) if not name.startswith("_")}
+    facts = {"problem": problem} | {k: v for k, v in values.items() if isinstance(v, str | int | float | None)}
+    row = pl.DataFrame([{k: units.printable(v) if isinstance(v, str) else v for k, v in facts.items()}])
+    shown = tuple(name for name in row.columns if name not in ("problem", "reason"))
+    return Report(problem, Summary(answer.reason), (Section("answer", row, shown),), facts)

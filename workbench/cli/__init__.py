@@ -1,0 +1,51 @@
+"""The `workbench` command. A command's module imports the heavy layers only when it runs, so help is instant."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from workbench.cli import app, check, diff, export, lab, merge, resolve, show
+from workbench.core.errors import WorkbenchError
+from workbench.core.units import printable
+
+_COMMANDS = (lab, app, show, check, resolve, diff, merge, export)
+_EPILOG = """\
+example:
+  workbench diff HEAD:tuned.json tuned.json --gate
+
+A FILE is a path, or REV:path in git. The exit status is 0 when clean; 1 for an error finding,
+an unsettled conflict or a failed gate; 2 for bad input."""
+
+
+def _parser() -> argparse.ArgumentParser:
+    plain = argparse.RawDescriptionHelpFormatter
+    about = "Load, diff, plot, edit and safely save the tuning files of AMD's GPU libraries."
+    parser = argparse.ArgumentParser(prog="workbench", description=about, epilog=_EPILOG, formatter_class=plain)
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for module in _COMMANDS:
+        name, epilog = module.__name__.rpartition(".")[2], f"example:\n  {module.EXAMPLE}"
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, epilog=epilog, formatter_class=plain
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        return int(arguments.run(arguments))
+    except WorkbenchError as error:
+        print(f"workbench: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("workbench: the input needs more memory than there is. Try a larger machine.", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130

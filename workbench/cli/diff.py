@@ -1,0 +1,33 @@
+"""Compare two files or folders by meaning. With --gate, exit 1 on a regression."""
+
+import argparse
+
+from workbench.cli import output
+
+EXAMPLE = "workbench diff main:tuned.json tuned.json --gate --format markdown"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("before", metavar="A")
+    parser.add_argument("after", metavar="B")
+    parser.add_argument("--gate", action="store_true", help="fail on a regression, lost entries or an ignored file")
+    parser.add_argument("--labels", nargs=2, metavar=("A", "B"), help="what to call the runs, such as their GPUs")
+    for side, name in (("before", "A"), ("after", "B")):
+        about = f"a further run of {name}; may be given several times"
+        parser.add_argument(f"--{side}-repeat", action="append", default=[], metavar="FILE", help=about)
+    output.add_threshold(parser)
+    output.add_arch(parser)
+    output.add_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from workbench.formats.comparing import diff
+    from workbench.formats.loading import load
+    from workbench.report.model import diff_report
+
+    paths = ([arguments.before, *arguments.before_repeat], [arguments.after, *arguments.after_repeat])
+    runs = [[load(path, arch=arguments.arch) if arguments.arch else path for path in side] for side in paths]
+    before, after = (side if side[1:] else side[0] for side in runs)
+    result = diff(before, after, threshold=arguments.threshold, labels=tuple(arguments.labels or ()) or None)
+    output.emit_report(arguments, diff_report(result, gate=arguments.gate), [*paths[0], *paths[1]])
+    return int(arguments.gate and bool(result.gate()))

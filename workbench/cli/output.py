@@ -1,0 +1,66 @@
+"""`--format` and `-o`, for every command that reports."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.core.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.report.model import Report
+
+REPORT_FORMATS = ("text", "json", "markdown", "html", "csv")
+_BY_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".csv": "csv", ".parquet": "parquet"}
+
+
+def add_arguments(parser: argparse.ArgumentParser, formats: Sequence[str] = REPORT_FORMATS) -> None:
+    parser.add_argument("--format", choices=formats, help=f"default: by the suffix of -o, or else {formats[0]}")
+    parser.add_argument("-o", "--output", metavar="FILE", help="write to this file")
+    parser.set_defaults(formats=formats)
+
+
+def add_arch(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--arch", help="the GPU, for a folder of Tensile libraries that has several")
+
+
+def add_threshold(parser: argparse.ArgumentParser) -> None:
+    about = "the smallest change of time that matters, as 0.05 or 5%% (the default)"
+    parser.add_argument("--threshold", type=fraction, default=0.05, help=about)
+
+
+def fraction(text: str) -> float:
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
+def chosen_format(arguments: argparse.Namespace) -> str:
+    by_suffix = _BY_SUFFIX.get(Path(arguments.output or "").suffix.lower())
+    return str(arguments.format or (by_suffix if by_suffix in arguments.formats else arguments.formats[0]))
+
+
+def emit_report(arguments: argparse.Namespace, report: "Report", inputs: Sequence[str]) -> None:
+    emit(arguments, render(report, chosen_format(arguments)).encode(), inputs)
+
+
+def render(report: "Report", format_: str) -> str:
+    from workbench.report import data, html, markdown, text
+
+    if format_ == "csv":
+        return data.table_csv(report.sections[0].table)
+    writers = {"text": text.text, "json": data.report_json, "markdown": markdown.markdown, "html": html.page}
+    return str(writers[format_](report))  # type: ignore[operator]
+
+
+def emit(arguments: argparse.Namespace, data: bytes, inputs: Sequence[str] = ()) -> None:
+    from workbench.core import atomic
+
+    if arguments.output in (None, "-"):
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    elif str(atomic.real_path(arguments.output)) in map(os.path.realpath, inputs):
+        raise WorkbenchError(f"{arguments.output} is an input, and the output would destroy it. Choose another name.")
+    else:
+        atomic.write_file(arguments.output, data)

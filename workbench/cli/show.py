@@ -1,0 +1,23 @@
+"""Summarise a file, and list its rows."""
+
+import argparse
+
+from workbench.cli import output
+
+EXAMPLE = "workbench show tuned.json --table engines"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("--table", help="a table other than the main one")
+    output.add_arch(parser)
+    output.add_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from workbench.formats.loading import load
+    from workbench.report.model import document_report
+
+    document = load(arguments.file, arch=arguments.arch)
+    output.emit_report(arguments, document_report(document, arguments.table), [arguments.file])
+    return 0
