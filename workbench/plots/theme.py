@@ -20,6 +20,7 @@ GREY = "#8f969e"
 ACCENT, BAD, GOOD, WARN = COLOURS[0], COLOURS[4], COLOURS[2], COLOURS[1]
 FAINT = "rgba(128,134,142,0.2)"
 SEQUENTIAL = ((0, "#dcecf6"), (0.3, "#f3cf7a"), (0.65, "#dd7433"), (1, "#7d2146"))
+RULE = {"color": GREY, "width": 1, "dash": "dot"}
 #: Above this many points a chart aggregates, and says so.
 MAX_POINTS = 3000
 
@@ -125,3 +126,36 @@ def factor_axis(factors: pl.Series, title: str) -> dict[str, Any]:
         "tickvals": ticks,
         "ticktext": [f"{t:g}×" for t in ticks],
     }
+
+
+def change_axis(ratios: pl.Series, title: str) -> dict[str, Any]:
+    """A logarithmic axis of ratios near 1, labelled as changes: −10%, 0%, +10%."""
+    logs = [abs(math.log(r)) for r in (ratios.min(), ratios.max()) if isinstance(r, float) and 0 < r < math.inf]
+    reach = math.exp(max(logs, default=0)) - 1
+    if reach > 2:
+        return factor_axis(ratios, title)
+    step = next(step for step in (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5) if reach / step <= 5)
+    ticks = [1 + n * step for n in range(-6, 7) if 1 + n * step > 0.01]
+    texts = [units.change(tick).replace(".0%", "%") for tick in ticks]
+    return {"type": "log", "title": {"text": title}, "tickvals": ticks, "ticktext": texts}
+
+
+def faded(colour: str) -> str:
+    """A `#rrggbb` colour as a light fill."""
+    return f"rgba({','.join(map(str, bytes.fromhex(colour[1:])))},0.16)"
+
+
+def rule(*, x: float | None = None, y: float | None = None, colour: str = GREY) -> dict[str, Any]:
+    """A dotted line across the plot, for `shapes`."""
+    span = {"xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y}
+    if x is not None:
+        span = {"yref": "paper", "y0": 0, "y1": 1, "x0": x, "x1": x}
+    return {"type": "line", "line": {**RULE, "color": colour}, "layer": "below", **span}
+
+
+def remark(text: str, *, below_legend: bool = False) -> list[dict[str, Any]]:
+    """Small print at the top of a plot, for `annotations`: what it leaves out or aggregates."""
+    place = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "showarrow": False}
+    return (
+        [{"text": text, "font": {"size": 10}, "yanchor": "top" if below_legend else "bottom", **place}] if text else []
+    )

@@ -123,7 +123,7 @@ class DataTable(Part):
         sample = self._frame.gather_every(max(1, self._frame.height // 40))
         self.window = {
             "columns": [self._describe(sample[name]) for name in self._columns],
-            "cells": [[self._cell(name, value) for value in visible[name]] for name in self._columns],
+            "cells": [[self._cell(name, value) for value in visible[name].to_list()] for name in self._columns],
             "selected": visible["id"].is_in(self._selected.implode()).to_list(),
             "selectedCount": self._frame["id"].is_in(self._selected.implode()).sum(),
             "start": self._start,
@@ -160,12 +160,12 @@ class DataTable(Part):
     def _describe(self, sample: pl.Series) -> dict[str, object]:
         name = sample.name
         heading = self.look.headings.get(name) or units.heading(name)
-        longest = max(len(text) for text in ["", *self._tones(name), *(self._text(name, v) for v in sample)])
+        longest = max(len(text) for text in ["", *self._tones(name), *(self._text(name, v) for v in sample.to_list())])
         decorated = name in self.look.swatches or bool(self._tones(name))
         return {
             "name": name,
             "heading": heading,
-            "characters": max(longest + 2 * decorated, len(heading) + 1),
+            "characters": max(longest + 3 * decorated, len(heading) + 1),
             "numeric": sample.dtype.is_numeric(),
         }
 

@@ -20,21 +20,22 @@ from workbench.widgets.views.base import View
 class ChartPane(ipywidgets.Box):
     """A choice of charts, the chosen one, and its caption. Only the chosen one is drawn."""
 
-    def __init__(self, state: State, *, compact: bool = False) -> None:
+    def __init__(self, state: State, *, compact: bool = False, linked: bool = True) -> None:
         super().__init__()
         styled(self, "wb-column wb-grow")
         self._state = state
         self._charts: dict[str, Chart] = {}
-        self._rows = pl.DataFrame()
+        self._rows, self._lead = pl.DataFrame(), ""
         redraw = state.guard(lambda _: self._draw())
         self.chooser = Choice("Chart", redraw, look="menu" if compact else "segments")
         self.variant = Choice("", redraw, look="menu")
-        self.plot = Plot("Chart", state.guard(state.select))
+        self.plot = Plot("Chart", state.guard(state.select) if linked else None)
         self._caption = markup.Html()
         self.children = [row(self.chooser, self.variant), self.plot, self._caption]
 
-    def show(self, offered: Sequence[Chart], rows: pl.DataFrame) -> None:
-        self._charts, self._rows = {chart.name: chart for chart in offered}, rows
+    def show(self, offered: Sequence[Chart], rows: pl.DataFrame, lead: str = "") -> None:
+        """`rows` is the table that the charts link to. `lead` goes before each caption."""
+        self._charts, self._rows, self._lead = {chart.name: chart for chart in offered}, rows, lead
         self.chooser.offer(list(self._charts))
         set_visible(self.chooser, len(offered) > 1)
         self._draw()
@@ -49,7 +50,7 @@ class ChartPane(ipywidgets.Box):
         self.variant.label = chart.variant_label
         self.variant.offer(chart.variants)
         self.plot.show(chart.draw(self.variant.value), self._rows, self._state.selection)
-        self._caption.show(markup.hint(chart.caption))
+        self._caption.show(markup.hint(f"{self._lead} {chart.caption}"))
 
 
 class ChartsView(View):

@@ -1,0 +1,40 @@
+"""What a config records of one measurement: a minimum, a mean and a deviation. There are no samples to draw."""
+
+import plotly.graph_objects as go
+import polars as pl
+
+from workbench.core.units import duration
+from workbench.plots import theme
+
+
+def plot_intervals(entries: pl.DataFrame, palette: theme.Palette) -> go.Figure:
+    """A line per row of a config's table, named by an added column `side`."""
+    entries = entries.drop_nulls("min_time_ms")
+    if entries.is_empty():
+        return theme.empty("No time is recorded for this engine.")
+    scale, unit = (1000, "µs") if entries.select(pl.max("min_time_ms")).item() < 1 else (1, "ms")
+    traces, names = [], []
+    for position, row in enumerate(entries.rows(named=True)):
+        least, mean, deviation = row["min_time_ms"], row["avg_time_ms"], row["stddev_ms"] or 0
+        common = {"y": [position], "mode": "markers", "legendgroup": "", "showlegend": position == 0}
+        colour = palette(row["engine"])
+        if mean is not None:
+            # No sample lies below the minimum, so the interval stops there.
+            bar = {"array": [deviation * scale], "arrayminus": [max(min(deviation, mean - least), 0) * scale]}
+            traces.append(
+                go.Scatter(
+                    x=[mean * scale],
+                    name="mean ± deviation",
+                    marker={"color": colour, "size": 8},
+                    error_x={**bar, "symmetric": False, "color": colour, "thickness": 2, "width": 4},
+                    **theme.hover([f"mean {duration(mean)} ± {duration(deviation)}"]),
+                    **common,
+                )
+            )
+        marker = {"color": colour, "size": 11, "symbol": "diamond-open", "line": {"width": 2}}
+        hover = theme.hover([f"minimum {duration(least)}"])
+        traces.append(go.Scatter(x=[least * scale], name="minimum", marker=marker, **hover, **common))
+        count = "" if row["iterations_run"] is None else f", n = {row['iterations_run']}"
+        names.append(f"{row['side']}{count}{' (knobs)' if row['knobs'] else ''}")
+    xaxis = {"ticksuffix": f" {unit}", "nticks": 4, "tickangle": 0}
+    return theme.figure(traces, xaxis=xaxis, yaxis=theme.category_axis(names), legend={"x": 1, "xanchor": "right"})

@@ -1,0 +1,1 @@
+"""Charts of measured times, for every format that has them."""

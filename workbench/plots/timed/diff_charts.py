@@ -1,0 +1,32 @@
+"""The charts of any diff that has times."""
+
+import polars as pl
+
+from workbench.plots.chart import Chart
+from workbench.plots.timed.largest import plot_largest_changes
+from workbench.plots.timed.moves import plot_moves
+
+
+def timed_diff_charts(table: pl.DataFrame, label: pl.Expr | None = None) -> list[Chart]:
+    """`label` is a shorter name for a problem."""
+    if not table["ratio"].count():
+        return []
+    short = pl.col("problem") if label is None else label
+    return [
+        Chart(
+            "Ratio",
+            "A flat band is a common factor; a falling curve is a fixed overhead.",
+            lambda _: plot_moves(table, "ratio"),
+        ),
+        Chart(
+            "Difference",
+            "A flat band off zero is the same time added to every problem.",
+            lambda _: plot_moves(table, "delta_ms"),
+        ),
+        Chart("Before and after", "Points above the line got slower.", lambda _: plot_moves(table, "after_ms")),
+        Chart(
+            "Largest changes",
+            "Grey bars cannot be told from noise.",
+            lambda _: plot_largest_changes(table.with_columns(label=short), "label"),
+        ),
+    ]

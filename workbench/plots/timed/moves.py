@@ -1,0 +1,104 @@
+"""How each time moved between two runs, against the time before."""
+
+from typing import Any, Literal
+
+import plotly.graph_objects as go
+import polars as pl
+
+from workbench.core.units import change, duration
+from workbench.plots import theme
+
+#: Colour and shape, so that colour is never the only signal.
+VERDICT_MARKS = {
+    "same": (theme.GREY, "circle"),
+    "inconclusive": (theme.GREY, "circle-open"),
+    "faster": (theme.GOOD, "triangle-down"),
+    "slower": (theme.BAD, "triangle-up"),
+}
+_BINS = 40
+
+
+def plot_moves(diff_table: pl.DataFrame, y: Literal["ratio", "delta_ms", "after_ms"]) -> go.Figure:
+    """A constant factor is a flat band of ratios. A constant overhead is a flat band of differences."""
+    timed = diff_table.filter(pl.col("ratio").is_finite())
+    if timed.is_empty():
+        return theme.empty("No problem has a time on both sides.")
+    scale = 1000 if y == "delta_ms" else 1
+    timed = timed.with_columns(y=pl.col(y) * scale)
+    crowded = timed.height > theme.MAX_POINTS
+    shown = timed.top_k(theme.MAX_POINTS // 6, by=pl.col("ratio").log().abs()) if crowded else timed
+    traces = [*(_band(timed) if crowded else []), *_points(shown)]
+    traces += _changed_rings(shown)
+    remark = f"{timed.height:,} problems: the median and 5–95% band, and the {shown.height} largest moves"
+    layout: dict[str, Any] = {"xaxis": theme.time_axis(timed["before_ms"], "time before"), "showlegend": True}
+    notes = theme.remark(remark, below_legend=True) if crowded else []
+    if y == "ratio":
+        layout |= {"yaxis": theme.change_axis(timed["ratio"], "change in time"), "shapes": [theme.rule(y=1)]}
+    elif y == "after_ms":
+        ends = [timed["before_ms"].min(), timed["before_ms"].max()]
+        traces.insert(0, go.Scatter(x=ends, y=ends, mode="lines", line=theme.RULE, name="no change", hoverinfo="skip"))
+        layout["yaxis"] = theme.time_axis(timed["after_ms"], "time after")
+    else:
+        median = timed.select(pl.median("y")).item()
+        axis, clipped = _difference_axis(timed["y"])
+        text = f"median {duration(median / scale, signed=True)}{f'; {clipped} off the scale' if clipped else ''}"
+        layout |= {"yaxis": axis, "shapes": [theme.rule(y=0), theme.rule(y=median, colour=theme.ACCENT)]}
+        notes.append({"text": text, "xref": "paper", "x": 1, "y": median, "yanchor": "bottom", "showarrow": False})
+    return theme.figure(traces, annotations=notes, **layout)
+
+
+def _difference_axis(microseconds: pl.Series) -> tuple[dict[str, Any], int]:
+    """A few long problems move by far more than the rest, and would flatten them."""
+    low, high = (microseconds.quantile(share) or 0.0 for share in (0.05, 0.95))
+    room = max(high - low, abs(high), abs(low), 1e-3) * 0.5
+    bounds = (min(low - room, 0), max(high + room, 0))
+    clipped = int((~microseconds.is_between(*bounds)).sum())
+    return {"title": {"text": "after − before (µs)"}, **({"range": bounds} if clipped else {})}, clipped
+
+
+def describe(rows: pl.DataFrame) -> list[str]:
+    columns = rows.select("problem", "before_ms", "after_ms", "ratio", "what_changed")
+    return [
+        f"{theme.label(problem)}<br>{duration(old)} → {duration(new)} ({change(ratio)}) {theme.label(what or '')}"
+        for problem, old, new, ratio, what in columns.rows()
+    ]
+
+
+def _points(rows: pl.DataFrame) -> list[go.Scatter]:
+    verdict = pl.col("verdict").fill_null("inconclusive")
+    groups = ((name, rows.filter(verdict == name)) for name in VERDICT_MARKS)
+    return [
+        go.Scatter(
+            x=group["before_ms"].to_list(),
+            y=group["y"].to_list(),
+            mode="markers",
+            name=name,
+            marker={"color": VERDICT_MARKS[name][0], "symbol": VERDICT_MARKS[name][1], "size": 7},
+            **theme.hover(describe(group)),
+            **theme.link(group["id"]),
+        )
+        for name, group in groups
+        if group.height
+    ]
+
+
+def _changed_rings(rows: pl.DataFrame) -> list[go.Scatter]:
+    changed = rows.filter(change="changed")
+    marker = {"symbol": "circle-open", "size": 15, "color": theme.WARN, "line": {"width": 2}}
+    x, y = changed["before_ms"].to_list(), changed["y"].to_list()
+    return [go.Scatter(x=x, y=y, mode="markers", name="changed", marker=marker, hoverinfo="skip")] if x else []
+
+
+def _band(rows: pl.DataFrame) -> list[go.Scatter]:
+    value = pl.col("y")
+    bins = (
+        rows.sort("before_ms")
+        .group_by(pl.int_range(pl.len()).alias("bin") * _BINS // pl.len(), maintain_order=True)
+        .agg(pl.median("before_ms"), low=value.quantile(0.05), high=value.quantile(0.95), median=value.median())
+    )
+    common = {"x": bins["before_ms"].to_list(), "mode": "lines", "hoverinfo": "skip", "showlegend": False}
+    return [
+        go.Scatter(y=bins["low"].to_list(), line={"width": 0}, **common),
+        go.Scatter(y=bins["high"].to_list(), line={"width": 0}, fill="tonexty", fillcolor=theme.FAINT, **common),
+        go.Scatter(y=bins["median"].to_list(), line={"color": theme.ACCENT}, **common),
+    ]

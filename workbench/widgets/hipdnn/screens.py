@@ -1,0 +1,37 @@
+"""The tabs of a hipDNN config."""
+
+from workbench.formats.hipdnn.problem import without_strides
+from workbench.widgets.hipdnn.change import ChangeDetail
+from workbench.widgets.hipdnn.coverage import CoverageView
+from workbench.widgets.hipdnn.entry import EntryDetail
+from workbench.widgets.hipdnn.history import HistoryView
+from workbench.widgets.hipdnn.lookup import ConfigLookup
+from workbench.widgets.hipdnn.what_if import WhatIfView
+from workbench.widgets.parts.table import Look
+from workbench.widgets.state import State
+from workbench.widgets.views.base import Screen, Tab
+from workbench.widgets.views.browse import BrowseView
+from workbench.widgets.views.charts import ChartsView
+from workbench.widgets.views.compare import CompareView
+
+
+def _look(state: State) -> Look:
+    palette = state.palette.learn(state.document.table()["engine"])
+    return Look(
+        headings={"index": "#", "min_time_ms": "time", "before_engine": "before", "after_engine": "after"},
+        texts={"problem": without_strides},
+        tones={"hit": {"exact": "good", "wildcard": "warn", "miss": "bad"}},
+        swatches=dict.fromkeys(("engine", "engine_name", "new_engine", "before_engine", "after_engine"), palette),
+    )
+
+
+_TABS = (
+    Tab("Entries", lambda state: BrowseView(state, {"entries": EntryDetail}, ["entries"])),
+    Tab("Compare", lambda state: CompareView(state, ChangeDetail)),
+    Tab("Timings", lambda state: ChartsView(state, ["problem", "engine", "min_time_ms"])),
+    Tab("Look up", ConfigLookup),
+    Tab("Coverage", CoverageView),
+    Tab("What if", WhatIfView, lambda state: "candidates" in state.document.table_names),
+    Tab("History", HistoryView, lambda state: len(state.peers) > 1),
+)
+SCREENS = {"hipdnn": Screen(_TABS, _look)}

@@ -1,0 +1,54 @@
+"""Attach a file of timings, and tie one of its blocks to the selected entry."""
+
+from pathlib import Path
+
+import ipywidgets
+
+from workbench.core.document import Document
+from workbench.formats.loading import load
+from workbench.widgets.parts import markup
+from workbench.widgets.parts.choice import Choice
+from workbench.widgets.parts.field import Field
+from workbench.widgets.parts.layout import button, row, set_visible, styled
+from workbench.widgets.state import State
+
+_ADVICE = (
+    "A config holds only the winner. To see every engine, name a hipDNN log, dnn-benchmarking's results "
+    "or a table of samples. NAME.timings.parquet beside NAME.json is found by itself."
+)
+
+
+class TieForm(ipywidgets.Box):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        styled(self, "wb-column")
+        self._state = state
+        self.index = 0
+        self._timings: Document | None = None
+        read = state.guard(self._read)
+        self.path = styled(Field("Timings", read, placeholder="autotune.log"), "wb-grow")
+        self.block = styled(Choice("Block", lambda _: None, look="menu"), "wb-grow")
+        tie = button("Tie to this entry", state.guard(self._tie), classes="wb-primary")
+        self._blocks = row(self.block, tie, classes="wb-nowrap wb-hidden")
+        self.children = [
+            markup.Html(markup.hint(_ADVICE)),
+            row(self.path, button("Load", read), classes="wb-nowrap"),
+            self._blocks,
+        ]
+
+    def _read(self) -> None:
+        config = self._state.document
+        timings = load((config.path.parent if config.path else Path()) / Path(self.path.value.strip()).expanduser())
+        attached = config.with_timings(timings)
+        problems = timings.table("problems")
+        if attached.table()["problem"].is_in(problems["problem"].implode()).any():
+            self._state.edit(attached)
+            return
+        self._timings = timings
+        self.block.offer(
+            {name: f"{name} (won by {winner})" for name, winner in problems.select("problem", "winner").rows()}
+        )
+        set_visible(self._blocks, True)
+
+    def _tie(self) -> None:
+        self._state.edit(self._state.document.with_timings(self._timings, {self.block.value: self.index}))
