@@ -1,0 +1,134 @@
+"""From a report's text to its parts.
+
+The text is not JSON: `stats` has pairs in square brackets, and nothing is escaped. It is rewritten into JSON
+line for line, so that the standard parser does the work and its errors have the right line.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from workbench.core.errors import ReadError, truncated
+from workbench.core.limits import enforce
+from workbench.core.source import Source, line_at
+from workbench.core.units import shorten
+from workbench.formats.rocsparse.model import Content
+
+_SIGNS = re.compile(
+    r'"(?:routines_size|classification_size)"\s*:|"num_iterations"\s*:\s*"?\d+"?\s*\}\s*,\s*"results"'
+    r'|\A\s*\{\s*"config"\s*:\s*\{\s*"date"\s*:\s*"[^"\n]*",\s*"command"'
+)
+_AS_WRITTEN = re.compile(r'"config" :|"stats"\s*:\s*\[')
+_COMMAND = re.compile(r'"command"\s*:\s*"(.*)",\s*"gpu"\s*:\s*"', re.DOTALL)
+_STATS = re.compile(r'("stats"\s*:\s*)\[([^\[\]{}]*+)\]')
+_QUOTING_DESCRIPTION = re.compile(r'^(\s{0,40}"description": ")([^"\n]*+"[^\n]*)(?="[ \t]*$)', re.MULTILINE)
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\[\],]')
+_REMEDY = "Run rocsparse-test again, or restore the file."
+
+
+def recognises(source: Source) -> bool:
+    return bool(_SIGNS.search(source.head))
+
+
+def read_content(source: Source) -> Content:
+    # The command is the shell's bytes, so one that is not UTF-8 says nothing about the rest.
+    is_stray = source.encoding.codec == "latin-1"
+    text = source.data.decode("utf-8-sig", "replace") if is_stray else source.text()
+    if text.partition("\n")[0].endswith("\r"):
+        text = text.replace("\r\n", "\n")
+    if _AS_WRITTEN.search(text):
+        text = _as_json(source.name, text)
+    data = _parse(source.name, text)
+    try:
+        content = Content.model_validate(data)
+    except ValidationError as error:
+        raise _damage(source.name, text, error) from None
+    enforce("max_nesting", _depth(data), source.name)
+    return content
+
+
+def _as_json(file: str, text: str) -> str:
+    if not (command := _COMMAND.search(text, max(text.find('"command"'), 0), text.rfind('"gpu"') + 64)):
+        if '"results"' not in text:
+            raise truncated(file, line_at(text, len(text.rstrip())))
+        raise ReadError(file, 'the config has no "command" followed by "gpu"', _REMEDY, line_at(text, text.find("{")))
+    rest = text[command.end(1) + 1 :].replace("\\", "\\\\")
+    rest = _QUOTING_DESCRIPTION.sub(lambda match: match[1] + match[2].replace('"', '\\"'), rest)
+    lines_kept = "\n" * command[1].count("\n")
+    return text[: command.start(1) - 1] + json.dumps(command[1]) + lines_kept + _STATS.sub(r"\1{\2}", rest)
+
+
+def _members(pairs: list[tuple[str, Any]]) -> object:
+    """An object that repeats a key stays a list of pairs. That suits `input`, and is an error elsewhere."""
+    members = dict(pairs)
+    return members if len(members) == len(pairs) else pairs
+
+
+def _parse(file: str, text: str) -> Any:
+    try:
+        # Not strict, because a description may hold a tab.
+        return json.loads(text, object_pairs_hook=_members, strict=False)
+    except json.JSONDecodeError as error:
+        end = len(text.rstrip("\0 \t\r\n"))
+        if error.pos >= end or not (error.msg == "Extra data" or "}" in text[error.pos :]):
+            raise truncated(file, line_at(text, end)) from None
+        offset = _first_fault(text, error.pos)
+        line = text[text.rfind("\n", 0, offset) + 1 :].partition("\n")[0].strip()
+        raise ReadError(file, f"the report is damaged at {shorten(line, 60)!r}", _REMEDY, line_at(text, offset)) from None
+    except ValueError:
+        digits = re.search("[0-9]{1000}", text)
+        raise ReadError(file, "a number is far too long", _REMEDY, line_at(text, digits.start() if digits else 0)) from None
+
+
+def _first_fault(text: str, offset: int) -> int:
+    """A lost quote shows only at the next one, which is on a later line."""
+    start = 0
+    for token in _TOKEN.finditer(text, 0, offset):
+        start = token.start() if "\n" in token[0] else start
+        if start:
+            return start
+    return offset
+
+
+def _damage(file: str, text: str, error: ValidationError) -> ReadError:
+    detail = error.errors(include_url=False)[0]
+    name = next((step for step in reversed(detail["loc"]) if isinstance(step, str) and step != "[key]"), "the report")
+    if detail["type"] == "missing":
+        cause = f"{name} is missing from the part that starts here"
+    elif isinstance(detail["input"], list | dict):
+        cause = f"{name} has the wrong shape here, or repeats a key"
+    else:
+        why = detail["msg"].replace("Input should", "it should")
+        cause = f"{name} is {shorten(repr(detail['input']), 60)}: {why}"
+    return ReadError(file, cause, _REMEDY, line_at(text, _offset_of(text, detail["loc"])))
+
+
+def _offset_of(text: str, place: Sequence[int | str]) -> int:
+    """Where the value at a path of keys and positions starts; failing that, the nearest one around it."""
+    path: list[int | str | None] = []
+    offset = matched = 0
+    for token in _TOKEN.finditer(text):
+        mark = token[0]
+        if mark in "}]":
+            path.pop()
+        elif mark == ",":
+            path[-1] = path[-1] + 1 if isinstance(path[-1], int) else None
+        else:
+            if path and path[-1] is None:
+                path[-1] = mark[1:-1]
+            if len(path) > matched and path == list(place[: len(path)]):
+                offset, matched = token.start(), len(path)
+            if mark in "{[":
+                path.append(0 if mark == "[" else None)
+    return offset
+
+
+def _depth(value: object) -> int:
+    depth, level = 0, [value]
+    while level := [part for part in level if isinstance(part, dict | list | tuple)]:
+        depth += 1
+        level = [v for part in level for v in (part.values() if isinstance(part, dict) else part) if type(v) is not str]
+    return depth
