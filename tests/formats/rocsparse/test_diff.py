@@ -9,7 +9,7 @@ GOOD, BAD, BLIND, BROKEN = "reproducible", "non_reproducible", "non_tested", "ex
 
 def test_the_answer_comes_first_and_so_do_the_regressions():
     diff = wb.diff(BEFORE, AFTER)
-    assert diff.summary().sentence == "3 worse, 2 no longer checked, 1 with new output, 1 better, 2 new, of 38 tests."
+    assert diff.summary().sentence == "3 worse, 2 lost, 1 with new output, 1 better, 2 new, of 38 tests."
     assert diff.changes()["outcome"][:3].to_list() == ["worse"] * 3
     assert diff.gate()[0].startswith("3 tests got worse")
     assert diff.table("routines").filter(routine="coomv")["outcome"].item() == "lost coverage"
@@ -59,5 +59,7 @@ def test_the_level_is_no_change():
 
 
 def test_swapping_the_sides_mirrors_the_diff():
-    there, back = (dict(wb.diff(*s).table().select("problem", "change").rows()) for s in ((BEFORE, AFTER), (AFTER, BEFORE)))
+    there, back = (
+        dict(wb.diff(*s).table().select("problem", "change").rows()) for s in ((BEFORE, AFTER), (AFTER, BEFORE))
+    )
     assert back == {name: {"added": "removed", "removed": "added"}.get(c, c) for name, c in there.items()}

@@ -43,7 +43,10 @@ def test_any_command_survives_reading_and_export(pieces):
 
 def test_a_description_is_taken_literally():
     description = 'at "C:\\new"\tthere'
-    assert loaded(TEXT.replace('"description": ""', f'"description": "{description}"', 1)).table()["description"][0] == description
+    assert (
+        loaded(TEXT.replace('"description": ""', f'"description": "{description}"', 1)).table()["description"][0]
+        == description
+    )
 
 
 @pytest.mark.parametrize("end", range(130, len(AWKWARD) - 2, 701))
@@ -125,6 +128,9 @@ def test_a_name_splits_into_numbers_a_file_and_a_repeat():
 
 def test_the_argument_that_separates_the_results_comes_first():
     rows = wb.load(AFTER).table("arguments").filter(routine="csrmv")
-    assert rows.select("argument", "value", "non_reproducible", "reproducible").rows()[:2] == [("transA", "T", 8, 0), ("transA", "NT", 2, 6)]
+    assert rows.select("argument", "value", "non_reproducible", "reproducible").rows()[:2] == [
+        ("transA", "T", 8, 0),
+        ("transA", "NT", 2, 6),
+    ]
     assert set(rows["argument"]) == {"transA", "spmv_alg", "M", "compute_type"}
     assert "transA" in wb.load(VECTORS / "rocsparse/level2.json").table("arguments")["argument"]

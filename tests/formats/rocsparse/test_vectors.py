@@ -88,6 +88,8 @@ def test_the_diff_of_classes_and_routines():
         assert set(classes.filter(change=change)[column]) == expected
     moved = routines.filter(change="changed").select("routine", "before_status", "after_status").rows()
     assert {name: statuses for name, *statuses in moved} == DIFF["routine_worst_changed"]
-    moved = classes.filter(classes["before_status"] != classes["after_status"]).select("id", "before_status", "after_status")
+    moved = classes.filter(classes["before_status"] != classes["after_status"]).select(
+        "id", "before_status", "after_status"
+    )
     expected = {(ids[c["routine"], input_text(c["input"])], *c["change"]) for c in DIFF["class_status_changed"]}
     assert set(moved.rows()) == expected

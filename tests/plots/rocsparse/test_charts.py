@@ -13,7 +13,10 @@ REPORT = wb.load(AFTER)
 def test_statuses_are_shares_with_the_worst_routine_first():
     figure = plot(REPORT)
     assert figure.layout.yaxis.ticktext[:2] == ("csrmm", "csrmv")
-    assert {trace.name: trace.x[1] for trace in figure.data if trace.x[1]} == {"non_reproducible": 0.625, "reproducible": 0.375}
+    assert {trace.name: trace.x[1] for trace in figure.data if trace.x[1]} == {
+        "non_reproducible": 0.625,
+        "reproducible": 0.375,
+    }
 
 
 def test_coverage_leaves_out_a_routine_without_enums():

@@ -15,6 +15,7 @@ from workbench.core.errors import EditError, SaveRefused, WorkbenchError
 from workbench.core.findings import Finding
 from workbench.core.summary import Summary, counted
 from workbench.core.units import count
+from workbench.core.validation import validated
 from workbench.formats.rocfft import check, edit, mend, tables, write
 from workbench.formats.rocfft.check_text import obstacles
 from workbench.formats.rocfft.content import Content
@@ -103,10 +104,7 @@ class SolutionMap(Document):
         self, arch: str, token: str, node: Mapping[str, Any], *, root: bool = False, dedupe: bool = True
     ) -> tuple[Self, int]:
         """Add a node, spelt as in the file. Returns the map and the node's option."""
-        try:
-            parsed = Node.model_validate(node)
-        except ValidationError as error:
-            raise EditError(f"That is no node: {first_error(error)}.") from None
+        parsed = validated(Node, node, "The node")
         content, option = edit.with_node(self._content, self._graph, Key(arch, token), parsed, root, dedupe)
         plain = parsed.model_dump(mode="json", exclude_unset=True)
         call = Edit.call(f"Add a node to {arch} {token}", "add_node", arch, token, plain, root=root, dedupe=dedupe)

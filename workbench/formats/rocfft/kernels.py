@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError
 
 from workbench.core.errors import EditError
 from workbench.core.findings import Severity
+from workbench.core.validation import validated
 from workbench.formats.rocfft.model import TUNABLE, Kernel, first_error
 from workbench.formats.rocfft.plan import value_text
 from workbench.formats.rocfft.runtime import readable_name
@@ -111,12 +112,9 @@ def retuned(kernel: Kernel, changes: Mapping[str, object]) -> Kernel:
     values = {name: getattr(kernel.config, name) for name in TUNABLE} | dict(changes)
     if isinstance(values["tpt"], int):
         values["tpt"] = (values["tpt"], 0)
-    try:
-        result = _configured(kernel, dict(Settings.model_validate(values)))
-        if "wgs" not in changes:
-            result = _configured(kernel, dict(Settings.model_validate(values | {"wgs": _workgroup_size(result)})))
-    except ValidationError as error:
-        raise EditError(f"{first_error(error)}.") from None
+    result = _configured(kernel, dict(validated(Settings, values, "The edit")))
+    if "wgs" not in changes:
+        result = _configured(kernel, dict(validated(Settings, values | {"wgs": _workgroup_size(result)}, "The edit")))
     for breach in breaches(result):
         if breach.code != "unusual-setting":
             raise EditError(breach.message)

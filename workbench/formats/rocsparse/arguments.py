@@ -69,7 +69,7 @@ def coverage_fraction(routine: Routine) -> tuple[int, int] | None:
 
 
 def split_names(routine: str, names: pl.Series) -> pl.DataFrame:
-    """A row per name, with a column per argument, `filename` and `repeat`. All are null for a name that does not fit."""
+    """A row per name, with a column per argument, `filename` and `repeat`. All null where a name does not fit."""
     catalog = _catalog()
     if routine not in catalog.routines:
         return pl.DataFrame({"repeat": [None] * len(names)}, schema={"repeat": pl.Int64})

@@ -49,7 +49,9 @@ def _repeats(noun: str, names: Iterable[str]) -> Iterator[Finding]:
 
 def _routine_findings(routine: Routine) -> Iterator[Finding]:
     classes = routine.classification
-    yield from _miscount(routine.name, "classification_size", routine.classification_size, len(classes), "classes are listed")
+    yield from _miscount(
+        routine.name, "classification_size", routine.classification_size, len(classes), "classes are listed"
+    )
     if routine.coverage is not None and classes:
         # Level 0 lists every combination, which holds even for a release whose enums we do not know.
         listed = sum(class_.has_run for class_ in classes), len(classes)
@@ -59,7 +61,9 @@ def _routine_findings(routine: Routine) -> Iterator[Finding]:
             message = f"coverage is {routine.coverage:.2%}, but {run:,} of {possible:,} combinations ran."
             yield Finding("coverage-mismatch", "warning", message, routine.name, _ALTERED)
     if coverage_fraction(routine) and (outside := sum(c.has_run and not is_counted(c) for c in classes)):
-        message = f"Coverage leaves out {count(outside, 'class', 'classes')} with a value that rocSPARSE does not count."
+        message = (
+            f"Coverage leaves out {count(outside, 'class', 'classes')} with a value that rocSPARSE does not count."
+        )
         yield Finding("outside-coverage", "info", message, routine.name, "Nothing: the results still stand.")
 
 
@@ -81,7 +85,9 @@ def _class_findings(placed: Placed) -> Iterator[Finding]:
         remedy = "Go by worst_status. rocSPARSE writes the status of the first test that is not reproducible."
         yield Finding("hidden-status", "warning", message, where, remedy, row)
     else:
-        yield Finding("status-mismatch", "error", f"The class is {class_.status}, but none of its tests is.", where, _ALTERED)
+        yield Finding(
+            "status-mismatch", "error", f"The class is {class_.status}, but none of its tests is.", where, _ALTERED
+        )
 
 
 def _unsplit_names(tests: pl.DataFrame) -> Iterator[Finding]:

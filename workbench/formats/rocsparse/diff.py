@@ -37,7 +37,7 @@ class ReportDiff(Diff[Report]):
 
     def summary(self) -> Summary:
         amounts = {name: self._count("outcome", name) for name in OUTCOMES}
-        words = {WORSE: "worse", LOST: "no longer checked", NEW_OUTPUT: "with new output", BETTER: "better", NEW: "new"}
+        words = {WORSE: "worse", LOST: "lost", NEW_OUTPUT: "with new output", BETTER: "better", NEW: "new"}
         parts = ", ".join(f"{amount:,} {words[name]}" for name, amount in amounts.items() if amount)
         total = count(self.table().height, self._noun)
         figures = (
@@ -46,14 +46,16 @@ class ReportDiff(Diff[Report]):
             *([counted(NEW_OUTPUT, amounts[NEW_OUTPUT], "warn")] if self._by_test else []),
             counted(BETTER, amounts[BETTER], "good"),
         )
-        summary = Summary(f"{parts}, of {total}." if parts else f"No change in {total}.", figures, tuple(self._warnings()))
+        summary = Summary(
+            f"{parts}, of {total}." if parts else f"No change in {total}.", figures, tuple(self._warnings())
+        )
         note = "Level 2 lists no tests, so classes are compared by their counts, and hashes not at all."
         return summary if self._by_test else replace(summary, notes=(note,))
 
     def _warnings(self) -> Iterable[str]:
         old, new = self.before.config, self.after.config
         if old["gpu"] != new["gpu"]:
-            yield f"The reports are from different GPUs, {old['gpu']} and {new['gpu']}, which may alone explain a change."
+            yield f"The reports are from different GPUs, {old['gpu']} and {new['gpu']}. That may explain a change."
         if old["num_iterations"] != new["num_iterations"]:
             yield (
                 f"The iteration counts differ, {old['num_iterations']:,} and {new['num_iterations']:,}. "
@@ -109,7 +111,10 @@ def _routine_changes(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
         verdict = LOST if fewer and STATUSES.index(new) > STATUSES.index(old) else outcome({old: 1}, {new: 1})
         return verdict, f"{old} → {new}" + (f", {tests}" if fewer else "")
 
-    sides = (s.select("id", "routine", "coverage", "num_tests", problem="routine", status="worst_status") for s in (before, after))
+    sides = (
+        s.select("id", "routine", "coverage", "num_tests", problem="routine", status="worst_status")
+        for s in (before, after)
+    )
     return _changes(*sides, differs=_differs("status"), judge=judge)
 
 
@@ -126,9 +131,13 @@ def _changes(*sides: pl.DataFrame, differs: pl.Expr, judge: _Judge) -> pl.DataFr
     changed = paired.filter(change="changed")
     verdicts = [(row["id"], *judge(row)) for row in changed.iter_rows(named=True)]
     schema = {"id": pl.Int64, "outcome": pl.String, "what_changed": pl.String}
-    judged = paired.join(pl.DataFrame(verdicts, schema=schema, orient="row"), on="id", how="left", maintain_order="left")
+    judged = paired.join(
+        pl.DataFrame(verdicts, schema=schema, orient="row"), on="id", how="left", maintain_order="left"
+    )
     added, removed = pl.col("change") == "added", pl.col("change") == "removed"
-    details = [f"{s}_{c}" for c in before.columns if c not in ("id", "key", "routine", "problem") for s in ("before", "after")]
+    details = [
+        f"{s}_{c}" for c in before.columns if c not in ("id", "key", "routine", "problem") for s in ("before", "after")
+    ]
     return judged.select(
         *("id", "before_id", "routine", "problem", "change"),
         pl.when(added).then(pl.lit(NEW)).when(removed).then(pl.lit(LOST)).otherwise("outcome").alias("outcome"),

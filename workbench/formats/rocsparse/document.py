@@ -66,7 +66,7 @@ class Report(Document):
         return self._origin.data
 
     def to_json(self) -> str:
-        """The report as valid JSON, which `wb.load` opens again. Numbers are numbers, and `input` is a list of pairs."""
+        """The report as valid JSON, with real numbers and `input` as a list of pairs. `wb.load` opens it again."""
         return json.dumps(self._content.model_dump(exclude_none=True), indent=2) + "\n"
 
     @cached_property

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from itertools import accumulate
 
-from workbench.formats.rocsparse.model import TEST_STATUSES
+from workbench.formats.rocsparse.model import TEST_STATUSES, Status
 
 WORSE, LOST, NEW_OUTPUT, BETTER, NEW = OUTCOMES = ("worse", "lost coverage", "new output", "better", "new")
 
 #: Tests by status.
-Counts = Mapping[str, int]
+Counts = Mapping[Status, int]
 
 
 def outcome(before: Counts, after: Counts) -> str:

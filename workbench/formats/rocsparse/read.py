@@ -77,10 +77,14 @@ def _parse(file: str, text: str) -> Any:
             raise truncated(file, line_at(text, end)) from None
         offset = _first_fault(text, error.pos)
         line = text[text.rfind("\n", 0, offset) + 1 :].partition("\n")[0].strip()
-        raise ReadError(file, f"the report is damaged at {shorten(line, 60)!r}", _REMEDY, line_at(text, offset)) from None
+        raise ReadError(
+            file, f"the report is damaged at {shorten(line, 60)!r}", _REMEDY, line_at(text, offset)
+        ) from None
     except ValueError:
         digits = re.search("[0-9]{1000}", text)
-        raise ReadError(file, "a number is far too long", _REMEDY, line_at(text, digits.start() if digits else 0)) from None
+        raise ReadError(
+            file, "a number is far too long", _REMEDY, line_at(text, digits.start() if digits else 0)
+        ) from None
 
 
 def _first_fault(text: str, offset: int) -> int:

@@ -69,7 +69,9 @@ def placed_classes(content: Content) -> Iterator[Placed]:
     for routine in content.results.routines:
         for class_ in routine.classification:
             tests = [ids(test.name) for test in class_.tests or ()]
-            yield Placed(routine.name, class_, named_input(routine.name, class_), ids(routine.name, class_.input), tests)
+            yield Placed(
+                routine.name, class_, named_input(routine.name, class_), ids(routine.name, class_.input), tests
+            )
 
 
 def tests_table(classes: list[Placed]) -> pl.DataFrame:
@@ -80,7 +82,8 @@ def tests_table(classes: list[Placed]) -> pl.DataFrame:
         for test_id, test in zip(placed.test_ids, placed.class_.tests or (), strict=True)
     ]
     tests = pl.DataFrame(rows, schema=_TESTS, orient="row").with_columns(
-        category=pl.col("problem").str.extract("^([^/]*)/"), group=pl.col("problem").str.extract(r"^[^/]*/[^/]*\.([^/.]*)/")
+        category=pl.col("problem").str.extract("^([^/]*)/"),
+        group=pl.col("problem").str.extract(r"^[^/]*/[^/]*\.([^/.]*)/"),
     )
     runs = tests.with_columns(run=pl.col("routine").rle_id()).partition_by("run", include_key=False)
     parts = [run.hstack(split_names(run["routine"][0], run["problem"])) for run in runs if run.height]
@@ -131,7 +134,13 @@ def arguments_table(classes: list[Placed], tests: pl.DataFrame) -> pl.DataFrame:
     results = ("non_reproducible", "reproducible")
     keys = ("routine", "argument", "value")
     rows = [
-        (placed.routine, name, value, placed.class_.stats.get("non_reproducible", 0), placed.class_.stats.get("reproducible", 0))
+        (
+            placed.routine,
+            name,
+            value,
+            placed.class_.stats.get("non_reproducible", 0),
+            placed.class_.stats.get("reproducible", 0),
+        )
         for placed in classes
         for name, value in placed.named.items()
     ]
@@ -139,9 +148,13 @@ def arguments_table(classes: list[Placed], tests: pl.DataFrame) -> pl.DataFrame:
     enums = pl.DataFrame(rows, schema=schema, orient="row")
     counted = [enums]
     for name in (name for name in tests.columns if name not in (*_TESTS, "category", "group", "repeat")):
-        by_value = tests.drop_nulls(name).group_by("routine", name).agg((pl.col("status") == r).sum().alias(r) for r in results)
+        by_value = (
+            tests.drop_nulls(name)
+            .group_by("routine", name)
+            .agg((pl.col("status") == r).sum().alias(r) for r in results)
+        )
         frame = by_value.select("routine", pl.lit(name).alias("argument"), pl.col(name).alias("value"), *results)
-        counted.append(frame.cast(schema).join(enums, on=["routine", "argument"], how="anti"))
+        counted.append(frame.cast(enums.schema).join(enums, on=["routine", "argument"], how="anti"))
 
     judged = pl.sum_horizontal(results)
     table = pl.concat(counted).group_by(keys).sum().filter(judged > 0).filter(pl.len().over("routine", "argument") > 1)

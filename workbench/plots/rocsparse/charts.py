@@ -14,7 +14,11 @@ def document_charts(document: Report, palette: Palette) -> list[Chart]:
     routines = document.table("routines")
     by_concern = routines.sort("non_reproducible", descending=True, maintain_order=True)
     return [
-        Chart("Statuses", "The numbers are tests. A non_tested one saved no output to compare.", lambda _: plot_statuses(routines)),
+        Chart(
+            "Statuses",
+            "The numbers are tests. A non_tested one saved no output to compare.",
+            lambda _: plot_statuses(routines),
+        ),
         Chart(
             "Coverage",
             "Combinations of enum arguments. Many of them make no sense, so low coverage is normal.",
@@ -22,7 +26,7 @@ def document_charts(document: Report, palette: Palette) -> list[Chart]:
         ),
         Chart(
             "Arguments",
-            "The arguments that best tell the two results apart come first. They go with a result, and need not cause it.",
+            "The most telling arguments come first. A value may go with a result without causing it.",
             lambda routine: plot_arguments(document.table("arguments"), routine),
             tuple(dict.fromkeys(by_concern["routine"])) or ("",),
             "Routine",

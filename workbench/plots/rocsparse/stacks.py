@@ -9,6 +9,8 @@ import polars as pl
 from workbench.plots import theme
 
 MAX_ROWS = 20
+# A part with less of the width has no room for its number, which is still in its hover text.
+_LABELLED = 0.05
 
 
 class Fill(NamedTuple):
@@ -49,11 +51,12 @@ def plot_stacks(
                     orientation="h",
                     width=min(0.72, 0.12 * len(names) + 0.15),
                     marker={"color": fill.colour, "pattern": pattern},
-                    text=[f"{amount:,}" if amount else "" for amount in amounts],
+                    text=[f"{amount:,}" if amount > _LABELLED * (total if as_shares else max(totals)) else "" for _, amount, total in rows],
                     textposition="inside",
                     insidetextanchor="middle",
                     textangle=0,
-                    textfont={"color": "#111"},
+                    constraintext="none",
+ textfont={"color": "#111", "size": 11},
                     **theme.hover(f"{theme.label(row)}: {amount:,} of {total:,} {part}" for row, amount, total in rows),
                     **theme.link(names, name),
                 )
@@ -63,7 +66,7 @@ def plot_stacks(
         traces,
         barmode="stack",
         showlegend=True,
-        legend={"traceorder": "normal"},
+        legend={"traceorder": "normal", "xref": "container"},
         xaxis={"title": {"text": title}, **scale},
         yaxis=theme.category_axis(names, ticklabelstandoff=4),
     )

@@ -26,12 +26,18 @@ _OUTCOME_TONES: dict[str, Tone] = {WORSE: "bad", LOST: "warn", NEW_OUTPUT: "warn
 LOOK = Look(
     headings={"num_tests": "tests"},
     # The category and the group would push a test's arguments out of sight.
-    texts={"problem": lambda name: re.sub(r"^[^/]*/([^/.]*)[^/]*/", r"\1 ", name), "arguments": lambda text: text or "(none)"},
-    tones={"outcome": _OUTCOME_TONES} | dict.fromkeys(("status", "worst_status", "before_status", "after_status"), _STATUS_TONES),
+    texts={
+        "problem": lambda name: re.sub(r"^[^/]*/([^/.]*)[^/]*/", r"\1 ", name),
+        # A cell has room for the new state alone. Its tooltip has both.
+        "what_changed": lambda text: "a new hash" if text.startswith("hash") else re.sub(".*→", "now", text),
+        "arguments": lambda text: text or "(none)",
+    },
+    tones={"outcome": _OUTCOME_TONES}
+    | dict.fromkeys(("status", "worst_status", "before_status", "after_status"), _STATUS_TONES),
 )
 
 
-def result_lines(test: dict[str, Any]) -> object:
+def _result_lines(test: dict[str, Any]) -> object:
     """A test's name and what became of it; with a baseline, also what changed."""
     tone, meaning = _STATUSES[test["status"]]
     change = _change(test) if test.get("outcome") else ""
@@ -48,8 +54,8 @@ def _change(row: dict[str, Any]) -> object:
 class ResultDetail(Detail):
     def show(self, rows: pl.DataFrame) -> None:
         if rows.height == 1:
-            facts = row_facts(rows, "problem", "status", "description", "class_id", "arguments")
-            self.text.show(result_lines(rows.row(0, named=True)), facts)
+            facts = row_facts(rows, "problem", "status", "description", "class_id", "arguments", "outcome", "what_changed")
+            self.text.show(_result_lines(rows.row(0, named=True)), facts)
         else:
             super().show(rows)
 

@@ -10,9 +10,11 @@ from workbench.widgets.parts.choice import Choice
 from workbench.widgets.parts.layout import column, set_visible, split
 from workbench.widgets.parts.plot import Plot
 from workbench.widgets.parts.table import DataTable
-from workbench.widgets.rocsparse.details import LOOK, result_lines
+from workbench.widgets.rocsparse.details import LOOK, ResultDetail
 from workbench.widgets.state import State
 from workbench.widgets.views.base import View
+
+_TEST = "Test"
 
 
 class OverviewView(View):
@@ -23,9 +25,8 @@ class OverviewView(View):
         self.plot = Plot("Routines", guard(self._picked_bar))
         self.routine = Choice("Routine", guard(lambda _: self._show_routine()), look="menu")
         self.classes = DataTable("Classes", guard(lambda _: self._show_tests()), look=LOOK)
-        self.tests = DataTable("Tests", guard(state.select), look=LOOK)
-        self._caption, self._result = markup.Html(), markup.Html()
-        self._card = column(self._result, classes="wb-card")
+        self.tests = DataTable("Tests", guard(self._picked_test), look=LOOK)
+        self._caption, self._card = markup.Html(), ResultDetail(state)
         self._content = split(
             column(self.chart, self.plot, self._caption, self._card), column(self.routine, self.classes, self.tests)
         )
@@ -37,7 +38,7 @@ class OverviewView(View):
         routines = worst_first(document.table("routines"))
         self.children = [self._content if routines.height else self._nothing]
         self._charts = {chart.name: chart for chart in charts(document, self.state.palette)}
-        self.chart.offer(list(self._charts))
+        self.chart.offer([*self._charts, *([_TEST] if document.level != 2 else [])])
         self.routine.offer({name: f"{name} ({status})" for name, status in routines["routine", "worst_status"].rows()})
         set_visible(self.tests, document.level != 2)
         self._show_routine()
@@ -47,19 +48,27 @@ class OverviewView(View):
         """A test that was selected elsewhere is brought into view."""
         selected = self.state.document.table().filter(pl.col("id").is_in(self.state.selection))
         if selected.height == 1 and selected["id"][0] not in self._listed:
-            self.routine.value = selected["routine"][0]
+            self.routine.value, self.chart.value = selected["routine"][0], _TEST
             self._show_routine()
         self.tests.select(self.state.selection)
-        self._show_result()
+        self._card.show(self.tests.selected_rows)
 
     def _picked_bar(self, ids: list[int]) -> None:
         if ids:
             self.routine.choose(self.state.document.table("routines").filter(id=ids[0])["routine"][0])
 
+    def _picked_test(self, ids: list[int]) -> None:
+        self.state.select(ids)
+        self.chart.choose(_TEST)
+
     def _draw(self) -> None:
-        chart, routines = self._charts[self.chart.value], self.state.document.table("routines")
-        self.plot.show(chart.draw(self.routine.value), routines, routines.filter(routine=self.routine.value)["id"])
-        self._caption.show(markup.hint(chart.caption, "" if chart.variant_label else " Click a bar to open its routine."))
+        chart = self._charts.get(self.chart.value)
+        for widget, visible in ((self.plot, chart), (self._caption, chart), (self._card, not chart)):
+            set_visible(widget, visible)
+        if chart:
+            self.plot.show(chart.draw(self.routine.value), self.state.document.table("routines"))
+            advice = "" if chart.variant_label else " Click a bar to open its routine."
+            self._caption.show(markup.hint(chart.caption, advice))
 
     def _show_routine(self) -> None:
         classes = _by_status(self.state.document.table("classes").filter(routine=self.routine.value), "worst_status")
@@ -72,17 +81,15 @@ class OverviewView(View):
         if (classes := self.classes.selected_rows).height:
             tests = tests.filter(pl.col("class_id").is_in(classes["id"].implode()))
         if (diff := self.state.diff) and "before_hash" in diff.table().columns:
-            tests = tests.join(diff.table().select("id", "outcome", "what_changed"), on="id", how="left", maintain_order="left")
+            tests = tests.join(
+                diff.table().select("id", "outcome", "what_changed"), on="id", how="left", maintain_order="left"
+            )
         self._listed = tests["id"]
         empty = "No test had these arguments."
-        self.tests.show(_by_status(tests, "status"), ["problem", "status", "outcome"], selection=self.state.selection, empty=empty)
-        self._show_result()
-
-    def _show_result(self) -> None:
-        rows = self.tests.selected_rows
-        set_visible(self._card, rows.height == 1)
-        if rows.height == 1:
-            self._result.show(result_lines(rows.row(0, named=True)))
+        self.tests.show(
+            _by_status(tests, "status"), ["problem", "status", "outcome"], selection=self.state.selection, empty=empty
+        )
+        self._card.show(self.tests.selected_rows)
 
 
 def _by_status(rows: pl.DataFrame, status: str) -> pl.DataFrame:
