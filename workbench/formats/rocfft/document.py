@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any, Self
 
 import polars as pl
-from pydantic import ValidationError
 
 from workbench.core.document import Document
 from workbench.core.edits import Edit
@@ -23,7 +22,7 @@ from workbench.formats.rocfft.draft import without
 from workbench.formats.rocfft.graph import Graph
 from workbench.formats.rocfft.kernels import retuned
 from workbench.formats.rocfft.lookup import Match, look_up
-from workbench.formats.rocfft.model import CURRENT_VERSION, TUNABLE, Key, Node, first_error
+from workbench.formats.rocfft.model import CURRENT_VERSION, TUNABLE, Key, Node
 from workbench.formats.rocfft.plan import Step, plan_of, value_text
 
 _TABLES = {"roots": tables.roots_table, "nodes": tables.nodes_table, "kernels": tables.kernels_table}

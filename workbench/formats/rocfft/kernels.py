@@ -6,12 +6,12 @@ from itertools import accumulate
 from operator import mul
 from typing import Annotated, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
 from workbench.core.errors import EditError
 from workbench.core.findings import Severity
 from workbench.core.validation import validated
-from workbench.formats.rocfft.model import TUNABLE, Kernel, first_error
+from workbench.formats.rocfft.model import TUNABLE, Kernel
 from workbench.formats.rocfft.plan import value_text
 from workbench.formats.rocfft.runtime import readable_name
 from workbench.formats.rocfft.schemes import SINGLE_2D, family

@@ -51,12 +51,15 @@ def plot_stacks(
                     orientation="h",
                     width=min(0.72, 0.12 * len(names) + 0.15),
                     marker={"color": fill.colour, "pattern": pattern},
-                    text=[f"{amount:,}" if amount > _LABELLED * (total if as_shares else max(totals)) else "" for _, amount, total in rows],
+                    text=[
+                        f"{amount:,}" if amount > _LABELLED * (total if as_shares else max(totals)) else ""
+                        for _, amount, total in rows
+                    ],
                     textposition="inside",
                     insidetextanchor="middle",
                     textangle=0,
                     constraintext="none",
- textfont={"color": "#111", "size": 11},
+                    textfont={"color": "#111", "size": 11},
                     **theme.hover(f"{theme.label(row)}: {amount:,} of {total:,} {part}" for row, amount, total in rows),
                     **theme.link(names, name),
                 )
@@ -66,7 +69,7 @@ def plot_stacks(
         traces,
         barmode="stack",
         showlegend=True,
-        legend={"traceorder": "normal", "xref": "container"},
+        legend={"traceorder": "normal"},
         xaxis={"title": {"text": title}, **scale},
         yaxis=theme.category_axis(names, ticklabelstandoff=4),
     )

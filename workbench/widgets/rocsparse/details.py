@@ -54,7 +54,9 @@ def _change(row: dict[str, Any]) -> object:
 class ResultDetail(Detail):
     def show(self, rows: pl.DataFrame) -> None:
         if rows.height == 1:
-            facts = row_facts(rows, "problem", "status", "description", "class_id", "arguments", "outcome", "what_changed")
+            facts = row_facts(
+                rows, "problem", "status", "description", "class_id", "arguments", "outcome", "what_changed"
+            )
             self.text.show(_result_lines(rows.row(0, named=True)), facts)
         else:
             super().show(rows)
