@@ -59,7 +59,9 @@ class Diff(Tabular, Generic[D]):
         if "verdict" not in table.columns:
             return table.filter(notable)
         moved = pl.col("verdict").is_in(["slower", "faster"]).fill_null(value=False)
-        return table.filter(notable | moved).sort(~notable, -pl.col("ratio"), nulls_last=True, maintain_order=True)
+        return table.filter(notable | moved).sort(
+            ~notable, pl.col("ratio") < 1, -pl.col("ratio").log().abs(), nulls_last=True, maintain_order=True
+        )
 
     def summary(self) -> Summary:
         changed, added, removed = (self._count("change", name) for name in ("changed", "added", "removed"))

@@ -24,17 +24,17 @@ RULE = {"color": GREY, "width": 1, "dash": "dot"}
 #: Above this many points a chart aggregates, and says so.
 MAX_POINTS = 3000
 
-_AXIS = {"gridcolor": FAINT, "zeroline": False, "automargin": True, "title": {"standoff": 8}}
+_AXIS = {"gridcolor": FAINT, "zeroline": False, "automargin": True, "title": {"standoff": 8, "font": {"size": 12}}}
 _TEMPLATE = go.layout.Template(
     layout={
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
-        "font": {"size": 12, "color": "#7b828a", "family": "system-ui, sans-serif"},
+        "font": {"size": 11, "color": "#7b828a", "family": "system-ui, sans-serif"},
         "margin": {"l": 8, "r": 16, "t": 28, "b": 8},
         "colorway": COLOURS,
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": "#24292f", "bordercolor": "#57606a", "font": {"color": "#fff"}},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": {"text": ""}},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 10}},
         "xaxis": _AXIS,
         "yaxis": _AXIS,
     }

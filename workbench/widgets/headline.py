@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from workbench.core.summary import Summary, Tone
 from workbench.widgets.parts import markup
-from workbench.widgets.parts.layout import button, row, set_visible, styled
+from workbench.widgets.parts.layout import button, hidden, row, set_visible, styled
 from workbench.widgets.state import Action, State
 
 
@@ -20,7 +20,7 @@ class Headline(ipywidgets.Box):
         self._notice = row()
         self._warnings = styled(markup.Html(), "wb-grow")
         self._remedy = button("", state.guard(self._apply_remedy), classes="wb-primary")
-        self._banner = row(self._warnings, self._remedy, classes="wb-nowrap wb-hidden")
+        self._banner = hidden(row(self._warnings, self._remedy, classes="wb-nowrap"))
         self._answer = markup.Html()
         self.children = [self._notice, self._banner, self._answer]
 

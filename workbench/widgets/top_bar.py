@@ -4,7 +4,6 @@ from collections import Counter
 
 import ipywidgets
 
-from workbench.core.units import count
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.choice import Choice
 from workbench.widgets.parts.layout import button, set_visible, styled
@@ -56,7 +55,7 @@ class TopBar(ipywidgets.Box):
         self._before.offer({**comparable, "none": "(no comparison)"}, before)
         version = "" if document.version is None else f" v{document.version}"
         self._kind.show(markup.pill(f"{document.title}{version}{', read-only' if document.read_only else ''}"))
-        self._unsaved.description = count(file.unsaved_count, "unsaved edit")
+        self._unsaved.description = f"{file.unsaved_count:,} unsaved"
         self._undo.disabled, self._redo.disabled = not file.earlier, not file.undone
         self._undo.tooltip = f"Undo: {document.edits[-1].description}" if file.earlier and document.edits else "Undo"
         (self._save.add_class if file.unsaved_count else self._save.remove_class)("wb-primary")

@@ -16,7 +16,7 @@ def plot_intervals(entries: pl.DataFrame, palette: theme.Palette) -> go.Figure:
     traces, names = [], []
     for position, row in enumerate(entries.rows(named=True)):
         least, mean, deviation = row["min_time_ms"], row["avg_time_ms"], row["stddev_ms"] or 0
-        common = {"y": [position], "mode": "markers", "legendgroup": "", "showlegend": position == 0}
+        common = {"y": [position], "mode": "markers"}
         colour = palette(row["engine"])
         if mean is not None:
             # No sample lies below the minimum, so the interval stops there.
@@ -37,4 +37,6 @@ def plot_intervals(entries: pl.DataFrame, palette: theme.Palette) -> go.Figure:
         count = "" if row["iterations_run"] is None else f", n = {row['iterations_run']}"
         names.append(f"{row['side']}{count}{' (knobs)' if row['knobs'] else ''}")
     xaxis = {"ticksuffix": f" {unit}", "nticks": 4, "tickangle": 0}
-    return theme.figure(traces, xaxis=xaxis, yaxis=theme.category_axis(names), legend={"x": 1, "xanchor": "right"})
+    key = theme.remark("◇ minimum   ● mean ± deviation")
+    yaxis = theme.category_axis(names)
+    return theme.figure(traces, xaxis=xaxis, yaxis=yaxis, annotations=key, showlegend=False, margin={"t": 18})

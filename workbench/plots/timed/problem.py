@@ -98,7 +98,7 @@ def plot_distributions(ranked: pl.DataFrame, raw: pl.DataFrame, palette: theme.P
         layout[f"xaxis{suffix}"] = {
             "anchor": f"y{suffix}",
             "ticksuffix": f" {unit}",
-            "nticks": 4,
+            "nticks": 3,
             "tickfont": {"size": 10},
             "tickangle": 0,
         }
@@ -126,4 +126,4 @@ def plot_iterations(ranked: pl.DataFrame, raw: pl.DataFrame, palette: theme.Pale
         for symbol, (name, row, samples) in zip(symbols, _with_samples(ranked, raw), strict=False)
     ]
     yaxis = {"title": {"text": "against its median"}, "ticksuffix": "%"}
-    return theme.figure(traces, xaxis={"title": {"text": "iteration"}}, yaxis=yaxis, legend={"font": {"size": 10}})
+    return theme.figure(traces, xaxis={"title": {"text": "iteration"}}, yaxis=yaxis)

@@ -18,7 +18,7 @@ from workbench.widgets.views.base import Detail
 class ChangeDetail(Detail):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._plot, self._below = Plot("Before beside after", height=124), markup.Html()
+        self._plot, self._below = Plot("Before beside after", height=104), markup.Html()
         self._edit = button("Edit this entry", state.guard(lambda: state.go_to("Entries")))
 
     def show(self, rows: pl.DataFrame) -> None:

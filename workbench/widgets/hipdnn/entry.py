@@ -37,7 +37,7 @@ class EntryDetail(Detail):
         sections = ["Engines", "Measurement", "Edit"]
         self.section = Choice("Section", guard(lambda _: self.show(self._rows)), sections)
         self.section.value = sections[times_of(state.document) is None]
-        self._interval, self._facts = Plot("Minimum, mean and deviation", height=96), markup.Html()
+        self._interval, self._facts = Plot("Minimum, mean and deviation", height=76), markup.Html()
         self._measurement = column(self._interval, self._facts)
         self._candidates, self._tie = CandidatesPane(state), TieForm(state)
         self._lift = button("Move above it", guard(self._move_above_shadower))

@@ -16,7 +16,9 @@ from workbench.widgets.views.compare import CompareView
 
 
 def _look(state: State) -> Look:
-    palette = state.palette.learn(state.document.table()["engine"])
+    palette = state.palette
+    for file in (state.file, *state.peers):
+        palette.learn(file.document.table()["engine"])
     return Look(
         headings={"index": "#", "min_time_ms": "time", "before_engine": "before", "after_engine": "after"},
         texts={"problem": without_strides},

@@ -9,7 +9,7 @@ from workbench.formats.loading import load
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.choice import Choice
 from workbench.widgets.parts.field import Field
-from workbench.widgets.parts.layout import button, row, set_visible, styled
+from workbench.widgets.parts.layout import button, hidden, row, set_visible, styled
 from workbench.widgets.state import State
 
 _ADVICE = (
@@ -29,7 +29,7 @@ class TieForm(ipywidgets.Box):
         self.path = styled(Field("Timings", read, placeholder="autotune.log"), "wb-grow")
         self.block = styled(Choice("Block", lambda _: None, look="menu"), "wb-grow")
         tie = button("Tie to this entry", state.guard(self._tie), classes="wb-primary")
-        self._blocks = row(self.block, tie, classes="wb-nowrap wb-hidden")
+        self._blocks = hidden(row(self.block, tie, classes="wb-nowrap"))
         self.children = [
             markup.Html(markup.hint(_ADVICE)),
             row(self.path, button("Load", read), classes="wb-nowrap"),

@@ -27,7 +27,13 @@ def styled(widget: ipywidgets.DOMWidget, classes: str) -> ipywidgets.DOMWidget:
 
 
 def set_visible(widget: ipywidgets.DOMWidget, visible: object) -> None:
-    (widget.remove_class if visible else widget.add_class)("wb-hidden")
+    # Through the layout, because an anywidget stops following its classes once it is rendered.
+    widget.layout.display = None if visible else "none"
+
+
+def hidden(widget: ipywidgets.DOMWidget) -> ipywidgets.DOMWidget:
+    set_visible(widget, False)
+    return widget
 
 
 def button(label: str, action: Callable[[], None], *, tooltip: str = "", classes: str = "") -> ipywidgets.Button:

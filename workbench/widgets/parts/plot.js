@@ -73,7 +73,7 @@ function render({ model, el }) {
       if (!points || !data[trace]) return;
       const size = data[trace].marker?.size;
       const larger = points.length < 10 && typeof size === "number" ? { size: size + 5 } : {};
-      const opacity = data[trace].type === "bar" ? 0.35 : 0.3;
+      const opacity = data[trace].type === "bar" ? 0.35 : 0.45;
       Object.assign(data[trace], {
         selectedpoints: points,
         selected: { marker: { opacity: 1, ...larger } },

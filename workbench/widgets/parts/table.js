@@ -1,7 +1,8 @@
 // An ARIA grid over the `window` trait. Cells are set as text, never as markup.
 // Sends scroll {start}, filter {query}, sort {name}, columns, and pick {row, mode, arrangement}.
 
-const ROW = 26;
+const HEAD = 26;
+const LONG_TEXT = 165;
 const MARGIN_ROWS = 20;
 // Browsers cap an element's height, so a longer table scrolls faster than it moves.
 const MAX_HEIGHT = 8_000_000;
@@ -14,9 +15,11 @@ function make(tag, className, parent, attributes = {}) {
   return element;
 }
 
-function trackOf({ characters }) {
-  const width = Math.ceil(characters * 6.9) + 16;
-  return characters > 22 ? `minmax(120px, ${Math.min(width, 560)}fr)` : `minmax(${width}px, ${width / 8}fr)`;
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** Long text gives way when the table is narrow; names and numbers never do. */
+function trackOf(width) {
+  return width > LONG_TEXT ? `minmax(130px, ${Math.min(width, 560)}fr)` : `minmax(${width}px, ${width / 8}fr)`;
 }
 
 function fillCell(element, cell) {
@@ -32,6 +35,7 @@ class Table {
   revealed = 0;
   requested = null;
   rows = new Map();
+  widths = {};
 
   constructor(model, el) {
     this.model = model;
@@ -72,18 +76,22 @@ class Table {
     return this.model.get("window");
   }
 
+  get rowHeight() {
+    return this.view.subtitles ? 42 : 26;
+  }
+
   get pageRows() {
-    return Math.max(1, this.grid.clientHeight / ROW - 1);
+    return Math.max(1, (this.grid.clientHeight - HEAD) / this.rowHeight);
   }
 
   /** Rows passed per row's height scrolled. */
   get pace() {
     const { rows } = this.view;
-    return rows * ROW > MAX_HEIGHT ? (rows - this.pageRows) / (MAX_HEIGHT / ROW - this.pageRows) : 1;
+    return rows * this.rowHeight > MAX_HEIGHT ? (rows - this.pageRows) / (MAX_HEIGHT / this.rowHeight - this.pageRows) : 1;
   }
 
   get firstRow() {
-    return (this.grid.scrollTop / ROW) * this.pace;
+    return (this.grid.scrollTop / this.rowHeight) * this.pace;
   }
 
   draw() {
@@ -96,14 +104,33 @@ class Table {
     this.more.textContent = this.view.allColumns ? "Fewer columns" : "All columns";
     this.empty.textContent = rows ? "" : this.view.empty;
     this.grid.setAttribute("aria-rowcount", rows + 1);
-    this.grid.style.setProperty("--wb-tracks", columns.map(trackOf).join(" "));
-    this.body.style.height = `${Math.min(rows * ROW, MAX_HEIGHT)}px`;
+    this.grid.style.setProperty("--wb-tracks", this.measure().map(trackOf).join(" "));
+    this.grid.style.setProperty("--wb-row", `${this.rowHeight}px`);
+    this.body.style.height = `${Math.min(rows * this.rowHeight, MAX_HEIGHT)}px`;
     this.drawHead();
     if (reveal[0] !== this.revealed && this.grid.clientHeight) {
       [this.revealed, this.cursor] = reveal;
       this.scrollToCursor(this.pageRows / 3);
     }
     this.drawRows(false);
+  }
+
+  /** Each column's width. It only grows, so that scrolling does not shake the columns. */
+  measure() {
+    const { columns, cells } = this.view;
+    const family = getComputedStyle(this.grid).fontFamily;
+    const widthOf = (text, weight) => {
+      ruler.font = `${weight} 12.5px ${family}`;
+      // Figures are tabular, so each is as wide as a zero.
+      return ruler.measureText(text.replace(/\d/g, "0")).width;
+    };
+    return columns.map(({ name, heading, longest, decorated }, position) => {
+      const widths = [longest, ...cells[position]].map((cell) => widthOf(cell.text ?? cell, cell.tone ? 600 : 400));
+      const content = Math.max(...widths) + (decorated ? 15 : 0);
+      const width = Math.ceil(Math.max(content, widthOf(`${heading} ↑`, 600) - 4)) + 16;
+      if (!this.grid.clientWidth) return width;
+      return (this.widths[name] = Math.max(width, this.widths[name] ?? 0));
+    });
   }
 
   drawHead() {
@@ -133,7 +160,7 @@ class Table {
     }
     for (let row = to - 1; row >= from; row--) {
       const element = this.rows.get(row) ?? this.addRow(row);
-      element.style.top = `${this.grid.scrollTop + (row - first) * ROW}px`;
+      element.style.top = `${this.grid.scrollTop + (row - first) * this.rowHeight}px`;
       this.fillRow(element, row);
     }
     this.grid.setAttribute("aria-activedescendant", this.prefix + this.cursor);
@@ -160,20 +187,25 @@ class Table {
   }
 
   fillRow(element, row) {
-    const { start, columns, cells, selected } = this.view;
+    const { start, columns, cells, subtitles, selected } = this.view;
     const loaded = row >= start && row < start + selected.length;
     element.classList.toggle("wb-loading", !loaded);
     element.classList.toggle("wb-cursor", row === this.cursor);
     element.setAttribute("aria-selected", loaded && selected[row - start]);
     const content = loaded ? cells.map((column) => column[row - start]) : [];
     // Unchanged cells are left alone: replacing them would swallow a double click.
-    const signature = JSON.stringify(content);
+    const subtitle = (loaded && subtitles?.[row - start]) || [];
+    const signature = JSON.stringify([content, subtitle]);
     if (element.signature === signature) return;
     element.signature = signature;
     element.replaceChildren();
     content.forEach((cell, position) =>
       fillCell(make("div", columns[position].numeric ? "wb-number" : "", element, { role: "gridcell" }), cell),
     );
+    if (subtitle.length) {
+      const line = make("div", "wb-subtitle", element, { role: "gridcell" });
+      for (const cell of subtitle) fillCell(make("span", "", line), cell);
+    }
   }
 
   pick(row, mode) {
@@ -183,7 +215,7 @@ class Table {
 
   scrollToCursor(lead) {
     const first = this.firstRow;
-    const scrollTo = (row) => (this.grid.scrollTop = (row / this.pace) * ROW);
+    const scrollTo = (row) => (this.grid.scrollTop = (row / this.pace) * this.rowHeight);
     if (this.cursor < first) scrollTo(this.cursor - lead);
     else if (this.cursor + 1 > first + this.pageRows) scrollTo(this.cursor + 1 + lead - this.pageRows);
   }

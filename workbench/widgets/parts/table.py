@@ -57,6 +57,7 @@ class DataTable(Part):
         self._report, self._activate = on_select, on_activate
         self._frame = pl.DataFrame(schema={"id": pl.Int64})
         self._brief: list[str] = []
+        self._subtitle: list[str] = []
         self._empty = ""
         self._selected = pl.Series(dtype=pl.Int64)
         self._query, self._sort, self._descending, self._all_columns = "", "", False, False
@@ -71,8 +72,13 @@ class DataTable(Part):
         *,
         selection: Iterable[int] | None = None,
         empty: str = "No rows.",
+        subtitle: Sequence[str] = (),
     ) -> None:
-        """Replace the rows. The filter, the sort and the scroll position stay."""
+        """Replace the rows. The filter, the sort and the scroll position stay.
+
+        The columns in `subtitle` go on a second line under the first column, where width is short.
+        """
+        self._subtitle = [name for name in subtitle if name in frame.columns]
         self._frame, self._empty = frame, empty
         self._brief = [name for name in columns or frame.columns if name in frame.columns and name != "id"]
         self._arrange()
@@ -108,7 +114,7 @@ class DataTable(Part):
     def _arrange(self) -> None:
         rows = self._frame.lazy().with_row_index("_position")
         if self._query.strip():
-            rows = rows.filter(matches(self._query, rows.collect_schema(), self._columns))
+            rows = rows.filter(matches(self._query, rows.collect_schema(), [*self._columns, *self._subtitle]))
         if self._sort in self._frame.columns:
             key = pl.nth(1 + self._frame.columns.index(self._sort))
             rows = rows.sort(key, descending=self._descending, nulls_last=True, maintain_order=True)
@@ -124,6 +130,7 @@ class DataTable(Part):
         self.window = {
             "columns": [self._describe(sample[name]) for name in self._columns],
             "cells": [[self._cell(name, value) for value in visible[name].to_list()] for name in self._columns],
+            "subtitles": self._subtitles(visible),
             "selected": visible["id"].is_in(self._selected.implode()).to_list(),
             "selectedCount": self._frame["id"].is_in(self._selected.implode()).sum(),
             "start": self._start,
@@ -159,15 +166,20 @@ class DataTable(Part):
 
     def _describe(self, sample: pl.Series) -> dict[str, object]:
         name = sample.name
-        heading = self.look.headings.get(name) or units.heading(name)
-        longest = max(len(text) for text in ["", *self._tones(name), *(self._text(name, v) for v in sample.to_list())])
-        decorated = name in self.look.swatches or bool(self._tones(name))
+        texts = (units.shorten(self._text(name, value), 80) for value in sample.to_list())
         return {
             "name": name,
-            "heading": heading,
-            "characters": max(longest + 3 * decorated, len(heading) + 1),
+            "heading": self.look.headings.get(name) or units.heading(name),
+            "longest": max(texts, key=len, default=""),
+            "decorated": name in self.look.swatches or bool(self._tones(name)),
             "numeric": sample.dtype.is_numeric(),
         }
+
+    def _subtitles(self, rows: pl.DataFrame) -> list[list[object]] | None:
+        if not self._subtitle:
+            return None
+        values = rows.select(self._subtitle).rows()
+        return [[self._cell(n, v) for n, v in zip(self._subtitle, row, strict=True) if v is not None] for row in values]
 
     def _on_scroll(self, start: int) -> None:
         self._start = start

@@ -18,6 +18,7 @@ from workbench.widgets.views.charts import ChartPane
 from workbench.widgets.views.runs import RunsCard
 
 _NOTABLE, _ALL = "notable rows", "all rows"
+_SUBTITLE = ("change", "what_changed")
 
 
 class CompareView(View):
@@ -84,7 +85,8 @@ class CompareView(View):
         if self._on_main_table:
             frame = diff.changes() if self.rows.value == _NOTABLE else diff.table()
             empty = "Nothing changed. Choose All to see every row."
-            self.table.show(frame, diff.brief_columns(), selection=self.state.selection, empty=empty)
+            columns = [name for name in diff.brief_columns() if name not in _SUBTITLE]
+            self.table.show(frame, columns, selection=self.state.selection, empty=empty, subtitle=_SUBTITLE)
         else:
             self.table.show(diff.table(self.rows.value), diff.brief_columns(self.rows.value), selection=())
         self._show_side()

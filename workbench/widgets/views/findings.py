@@ -29,7 +29,7 @@ class FindingsView(View):
         self.children = [self._content if self._findings else self._clean]
         if self._findings:
             frame = findings_table(self._findings).with_columns(id=pl.int_range(pl.len()))
-            self.table.show(frame, ["severity", "where", "message"], selection=[0])
+            self.table.show(frame, ["message"], selection=[0], subtitle=["severity", "code", "where"])
             self._picked([0])
 
     def _picked(self, ids: list[int]) -> None:

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+import polars as pl
+
 from workbench.core.merge import Merge, Side, draft_of
 from workbench.formats.comparing import merge
 from workbench.formats.registry import format_of
@@ -52,8 +54,9 @@ class MergeView(View):
         )
         self.table.look = look_of(state)
         self.table.show(
-            result.table(),
-            ["problem", "ours", "theirs", "chosen"],
+            result.table().with_columns(sides=pl.format("ours {}; theirs {}", "ours", "theirs")),
+            ["problem", "chosen"],
+            subtitle=["sides"],
             selection=result.table()["id"].filter(result.table()["chosen"].is_null()).head(1),
             empty="No conflicts: the files agree wherever they overlap.",
         )
