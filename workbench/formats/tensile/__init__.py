@@ -1,0 +1,1 @@
+"""TensileLite (hipBLASLt) and Tensile (rocBLAS): built libraries, logic files and override files."""

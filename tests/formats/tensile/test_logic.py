@@ -1,0 +1,263 @@
+import difflib
+import json
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import workbench as wb
+from tests.support.paths import SAMPLES
+from tests.support.tensile import KERNELS, logic_solution, logic_text
+from workbench.core.errors import EditError, ReadError, SaveRefused
+from workbench.core.source import Source
+from workbench.formats.loading import load_source
+
+A, B, C = (8, 8, 1, 8), (16, 16, 1, 16), (32, 32, 1, 32)
+ROWS = [(A, 0, 5.0), (B, 1), (C, 2)]
+BEFORE, AFTER = (SAMPLES / f"tensile/logic_{side}.yaml" for side in ("before", "after"))
+STYLES = {
+    "list": logic_text(ROWS),
+    "mapping": logic_text(ROWS, mapping=True),
+    "block": logic_text(ROWS, flow=False),
+    "crlf": logic_text(ROWS).replace("\n", "\r\n"),
+    "marked": f"\ufeff---\n{logic_text(ROWS)}...\n",
+    "no final newline": logic_text(ROWS).rstrip(),
+    "dash alone": logic_text(ROWS).replace("- - - [8,", "- # the table\n  - - [8,"),
+    "row on a line": logic_text(ROWS).replace("- - [16, 16, 1, 16]\n    - [1, 0.0]", "- [[16, 16, 1, 16], [1, 0.0]]"),
+    "long keys": logic_text([((*key, 1, 2, 3, 4), *rest) for key, *rest in ROWS]),
+}
+
+
+def load(text, encoding="utf-8"):
+    return load_source(Source("logic.yaml", text.encode(encoding)))
+
+
+def rows(logic):
+    """As an independent reader finds them in the saved bytes."""
+    root = yaml.load(logic.to_bytes(), yaml.CSafeLoader)
+    return [(tuple(key[:4]), *value) for key, value in (root["ExactLogic"] if isinstance(root, dict) else root[7])]
+
+
+def changed_lines(old, new):
+    lines = difflib.ndiff(old.to_bytes().decode().splitlines(True), new.to_bytes().decode().splitlines(True))
+    return [line[0] + line[2:].strip() for line in lines if line[0] in "+-"]
+
+
+def test_tables_fill_defaults_and_hide_constants():
+    solutions = [{"MacroTile0": 64}, {"MacroTile0": 32, "DepthU": 8}]
+    logic = load(logic_text(ROWS[:2], solutions, mapping=True, defaults={"MacroTile1": 16, "DepthU": 32}))
+    assert logic.table().select("m", "solution", "perf", "tile", "depth_u").rows() == [
+        (8, 0, 5.0, "64x16", 32),
+        (16, 1, None, "32x16", 8),
+    ]
+    assert "DepthU" in logic.table("solutions").columns
+    assert "MacroTile1" not in logic.table("solutions").columns
+    assert logic.table("constants").drop("id").rows() == [("MacroTile1", "16")]
+    assert "Perf is not recorded for 1 size." in logic.summary().notes
+
+
+def test_older_lists_keep_the_kind_of_table_elsewhere():
+    text = logic_text(ROWS)
+    assert load(text.replace("- GridBased", "- Fp16AltImpl\n- Equality")).library_type == "Equality"
+    assert load(text[: text.index("- DeviceEfficiency")]).library_type == "Euclidean"
+
+
+@pytest.mark.parametrize("text", STYLES.values(), ids=list(STYLES))
+def test_edits_patch_only_their_own_lines(text):
+    logic = load(text)
+    assert logic.to_bytes() == text.encode()
+    assert [line[0] for line in changed_lines(logic, logic.set_solution(B, 2))] == ["-", "+"]
+    assert logic.set_solution(B, 2).set_solution(B, 1).to_bytes() == text.encode()
+    added = logic.add_size((1, 2, 3, 4), 1, perf=1e-5)
+    assert {line[0] for line in changed_lines(logic, added)} == {"+"}
+    assert rows(added.remove_size(A)) == [(B, 1, 0.0), (C, 2, 0.0), ((1, 2, 3, 4), 1, 1e-5)]
+    emptied = logic.remove_size(A).remove_size(B).remove_size(C)
+    assert rows(emptied) == []
+    assert rows(load_source(Source("x", emptied.to_bytes())).add_size(A, 2)) == [(A, 2, 0.0)]
+    assert rows(logic.remove_size(A).prune()) == [(B, 0, 0.0), (C, 1, 0.0)]
+
+
+def test_comments_stay():
+    text = (
+        STYLES["list"].replace("  - - [16,", "  # why 16\n  - - [16,").replace("[2, 0.0]", "[2, 0.0]  # 2 was [3, 4]")
+    )
+    edited = load(text).remove_size(A).set_solution(C, 0).add_size(A, 1)
+    assert "  # why 16\n- - - [16, 16, 1, 16]\n" in edited.to_bytes().decode()
+    assert "[0, 0.0]  # 2 was [3, 4]\n  - - [8, 8, 1, 8]\n    - [1, 0.0]\n- null" in edited.to_bytes().decode()
+
+
+def test_a_row_shared_through_an_alias_is_edited_alone():
+    text = STYLES["list"].replace("[1, 0.0]", "&same [1, 0.0]").replace("[2, 0.0]", "*same")
+    assert rows(load(text).set_solution(B, 0)) == [(A, 0, 5.0), (B, 0, 0.0), (C, 1, 0.0)]
+
+
+def test_a_layout_that_cannot_be_patched_is_not_written():
+    with pytest.raises(SaveRefused, match="cannot be patched"):
+        load(json.dumps(yaml.safe_load(STYLES["list"]))).set_solution(A, 1).to_bytes()
+
+
+def test_a_new_solution_does_not_inherit_the_old_perf(tmp_path):
+    path = load(STYLES["list"]).set_solution(A, 1).save(tmp_path / "saved.yaml")
+    assert rows(wb.load(path))[0] == (A, 1, 0.0)
+
+
+def test_a_new_key_has_leading_dimensions_where_the_others_do():
+    assert b"[1, 2, 3, 4, 1, 1, 4, 4]" in load(STYLES["long keys"]).add_size((1, 2, 3, 4), 0).to_bytes()
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda logic: logic.set_solution(A, 3), "no solution 3"),
+        (lambda logic: logic.set_solution(A, "best"), "solution"),
+        (lambda logic: logic.set_solution((9, 9, 9, 9), 0), "not in the table"),
+        (lambda logic: logic.add_size(A, 0), "already"),
+        (lambda logic: logic.add_size((0, 1, 1, 1), 0), "at least 1"),
+        (lambda logic: logic.add_size((1, 1, 1, 1), 0, perf=float("nan")), "perf"),
+        (lambda logic: logic.remove_size((8, 8, 8)), "M, N, batch, K"),
+    ],
+)
+def test_a_bad_edit_is_refused(edit, message):
+    with pytest.raises(EditError, match=message):
+        edit(load(STYLES["list"]))
+
+
+def test_check():
+    solutions = [
+        logic_solution(0, KERNELS[0]),
+        logic_solution(1, KERNELS[1], DirectToLds=0),
+        logic_solution(7, KERNELS[2]),
+    ]
+    logic = load(logic_text([(A, 0, 1.0), (A, 1, 2.0), (B, 5)], solutions, "Equality"))
+    assert [(finding.code, finding.where) for finding in logic.check()] == [
+        ("dangling-solution", "m=16 n=16 batch=1 k=16"),
+        ("repeated-size", "m=8 n=8 batch=1 k=8"),
+        ("misnumbered-solution", "solution 2"),
+        ("inconsistent-type", "DirectToLds"),
+        ("unused-solution", "solution 2"),
+    ]
+    assert "would not build" in str(logic.save_refusal())
+    pruned = logic.remove_size(B).prune()
+    assert (pruned.check(), rows(pruned)) == ([], [(A, 0, 2.0)])
+
+
+def test_a_pool_is_never_pruned_and_is_compared_by_its_solutions():
+    pool = load(logic_text(None, rule="FreeSize"))
+    other = load(logic_text(None, [logic_solution(0, KERNELS[5])], "FreeSize"))
+    assert (pool.check(), pool.prune()) == ([], pool)
+    assert "1 solution added, 3 removed" in wb.diff(pool, other).summary().sentence
+    assert wb.merge(pool, other).document.to_bytes().count(b"SolutionIndex") == 4
+
+
+def test_utf16_is_read_and_repaired():
+    logic = load(STYLES["list"], "utf-16")
+    assert logic.table().equals(load(STYLES["list"]).table())
+    assert logic.save_refusal().remedy == "repair"
+    assert logic.repair().to_bytes() == STYLES["list"].encode()
+
+
+def test_a_retune_shows_only_what_changed():
+    diff = wb.diff(BEFORE, AFTER)
+    assert diff.changes().select("change", "m", "n", "k", "what_changed").rows() == [
+        ("changed", 4096, 2048, 1024, "MacroTile0 16 → 256, MacroTile1 16 → 128, DepthU 64 → 32, and 1 more"),
+        ("changed", 8192, 8192, 1024, "MacroTile1 128 → 256"),
+        ("changed", 8192, 8192, 4096, "MacroTile1 128 → 256"),
+        ("added", 512, 4096, 4096, "new size, tile 128x128"),
+    ]
+    assert diff.table("type_changes").select("parameter", "before", "after").rows() == [("DirectToLds", "false", "0")]
+    assert diff.table("solutions").select("change", "tile").rows() == [("added", "256x256")]
+
+
+def test_layout_is_no_change_and_another_problem_type_is_a_warning():
+    for text in STYLES.values():
+        diff = wb.diff(load(STYLES["list"]), load(text))
+        assert (diff.changes().height, diff.summary().warnings) == (0, ())
+    assert "DataType 4 → 7" in wb.diff(load(STYLES["list"]), load(logic_text(ROWS, DataType=7))).summary().warnings[0]
+
+
+def test_ranges():
+    first, second = (1, 4, 9, -1, 1, 1, 8, -1), (1, 4, 9, -1, 1, 1, 8, 64)
+    logic = load(logic_text([(first, 0), (second, 1)], rule="Range"))
+    assert logic.resolve("2x100x4096").solution == 0
+    assert wb.diff(logic, logic.set_solution(second, 2)).changes()["problem"].to_list() == [
+        "m=1..4 n=9.. batch=1 k=8..64"
+    ]
+
+
+def test_resolve_respects_a_solutions_asserts():
+    solutions = [logic_solution(0, KERNELS[0], AssertSummationElementMultiple=8), logic_solution(1, KERNELS[1])]
+    logic = load(logic_text(ROWS[:2], solutions))
+    assert [logic.resolve(f"5x5x{k}").solution for k in (8, 9)] == [0, 1]
+
+
+@pytest.mark.parametrize(("policy", "tiles"), [("ours", "16 32"), ("theirs", "128 256"), ("faster", "16 256")])
+def test_merge_policies(policy, tiles):
+    ours = load(STYLES["list"])
+    solutions = [logic_solution(n, KERNELS[kernel]) for n, kernel in enumerate((8, 7, 2))]
+    theirs = load(logic_text([(A, 1, 4.0), (B, 0, 9.0), (C, 2), ((2, 2, 2, 2), 2)], solutions, mapping=True))
+    assert len(wb.merge(ours, theirs).unsettled) == 2
+    merged = load_source(Source("x", wb.merge(ours, theirs, policy=policy).document.to_bytes()))
+    assert merged.table()["tile_m"].to_list() == [*map(int, tiles.split()), 64, 64]
+    assert merged.table()["solution"].to_list()[2:] == [2, 2]
+
+
+def test_merge_refuses_another_problem_type():
+    with pytest.raises(wb.WorkbenchError, match="TransposeA true → false"):
+        wb.merge(load(STYLES["list"]), load(logic_text(ROWS, TransposeA=False)))
+
+
+def test_two_folders_diff_file_by_file(tmp_path):
+    for side, file in (("a", BEFORE), ("b", AFTER)):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "logic.yaml").write_bytes(file.read_bytes())
+    assert wb.diff(tmp_path / "a", tmp_path / "b").changes().height > 0
+
+
+def aliases(form):
+    levels = "".join(f"  a{n}: &a{n} {form.replace('@', f'*a{n - 1}')}\n" for n in range(1, 40))
+    return f"- MinimumRequiredVersion: &a0 {{x: 1}}\n{levels}"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (STYLES["list"][: STYLES["list"].index("[16, 16, 1, 16]") + 5], "truncated"),
+        (STYLES["list"][: STYLES["list"].index("- null")], "truncated"),
+        (STYLES["mapping"][: STYLES["mapping"].index("RangeLogic")], "truncated"),
+        (STYLES["list"].replace("[1, 0.0]", "[one, 0.0]"), "row 2 of the table"),
+        (STYLES["list"].replace("- gfx90a", "\t- gfx90a"), "line 3"),
+        (aliases("[@, @]"), "expanding references"),
+        (aliases("{<<: [@, @]}"), "expanding references"),
+        ("- MinimumRequiredVersion: &a [*a]", "nesting"),
+        ("- MinimumRequiredVersion: " + "[" * 200_000, "nesting"),
+    ],
+    ids=range(9),
+)
+def test_bad_text_is_refused_by_name(text, message):
+    with pytest.raises(ReadError, match=message):
+        load(text)
+
+
+@st.composite
+def logic_files(draw):
+    kernels = draw(st.lists(st.sampled_from(KERNELS), min_size=1, max_size=3))
+    extent = st.sampled_from((8, 16))
+    row = st.tuples(st.tuples(extent, extent, st.just(1), extent), st.integers(0, len(kernels) - 1), st.floats(0, 9))
+    solutions = [logic_solution(*item) for item in enumerate(kernels)]
+    style = {"mapping": draw(st.booleans()), "flow": draw(st.sampled_from((None, False)))}
+    return load(logic_text(draw(st.lists(row, max_size=5)), solutions, "Equality", **style))
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(logic_files(), logic_files())
+def test_laws(one, other):
+    assert wb.diff(one, one.prune()).changes().is_empty()
+    mirror = {"added": "removed", "removed": "added"}
+    forward, backward = (
+        dict(wb.diff(*pair).table().select("problem", "change").rows()) for pair in ((one, other), (other, one))
+    )
+    assert backward == {problem: mirror.get(change, change) for problem, change in forward.items()}
+    merged = wb.merge(one, other, policy="theirs").document
+    assert wb.merge(merged, other, policy="theirs").document is merged
+    assert set(wb.diff(other, load_source(Source("x", merged.to_bytes()))).changes()["change"]) <= {"added"}

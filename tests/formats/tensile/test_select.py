@@ -1,0 +1,172 @@
+import polars as pl
+import pytest
+
+import workbench as wb
+from tests.support.paths import SAMPLES
+from tests.support.tensile import KERNELS, branches, pack, predicate, shard, solution, table
+from workbench.formats.tensile.gemm import make_gemm, parse_keywords
+
+
+@pytest.fixture(scope="module")
+def library():
+    return wb.load(SAMPLES / "tensile/library")
+
+
+@pytest.fixture
+def lone(tmp_path):
+    """A library of these nodes. Solution 9 accepts only an even K."""
+    solutions = [*(solution(n) for n in range(1, 9)), solution(9, KERNELS[4], predicate("BoundSizeMultiple", 2))]
+    return lambda *nodes: wb.load(pack(tmp_path / "lone.dat", shard(solutions, *nodes)))
+
+
+def ask(library, *size, **options):
+    return library.select(**dict(zip(("m", "n", "batch", "k"), size, strict=True)), trans_a="T", **options)
+
+
+def test_an_exact_hit_comes_before_the_grid(library):
+    found = ask(library, 1024, 512, 1, 1024, top=4)
+    assert (found.index, found.outcome, found.table) == (105, "exact", "Equality")
+    assert [step.split()[0] for step in found.steps] == ["The", "Shard", "Equality"]
+    assert [(item.solution.index, item.row_key[:2]) for item in found.candidates] == [
+        (105, (1024, 512)),
+        (104, (1024, 512)),
+        (107, (1024, 2048)),
+        (108, (1024, 4096)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("size", "point"),
+    [
+        ((65, 129, 1, 2559), (128, 256, 1, 1024)),
+        ((65, 129, 1, 2560), (128, 256, 1, 4096)),
+        ((99_999, 1, 1, 1), (8192, 64, 1, 1024)),
+        ((128, 64, 4, 1024), (512, 64, 1, 1024)),
+        ((64, 64, 4, 1024), (64, 256, 1, 1024)),
+    ],
+)
+def test_a_grid_rounds_up_in_m_and_n_and_folds_the_batch(library, size, point):
+    assert ask(library, *size).row_key == point
+
+
+def test_a_solution_that_needs_too_much_workspace_is_passed_over(library):
+    assert ask(library, 64, 64, 1, 4096).index == 109
+    found = ask(library, 64, 64, 1, 4096, workspace_bytes=0)
+    assert found.index == 100
+    assert "Solution 109 is passed over: WorkspaceCheck (it needs 128 KiB of 0 B) fails." in found.steps
+
+
+@pytest.mark.parametrize(
+    ("options", "shard_part"),
+    [
+        ("TN Half", "HH_Bias"),
+        ("TN fp16 bias activation=gelu", "HH_Bias"),
+        ("TN bf16 out=f32", "BS"),
+        ("NT Float", "SS"),
+        ("NN Half bias", None),
+        ("TN Half grouped", None),
+        ("TN BFloat16", None),
+        ("TN Half arch=gfx942", None),
+    ],
+)
+def test_types_and_features_choose_the_shard(library, options, shard_part):
+    found = library.resolve(f"512x512x512 {options}")
+    assert found.found == bool(shard_part)
+    assert f"_{shard_part}_C" in found.shard if shard_part else "No branch" in found.reason
+
+
+@pytest.mark.parametrize(
+    ("rule", "rows", "index"),
+    [
+        ("Equality", [([8, 8, 1, 7], 1, 1.0), ([8, 8, 1, 7], 2, 3.0)], 2),
+        ("Equality", [([8, 8, 1, 7], 9)], None),
+        ("Range", [([9, -1, 1, 9, 1, 1, 1, 9], 1), ([2, -1, -1, 8, 1, 1, 7, 7], 2), ([3, 8, 1, 9, 1, 1, 1, 9], 3)], 2),
+        ("Euclidean", [([8, 8, 1, 7], 9), ([11, 11, 1, 7], 1), ([13, 8, 1, 7], 2)], 1),
+        ("Manhattan", [([11, 11, 1, 7], 1), ([13, 8, 1, 7], 2)], 2),
+        ("Manhattan", [([7, 8, 1, 7], 1, 1.0), ([9, 8, 1, 7], 2, 5.0)], 2),
+        ("Ratio", [([3, 8, 1, 7], 1), ([16, 8, 1, 7], 2)], 2),
+        ("GridBased", [([8, 8, 1, 7], 9), ([8, 16, 1, 7], 2), ([4, 4, 1, 7], 3)], 2),
+        ("GridBased", [([8, 8, 1, 7], 9), ([4, 4, 1, 7], 3), ([2, 2, 1, 7], 4)], 3),
+        ("GridBased", [], None),
+    ],
+)
+def test_each_rule(lone, rule, rows, index):
+    assert ask(lone(table(rule, rows)), 8, 8, 1, 7).index == index
+
+
+def test_a_table_without_batch_and_with_nodes_for_indices(lone):
+    node = table("GridBased", [([8, 8, 8],), ([8, 64, 8],)], ("m", "n", "k"))
+    for index, row in enumerate(node["table"], 1):
+        row["value"] = predicate("Single", index=index)
+    assert ask(lone(node), 8, 8, 4, 8).index == 1
+
+
+@pytest.mark.parametrize(
+    ("node", "word"),
+    [
+        ({"type": "Prediction", "table": [1, 2]}, "model of the GPU"),
+        ({"type": "Novel"}, "Novel"),
+        (table("JSD", [([8, 8, 1, 8], 1)]), "JSD"),
+        (branches((predicate("Novelty", 3), predicate("Single", index=1))), "Novelty 3"),
+        (branches((predicate("SizeMultiple", 0), predicate("Single", index=1))), "malformed"),
+    ],
+)
+def test_it_says_when_the_files_cannot_tell(lone, node, word):
+    found = ask(lone(node, predicate("Single", index=2)), 8, 8, 1, 8)
+    assert found.index is None
+    assert "cannot tell" in found.reason
+    assert word in found.reason
+
+
+def test_pools_and_other_gpus_rows_are_passed_over(lone):
+    special = branches((predicate("CUCount", 104), predicate("Single", index=2)))
+    never = predicate("Or", [predicate("Not", predicate("TruePred")), predicate("ExperimentalDTree")])
+    pool = {"type": "FreeSize", "table": [{"index": 1}]}
+    library = lone(pool, branches((never, predicate("Single", index=4))), special, predicate("Single", index=3))
+    assert [ask(library, 8, 8, 1, 8, cu_count=cus).index for cus in (None, 104, 110)] == [3, 2, 3]
+    assert "cu_count=104" in ask(library, 8, 8, 1, 8).notes[0]
+
+
+def test_accepts_names_the_predicate_that_fails(library):
+    assert library.accepts(109, m=64, n=64, k=256, trans_a="T")
+    assert library.accepts(109, m=64, n=64, k=255, trans_a="T").predicate == "GlobalSplitUCheckMinK"
+    assert library.resolve("64x64x64 TN Float index=100").predicate == "TypesEqual"
+
+
+def test_coverage_of_a_list(library, tmp_path):
+    (tmp_path / "layers.csv").write_text("layer;M;N;K;transA\nqkv;1024;512;1024;T\n")
+    assert library.coverage(tmp_path / "layers.csv").summary().sentence == "1 of 1 GEMM tuned exactly."
+    listed = library.coverage(["1024x512x1024 TN", {"m": 9, "n": 9, "k": 9}, "9x9x9 TT"])
+    assert listed.table().select("outcome", "index").rows() == [("exact", 105), ("grid", 110), ("unanswered", None)]
+    frame = pl.DataFrame({"M": [1024], "N": [512], "K": [1024], "layer": ["qkv"]})
+    assert library.coverage(frame, trans_a="T").table()["index"].to_list() == [105]
+    with pytest.raises(wb.WorkbenchError, match="line 2"):
+        library.coverage("8x8x8\n8x8")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "m=8 n=16 batch=2 k=32 TN BFloat16 bias",
+        "8x16x2x32 tn bf16 bias",
+        "[8, 16, 2, 32] transA=T, dtype = torch.bfloat16 bias=1",
+        "hipblaslt-bench -m 8 -n 16 -k 32 --batch_count 2 --alpha -1 --transA T --a_type bf16_r --bias_vector",
+    ],
+)
+def test_ways_to_write_a_gemm(text):
+    assert str(make_gemm(parse_keywords(text))) == "m=8 n=16 batch=2 k=32 TN BFloat16 bias"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("m=8 n=8", "no k"),
+        ("0x8x8", "m cannot"),
+        ("8x8x8 dtype=Quad", "Half"),
+        ("8x8x8 fast", "'fast'"),
+        ("8x8x8 q=1", "'q'"),
+    ],
+)
+def test_a_bad_question_is_explained(library, text, message):
+    with pytest.raises(wb.WorkbenchError, match=message):
+        library.resolve(text)

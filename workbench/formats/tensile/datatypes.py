@@ -1,0 +1,41 @@
+"""Tensile's data types, and what other tools call them."""
+
+#: A logic file stores a position in this list. 11 to 14 gained their suffix when 15 to 18 were added.
+BY_CODE = (
+    *("Float", "Double", "ComplexFloat", "ComplexDouble", "Half", "Int8x4", "Int32", "BFloat16", "Int8", "Int64"),
+    *("XFloat32", "Float8_fnuz", "BFloat8_fnuz", "Float8BFloat8_fnuz", "BFloat8Float8_fnuz"),
+    *("Float8", "BFloat8", "Float8BFloat8", "BFloat8Float8", "Float6", "BFloat6", "Float4", "E8", "E5M3"),
+)
+_ALIASES = {
+    "Float": "f32 fp32 float32 single",
+    "Double": "f64 fp64 float64",
+    "ComplexFloat": "f32_c complex64",
+    "ComplexDouble": "f64_c complex128",
+    "Half": "f16 fp16 float16",
+    "BFloat16": "bf16",
+    "Int8": "i8",
+    "Int32": "i32",
+    "XFloat32": "xf32 tf32",
+    "Float8": "f8 fp8 float8_e4m3fn",
+    "BFloat8": "bf8 float8_e5m2",
+    "Float8_fnuz": "f8_fnuz float8_e4m3fnuz",
+    "BFloat8_fnuz": "bf8_fnuz float8_e5m2fnuz",
+}
+_BY_SPELLING = {spelling: name for name in BY_CODE for spelling in (name.lower(), *_ALIASES.get(name, "").split())}
+_OWN_ACCUMULATOR = ("Double", "ComplexFloat", "ComplexDouble", "Int32", "Int64")
+
+
+def type_name(spelling: str) -> str | None:
+    """Tensile's name for `f16_r`, `fp16`, `torch.float16` and the like."""
+    return _BY_SPELLING.get(spelling.strip().lower().removeprefix("torch.").removesuffix("_r"))
+
+
+def usual_compute_type(dtype: str) -> str:
+    return dtype if dtype in _OWN_ACCUMULATOR else "Int32" if dtype.startswith("Int8") else "Float"
+
+
+def usual_compute_input(a: str, b: str) -> str:
+    """The type in which A and B are multiplied: the wider one, or a joint name for two 8-bit floats."""
+    if a == b or "Float8" not in a:
+        return a
+    return a.removesuffix("_fnuz") + b if "Float8" in b else b

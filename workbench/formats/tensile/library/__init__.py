@@ -1,0 +1,1 @@
+"""A built library: what an installed hipBLASLt or rocBLAS reads to choose a kernel."""

@@ -1,0 +1,124 @@
+"""What is wrong with a built library. This reads every shard."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from workbench.core.findings import Finding, abridged
+from workbench.core.tabular import row_id
+from workbench.core.units import count
+from workbench.formats.tensile.library.encoding import REINSTALL
+from workbench.formats.tensile.library.shard import Leaf, Shard
+from workbench.formats.tensile.library.store import Store
+
+_KEPT_PER_CODE = 100
+
+
+def check(store: Store) -> Iterator[Finding]:
+    findings = [*_missing(store), *_hidden(store)]
+    held: dict[str, set[int]] = {}
+    for name, indices, found in store.scan(lambda shard: _inspect(store, shard), "Checking shards"):
+        held[name] = indices
+        findings += found
+    findings += [*_shared_indices(held), *_unreadable(store)]
+    for _, same in groupby(sorted(findings, key=lambda finding: finding.code), lambda finding: finding.code):
+        yield from abridged(list(same), _KEPT_PER_CODE)
+
+
+def _inspect(store: Store, shard: Shard) -> tuple[str, set[int], list[Finding]]:
+    found = [*_dangling(shard), *_mapping(store, shard)]
+    found += [finding for leaf in shard.leaves for finding in _repeats(shard, leaf)]
+    if twice := [index for index, times in Counter(head.index for head in shard.heads).items() if times > 1]:
+        message = f"Several solutions have the index {twice[0]}."
+        found.append(Finding("repeated-index", "error", message, shard.name, REINSTALL, row_id(shard.name)))
+    return shard.name, set(shard.positions), found
+
+
+def _missing(store: Store) -> Iterator[Finding]:
+    for name in store.missing:
+        message = "The master names this shard, but its file is missing, so its GEMMs have no kernel here."
+        yield Finding("missing-shard", "error", message, name, REINSTALL, row_id(name))
+
+
+def _unreadable(store: Store) -> Iterator[Finding]:
+    for name, error in store.faults.items():
+        message = f"It cannot be read: {error.cause}."
+        if name in store.routes:
+            yield Finding("unreadable-shard", "error", message, name, error.remedy, row_id(name))
+        else:
+            yield Finding("unreadable-mapping", "error", message, name, error.remedy)
+
+
+def _hidden(store: Store) -> Iterator[Finding]:
+    files = {store.master.name: store.path, "": store.mapping_file, **store.files}
+    for name, file in files.items():
+        plain = str(file).removesuffix(".zlib")
+        if file and os.path.isfile(plain) and os.path.isfile(f"{plain}.zlib"):  # noqa: PTH113 (names may be too long)
+            yield Finding(
+                "stale-dat",
+                "warning",
+                "This .dat is hidden by the .dat.zlib beside it, which the library reads in its place.",
+                file.name.removesuffix(".zlib"),
+                "Delete the one that is stale. A change to the .dat has no effect.",
+                row_id(name) if name in store.routes else None,
+            )
+
+
+def _dangling(shard: Shard) -> Iterator[Finding]:
+    for leaf in shard.leaves:
+        if absent := sorted(leaf.indices() - shard.positions.keys()):
+            key = next((f" (the row {list(row.key)})" for row in leaf.rows if row.index == absent[0]), "")
+            more = f", and {len(absent) - 1:,} more" if len(absent) > 1 else ""
+            message = (
+                f"The {leaf.node.rule} table names index {absent[0]}{key}{more}, which this shard does not hold. "
+                "That crashes the program that uses the library."
+            )
+            yield Finding("dangling-index", "error", message, shard.name, REINSTALL, row_id(shard.name))
+
+
+def _mapping(store: Store, shard: Shard) -> Iterator[Finding]:
+    if not store.mapping or shard is store.master:
+        return
+    remedy = "The mapping and the shards come from different builds. Install both from one."
+    starts = [start for start, name in store.mapping.items() if name == shard.name]
+    if astray := [index for index in shard.positions if store.mapped(index) != shard.name]:
+        message = (
+            f"The mapping sends {count(len(astray), 'index', 'indices')} of this shard elsewhere: "
+            f"{astray[0]} goes to {store.mapped(astray[0]) or 'no shard'}. Overrides cannot reach them."
+        )
+        yield Finding("mapping-mismatch", "error", message, shard.name, remedy, row_id(shard.name))
+    elif absent := [start for start in starts if start not in shard.positions]:
+        message = f"The mapping says that this shard starts at index {absent[0]}, which it does not hold."
+        yield Finding("mapping-mismatch", "warning", message, shard.name, remedy, row_id(shard.name))
+
+
+def _repeats(shard: Shard, leaf: Leaf) -> Iterator[Finding]:
+    sizes = Counter(row.key for row in leaf.rows)
+    if len(sizes) == len(leaf.rows):
+        return
+    repeated = [key for key, times in sizes.items() if times > 1]
+    routes = Counter(key for key, _ in {(row.key, row.index) for row in leaf.rows})
+    contested = [key for key in repeated if routes[key] > 1]
+    winner = "last" if leaf.node.rule == "GridBased" else "fastest"
+    effect = (
+        f"For {len(contested):,} the solutions differ, and the {winner} row wins." if contested else "The rows agree."
+    )
+    yield Finding(
+        "repeated-size",
+        "warning" if contested else "info",
+        f"The {leaf.node.rule} table repeats {count(len(repeated), 'size')}, "
+        f"such as {list((contested or repeated)[0])}. {effect}",
+        shard.name,
+        "Remove the repeats from the logic files, and rebuild.",
+        row_id(shard.name),
+    )
+
+
+def _shared_indices(held: dict[str, set[int]]) -> Iterator[Finding]:
+    owners: dict[int, str] = {}
+    for name, indices in held.items():
+        if shared := [index for index in indices if index in owners]:
+            message = f"Index {min(shared)} is also in {owners[min(shared)]}, so the two come from different builds."
+            yield Finding("repeated-index", "error", message, name, REINSTALL, row_id(name))
+        owners.update(dict.fromkeys(indices, name))

@@ -1,0 +1,133 @@
+"""Two builds, compared by problem type, size and kernel parameters. Indices shift with every build."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import polars as pl
+
+from workbench.core.summary import Summary
+from workbench.core.units import count
+from workbench.formats.tensile.gemm import DIMENSIONS
+from workbench.formats.tensile.library import tables
+from workbench.formats.tensile.library.document import Library, store_of
+from workbench.formats.tensile.library.kernels import Kernel, kernel_differences, kernels_of
+from workbench.formats.tensile.library.shard import Shard
+from workbench.formats.tensile.parameters import ABSENT, Difference, fingerprint
+from workbench.formats.tensile.sizes import SizeDiff, rows_in_force, size_label, size_names
+
+_SHOWN = ("problem_type", "index", "tile", "depth_u", "split", "instruction", "name")
+
+
+class _Build(NamedTuple):
+    sizes: pl.DataFrame
+    solutions: pl.DataFrame
+    kernels: dict[int, Kernel]
+
+    @classmethod
+    def read(cls, library: Library) -> "_Build":
+        store = store_of(library)
+
+        def contents(shard: Shard) -> _Build:
+            return cls(tables.sizes_of(store, shard), tables.solutions_of(store, shard), kernels_of(shard))
+
+        parts = list(store.scan(contents, f"Reading {library.name}"))
+        kernels = {index: kernel for part in parts for index, kernel in part.kernels.items()}
+        return cls(tables.all_sizes(p.sizes for p in parts), tables.all_solutions(p.solutions for p in parts), kernels)
+
+    def by_type(self) -> dict[str, dict[Kernel, int]]:
+        groups: dict[str, dict[Kernel, int]] = defaultdict(dict)
+        for label, index in self.solutions.select("problem_type", "index").iter_rows():
+            groups[label][self.kernels[index]] = index
+        return groups
+
+
+class LibraryDiff(SizeDiff[Library]):
+    """`table("solutions")` lists the kernels that only one side has, whether or not a size uses them."""
+
+    @property
+    def table_names(self) -> tuple[str, ...]:
+        return ("changes", "solutions")
+
+    def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
+        if name == "solutions":
+            return ("change", "index", "tile", "depth_u", "split", "problem_type")
+        return ("change", *DIMENSIONS, "problem_type", "what_changed")
+
+    def summary(self) -> Summary:
+        summary, only = super().summary(), self.table("solutions")["change"]
+        added, dropped = int((only == "added").sum()), int((only == "removed").sum())
+        kernels = f" {count(added, 'kernel')} new, {dropped:,} gone." if added or dropped else ""
+        renumbered = count(int(self.table()["renumbered"].sum()), "size")
+        note = f"Compared by kernel parameters: {renumbered} kept the kernel under another index."
+        return replace(summary, sentence=summary.sentence + kernels, notes=(note,))
+
+    @cached_property
+    def _builds(self) -> tuple[_Build, _Build]:
+        return _Build.read(self.before), _Build.read(self.after)
+
+    def _build_table(self, name: str) -> pl.DataFrame:
+        if name == "solutions":
+            return self._one_sided_solutions()
+        table = self._paired
+        problem = pl.concat_str("problem_type", "table", size_label(table), separator=" ")
+        first = ("id", "problem", "change", "what_changed", "problem_type", "table", *size_names(table))
+        return table.with_columns(problem=problem).select(*first, pl.exclude(first))
+
+    def _sides(self) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
+        old, new = (build.sizes for build in self._builds)
+        # Only one of the two may have ranges, and with them columns for upper bounds.
+        old, new = pl.concat([old, new.clear()], how="diagonal"), pl.concat([new, old.clear()], how="diagonal")
+        on = ["problem_type", "table", *size_names(new)]
+        kept = ("id", *on, "solution", "tile")
+        old, new = (rows_in_force(side, on, pl.col("table"), "speed").select(kept) for side in (old, new))
+        return (
+            old.with_columns(pl.col("solution").fill_null(-1)),
+            new.with_columns(pl.col("solution").fill_null(-1)),
+            on,
+        )
+
+    def _differences(self, before: int, after: int) -> list[Difference]:
+        old, new = self._builds[0].kernels.get(before), self._builds[1].kernels.get(after)
+        if old and new:
+            return kernel_differences(old, new)
+        return (
+            [Difference("solution", str(before) if old else ABSENT, str(after) if new else ABSENT)]
+            if old or new
+            else []
+        )
+
+    def _one_sided_solutions(self) -> pl.DataFrame:
+        old, new = self._builds
+        removed: list[int] = []
+        added: list[int] = []
+        before, after = old.by_type(), new.by_type()
+        for label in before.keys() | after.keys():
+            removed += _without_equal(before[label], after[label])
+            added += _without_equal(after[label], before[label])
+        parts = (
+            build.solutions.filter(pl.col("index").is_in(indices)).select(pl.lit(change).alias("change"), *_SHOWN)
+            for build, indices, change in ((new, added, "added"), (old, removed, "removed"))
+        )
+        return pl.concat(parts).with_columns(id=pl.int_range(pl.len()))
+
+    def _warnings(self) -> Iterable[str]:
+        old, new = self.before.archs, self.after.archs
+        if set(old) != set(new):
+            yield f"The two are for different GPUs: {', '.join(old) or 'any'} and {', '.join(new) or 'any'}."
+        for side, library in (("before", self.before), ("after", self.after)):
+            store = store_of(library)
+            if unread := len(store.missing) + len(store.faults.keys() & store.routes.keys()):
+                yield f"{count(unread, 'shard')} missing or unreadable {side}: those sizes count as absent."
+
+
+def _without_equal(own: dict[Kernel, int], other: dict[Kernel, int]) -> Iterator[int]:
+    """The indices in `own` whose parameters no kernel in `other` has, judged by those that all record."""
+    left = {index: kernel.parameters() for kernel, index in own.items() if kernel not in other}
+    if left:
+        others = [kernel.parameters() for kernel in other]
+        names = set.intersection(*map(set, [*left.values(), *others]))
+        known = {fingerprint(parameters, names) for parameters in others}
+        yield from (index for index, parameters in left.items() if fingerprint(parameters, names) not in known)

@@ -1,0 +1,169 @@
+"""Whether a predicate holds for a GEMM: yes, no, or the files cannot tell."""
+
+import operator
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from workbench.core.units import byte_size
+from workbench.formats.tensile.datatypes import usual_compute_input, usual_compute_type
+from workbench.formats.tensile.gemm import Gemm
+from workbench.formats.tensile.library.model import Predicate, Solution
+from workbench.formats.tensile.library.problem_type import CAPABLE, DEVICE, EQUAL, LABELS, describe, operation_of
+
+_MAX_WORKGROUPS = 1 << 24
+_CU_EFFICIENCY_BELOW = 1500**3
+_TENSORS = {"A": 0, "B": 1, "D": 3}
+_ALWAYS = {*LABELS, "ActivationComputeType", "KernelLanguageCompatible", "ArithmeticUnitCompatible"}
+_ASSUMED = ("Buffer", "Stride", "CDStridesEqual", "WorkgroupMappingXCCCheck", "SynchronizerSizeCheck")
+_OPT_IN = ("FalsePred", "Experimental", "Fp16AltImpl")
+ASSUMPTION = "Strides, the 4 GiB offset limits and launch limits are assumed to hold, as they do at ordinary sizes."
+
+_ON_ONE_SIZE: dict[str, Callable[[int, Any], bool]] = {
+    "SizeEqual": operator.eq,
+    "SizeGreaterThan": operator.gt,
+    "SizeLessThan": operator.lt,
+    "SizeMultiple": lambda size, value: size % value == 0,
+    "SizeInRange": lambda size, value: value.get("min", 0) <= size < value.get("max", size + 1),
+}
+
+
+def _workgroups_fit(gemm: Gemm, value: Any) -> bool:
+    tile_m, tile_n, split = value
+    return bool(-(-gemm.m // tile_m) * -(-gemm.n // tile_n) * max(split, 1) * gemm.batch <= _MAX_WORKGROUPS)
+
+
+def _k_can_be_split(gemm: Gemm, value: Any) -> bool:
+    return bool(value[1] <= 1 or gemm.k >= value[0] * value[1] if isinstance(value, list) else gemm.k >= value)
+
+
+def _is_small(gemm: Gemm, _: Any) -> bool:
+    automatic = gemm.m * gemm.n * gemm.batch * gemm.k < _CU_EFFICIENCY_BELOW
+    return automatic if gemm.cu_efficiency is None else gemm.cu_efficiency
+
+
+_ON_THE_GEMM: dict[str, Callable[[Gemm, Any], object]] = {
+    "Processor": lambda g, value: g.arch is None or g.arch.partition(":")[0] == value,
+    "OperationIdentifierEqual": lambda g, value: operation_of(g) == value,
+    "F32XdlMathOp": lambda g, value: (value == "XFloat32") == (g.xf32 or "XFloat32" in (g.dtype, g.compute_type)),
+    "Activation": lambda g, value: not g.activation or value != "None",
+    "ActivationEnumWhiteList": lambda g, value: isinstance(g.activation, bool) or g.activation in value,
+    "BiasDataTypeWhiteList": lambda g, value: not g.bias or g.bias_type in (None, *value),
+    "BiasSrcWhiteList": lambda g, value: not g.bias or not g.bias_source or _TENSORS[g.bias_source] in value,
+    "DataTypeE": lambda g, value: not g.aux or g.aux_type in (None, value),
+    "Free0SizeMultiple": lambda g, value: g.m % value == 0,
+    "Free1SizeMultiple": lambda g, value: g.n % value == 0,
+    "BoundSizeMultiple": lambda g, value: g.k % value == 0,
+    "LeadingFree0SizesGreaterOrEqual": lambda g, value: g.m >= value,
+    "LeadingFree1SizesGreaterOrEqual": lambda g, value: g.n >= value,
+    "GlobalSplitUCheckMinK": _k_can_be_split,
+    "WorkgroupNumberCheck": _workgroups_fit,
+    "CUEfficiency": _is_small,
+}
+
+
+class Failure(NamedTuple):
+    """`certain` is False for a predicate that is unknown here, and so may well hold."""
+
+    predicate: Predicate
+    certain: bool = True
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return describe(self.predicate) + (f" ({self.detail})" if self.detail else "")
+
+
+class Judge:
+    """Tests predicates for one GEMM, and notes what it had to assume."""
+
+    def __init__(self, gemm: Gemm) -> None:
+        self.gemm = gemm
+        self.notes: dict[str, None] = {}
+
+    def rejects(self, solution: Solution) -> Failure | None:
+        names = ("hardwarePredicate", "problemPredicate", "taskPredicate")
+        parts = [solution.stored[name] for name in names if name in solution.stored]
+        return self.failure({"type": "And", "value": parts}, solution.stored.get("sizeMapping", {}))
+
+    def failure(self, predicate: Any, launch: Mapping[str, Any] | None = None) -> Failure | None:
+        """None if it holds. `launch` is the size mapping of the solution that the predicate belongs to."""
+        try:
+            kind, value = predicate["type"], predicate.get("value")
+            if kind in ("And", "Or", "Not", "AMDGPU"):
+                return self._compound(predicate, value if isinstance(value, list) else [value], launch)
+            if kind == "WorkspaceCheck":
+                return self._workspace(predicate, launch or {})
+            holds = self._holds(kind, value, predicate.get("index", 0), of_solution=launch is not None)
+        except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
+            return Failure(predicate, certain=False, detail="it is malformed")
+        return None if holds else Failure(predicate, certain=holds is not None)
+
+    def _compound(self, predicate: Predicate, parts: list[Any], launch: Mapping[str, Any] | None) -> Failure | None:
+        kind, doubt = predicate["type"], None
+        for part in parts:
+            failure = self.failure(part, launch)
+            if failure and not failure.certain:
+                doubt = doubt or failure
+            elif kind == "Not":
+                return None if failure else Failure(predicate)
+            elif (kind == "Or") == (failure is None):
+                return failure
+        return doubt or (Failure(predicate) if kind == "Or" else None)
+
+    def _holds(self, kind: str, value: Any, index: int, *, of_solution: bool) -> bool | None:
+        gemm = self.gemm
+        if kind in EQUAL:
+            return bool(getattr(gemm, EQUAL[kind]) == value)
+        if kind in _ON_THE_GEMM:
+            return bool(_ON_THE_GEMM[kind](gemm, value))
+        if kind in CAPABLE:
+            return _offers(value, getattr(gemm, CAPABLE[kind]))
+        if kind in _ON_ONE_SIZE:
+            return _ON_ONE_SIZE[kind](gemm.size[index], value)
+        if kind == "TypesEqual":
+            return value in self._type_lists
+        if kind == "HighPrecisionAccumulate":
+            return bool(value == self._accumulates_wider)
+        if kind in DEVICE:
+            return self._is_device(DEVICE[kind], value, of_solution=of_solution)
+        if kind.startswith(_ASSUMED):
+            self.notes[ASSUMPTION] = None
+            return True
+        return True if kind in _ALWAYS else False if kind.startswith(_OPT_IN) else None
+
+    def _is_device(self, keyword: str, value: object, *, of_solution: bool) -> bool:
+        """Left open, the device is the general one for the tree, and the right one for a solution."""
+        if (given := getattr(self.gemm, keyword)) is not None:
+            return bool(given == value)
+        self.notes[f"Some kernels are only for {keyword}={value}. Give {keyword} if that is your GPU."] = None
+        return of_solution
+
+    def _workspace(self, predicate: Predicate, launch: Mapping[str, Any]) -> Failure | None:
+        gemm, split = self.gemm, int(launch.get("globalSplitU", 1))
+        needed = gemm.m * gemm.n * gemm.batch * split * int(launch.get("workspaceSizePerElemC", 0))
+        if split <= 1 or needed <= gemm.workspace_bytes:
+            return None
+        return Failure(predicate, detail=f"it needs {byte_size(needed)} of {byte_size(gemm.workspace_bytes)}")
+
+    @cached_property
+    def _type_lists(self) -> list[list[str]]:
+        """A, B, C and D, then no compute input (rocBLAS), a joint one, or one for each of A and B."""
+        gemm = self.gemm
+        given = (gemm.dtype, gemm.dtype_b or gemm.dtype, gemm.dtype_out or gemm.dtype)
+        a, b, out = ("Float" if name == "XFloat32" else name for name in given)
+        joint = gemm.compute_input or usual_compute_input(a, b)
+        tails: list[list[str]] = [[], [joint], [joint, joint] if gemm.compute_input or joint in (a, b) else [a, b]]
+        return [[a, b, out, out, *tail] for tail in tails]
+
+    @cached_property
+    def _accumulates_wider(self) -> bool:
+        multiplied = self._type_lists[1][-1]
+        return usual_compute_type(multiplied) != multiplied and self.gemm.compute_type != multiplied
+
+
+def _offers(offered: Any, asked: Any) -> bool:
+    if not asked:
+        return True
+    if isinstance(asked, str):
+        return offered is True or asked.casefold() == str(offered).casefold()
+    return bool(asked & offered)

@@ -1,0 +1,124 @@
+"""One file of a library, decoded only as far as it is asked about."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from workbench.core.errors import ReadError
+from workbench.core.limits import enforce
+from workbench.formats.tensile.library.encoding import damaged, decode
+from workbench.formats.tensile.library.model import Head, Node, Predicate, Row, Solution, Whole, walk
+from workbench.formats.tensile.matching import SizeTable
+from workbench.formats.tensile.yaml_text import enforce_shape
+
+_DIMENSIONS = {"FreeSizeA": "m", "FreeSizeB": "n", "BatchSize": "batch", "BoundSize": "k"}
+_NEWEST_LAYOUT = 2
+
+
+class _Envelope(Struct):
+    """Skipping over a value proves that it is whole, before any length that it claims is trusted."""
+
+    library: Raw
+    solutions: Raw = Raw()
+    format_version: int = 1
+    solutions_index: Raw = Raw(b"\x90")
+    solutions_blob: memoryview | None = None
+
+
+class Leaf:
+    """An end of the tree: a size table, a pool of solutions, or the name of a shard."""
+
+    def __init__(self, path: tuple[Predicate, ...], node: Node, file: str) -> None:
+        self.path, self.node, self._file = path, node, file
+        self.dimensions = tuple(dict.fromkeys(_DIMENSIONS.get(item.type, item.type) for item in node.properties))
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """The rows of a size table; none for any other node."""
+        if self.node.type != "Matching":
+            return []
+        rows = decode(self.node.table, list[Row], self._file)
+        width = len(self.dimensions) * (2 if self.node.rule == "Range" else 1)
+        for row in rows:
+            if len(row.key) != width:
+                raise damaged(self._file, f"the key {list(row.key)} should have {width} numbers")
+            if row.value:
+                row.index = row.value.index
+        return rows
+
+    @cached_property
+    def sizes(self) -> SizeTable:
+        return SizeTable(self.node.rule, self.dimensions, [r.key for r in self.rows], [r.speed for r in self.rows])
+
+    def indices(self) -> set[int]:
+        """Every solution that this node can give."""
+        node = self.node
+        found = [node.index, *(row.index for row in self.rows), *(tree.value.index for tree in node.trees)]
+        if node.type in ("FreeSize", "Prediction"):
+            pool = decode(node.table, list[int | Row], self._file)
+            found += [item.index if isinstance(item, Row) else item for item in pool]
+        if node.null_value:
+            found.append(node.null_value.index)
+        return {index for index in found if index is not None}
+
+
+class Shard:
+    """`name` is what the master calls it, and `file` what to call it in a message."""
+
+    def __init__(self, name: str, file: str, data: bytes) -> None:
+        self.name, self.file, self.size_bytes = name, file, len(data)
+        self._stored = stored = decode(data, _Envelope, file)
+        if stored.format_version > _NEWEST_LAYOUT:
+            cause = f"its layout is version {stored.format_version}, and the newest known is {_NEWEST_LAYOUT}"
+            raise ReadError(file, cause, "Update the workbench.")
+        if not stored.solutions and stored.solutions_blob is None:
+            raise damaged(file, "it has no solutions, so it may be truncated")
+        self._solutions: dict[int, Solution] = {}
+
+    @cached_property
+    def root(self) -> Node:
+        root = decode(self._stored.library, Node, self.file)
+        for path, node in walk(root):
+            enforce("max_nesting", len(path), self.file)
+            enforce_shape([node.value, *path[-1:]], self.file)
+        return root
+
+    @cached_property
+    def leaves(self) -> list[Leaf]:
+        return [Leaf(path, node, self.file) for path, node in walk(self.root) if node.is_leaf]
+
+    def leaf(self, node: Node) -> Leaf:
+        return next(leaf for leaf in self.leaves if leaf.node is node)
+
+    @cached_property
+    def heads(self) -> list[Head]:
+        if self._stored.solutions_blob is None:
+            return decode(self._stored.solutions, list[Head], self.file)
+        return [decode(record, Head, self.file) for record in self.records]
+
+    @cached_property
+    def records(self) -> Sequence[Raw]:
+        """Each solution, still packed, in the order of `heads`."""
+        if (blob := self._stored.solutions_blob) is None:
+            return decode(self._stored.solutions, list[Raw], self.file)
+        triples = decode(self._stored.solutions_index, list[Whole], self.file)
+        spans = list(zip(triples[1::3], triples[2::3], strict=False))
+        inside = all(0 <= start < start + length <= len(blob) for start, length in spans)
+        if len(triples) % 3 or not inside or sum(length for _, length in spans) > len(blob):
+            raise damaged(self.file, "solutions_index does not fit solutions_blob")
+        return [decode(blob[start : start + length], Raw, self.file) for start, length in spans]
+
+    @cached_property
+    def positions(self) -> dict[int, int]:
+        """From a solution's index to its place in `heads`."""
+        return {head.index: position for position, head in enumerate(self.heads)}
+
+    def solution(self, index: int) -> Solution:
+        if index not in self._solutions:
+            position = self.positions[index]
+            stored = decode(self.records[position], dict[str, Any], self.file)
+            enforce_shape(stored, self.file)
+            self._solutions[index] = Solution.of(self.heads[position], self.name, stored)
+        return self._solutions[index]

@@ -1,0 +1,176 @@
+"""The files of one library: where each shard is, which are in memory, and which shard holds an index."""
+
+import os
+from bisect import bisect_right
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec import Raw
+
+from workbench.core.errors import ReadError, WorkbenchError
+from workbench.core.parallel import collector_paused
+from workbench.core.progress import track
+from workbench.core.source import Source
+from workbench.core.units import count
+from workbench.formats.tensile.library.encoding import REINSTALL, decode, packed
+from workbench.formats.tensile.library.model import Predicate, Solution, Whole
+from workbench.formats.tensile.library.problem_type import processors
+from workbench.formats.tensile.library.shard import Shard
+
+T = TypeVar("T")
+
+CACHE_SHARDS = 16
+CACHE_BYTES = 64 << 20
+
+
+class Store:
+    """A library that is not lazy is its own only shard. `suffixes` are tried in order on a shard's name."""
+
+    def __init__(self, master: Shard, path: Path | None, suffixes: tuple[str, ...]) -> None:
+        self.master, self.path, self._suffixes = master, path, suffixes
+        #: Each shard, with the predicates that lead to it from the master.
+        self.routes: dict[str, tuple[Predicate, ...]] = {}
+        for leaf in master.leaves:
+            if leaf.node.type == "Placeholder":
+                self.routes.setdefault(_plain_name(leaf.node.value, master.file), leaf.path)
+        self.is_lazy = bool(self.routes)
+        if master.heads or not self.is_lazy:
+            self.routes[master.name] = ()
+        self.archs = tuple(dict.fromkeys(arch for leaf in master.leaves for arch in processors(leaf.path)))
+        #: Why a file could not be read, for those tried so far.
+        self.faults: dict[str, ReadError] = {}
+        self._cache: OrderedDict[str, Shard] = OrderedDict()
+        self._held: dict[str, frozenset[int]] = {}
+        self.mapping_file = self._find_mapping() if self.is_lazy else None
+        #: From the lowest index of a shard to its name, ascending. Empty without a readable mapping.
+        self.mapping = self._read_mapping(self.mapping_file) if self.mapping_file else {}
+        self._starts = list(self.mapping)
+
+    @property
+    def loaded(self) -> tuple[str, ...]:
+        return tuple(name for name in self.routes if name in self._cache or name == self.master.name)
+
+    @cached_property
+    def files(self) -> dict[str, Path | None]:
+        """The file that the library would read for each shard, or None."""
+        return {name: self.path if name == self.master.name else self._find(name) for name in self.routes}
+
+    @property
+    def missing(self) -> list[str]:
+        return [name for name, file in self.files.items() if file is None and name != self.master.name]
+
+    def load(self, name: str) -> Shard:
+        """A shard, which stays in memory until others push it out."""
+        shard = self._read(name)
+        if shard is not self.master:
+            cache = self._cache
+            cache[name] = shard
+            cache.move_to_end(name)
+            while len(cache) > CACHE_SHARDS or (len(cache) > 1 and self._cached_bytes() > CACHE_BYTES):
+                cache.popitem(last=False)
+        return shard
+
+    def scan(self, work: Callable[[Shard], T], label: str) -> Iterator[T]:
+        """`work` on every readable shard, with progress. The shards are not kept; the others go to `faults`."""
+        missing = set(self.missing)
+        names = [name for name in self.routes if name not in missing]
+        for name in track(names, label, len(names)):
+            try:
+                with collector_paused():
+                    result = work(self._read(name))
+            except ReadError as error:
+                self.faults[name] = error.with_traceback(None)
+            else:
+                yield result
+
+    def mapped(self, index: int) -> str | None:
+        """The shard that the mapping sends an index to. It stores only starts, so the shard may lack it."""
+        place = bisect_right(self._starts, index)
+        return self.mapping[self._starts[place - 1]] if place else None
+
+    def solution(self, index: int) -> Solution:
+        name = self._by_mapping(index) if self.mapping else self._by_search(index)
+        shard = self.load(name)
+        if index not in shard.positions:
+            held = f"{min(shard.positions)} to {max(shard.positions)}" if shard.positions else "no solution"
+            raise WorkbenchError(
+                f"Index {index} is in a gap of the mapping: it leads to {name}, which holds {held}. "
+                "The index may come from another build or another GPU."
+            )
+        return shard.solution(index)
+
+    def _by_mapping(self, index: int) -> str:
+        name = self.mapped(index)
+        if name is None:
+            raise WorkbenchError(
+                f"Index {index} is not in this library: the mapping starts at {self._starts[0]}. "
+                "The index may come from another build or another GPU."
+            )
+        if _plain_name(name, str(self.mapping_file)) not in self.routes:
+            raise WorkbenchError(
+                f"Index {index} is not in this library: the mapping leads to {name}, which is no shard of "
+                f"{', '.join(self.archs) or 'this master'}. The index belongs to another GPU or another build."
+            )
+        return name
+
+    def _by_search(self, index: int) -> str:
+        names = sorted(self.routes, key=lambda name: name not in self._held and name not in self._cache)
+        unread = 0
+        for name in track(names, "Searching shards", len(names)):
+            try:
+                if name not in self._held:
+                    shard = self._read(name)
+                    self._held[name] = frozenset(shard.positions)
+                    if index in shard.positions and shard is not self.master:
+                        self._cache[name] = shard
+                if index in self._held[name]:
+                    return name
+            except ReadError:
+                unread += 1
+        doubt = f" It may be in one of the {count(unread, 'missing or unreadable shard')}." if unread else ""
+        raise WorkbenchError(f"No shard holds index {index}.{doubt or ' It may come from another build.'}")
+
+    def _read(self, name: str) -> Shard:
+        if name == self.master.name:
+            return self.master
+        if name in self._cache:
+            return self._cache[name]
+        if (file := self.files[name]) is None:
+            remedy = REINSTALL if self.path else "Open the master from its folder on disk."
+            raise ReadError(name + self._suffixes[-1], "this shard is missing from the library's folder", remedy)
+        try:
+            shard = Shard(name, str(file), packed(Source.read(file)))
+        except ReadError as error:
+            self.faults[name] = error
+            raise
+        self.faults.pop(name, None)
+        return shard
+
+    def _cached_bytes(self) -> int:
+        return sum(shard.size_bytes for shard in self._cache.values())
+
+    def _find(self, name: str) -> Path | None:
+        files = (self.path.parent / (name + suffix) for suffix in self._suffixes) if self.path else ()
+        return next(filter(os.path.isfile, files), None)
+
+    def _find_mapping(self) -> Path | None:
+        own = [f"_{arch}" for arch in (self.master.name.rpartition("_lazy_")[2], *self.archs) if "/" not in arch]
+        return next(filter(None, (self._find(f"TensileLiteLibrary_lazy{part}_Mapping") for part in (*own, ""))), None)
+
+    def _read_mapping(self, file: Path) -> dict[int, str]:
+        try:
+            whole = decode(packed(Source.read(file)), Raw, str(file))
+            return dict(sorted(decode(whole, dict[Whole, str], str(file)).items()))
+        except ReadError as error:
+            self.faults[file.name] = error
+            return {}
+
+
+def _plain_name(name: object, file: str) -> str:
+    if not isinstance(name, str) or not name or any(mark in name for mark in "/\\\0"):
+        cause = f"it names the shard {name!r}, which is not a plain file name and may point outside the folder"
+        raise ReadError(file, cause, f"Do not trust this file. {REINSTALL}")
+    return name

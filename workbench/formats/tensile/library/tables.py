@@ -1,0 +1,164 @@
+"""A library as tables: shards and tree from the master alone, solutions and sizes shard by shard."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import polars as pl
+
+from workbench.core.tabular import row_id
+from workbench.formats.tensile.gemm import options_text
+from workbench.formats.tensile.library.model import Predicate, walk
+from workbench.formats.tensile.library.problem_type import ProblemType, describe, processors, terms
+from workbench.formats.tensile.library.shard import Leaf, Shard
+from workbench.formats.tensile.library.store import Store
+from workbench.formats.tensile.parameters import GLANCE, shape_text
+from workbench.formats.tensile.sizes import key_columns
+
+_SOLUTIONS = {"id": pl.Int64, "index": pl.Int64, **GLANCE} | dict.fromkeys(
+    ("problem_type", "shard", "name", "kernel_name"), pl.String
+)
+_SIZES = (
+    dict.fromkeys(("id", "m", "n", "batch", "k", "solution"), pl.Int64)
+    | {"speed": pl.Float64, **GLANCE}
+    | dict.fromkeys(("table", "problem_type", "shard"), pl.String)
+)
+# Rows are numbered within their shard, so that one shard's ids are those of the whole table.
+_ROW_BITS = 32
+
+
+def problem_type(store: Store, shard: Shard, path: tuple[Predicate, ...] = ()) -> ProblemType:
+    """Of a shard, or of a leaf in it. A shard opened alone has no master, so its first solution tells."""
+    path = (*store.routes[shard.name], *path)
+    if not store.is_lazy and not store.archs and shard.heads:
+        own = ProblemType.of([shard.solution(shard.heads[0].index).stored.get("problemPredicate", {})])
+        given = ProblemType.of(path)
+        return given if "dtype" in given.options else ProblemType(own.options | given.options, given.others)
+    return _of_path(store, path)
+
+
+def _of_path(store: Store, path: tuple[Predicate, ...]) -> ProblemType:
+    found = ProblemType.of(path, with_arch=len(store.archs) > 1)
+    if path and store.archs and not processors(path):
+        return ProblemType(found.options, (*found.others, "(any GPU)"))
+    return found
+
+
+def shards_table(store: Store) -> pl.DataFrame:
+    starts = {name: start for start, name in reversed(store.mapping.items())}
+    rows = []
+    for name, path in store.routes.items():
+        own, file = name == store.master.name, store.files[name]
+        label = str(problem_type(store, store.master) if own else _of_path(store, path)) or "every problem type"
+        size = store.master.size_bytes if own else file.stat().st_size if file and file.exists() else None
+        rows.append((row_id(name), label, size is not None, size, starts.get(name), name, describe(*path)))
+    schema = {"id": pl.Int64, "problem_type": pl.String, "present": pl.Boolean, "size_bytes": pl.Int64}
+    schema |= {"first_index": pl.Int64, "shard": pl.String, "predicates": pl.String}
+    return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def tree_table(store: Store) -> pl.DataFrame:
+    """A row per node, in the order tried. The shards in memory are shown below their placeholders."""
+
+    def rows(shard: Shard, depth: int) -> Iterator[tuple[Any, ...]]:
+        for number, (path, node) in enumerate(walk(shard.root)):
+            below = node.value if node.type == "Placeholder" and shard is store.master else None
+            entries = len(shard.leaf(node).rows if node.type == "Matching" else node.branches or node.trees)
+            when = str(ProblemType.of(path[-1:], with_arch=True))
+            name = below or (shard.name if shard.name in store.routes else None)
+            identity = row_id(shard.name, depth, number)
+            yield identity, depth + len(path), node.rule, when, entries or None, name, describe(*path[-1:])
+            if below in store.loaded and below != shard.name and below not in store.faults:
+                yield from rows(store.load(below), depth + len(path) + 1)
+
+    schema = {"id": pl.Int64, "depth": pl.Int64, "node": pl.String, "when": pl.String, "entries": pl.Int64}
+    schema |= {"shard": pl.String, "predicate": pl.String}
+    return pl.DataFrame(list(rows(store.master, 0)), schema=schema, orient="row").unique("id", maintain_order=True)
+
+
+def solutions_of(store: Store, shard: Shard) -> pl.DataFrame:
+    heads = shard.heads
+    shapes = [head.size_mapping for head in heads]
+    tiles = [shape.macro_tile or (None, None) for shape in shapes]
+    texts = {key: shape_text(key[:3]) for key in {shape.matrix_instruction for shape in shapes}}
+    first = _first_id(store, shard)
+    columns = {
+        "id": range(first, first + len(heads)),
+        "index": [head.index for head in heads],
+        "tile": [None if tile[0] is None else f"{tile[0]}x{tile[1]}" for tile in tiles],
+        "depth_u": [shape.depth_u for shape in shapes],
+        "split": [shape.global_split_u for shape in shapes],
+        "instruction": [texts[shape.matrix_instruction] for shape in shapes],
+        "tile_m": [tile[0] for tile in tiles],
+        "tile_n": [tile[1] for tile in tiles],
+        "problem_type": _solution_types(store, shard),
+        "shard": [shard.name] * len(heads),
+        "name": [head.name for head in heads],
+        "kernel_name": [head.kernel_name for head in heads],
+    }
+    return pl.DataFrame(columns, schema=_SOLUTIONS)
+
+
+def _solution_types(store: Store, shard: Shard) -> list[str | None]:
+    if shard is not store.master or not store.archs:
+        return [str(problem_type(store, shard))] * len(shard.heads)
+    labels = {index: label for leaf, label in _labelled(store, shard) for index in leaf.indices()}
+    return [labels.get(head.index) for head in shard.heads]
+
+
+def sizes_of(store: Store, shard: Shard) -> pl.DataFrame:
+    frames = [_rows(leaf, label) for leaf, label in _labelled(store, shard) if leaf.rows]
+    if not frames:
+        return all_sizes([])
+    glance = solutions_of(store, shard).select(pl.col("index").alias("solution"), *GLANCE).unique("solution")
+    table = pl.concat(frames, how="diagonal").join(glance, on="solution", how="left", maintain_order="left")
+    return all_sizes(
+        [table.with_columns(id=pl.int_range(pl.len()) + _first_id(store, shard), shard=pl.lit(shard.name))]
+    )
+
+
+def all_solutions(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat([pl.DataFrame(schema=_SOLUTIONS), *frames]).sort("index", maintain_order=True)
+
+
+def all_sizes(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat([pl.DataFrame(schema=_SIZES), *frames], how="diagonal")
+
+
+def _labelled(store: Store, shard: Shard) -> Iterator[tuple[Leaf, str]]:
+    """Each leaf with its problem type. Two tables of one rule never share a label."""
+    seen: Counter[tuple[str, str]] = Counter()
+    for leaf in shard.leaves:
+        label = str(problem_type(store, shard, leaf.path))
+        seen[label, leaf.node.rule] += 1
+        yield leaf, label if (number := seen[label, leaf.node.rule]) == 1 else f"{label} #{number}"
+
+
+def _rows(leaf: Leaf, label: str) -> pl.DataFrame:
+    rows, rule = leaf.rows, leaf.node.rule
+    return key_columns([row.key for row in rows], leaf.dimensions, ranges=rule == "Range").with_columns(
+        solution=pl.Series([row.index for row in rows], dtype=pl.Int64),
+        speed=pl.Series([row.speed or None for row in rows], dtype=pl.Float64),
+        table=pl.lit(rule),
+        problem_type=pl.lit(label),
+    )
+
+
+def _first_id(store: Store, shard: Shard) -> int:
+    return list(store.routes).index(shard.name) << _ROW_BITS
+
+
+def is_rocblas(store: Store) -> bool:
+    """rocBLAS compares four types, and hipBLASLt five or more."""
+    found = (
+        term.get("value") for leaf in store.master.leaves for term in terms(leaf.path) if term["type"] == "TypesEqual"
+    )
+    types = next(found, None)
+    return isinstance(types, list) and len(types) == 4
+
+
+def example_options(store: Store, name: str) -> str:
+    """The transposes, types and features that lead to a shard, as text for a question."""
+    own = name == store.master.name
+    path = store.master.leaves[0].path if own and store.master.leaves else store.routes[name]
+    return options_text((problem_type(store, store.master, path) if own else _of_path(store, path)).options)

@@ -1,0 +1,1 @@
+"""A logic file: the tuning results, kept in git, from which a library is built."""

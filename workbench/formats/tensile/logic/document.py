@@ -1,0 +1,197 @@
+"""A logic file as a document."""
+
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+import polars as pl
+
+from workbench.core.document import Document
+from workbench.core.edits import Edit
+from workbench.core.errors import SaveRefused
+from workbench.core.findings import Finding
+from workbench.core.origin import Origin
+from workbench.core.source import Encoding, Source
+from workbench.core.summary import Summary, counted
+from workbench.core.units import count
+from workbench.formats.tensile.gemm import make_gemm, parse_keywords, size_text
+from workbench.formats.tensile.logic import edit, tables
+from workbench.formats.tensile.logic.check import check, wrong_encoding
+from workbench.formats.tensile.logic.read import Contents, parse
+from workbench.formats.tensile.logic.resolve import RowAnswer, resolve, size_table
+from workbench.formats.tensile.logic.write import patched
+from workbench.formats.tensile.matching import SizeTable
+from workbench.formats.tensile.sizes import size_names
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Logic(Document):
+    """A size is `(m, n, batch, k)`, or the eight bounds of a range. A solution is its position in the file."""
+
+    kind = "tensile-logic"
+    title = "Tensile logic file"
+
+    _source: Source
+    _encoding: Encoding
+    _as_read: Contents
+    _contents: Contents
+    _columns: tables.SolutionColumns
+    _next_id: int
+
+    @property
+    def arch(self) -> str:
+        return self._contents.header.arch
+
+    @property
+    def cu_count(self) -> int | None:
+        return self._contents.header.cu_count
+
+    @property
+    def library_type(self) -> str:
+        """The kind of table: Equality, GridBased, Range, Euclidean, FreeSize and so on."""
+        return self._contents.header.rule
+
+    def parameters(self, solution: int) -> dict[str, Any]:
+        """Every parameter of a solution, with the defaults filled in."""
+        position = edit.valid_target(self._contents, solution, 0).solution
+        return deepcopy(self._contents.solutions[position].parameters)
+
+    def set_solution(self, size: Sequence[int], solution: int, *, perf: float = 0.0) -> Self:
+        """Point a size at another solution. The recorded perf was the old solution's, so it is dropped."""
+        key, target = edit.valid_size(self._contents.header, size), edit.valid_target(self._contents, solution, perf)
+        words = f"Point {size_text(key)} at solution {target.solution}"
+        record = Edit.call(words, "set_solution", key, target.solution, **({"perf": target.perf} if perf else {}))
+        return with_contents(self, edit.set_solution(self._contents, key, target), record)
+
+    def add_size(self, size: Sequence[int], solution: int, *, perf: float = 0.0) -> Self:
+        """Add a size at the end of the table."""
+        key, target = edit.valid_size(self._contents.header, size), edit.valid_target(self._contents, solution, perf)
+        words = f"Add {size_text(key)} with solution {target.solution}"
+        record = Edit.call(words, "add_size", key, target.solution, **({"perf": target.perf} if perf else {}))
+        return with_contents(self, edit.add_size(self._contents, key, target, self._next_id), record)
+
+    def remove_size(self, size: Sequence[int]) -> Self:
+        """Remove a size. Its solution stays, so nothing is renumbered."""
+        key = edit.valid_size(self._contents.header, size)
+        record = Edit.call(f"Remove {size_text(key)}", "remove_size", key)
+        return with_contents(self, edit.remove_size(self._contents, key), record)
+
+    def prune(self) -> Self:
+        """Drop the rows that a repeat hides and the solutions that no size uses, and number the rest from 0."""
+        return with_contents(self, edit.prune(self._contents), Edit.call("Drop what is never used", "prune"))
+
+    def repair(self) -> Self:
+        if self._encoding.is_utf8:
+            return self
+        return self._edited(Edit.call("Save as UTF-8", "repair"), _encoding=Encoding())
+
+    def resolve(self, problem: str) -> RowAnswer:
+        """The row that a size would get. Types and features in the question are not compared."""
+        return resolve(self._contents, self._size_table, make_gemm(parse_keywords(problem)).size)
+
+    @property
+    def table_names(self) -> tuple[str, ...]:
+        return ("sizes", "solutions", "constants", "header")
+
+    def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
+        if name == "solutions":
+            return ("index", "tile", "depth_u", "split", "instruction", "sizes")
+        if name not in (None, "sizes"):
+            return super().brief_columns(name)
+        table = self.table()
+        varying = [column for column in ("depth_u", "split") if table[column].n_unique() > 1]
+        return (*size_names(table), "solution", "tile", *varying, *(["perf"] if table["perf"].count() else []))
+
+    def summary(self) -> Summary:
+        header, solutions, rows = self._contents
+        gpu = header.arch + (f" with {header.cu_count} CUs" if header.cu_count else "")
+        sentence = f"{header.rule} logic for {header.label} on {gpu}."
+        figures = (counted("sizes", len(rows)), counted("solutions", len(solutions)))
+        unrecorded = self.table()["perf"].null_count()
+        share = "any size" if unrecorded == len(rows) else count(unrecorded, "size")
+        notes = [f"Perf is not recorded for {share}."] if unrecorded else []
+        if unrecorded < len(rows):
+            notes.append(
+                "Higher perf is better. The file does not record its unit, so compare it only within the file."
+            )
+        warnings = () if self._encoding.is_utf8 else (wrong_encoding(self._encoding),)
+        return Summary(sentence, figures, warnings, tuple(notes))
+
+    def to_bytes(self) -> bytes:
+        return self._bytes
+
+    def save_refusal(self) -> SaveRefused | None:
+        if not self._encoding.is_utf8:
+            return SaveRefused(f"{wrong_encoding(self._encoding)} Mend it with repair().", "repair")
+        if dangling := self.table().filter(~pl.col("solution").is_between(0, len(self._contents.solutions) - 1)).height:
+            return SaveRefused(
+                f"{self.name} has {count(dangling, 'size')} whose solution does not exist, so it would not build. "
+                "Point each at another solution, or remove it."
+            )
+        return None
+
+    def usage(self) -> str:
+        return "# A logic file is an input of the build. Put it back under Logic/asm_full, and rebuild the library."
+
+    @cached_property
+    def _bytes(self) -> bytes:
+        if not self.edits:
+            return self._source.data
+        text = self._source.text()
+        if self._contents != self._as_read:
+            text = patched(text, self._as_read, self._contents, self.name)
+        return self._encoding.encode(text)
+
+    @cached_property
+    def _size_table(self) -> SizeTable:
+        return size_table(self._contents)
+
+    def _build_table(self, name: str) -> pl.DataFrame:
+        if name == "sizes":
+            return tables.sizes_table(self._contents, self._columns)
+        if name == "solutions":
+            return tables.solutions_table(self._contents, self._columns)
+        return tables.values_table(self._columns.constants if name == "constants" else self._contents.header.settings)
+
+    def _check(self) -> Iterable[Finding]:
+        return check(self._contents, self._columns, self._encoding)
+
+
+L = TypeVar("L", bound=Logic)
+
+
+def read(source: Source) -> Logic:
+    contents = parse(source.text(), source.name)
+    return Logic(
+        _origin=Origin(source),
+        _source=source,
+        _encoding=source.encoding,
+        _as_read=contents,
+        _contents=contents,
+        _columns=tables.SolutionColumns(contents.solutions),
+        _next_id=len(contents.rows),
+    )
+
+
+def contents_of(logic: Logic) -> Contents:
+    """For the workbench's own layers."""
+    return logic._contents
+
+
+def next_id_of(logic: Logic) -> int:
+    return logic._next_id
+
+
+def with_contents(logic: L, contents: Contents, record: Edit) -> L:
+    """`logic` after an edit, or itself if the edit changed nothing."""
+    if contents == logic._contents:
+        return logic
+    same_solutions = contents.solutions == logic._contents.solutions
+    return logic._edited(
+        record,
+        _contents=contents,
+        _columns=logic._columns if same_solutions else tables.SolutionColumns(contents.solutions),
+        _next_id=max(logic._next_id, contents.rows[-1].id + 1 if contents.rows else 0),
+    )

@@ -1,0 +1,92 @@
+"""What a logic file holds, whichever of its two layouts it has."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, Field
+
+from workbench.formats.tensile.datatypes import BY_CODE
+from workbench.formats.tensile.gemm import DIMENSIONS, LARGEST, options_text
+from workbench.formats.tensile.parameters import Parameters
+
+#: The keys of the mapping layout, in the order of the list layout.
+SECTIONS = (
+    *("MinimumRequiredVersion", "ScheduleName", "ArchitectureName", "DeviceNames", "ProblemType", "Solutions"),
+    *("IndexOrder", "ExactLogic", "RangeLogic", "TileSelectionIndices", "PerfMetric", "LibraryType"),
+)
+#: Kinds of file whose solutions are a pool, with no table.
+POOLS = ("FreeSize", "Prediction")
+_NAMES = ("SolutionNameMin", "SolutionName", "KernelNameMin", "CustomKernelName", "BaseName")
+# Numbers and names follow from the rest, and older files repeat the problem type in every solution.
+_NOT_PARAMETERS = ("SolutionIndex", "SolutionNameMin", "SolutionName", "KernelNameMin", "BaseName", "ProblemType")
+
+
+class Row(NamedTuple):
+    """`id` is the row's position in the file as read, or above those for a new one. A `perf` of 0 is no record."""
+
+    id: int
+    key: tuple[int, ...]
+    solution: int
+    perf: float
+
+
+class Target(BaseModel):
+    """What an edit may point a size at."""
+
+    solution: int = Field(ge=0, le=LARGEST)
+    perf: float = Field(ge=0, allow_inf_nan=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """`stored` is as written. `origin` is its position in the file as read, or None for one merged in."""
+
+    stored: dict[Any, Any]
+    defaults: dict[Any, Any]
+    origin: int | None
+
+    @cached_property
+    def parameters(self) -> dict[str, Any]:
+        """All that makes it this kernel, with the defaults filled in."""
+        filled = self.defaults | self.stored
+        for name in _NOT_PARAMETERS:
+            filled.pop(name, None)
+        return filled
+
+    @property
+    def name(self) -> str:
+        return next((str(self.stored[key]) for key in _NAMES if self.stored.get(key)), "")
+
+
+@dataclass(frozen=True)
+class Header:
+    """`settings` has everything outside the solutions and the table, by name."""
+
+    is_mapping: bool
+    arch: str
+    cu_count: int | None
+    rule: str
+    problem_type: Parameters
+    defaults: dict[Any, Any]
+    settings: Parameters
+
+    @property
+    def size_length(self) -> int:
+        """How many numbers of a key identify it. Further ones are leading dimensions, which selection ignores."""
+        return len(DIMENSIONS) * (2 if self.rule == "Range" else 1)
+
+    @property
+    def transposes(self) -> str:
+        return "".join("T" if self.problem_type.get(f"Transpose{side}") else "N" for side in "AB")
+
+    @property
+    def label(self) -> str:
+        """For example `TN Half out=Float`."""
+        dtype, out = (self._type(key) for key in ("DataType", "DestDataType"))
+        options = {"trans_a": self.transposes, "dtype": dtype or ""}
+        return options_text(options | ({"dtype_out": out} if out and out != dtype else {}))
+
+    def _type(self, key: str) -> str | None:
+        code = self.problem_type.get(key)
+        return BY_CODE[code] if isinstance(code, int) and 0 <= code < len(BY_CODE) else code and str(code)

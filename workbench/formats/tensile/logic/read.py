@@ -1,0 +1,109 @@
+"""From text to a header, solutions and rows."""
+
+import re
+from typing import Any, NamedTuple
+
+from workbench.core.errors import ReadError, truncated
+from workbench.core.source import Source
+from workbench.core.units import shorten
+from workbench.formats.tensile.gemm import LARGEST
+from workbench.formats.tensile.logic.model import SECTIONS, Header, Row, Solution
+from workbench.formats.tensile.yaml_text import flow, parse_yaml
+
+_START = re.compile(
+    r"""^(?:[-\[][\s{]*|\{\s*)?["']?(?:MinimumRequiredVersion|ScheduleName|ArchitectureName)["']?\s*:""", re.MULTILINE
+)
+_SHORTEST_LIST = 9
+_RESTORE = "Correct it, or restore the file from git."
+
+
+class Contents(NamedTuple):
+    header: Header
+    solutions: tuple[Solution, ...]
+    rows: tuple[Row, ...]
+
+
+def is_logic(source: Source) -> bool:
+    return bool(_START.search(source.head))
+
+
+def parse(text: str, file: str) -> Contents:
+    root = parse_yaml(text, file)
+    sections = _sections(root, file)
+    header = _header(sections, file, is_mapping=isinstance(root, dict))
+    solutions = []
+    for position, stored in enumerate(_part(sections, "Solutions", list, file)):
+        solutions.append(Solution(_named(stored, f"solution {position}", file), header.defaults, position))
+    table = _part(sections, "ExactLogic", list, file)
+    rows = (_row(position, stored, header, file) for position, stored in enumerate(table))
+    return Contents(header, tuple(solutions), tuple(rows))
+
+
+def _sections(root: Any, file: str) -> dict[str, Any]:
+    if isinstance(root, dict):
+        if absent := [
+            name
+            for name in ("ProblemType", "Solutions", "LibraryType")
+            if not root.get(name, "") and root.get(name) != []
+        ]:
+            raise ReadError(file, f"it has no {absent[0]}, so it is truncated or no logic file", _RESTORE)
+        return _named(root, "the file", file)
+    if not isinstance(root, list) or len(root) < _SHORTEST_LIST:
+        raise truncated(file)
+    sections = dict(zip(SECTIONS, root, strict=False))
+    for item in root[len(SECTIONS) :]:
+        if isinstance(item, dict):
+            sections["DefaultSolution"] = item
+        elif isinstance(item, str):
+            # rocBLAS and early hipBLASLt keep the kind of table one place later, after a variant or null.
+            sections["Variant"], sections["LibraryType"] = sections["LibraryType"], item
+    if sections.get("LibraryType") in ("Fp16AltImpl", "Fp16AltImplRound"):
+        sections["Variant"] = sections.pop("LibraryType")
+    if isinstance(version := sections["MinimumRequiredVersion"], dict):
+        sections["MinimumRequiredVersion"] = version.get("MinimumRequiredVersion")
+    return sections
+
+
+def _header(sections: dict[str, Any], file: str, *, is_mapping: bool) -> Header:
+    arch, cu_count = sections.get("ArchitectureName"), sections.get("CUCount")
+    if isinstance(gpu := arch, dict):
+        arch, cu_count = gpu.get("Architecture"), gpu.get("CUCount")
+    rule = str(sections.get("LibraryType") or "Euclidean")
+    problem_type, defaults = (
+        _named(_part(sections, name, dict, file), name, file) for name in ("ProblemType", "DefaultSolution")
+    )
+    settings = sections | {"ArchitectureName": arch, "CUCount": cu_count, "LibraryType": rule}
+    apart = ("Solutions", "ExactLogic", "ProblemType", "DefaultSolution")
+    settings = {name: value for name, value in settings.items() if name not in apart and value is not None}
+    return Header(is_mapping, str(arch), cu_count or None, rule, problem_type, defaults, settings | problem_type)
+
+
+def _part(sections: dict[str, Any], name: str, shape: type, file: str) -> Any:
+    value = sections.get(name)
+    if value is not None and not isinstance(value, shape):
+        cause = f"{name} should be a {'list' if shape is list else 'mapping'}, not {_excerpt(value)}"
+        raise ReadError(file, cause, _RESTORE)
+    return value or shape()
+
+
+def _named(value: Any, place: str, file: str) -> dict[str, Any]:
+    if not isinstance(value, dict) or set(map(type, value)) - {str}:
+        raise ReadError(file, f"{place} should be a mapping from names to values, not {_excerpt(value)}", _RESTORE)
+    return value
+
+
+def _row(position: int, stored: Any, header: Header, file: str) -> Row:
+    try:
+        key, (solution, perf) = stored
+        whole = all(type(number) is int and abs(number) <= LARGEST for number in (*key, solution))
+        if whole and type(key) is list and len(key) >= header.size_length:
+            return Row(position, tuple(key), solution, float(perf or 0))
+    except (TypeError, ValueError, OverflowError):
+        pass
+    form = "the 8 bounds" if header.rule == "Range" else "M, N, batch, K"
+    cause = f"row {position + 1} of the table is {_excerpt(stored)}, not [[{form}], [solution, perf]]"
+    raise ReadError(file, cause, _RESTORE)
+
+
+def _excerpt(value: object) -> str:
+    return shorten(flow(value), 80)

@@ -1,0 +1,117 @@
+"""A row of an override file: its cells as written, and what they mean."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from workbench.formats.tensile.datatypes import type_name
+from workbench.formats.tensile.gemm import size_text
+
+Dialect = Literal["hipblaslt", "tunableop"]
+
+VERSION_PREFIX = "Git Version: "
+VERSION = "Git Version"
+#: hipBLASLt's key, then the index, in the order in which it looks for them along a header.
+REQUIRED = (
+    *("transA", "transB", "batch_count", "m", "n", "k"),
+    *("a_type", "b_type", "c_type", "compute_type", "solution_index"),
+)
+NAME_COLUMNS = ("kernel_name", "solution_name")
+#: What was measured on a row's solution.
+MEASURED = ("us", "hipblaslt-Gflops", "hipblaslt-GB/s")
+TUNABLEOP_COLUMNS = ("operator", "parameters", "winner", "ms")
+WINNER = re.compile(r"Default|Gemm_(Hipblaslt|Rocblas)_(?:[NTC]{2}_)?(-?\d{1,18})", re.ASCII)
+
+_OPERATOR = re.compile(r"(\w+?)TunableOp_(\w+)_[NTC]{2}")
+_PARAMETERS = re.compile(r"([ntc])([ntc])_(\d{1,18})_(\d{1,18})_(\d{1,18})(?:_B_(\d{1,18}))?(?:_.*)?", re.ASCII)
+_SCALED_TYPES = re.compile(r"(?:Float8_)?[^_]+")
+_BACKENDS = {"Hipblaslt": "hipBLASLt", "Rocblas": "rocBLAS"}
+
+
+class Meaning(NamedTuple):
+    """`problem` is the key that the library goes by. A part that cannot be made out is None."""
+
+    problem: str
+    op: str | None
+    transposes: str | None
+    dtype: str | None
+    m: int | None
+    n: int | None
+    batch: int | None
+    k: int | None
+    winner: str
+    backend: str | None
+    solution_index: int | None
+    time_ms: float | None
+    kernel_name: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """`lines` are the 0-based lines of the file that it was read from, with its own header if it has one."""
+
+    id: int
+    dialect: Dialect
+    cells: dict[str, str]
+    lines: range
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        return _tuning(self.cells) if self.dialect == "hipblaslt" else _tunableop(self.cells)
+
+    @property
+    def where(self) -> str:
+        return f"line {self.lines.stop}" if self.lines else self.meaning.problem
+
+    def with_cells(self, cells: dict[str, str]) -> "Row":
+        return replace(self, cells=cells)
+
+    def gemm_keywords(self) -> dict[str, Any]:
+        """For `make_gemm`, which refuses them if the row is of a form unknown here."""
+        meaning, cells = self.meaning, self.cells
+        trans_a, trans_b = list(meaning.transposes or "??")
+        keywords = {"m": meaning.m, "n": meaning.n, "batch": meaning.batch, "k": meaning.k}
+        common = {**keywords, "trans_a": trans_a, "trans_b": trans_b}
+        if self.dialect == "hipblaslt":
+            named = ("a_type", "b_type", "c_type", "compute_type", "bias_vector", "activation_type", "grouped_gemm")
+            return common | {name: cells.get(name) or None for name in (*named, "CUs")}
+        if meaning.op == "ScaledGemm":
+            types = dict(
+                zip(("dtype", "dtype_b", "dtype_out"), _SCALED_TYPES.findall(meaning.dtype or ""), strict=False)
+            )
+            return common | types | {"scale_ab": "Vector" if "_rw_1" in cells["parameters"] else "Scalar"}
+        return common | {"dtype": meaning.dtype or "?", "bias": meaning.op == "GemmAndBias"}
+
+
+def _tuning(cells: dict[str, str]) -> Meaning:
+    m, n, batch, k, index = (int(cells[name]) for name in ("m", "n", "batch_count", "k", "solution_index"))
+    transposes = (cells["transA"][:1] or "?") + (cells["transB"][:1] or "?")
+    types = [cells[name] for name in ("a_type", "b_type", "c_type", "compute_type")]
+    problem = f"{size_text((m, n, batch, k))} {transposes} {'/'.join(types)}"
+    name = next((cells[column] for column in NAME_COLUMNS if cells.get(column)), None)
+    time = _time(cells.get("us"), 1000)
+    dtype = type_name(types[0]) or types[0]
+    return Meaning(problem, "Gemm", transposes, dtype, m, n, batch, k, str(index), "hipBLASLt", index, time, name)
+
+
+def _tunableop(cells: dict[str, str]) -> Meaning:
+    operator, size = _OPERATOR.fullmatch(cells["operator"]), _PARAMETERS.fullmatch(cells["parameters"])
+    op, dtype = (operator[1], type_name(operator[2]) or operator[2]) if operator else (None, None)
+    m, n, k, batch = (int(number or 1) for number in size.groups()[2:]) if size else (None, None, None, None)
+    winner = WINNER.fullmatch(cells["winner"])
+    backend = _BACKENDS.get(winner[1], "Default") if winner else None
+    index = int(winner[2]) if winner and winner[2] else None
+    problem, transposes = f"{cells['operator']} {cells['parameters']}", (size[1] + size[2]).upper() if size else None
+    time = _time(cells.get("ms"), 1)
+    return Meaning(problem, op, transposes, dtype, m, n, batch, k, cells["winner"], backend, index, time, None)
+
+
+def _time(cell: str | None, per_ms: int) -> float | None:
+    """None for 0, `inf`, `nan` and `failed`, none of which is a measurement."""
+    try:
+        time = float(cell or 0) / per_ms
+    except ValueError:
+        return None
+    return time if time > 0 and math.isfinite(time) else None

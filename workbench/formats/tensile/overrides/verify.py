@@ -1,0 +1,89 @@
+"""Whether a built library would honour each row. An index is only a position in one build."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from workbench.core.errors import ReadError, WorkbenchError
+from workbench.core.progress import track
+from workbench.formats.tensile.gemm import Gemm, make_gemm
+from workbench.formats.tensile.library.document import Library, store_of
+from workbench.formats.tensile.library.select import accepts, select
+from workbench.formats.tensile.library.tables import is_rocblas
+from workbench.formats.tensile.overrides.model import Row
+
+#: Recent rocBLAS writes the Tensile index i as this minus i.
+_ROCBLAS_FIRST = -11
+_SCHEMA: dict[str, Any] = {
+    **{"id": pl.Int64, "problem": pl.String, "winner": pl.String, "status": pl.String, "reason": pl.String},
+    **{"same_kernel": pl.List(pl.Int64), "default_index": pl.Int64, "effective_index": pl.Int64},
+}
+
+
+class Verdict(NamedTuple):
+    """`status` is ok, stale, unfit, hidden or unchecked. `same_kernel` is where a named kernel is now."""
+
+    status: str
+    reason: str
+    same_kernel: list[int] | None = None
+
+
+class Verifier:
+    def __init__(self, library: Library) -> None:
+        self._library, self._store = library, store_of(library)
+        self._backend = "rocBLAS" if is_rocblas(self._store) else "hipBLASLt"
+
+    def table(self, rows: Sequence[Row], in_force: Sequence[bool]) -> pl.DataFrame:
+        """Each row's verdict, the library's own choice, and the index that would run with the file in use."""
+        records = []
+        # By problem type, so that a shard is read once however small the cache.
+        ordered = sorted(zip(rows, in_force, strict=True), key=lambda pair: str(pair[0].meaning[1:4]))
+        for row, counts in track(ordered, "Checking rows against the library", len(rows)):
+            verdict = self.verdict(row) if counts else Verdict("hidden", "The library never reaches this row.")
+            default = select(self._store, gemm, 1).index if (gemm := self._gemm(row)) else None
+            effective = {"ok": self._index(row), "stale": default, "unfit": default}.get(verdict.status)
+            records.append((row.id, row.meaning.problem, row.meaning.winner, *verdict, default, effective))
+        return pl.DataFrame(records, schema=_SCHEMA, orient="row").sort("id")
+
+    def verdict(self, row: Row) -> Verdict:
+        index, name = self._index(row), row.meaning.kernel_name
+        if index is None:
+            return Verdict("unchecked", f"{row.meaning.winner} is no index of a {self._backend} library.")
+        same = self._by_name.get(name, []) if name else None
+        moved = "" if same is None else f" Its kernel is now at {', '.join(map(str, same)) or 'no index'}."
+        try:
+            solution = self._library.solution(index)
+        except ReadError as error:
+            return Verdict("unchecked", str(error), same)
+        except WorkbenchError as error:
+            return Verdict("stale", f"{error}{moved}", same)
+        if name and name not in (solution.name, solution.kernel_name):
+            return Verdict("stale", f"Index {index} is now another kernel than the one named.{moved}", same)
+        if (gemm := self._gemm(row)) is None:
+            return Verdict("unchecked", f"Index {index} exists, but this row's GEMM cannot be made out.", same)
+        answer = accepts(solution, gemm)
+        if answer.accepted:
+            return Verdict("ok", f"Solution {index}, tile {solution.tile}, accepts this GEMM.", same)
+        return Verdict("unchecked" if answer.accepted is None else "unfit", answer.reason, same)
+
+    def _index(self, row: Row) -> int | None:
+        index = row.meaning.solution_index
+        if index is None or row.meaning.backend != self._backend:
+            return None
+        return index if self._backend == "hipBLASLt" else _ROCBLAS_FIRST - index if index <= _ROCBLAS_FIRST else None
+
+    def _gemm(self, row: Row) -> Gemm | None:
+        with suppress(WorkbenchError):
+            return make_gemm(row.gemm_keywords())
+        return None
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[int]]:
+        indices: dict[str, list[int]] = {}
+        for index, *names in self._library.table("solutions").select("index", "name", "kernel_name").iter_rows():
+            for name in set(names):
+                indices.setdefault(name, []).append(index)
+        return indices

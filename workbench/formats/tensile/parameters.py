@@ -1,0 +1,93 @@
+"""Kernel parameters: the few that describe a solution at a glance, and how two sets of them differ."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from workbench.formats.tensile.yaml_text import flow
+
+Parameters = Mapping[str, Any]
+
+#: The columns that both kinds give a solution, in its own table and beside each size.
+GLANCE = {
+    "tile": pl.String,
+    "depth_u": pl.Int64,
+    "split": pl.Int64,
+    "instruction": pl.String,
+    "tile_m": pl.Int64,
+    "tile_n": pl.Int64,
+}
+ABSENT = "(absent)"
+_LEADING = ("macrotile", "macrotile0", "macrotile1", "depthu", "globalsplitu", "matrixinstruction", "workgroup")
+_NAMED_IN_BRIEF = 3
+
+
+class Difference(NamedTuple):
+    parameter: str
+    before: str
+    after: str
+
+
+def shape_text(extents: Iterable[object]) -> str | None:
+    return "x".join(map(str, extents)) or None
+
+
+def differences(before: Parameters, after: Parameters) -> list[Difference]:
+    """The parameters whose values differ, the tile first. `0` equals `false`, and `1` equals `1.0`."""
+    if before == after:
+        return []
+    names = [name for name in {**before, **after} if before.get(name, ABSENT) != after.get(name, ABSENT)]
+    found = (Difference(name, _text(before, name), _text(after, name)) for name in sorted(names, key=_rank))
+    # NaN is unequal to itself, but is spelled alike.
+    return [difference for difference in found if difference.before != difference.after]
+
+
+def type_changes(before: Parameters, after: Parameters) -> list[Difference]:
+    """The parameters that are equal in value and differ only in scalar type."""
+    return [
+        Difference(name, flow(value), flow(after[name]))
+        for name, value in before.items()
+        if name in after and value is not after[name] and value == after[name] and _retyped(value, after[name])
+    ]
+
+
+def in_brief(found: list[Difference]) -> str:
+    named = ", ".join(f"{name} {before} → {after}" for name, before, after in found[:_NAMED_IN_BRIEF])
+    return named if len(found) <= _NAMED_IN_BRIEF else f"{named}, and {len(found) - _NAMED_IN_BRIEF} more"
+
+
+def fingerprint(parameters: Parameters, names: Collection[str] | None = None) -> Hashable:
+    """Equal for solutions that have no `differences`, in `names` if they are given."""
+    return frozenset((name, _frozen(parameters[name])) for name in (parameters if names is None else names))
+
+
+def differences_table(found: Iterable[tuple[Any, ...]], **leading: type[pl.DataType]) -> pl.DataFrame:
+    """Rows that end in a `Difference`. `leading` types the values before it."""
+    schema = leading | dict.fromkeys(Difference._fields, pl.String)
+    return pl.DataFrame(list(map(tuple, found)), schema=schema, orient="row").with_columns(id=pl.int_range(pl.len()))
+
+
+def _text(parameters: Parameters, name: str) -> str:
+    return flow(parameters[name]) if name in parameters else ABSENT
+
+
+def _rank(name: str) -> tuple[int, str]:
+    key = name.lower()
+    return _LEADING.index(key) if key in _LEADING else len(_LEADING), key
+
+
+def _retyped(before: Any, after: Any) -> bool:
+    if isinstance(before, dict):
+        return any(_retyped(value, after[key]) for key, value in before.items())
+    if isinstance(before, list):
+        return any(map(_retyped, before, after))
+    return type(before) is not type(after)
+
+
+def _frozen(value: Any) -> Hashable:
+    if isinstance(value, dict):
+        return frozenset((key, _frozen(item)) for key, item in value.items())
+    if isinstance(value, list | tuple | set):
+        return tuple(map(_frozen, value))
+    return value if value == value else "nan"

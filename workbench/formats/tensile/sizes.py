@@ -1,0 +1,90 @@
+"""What the size tables of a library and of a logic file share: their keys as columns, and their diff."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from workbench.core.diff import Diff, change_column, pair
+from workbench.core.document import D
+from workbench.formats.tensile.gemm import DIMENSIONS
+from workbench.formats.tensile.parameters import Difference, differences_table, in_brief
+
+#: In a range, the columns of `DIMENSIONS` hold the lower bounds and these the upper. -1 is no bound.
+UPPER_BOUNDS = tuple(f"{name}_max" for name in DIMENSIONS)
+
+
+def key_columns(keys: Sequence[Sequence[int]], dimensions: Sequence[str], *, ranges: bool) -> pl.DataFrame:
+    """Keys of equal length as columns. A dimension that they lack is null."""
+    names = [f"{name}{end}" for name in dimensions for end in (("", "_max") if ranges else ("",))]
+    matrix = np.fromiter(chain.from_iterable(keys), np.int64, len(keys) * len(names)).reshape(len(keys), len(names))
+    stored = {name: pl.Series(matrix[:, column]) for column, name in enumerate(names)}
+    absent = pl.repeat(None, len(keys), dtype=pl.Int64, eager=True)
+    return pl.DataFrame({name: stored.get(name, absent) for name in DIMENSIONS + (UPPER_BOUNDS if ranges else ())})
+
+
+def size_names(table: pl.DataFrame) -> list[str]:
+    return [name for name in DIMENSIONS + UPPER_BOUNDS if name in table.columns]
+
+
+def size_label(table: pl.DataFrame) -> pl.Expr:
+    """`gemm.size_text` for every row."""
+
+    def extent(name: str) -> pl.Expr:
+        if f"{name}_max" not in table.columns:
+            return pl.col(name).cast(pl.String)
+        low, high = (pl.col(side).cast(pl.String).replace("-1", "") for side in (name, f"{name}_max"))
+        single = high.is_null() | ((low == high) & (low != ""))
+        return pl.when(single).then(low).otherwise(low + ".." + high)
+
+    return pl.concat_str([f"{name}=" + extent(name) for name in DIMENSIONS], separator=" ", ignore_nulls=True)
+
+
+def rows_in_force(table: pl.DataFrame, on: Sequence[str], rule: pl.Expr, speed: str) -> pl.DataFrame:
+    """Of rows with one key, the one that the library reaches: the last in a grid, and elsewhere the fastest."""
+    preference = pl.when(rule == "GridBased").then(pl.int_range(pl.len())).otherwise(pl.col(speed).fill_null(0))
+    ranked = table.with_row_index("_row").sort(preference, descending=True, maintain_order=True)
+    return ranked.unique(on, keep="first", maintain_order=True).sort("_row").drop("_row")
+
+
+class SizeDiff(Diff[D]):
+    """A size has changed when its solution's parameters have. Numbers and names do not count."""
+
+    _noun = "size"
+
+    def parameters(self, row_id: int) -> pl.DataFrame:
+        """The parameters that differ for one row of the main table."""
+        pairs = self.table().filter(pl.col("id") == row_id).select("before_solution", "after_solution").drop_nulls()
+        return differences_table(chain.from_iterable(self._differences(*both) for both in pairs.iter_rows()))
+
+    @abstractmethod
+    def _differences(self, before: int, after: int) -> list[Difference]:
+        """Between two solutions, by their numbers on each side."""
+
+    @abstractmethod
+    def _sides(self) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
+        """Each side's rows in force, with `id`, `solution` and `tile`, and the columns that identify a row."""
+
+    @cached_property
+    def _paired(self) -> pl.DataFrame:
+        joined = pair(*self._sides())
+        both = ["before_solution", "after_solution"]
+        routes = joined.select(both).drop_nulls().unique()
+        texts = [in_brief(self._differences(*route)) for route in routes.iter_rows()]
+        routes = routes.with_columns(what_changed=pl.Series(texts, dtype=pl.String))
+        joined = joined.join(routes, on=both, how="left", maintain_order="left").with_columns(
+            change_column(pl.col("what_changed") != "")
+        )
+        words = {"added": "new size, tile ", "removed": "size removed, tile "}
+        one_sided = pl.col("change").replace(words) + pl.coalesce("after_tile", "before_tile", pl.lit("unknown"))
+        return joined.drop("after_id").with_columns(
+            what_changed=pl.col("what_changed").fill_null(one_sided),
+            renumbered=(pl.col("change") == "unchanged") & (pl.col("before_solution") != pl.col("after_solution")),
+        )
+
+    def changes(self) -> pl.DataFrame:
+        order = pl.col("change").replace_strict({"changed": 0, "removed": 1, "added": 2}, return_dtype=pl.Int8)
+        return super().changes().sort(order, maintain_order=True)

@@ -1,0 +1,93 @@
+"""YAML in, within the limits; and single values out, spelled so that every YAML 1.1 reader agrees."""
+
+import json
+import math
+import re
+from typing import Any
+
+import numpy as np
+import ryaml
+
+from workbench.core.errors import ReadError, truncated
+from workbench.core.limits import enforce
+
+_CONTAINERS = {list, dict}
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_COMMENT = re.compile(r"(?<!\S)#.*")
+_PLAIN = re.compile(r"[A-Za-z_][\w.]*|\d[A-Za-z]{3}\w*", re.ASCII)
+_RESERVED = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+
+
+def parse_yaml(text: str, file: str) -> Any:
+    bare = without_comments(text)
+    _enforce_brackets(bare, file)
+    _enforce_merges(bare, file)
+    try:
+        value = ryaml.loads(text)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise _syntax_error(str(error), text, file) from None
+    enforce_shape(value, file)
+    return value
+
+
+def without_comments(text: str) -> str:
+    """`text` with blanks in place of its comments, so that offsets stay."""
+    return _COMMENT.sub(lambda comment: " " * len(comment[0]), text) if "#" in text else text
+
+
+def _enforce_brackets(text: str, file: str) -> None:
+    """The parser's time grows with the square of this depth, so it is measured beforehand."""
+    codes = np.frombuffer(text.encode().translate(None, _NOT_BRACKETS), np.uint8)
+    steps = np.where((codes == ord("[")) | (codes == ord("{")), 1, -1)
+    enforce("max_nesting", int(steps.cumsum().max(initial=0)), file)
+
+
+def _enforce_merges(text: str, file: str) -> None:
+    """The parser copies what a merge key names, so the most that it could copy is bounded beforehand."""
+    if "<<" in text or "merge" in text:
+        most = text.count(":")
+        for following in re.split(r"<<|[!:]merge", text)[1:]:
+            most *= 1 + following.count("*")
+            enforce("max_expanded_nodes", most, file)
+
+
+def enforce_shape(root: object, file: str) -> None:
+    """Refuse deep nesting, and aliases that multiply. A shared value is visited once per level, with its count."""
+    level: dict[int, tuple[Any, int]] = {id(root): (root, 1)} if type(root) in _CONTAINERS else {}
+    depth = nodes = 0
+    while level:
+        below: dict[int, tuple[Any, int]] = {}
+        for container, copies in level.values():
+            nodes += copies * len(container)
+            for child in container.values() if type(container) is dict else container:
+                if type(child) in _CONTAINERS:
+                    known = below.get(id(child))
+                    below[id(child)] = child, copies + known[1] if known else copies
+        level, depth = below, depth + 1
+        enforce("max_nesting", depth, file)
+        enforce("max_expanded_nodes", nodes, file)
+
+
+def _syntax_error(message: str, text: str, file: str) -> ReadError:
+    place = re.search(r"line (\d+) column \d+: ", message)
+    line = int(place[1]) if place else None
+    if line and line > text.rstrip().count("\n") and (line > text.count("\n") or "end of stream" in message):
+        return truncated(file, min(line, text.count("\n") + 1))
+    cause = message[place.end() :] if place else message
+    return ReadError(file, f"this is not valid YAML ({cause})", "Check the indentation and brackets there.", line)
+
+
+def flow(value: object) -> str:
+    """A value on one line."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(flow, value)) + "]"
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            return str(value).replace("inf", ".inf").replace("nan", ".nan")
+        # Without a dot, `1e-05` is a string.
+        return repr(value) if "." in repr(value) else repr(value).replace("e", ".0e")
+    if isinstance(value, str) and _PLAIN.fullmatch(value) and value.lower() not in _RESERVED:
+        return value
+    return json.dumps(value, ensure_ascii=False, default=str)
