@@ -10,6 +10,7 @@ EXAMPLE = "workbench check configs/*.json"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", metavar="FILE", nargs="+")
+    parser.add_argument("--library", metavar="FOLDER", help="the Tensile library to check override files against")
     output.add_arch(parser)
     output.add_arguments(parser)
 
@@ -18,15 +19,18 @@ def run(arguments: argparse.Namespace) -> int:
     from workbench.formats.loading import load
     from workbench.report.model import check_report
 
-    documents, refusals = [], []
+    library = load(arguments.library, arch=arguments.arch) if arguments.library else None
+    checked, refusals = {}, []
     for file in arguments.files:
         try:
-            documents.append(load(file, arch=arguments.arch))
+            document = load(file, arch=arguments.arch)
+            against = [library] if library and document.kind == "gemm-overrides" else []
+            checked[document] = document.check(*against)
         except WorkbenchError as error:
             refusals.append(str(error))
     # A file that cannot be opened does not hide the findings of the others.
-    if documents:
-        output.emit_report(arguments, check_report(documents), arguments.files)
+    if checked:
+        output.emit_report(arguments, check_report(checked), arguments.files)
     if refusals:
         raise WorkbenchError(" ".join(refusals))
-    return int(any(finding.severity == "error" for document in documents for finding in document.check()))
+    return int(any(finding.severity == "error" for findings in checked.values() for finding in findings))

@@ -29,6 +29,7 @@ def _exported(arguments: argparse.Namespace, format_: str) -> bytes:
     from workbench.formats.registry import format_of
     from workbench.formats.scanning import scan
     from workbench.report import data
+    from workbench.report.model import default_table
 
     if arguments.files[1:]:
         if arguments.table:
@@ -38,7 +39,7 @@ def _exported(arguments: argparse.Namespace, format_: str) -> bytes:
         document = load(arguments.files[0], arch=arguments.arch)
         if format_ == "json" and not arguments.table and (whole := format_of(document.kind).export_json):
             return whole(document)
-        table = document.table(arguments.table)
+        table = document.table(arguments.table or default_table(document))
     if format_ == "parquet":
         return data.table_parquet(table)
     return (data.table_csv if format_ == "csv" else data.table_json)(table).encode()

@@ -50,7 +50,7 @@ def render(report: "Report", format_: str) -> str:
     if format_ == "csv":
         return data.table_csv(report.sections[0].table)
     writers = {"text": text.text, "json": data.report_json, "markdown": markdown.markdown, "html": html.page}
-    return str(writers[format_](report))  # type: ignore[operator]
+    return writers[format_](report)
 
 
 def emit(arguments: argparse.Namespace, data: bytes, inputs: Sequence[str] = ()) -> None:

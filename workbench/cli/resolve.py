@@ -11,7 +11,9 @@ EXAMPLE = 'workbench resolve tuned.json "conv_fprop x=16x3x224x224/150528x1x672x
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("problem", metavar="PROBLEM", nargs="*", help="as the Look up tab takes it")
-    parser.add_argument("--list", metavar="FILE", help="a list of problems, for the coverage of a hipDNN config")
+    parser.add_argument(
+        "--list", metavar="FILE", help="a list of problems, for the coverage of a hipDNN config or a Tensile library"
+    )
     output.add_arch(parser)
     output.add_arguments(parser)
 
@@ -29,6 +31,6 @@ def run(arguments: argparse.Namespace) -> int:
     elif coverage := getattr(document, "coverage", None):
         report = tables_report(f"Coverage of {document.name}", coverage(arguments.list))
     else:
-        raise WorkbenchError(f"{document.name} is a {document.title}, and --list is for hipDNN configs.")
+        raise WorkbenchError(f"{document.name} is a {document.title}, which takes no --list.")
     output.emit_report(arguments, report, [arguments.file, arguments.list or arguments.file])
     return 0

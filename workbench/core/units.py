@@ -42,7 +42,7 @@ def change(ratio: float | None) -> str:
 
 def count(amount: int, noun: str, plural: str | None = None) -> str:
     if amount != 1:
-        noun = plural or (f"{noun[:-1]}ies" if re.search("[^aeou]y$", noun) else f"{noun}s")
+        noun = plural or re.sub("(?<=[^aeou])y$", "ie", re.sub("(s|x|ch|sh)$", r"\1e", noun)) + "s"
     return f"{amount:,} {noun}"
 
 

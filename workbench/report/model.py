@@ -1,5 +1,6 @@
 """What a report says, apart from how it is written."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import polars as pl
 from workbench.core import units
 from workbench.core.diff import Diff
 from workbench.core.document import Answer, Document
-from workbench.core.findings import findings_table, tally
+from workbench.core.findings import Finding, findings_table, tally
 from workbench.core.summary import Summary
 from workbench.core.tabular import Tabular
 
@@ -72,23 +73,29 @@ def _identity(document: Document) -> dict[str, Any]:
     return {"file": str(document.path or document.name), "kind": document.kind, "version": document.version}
 
 
+def default_table(document: Document) -> str:
+    """The main table or, where the file has no such rows, the first that has any."""
+    return next((name for name in document.table_names if document.table(name).height), document.table_names[0])
+
+
 def document_report(document: Document, table: str | None = None) -> Report:
-    name = table or document.table_names[0]
+    name = table or default_table(document)
     version = "" if document.version is None else f", version {document.version}"
     section = Section(name, document.table(name), document.brief_columns(name))
     title = f"{document.name} ({document.title}{version})"
     return Report(title, document.summary(), (section,), _identity(document), document)
 
 
-def check_report(documents: list[Document]) -> Report:
+def check_report(checked: Mapping[Document, list[Finding]]) -> Report:
+    documents = list(checked)
     names = [document.name for document in documents]
     if len(set(names)) < len(names):
         names = [str(document.path or document.name) for document in documents]
     table = pl.concat(
-        findings_table(document.check()).select(pl.lit(units.printable(name)).alias("file"), pl.all())
+        findings_table(checked[document]).select(pl.lit(units.printable(name)).alias("file"), pl.all())
         for name, document in zip(names, documents, strict=True)
     )
-    counts = tally(finding for document in documents for finding in document.check())
+    counts = tally(finding for findings in checked.values() for finding in findings)
     single = len(documents) == 1
     title = f"Check of {names[0] if single else units.count(len(names), 'file')}"
     section = Section("findings", table, tuple(table.columns[single:]), prose=True)
@@ -124,4 +131,7 @@ def answer_report(problem: str, answer: Answer) -> Report:
     facts = {"problem": problem} | {k: v for k, v in values.items() if isinstance(v, str | int | float | None)}
     row = pl.DataFrame([{k: units.printable(v) if isinstance(v, str) else v for k, v in facts.items()}])
     shown = tuple(name for name in row.columns if name not in ("problem", "reason"))
-    return Report(problem, Summary(answer.reason), (Section("answer", row, shown),), facts)
+    notes = (*values.get("steps", ()), *values.get("notes", ()))
+    return Report(
+        problem, Summary(answer.reason, notes=tuple(map(str, notes))), (Section("answer", row, shown),), facts
+    )

@@ -88,7 +88,7 @@ def _as_list(file: str, entries: msgspec.Raw, text: bytes, start: int) -> bytes:
         raise ReadError(file, f"{_ENTRIES} is not a list", _SHAPE, text.count(b"\n", 0, start) + 1)
     members = msgspec.json.decode(entries, type=dict[str, msgspec.Raw])
     whole = bytes(entries)
-    spans = ((start + _offset(members[key], entries), len(members[key])) for key in sorted(members))  # type: ignore[arg-type]
+    spans = ((start + _offset(members[key], entries), len(members[key])) for key in sorted(members))
     separator = b",\n    " if b"\n" in whole else b", "
     return b"[" + separator.join(text[at : at + length] for at, length in spans) + b"]"
 

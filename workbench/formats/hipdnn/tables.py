@@ -52,5 +52,5 @@ def summary(content: Content, entries: pl.DataFrame) -> Summary:
     if flawed := int(content.rows["flawed"].sum()):
         figures.append(counted("never match", flawed, "bad"))
     if entries["min_time_ms"].count():
-        figures.append(Figure("total time", duration(entries["min_time_ms"].sum())))
+        figures.append(Figure("total time", duration(float(entries["min_time_ms"].sum()))))
     return Summary(sentence, tuple(figures), tuple(warnings))

@@ -36,7 +36,7 @@ class EnginePicker(ipywidgets.Box):
         current = rows["engine"].unique()
         options = {_MIXED: f"({len(current)} different engines)"} if len(current) > 1 else {}
         if times := times_of(config):
-            options |= {name: _priced(name, *cost, rows.height) for name, *cost in times.choices(rows).rows()}
+            options |= {choice[0]: _priced(rows.height, *choice) for choice in times.choices(rows).rows()}
         others = [*current.head(1), *config.table("engines")["engine"].head(_MAX_OFFERED), *REGISTERED]
         options |= {name: f"{name} (not timed)" if times else name for name in others if name not in options}
         self.menu.offer({**options, _TYPED: "Type a name or an id…"}, _MIXED if len(current) > 1 else current[0])
@@ -48,6 +48,6 @@ class EnginePicker(ipywidgets.Box):
             self._state.edit(self._state.document.set_engine(self._indices, name))
 
 
-def _priced(name: str, time_ms: float, ratio: float | None, problems: int, selected: int) -> str:
+def _priced(selected: int, name: str, time_ms: float, ratio: float | None, problems: int) -> str:
     cost = "" if ratio is None else ", current" if ratio == 1 else f", {change(ratio)}"
     return f"{name}: {duration(time_ms)}{cost}{f' on {problems} of {selected}' if problems < selected else ''}"

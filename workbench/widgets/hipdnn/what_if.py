@@ -60,7 +60,7 @@ class WhatIfView(View):
         if repicked is config:
             self._outcome.show(markup.hint("No entry would change under these rules."))
             return
-        old, new = (switches.drop_nulls("ratio")[name].sum() for name in ("before_ms", "after_ms"))
+        old, new = (float(switches.drop_nulls("ratio")[name].sum()) for name in ("before_ms", "after_ms"))
         cost = f"Their time goes from {duration(old)} to {duration(new)} ({change(new / old)})." if old else ""
         self._outcome.show(
             markup.heading(f"{count(switches.height, 'entry')} would change"),

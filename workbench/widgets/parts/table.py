@@ -24,12 +24,13 @@ TONES: dict[str, dict[str, Tone]] = {
 class Look:
     """How columns differ from the default, by name.
 
-    `texts` rewrite a value (the tooltip keeps it whole), `tones` put values in pills, and `swatches` give
-    a colour to show before a value.
+    `texts` rewrite a value (the tooltip keeps it whole), `missing` stands for a null, `tones` put values in
+    pills, and `swatches` give a colour to show before a value.
     """
 
     headings: Mapping[str, str] = field(default_factory=dict)
     texts: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)
+    missing: Mapping[str, str] = field(default_factory=dict)
     tones: Mapping[str, Mapping[str, Tone]] = field(default_factory=dict)
     swatches: Mapping[str, Callable[[str], str]] = field(default_factory=dict)
 
@@ -146,8 +147,10 @@ class DataTable(Part):
         }
 
     def _text(self, name: str, value: object) -> str:
+        if value is None:
+            return self.look.missing.get(name, "")
         rewrite = self.look.texts.get(name)
-        return units.printable(rewrite(value)) if rewrite and value is not None else units.cell(name, value)
+        return units.printable(rewrite(value)) if rewrite else units.cell(name, value)
 
     def _cell(self, name: str, value: Any) -> str | dict[str, str]:
         text = units.shorten(self._text(name, value), 600)

@@ -38,7 +38,7 @@ def _rows(source: Source) -> Iterator[dict[str, Any]]:
             cause = f"this header has {len(names)} columns, which must include us, and its values {len(values)}"
             raise ReadError(source.name, cause, "Run hipblaslt-bench again.", lines[start][0])
         cells = dict(zip(names, values, strict=True))
-        details = dict(match.groups() for _, line in lines[start:end] if (match := _DETAIL.match(line)))
+        details = {match[1]: match[2] for _, line in lines[start:end] if (match := _DETAIL.match(line))}
         yield {"problem": _problem(cells, names, blocks), **_candidate(cells, details, f"{position}]")}
 
 
