@@ -4,7 +4,7 @@ import pytest
 import workbench as wb
 from tests.support.paths import SAMPLES
 from tests.support.tensile import KERNELS, branches, pack, predicate, shard, solution, table
-from workbench.formats.tensile.gemm import make_gemm, parse_keywords
+from workbench.formats.tensile.gemm import make_gemm, parse_keywords, parse_size, size_text
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +131,20 @@ def test_accepts_names_the_predicate_that_fails(library):
     assert library.accepts(109, m=64, n=64, k=256, trans_a="T")
     assert library.accepts(109, m=64, n=64, k=255, trans_a="T").predicate == "GlobalSplitUCheckMinK"
     assert library.resolve("64x64x64 TN Float index=100").predicate == "TypesEqual"
+
+
+def test_an_index_alone_is_described(library):
+    assert library.resolve("105").name == library.solution(105).name
+
+
+def test_a_candidate_names_its_row_of_sizes(library):
+    for item in ask(library, 1024, 512, 1, 1024, top=3).candidates:
+        assert library.table("sizes").filter(id=item.row_id).select("m", "n", "batch", "k").row(0) == item.row_key
+
+
+@pytest.mark.parametrize("size", [(8, 16, 2, 32), (1, 4, 9, -1, 1, 1, -1, 64), (-1, -1, 1, 1, 1, 1, 1, 1)])
+def test_a_size_as_text_is_read_back(size):
+    assert parse_size(size_text(size), ranges=len(size) == 8) == size
 
 
 def test_coverage_of_a_list(library, tmp_path):

@@ -21,6 +21,7 @@ _SYNONYMS = {
 }
 _OPTION = re.compile(r"(?<!\S)--?([A-Za-z]\w*)(?:[ =]+(?!--?[A-Za-z])(\S+))?")
 _SIZE = re.compile(r"\[?(\d+)[x×, ]+(\d+)[x×, ]+(?:(\d+)[x×, ]+)?(\d+)\]?(?!\S)")
+_BOUNDS = re.compile(r"(\d{0,18})(?:(\.\.)(\d{0,18}))?")
 _EXAMPLE = "m=1024 n=512 k=1024 TN Half"
 
 
@@ -138,6 +139,20 @@ def parse_keywords(text: str) -> dict[str, Any]:
     for word in text.replace(",", " ").split():
         keywords |= _word(word)
     return keywords
+
+
+def parse_size(text: str, *, ranges: bool) -> tuple[int, ...]:
+    """The inverse of `size_text`."""
+    keywords = parse_keywords(text)
+    if not ranges:
+        return make_gemm(keywords).size
+    bounds: list[int] = []
+    for name in DIMENSIONS:
+        found = _BOUNDS.fullmatch(str(keywords.get(name, 1 if name == "batch" else "")))
+        if not found or not found[0]:
+            raise WorkbenchError(f"Give {name} a value or a range, like this: m=1..4 n=9.. batch=1 k=8..4096")
+        bounds += [int(found[1] or -1), int((found[3] if found[2] else found[1]) or -1)]
+    return tuple(bounds)
 
 
 def _word(word: str) -> dict[str, Any]:

@@ -38,9 +38,9 @@ def differences(before: Parameters, after: Parameters) -> list[Difference]:
     if before == after:
         return []
     names = [name for name in {**before, **after} if before.get(name, ABSENT) != after.get(name, ABSENT)]
-    found = (Difference(name, _text(before, name), _text(after, name)) for name in sorted(names, key=_rank))
+    found = (Difference(name, _text(before, name), _text(after, name)) for name in names)
     # NaN is unequal to itself, but is spelled alike.
-    return [difference for difference in found if difference.before != difference.after]
+    return sorted((difference for difference in found if difference.before != difference.after), key=_rank)
 
 
 def type_changes(before: Parameters, after: Parameters) -> list[Difference]:
@@ -68,13 +68,20 @@ def differences_table(found: Iterable[tuple[Any, ...]], **leading: type[pl.DataT
     return pl.DataFrame(list(map(tuple, found)), schema=schema, orient="row").with_columns(id=pl.int_range(pl.len()))
 
 
+def values_table(values: Parameters) -> pl.DataFrame:
+    columns = {"id": range(len(values)), "parameter": list(values), "value": list(map(flow, values.values()))}
+    return pl.DataFrame(columns, schema={"id": pl.Int64, "parameter": pl.String, "value": pl.String})
+
+
 def _text(parameters: Parameters, name: str) -> str:
     return flow(parameters[name]) if name in parameters else ABSENT
 
 
-def _rank(name: str) -> tuple[int, str]:
-    key = name.lower()
-    return _LEADING.index(key) if key in _LEADING else len(_LEADING), key
+def _rank(difference: Difference) -> tuple[bool, bool, int, str]:
+    """The tile first; last, what a tool derived (`_name`) or what only one release records."""
+    key = difference.parameter.lower()
+    place = _LEADING.index(key) if key in _LEADING else len(_LEADING)
+    return ABSENT in difference[1:], key.startswith("_"), place, key
 
 
 def _retyped(before: Any, after: Any) -> bool:

@@ -30,6 +30,12 @@ def size_names(table: pl.DataFrame) -> list[str]:
     return [name for name in DIMENSIONS + UPPER_BOUNDS if name in table.columns]
 
 
+def sizes_in(table: pl.DataFrame) -> list[tuple[int, ...]]:
+    """The distinct sizes of a table's rows, as the edits of a logic file take them."""
+    names = [name for bounds in zip(DIMENSIONS, UPPER_BOUNDS, strict=True) for name in bounds if name in table.columns]
+    return table.select(names).unique(maintain_order=True).rows()
+
+
 def size_label(table: pl.DataFrame) -> pl.Expr:
     """`gemm.size_text` for every row."""
 

@@ -18,7 +18,7 @@ from workbench.formats.tensile.library import tables
 from workbench.formats.tensile.library.check import check
 from workbench.formats.tensile.library.coverage import Coverage, GemmList
 from workbench.formats.tensile.library.model import Solution
-from workbench.formats.tensile.library.select import Acceptance, Selection, accepts, select
+from workbench.formats.tensile.library.select import Acceptance, Selection, accepts, locate, select
 from workbench.formats.tensile.library.store import Store
 
 _BRIEF = {
@@ -80,8 +80,10 @@ class Library(Document):
             return tables.sizes_of(self._store, self._store.load(shard))
 
     def resolve(self, problem: str) -> Answer:
-        """`select` for a GEMM as text. With `index=…` among its words, `accepts`."""
-        keywords = parse_keywords(problem)
+        """`select` for a GEMM as text. With `index=…` among its words, `accepts`; an index alone is described."""
+        keywords = parse_keywords(f"index={problem}" if problem.strip().isdecimal() else problem)
+        if list(keywords) == ["index"]:
+            return locate(self.solution(keywords["index"]))
         if "index" in keywords:
             return self.accepts(keywords.pop("index"), **keywords)
         return self.select(**keywords)

@@ -1,11 +1,13 @@
 """A solution's parameters, in a form that two builds can be compared by."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from msgspec import Raw, Struct
 
 from workbench.formats.tensile.library.encoding import decode
+from workbench.formats.tensile.library.model import Solution
 from workbench.formats.tensile.library.shard import Shard
 from workbench.formats.tensile.parameters import Difference, differences
 from workbench.formats.tensile.yaml_text import enforce_shape
@@ -31,13 +33,21 @@ class Kernel(NamedTuple):
     size_mapping: bytes
 
     def parameters(self) -> dict[str, Any]:
-        """The launch settings, and what only the name records of how the code was generated."""
         stored = decode(self.size_mapping, dict[str, Any], self.name)
         enforce_shape(stored, self.name)
-        named = _IN_NAME.findall(self.name, max(0, self.name.find("_MT")))
-        return {name: value for name, value in stored.items() if name not in _ESTIMATES} | {
-            name: _numbers(text) for name, text in named if _SPELLED_OUT.get(name) not in stored
-        }
+        return _parameters(self.name, stored)
+
+
+def parameters_of(solution: Solution) -> dict[str, Any]:
+    return _parameters(solution.name, solution.stored.get("sizeMapping", {}))
+
+
+def _parameters(name: str, launch: Mapping[str, Any]) -> dict[str, Any]:
+    """The launch settings, and what only the name records of how the code was generated."""
+    named = _IN_NAME.findall(name, max(0, name.find("_MT")))
+    return {key: value for key, value in launch.items() if key not in _ESTIMATES} | {
+        key: _numbers(text) for key, text in named if _SPELLED_OUT.get(key) not in launch
+    }
 
 
 def kernels_of(shard: Shard) -> dict[int, Kernel]:

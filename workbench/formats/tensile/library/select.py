@@ -13,6 +13,7 @@ from workbench.formats.tensile.library.predicates import Failure, Judge
 from workbench.formats.tensile.library.problem_type import ProblemType, terms
 from workbench.formats.tensile.library.shard import Leaf, Shard
 from workbench.formats.tensile.library.store import Store
+from workbench.formats.tensile.library.tables import size_id
 
 Outcome = Literal["exact", "grid", "unanswered"]
 _REJECTIONS_TOLD = 3
@@ -20,11 +21,12 @@ _BY_MODEL = ("Prediction", "DecisionTree", "MLPClassification")
 
 
 class Candidate(NamedTuple):
-    """`row_key` is the key of the row that gave it, as the table stores it."""
+    """`row_key` is the key of the row that gave it, as the table stores it, and `row_id` its id in `sizes`."""
 
     solution: Solution
     table: str
     row_key: tuple[int, ...] | None
+    row_id: int | None
     exact: bool
     how: str
 
@@ -54,6 +56,7 @@ class Selection(Answer):
 class Acceptance(Answer):
     """`accepted` is None where the files cannot tell. `predicate` is the one that fails, or is in doubt."""
 
+    index: int
     accepted: bool | None
     predicate: str | None
 
@@ -65,15 +68,34 @@ class Acceptance(Answer):
         return self.found
 
 
+@dataclass(frozen=True)
+class Location(Answer):
+    """What an index stands for."""
+
+    index: int
+    name: str
+    shard: str
+
+    @property
+    def found(self) -> bool:
+        return True
+
+
+def locate(solution: Solution) -> Location:
+    reason = f"Solution {solution.index} has the tile {solution.tile}, and is in {solution.shard}."
+    return Location(reason, solution.index, solution.name, solution.shard)
+
+
 def accepts(solution: Solution, gemm: Gemm) -> Acceptance:
     judge = Judge(gemm)
     failure, subject = judge.rejects(solution), f"Solution {solution.index}"
     if failure is None:
-        return Acceptance(" ".join([f"{subject} accepts this GEMM.", *judge.notes]), True, None)
+        return Acceptance(" ".join([f"{subject} accepts this GEMM.", *judge.notes]), solution.index, True, None)
     kind = next(terms([failure.predicate]), {"type": None})["type"]
     if failure.certain:
-        return Acceptance(f"{subject} does not accept this GEMM: {failure} fails.", False, kind)
-    return Acceptance(f"The files cannot tell: {subject.lower()} depends on {failure}, unknown here.", None, kind)
+        return Acceptance(f"{subject} does not accept this GEMM: {failure} fails.", solution.index, False, kind)
+    reason = f"The files cannot tell: {subject.lower()} depends on {failure}, which is unknown here."
+    return Acceptance(reason, solution.index, None, kind)
 
 
 def select(store: Store, gemm: Gemm, top: int) -> Selection:
@@ -93,7 +115,7 @@ def select(store: Store, gemm: Gemm, top: int) -> Selection:
     notes = tuple(search.judge.notes)
     if not found:
         return Selection(reason, None, "unanswered", search.last_shard, None, None, tuple(steps), notes, ())
-    solution, table, key, exact, how = next(iter(found.values()))
+    solution, table, key, _, exact, how = next(iter(found.values()))
     reason = f"Solution {solution.index}, tile {solution.tile}: {how}."
     place = (solution.shard, table, key, tuple(steps), notes, tuple(found.values()))
     return Selection(reason, solution.index, "exact" if exact else "grid", *place)
@@ -156,7 +178,7 @@ class _Search:
             yield from self._in_table(shard, leaf)
         elif node.type == "Single":
             if self._usable(shard, node.index) and node.index is not None:
-                yield Candidate(shard.solution(node.index), "Single", None, False, "the only one on its branch")
+                yield Candidate(shard.solution(node.index), "Single", None, None, False, "the only one on its branch")
         elif node.type == "FreeSize":
             self.steps.append("A FreeSize pool is passed over: it is never chosen by size.")
         elif node.type in _BY_MODEL:
@@ -174,7 +196,8 @@ class _Search:
             row, how, answered = rows[match.position], table.explain(match, size), True
             assert row.index is not None
             self.steps.append(f"{title}: {how}.")
-            yield Candidate(shard.solution(row.index), table.rule, row.key, table.is_exact(match, size), how)
+            row_id = size_id(self._store, shard, leaf, match.position)
+            yield Candidate(shard.solution(row.index), table.rule, row.key, row_id, table.is_exact(match, size), how)
         if not answered:
             self.steps.append(f"{title}: no usable row for this size.")
 

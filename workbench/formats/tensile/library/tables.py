@@ -57,6 +57,13 @@ def shards_table(store: Store) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=schema, orient="row")
 
 
+def shard_states(store: Store) -> pl.Series:
+    """For each row of `shards_table`, as it is now: loaded, on disk, missing or unreadable."""
+    states = dict.fromkeys(store.loaded, "loaded") | dict.fromkeys(store.missing, "missing")
+    states |= dict.fromkeys(store.faults, "unreadable")
+    return pl.Series("state", [states.get(name, "on disk") for name in store.routes], dtype=pl.String)
+
+
 def tree_table(store: Store) -> pl.DataFrame:
     """A row per node, in the order tried. The shards in memory are shown below their placeholders."""
 
@@ -144,6 +151,12 @@ def _rows(leaf: Leaf, label: str) -> pl.DataFrame:
     )
 
 
+def size_id(store: Store, shard: Shard, leaf: Leaf, position: int) -> int:
+    """The id in `sizes_of` of a leaf's row."""
+    earlier = shard.leaves[: shard.leaves.index(leaf)]
+    return _first_id(store, shard) + sum(len(other.rows) for other in earlier) + position
+
+
 def _first_id(store: Store, shard: Shard) -> int:
     return list(store.routes).index(shard.name) << _ROW_BITS
 
@@ -158,7 +171,7 @@ def is_rocblas(store: Store) -> bool:
 
 
 def example_options(store: Store, name: str) -> str:
-    """The transposes, types and features that lead to a shard, as text for a question."""
+    """The transposes, types and features that lead to a shard, as text for a question. No shard is read."""
     own = name == store.master.name
     path = store.master.leaves[0].path if own and store.master.leaves else store.routes[name]
     return options_text((problem_type(store, store.master, path) if own else _of_path(store, path)).options)

@@ -49,8 +49,10 @@ class LogicDiff(SizeDiff[Logic]):
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         if name == "solutions":
             return ("change", "index", "tile", "depth_u", "split", "sizes")
+        if name in (None, "changes") and self._is_pool:
+            return ("change", "problem", "what_changed")
         if name in (None, "changes"):
-            return ("change", *([] if self._is_pool else size_names(self.table())), "what_changed")
+            return ("change", *size_names(self.table()), "after_tile", "what_changed")
         return super().brief_columns(name)
 
     def summary(self) -> Summary:

@@ -23,6 +23,7 @@ from workbench.formats.tensile.logic.read import Contents, parse
 from workbench.formats.tensile.logic.resolve import RowAnswer, resolve, size_table
 from workbench.formats.tensile.logic.write import patched
 from workbench.formats.tensile.matching import SizeTable
+from workbench.formats.tensile.parameters import values_table
 from workbench.formats.tensile.sizes import size_names
 
 
@@ -153,7 +154,7 @@ class Logic(Document):
             return tables.sizes_table(self._contents, self._columns)
         if name == "solutions":
             return tables.solutions_table(self._contents, self._columns)
-        return tables.values_table(self._columns.constants if name == "constants" else self._contents.header.settings)
+        return values_table(self._columns.constants if name == "constants" else self._contents.header.settings)
 
     def _check(self) -> Iterable[Finding]:
         return check(self._contents, self._columns, self._encoding)

@@ -73,11 +73,6 @@ def solutions_table(contents: Contents, columns: SolutionColumns) -> pl.DataFram
     return columns.glance.hstack([sizes, *columns.varying])
 
 
-def values_table(values: Parameters) -> pl.DataFrame:
-    columns = {"id": range(len(values)), "parameter": list(values), "value": list(map(flow, values.values()))}
-    return pl.DataFrame(columns, schema={"id": pl.Int64, "parameter": pl.String, "value": pl.String})
-
-
 def _glance(parameters: Parameters) -> tuple[Any, ...]:
     numbers = (parameters.get(name) for name in ("MacroTile0", "MacroTile1", "DepthU", "GlobalSplitU"))
     m, n, depth, split = (number if type(number) is int and abs(number) <= LARGEST else None for number in numbers)

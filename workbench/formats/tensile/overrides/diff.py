@@ -25,7 +25,9 @@ class OverridesDiff(Diff[Overrides]):
         return ("changes", "validators")
 
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
-        return Difference._fields if name == "validators" else ("change", *DIMENSIONS, "what_changed", "ratio")
+        return (
+            Difference._fields if name == "validators" else ("change", *DIMENSIONS, "what_changed", "after_ms", "ratio")
+        )
 
     def summary(self) -> Summary:
         ratios, threshold = self.table()["ratio"].drop_nulls(), self._options.threshold
@@ -34,7 +36,7 @@ class OverridesDiff(Diff[Overrides]):
             f"{count(up, 'time')} rose and {down:,} fell by over {threshold:.0%}. "
             "With one time per side, a real change cannot be told from noise."
         )
-        return replace(super().summary(), notes=(note,) if len(ratios) else ())
+        return replace(super().summary(), notes=(note,) if (ratios != 1).any() else ())
 
     def _build_table(self, name: str) -> pl.DataFrame:
         if name == "validators":

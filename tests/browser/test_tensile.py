@@ -1,0 +1,72 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+import workbench as wb
+from tests.support.paths import SAMPLES
+from tests.support.tensile import sample_shards, tunableop_text, write_library
+
+pytestmark = pytest.mark.browser
+FOLDER = SAMPLES / "tensile"
+
+
+def test_a_library_is_read_only_as_far_as_a_question_needs(lab):
+    for arch in ("gfx90a", "gfx942"):
+        write_library(lab.folder / "library" / arch, sample_shards(), arch)
+    lab.show("library").click("gfx90a")
+    lab.sees("0 of 4 shards in memory")
+
+    lab.tab("Look up")
+    lab.field("Problem").fill("m=4000 n=2000 k=1000 TN Half")
+    lab.click("Look up")
+    lab.sees("Solution 100, tile 16x16: the grid point m=4096 n=2048")
+    lab.sees("your GEMM")
+
+    lab.tab("Shards")
+    expect(lab.rows("Shards").filter(has_text="loaded")).to_contain_text(["TN Half"])
+    lab.tab("Solutions")
+    lab.rows("Solutions").nth(9).click()
+    lab.sees("K is split 8 ways")
+    expect(lab.rows("Sizes that use it").first).to_contain_text("4096")
+
+
+def test_a_gemm_is_found_on_the_grid_and_its_size_repointed_in_one_line(lab):
+    path = shutil.copy(FOLDER / "logic_before.yaml", lab.folder / "logic.yaml")
+    lab.show(path).tab("Look up")
+    lab.field("Problem").fill("4000x2000x1000")
+    lab.click("Look up")
+    lab.sees("Solution 0: the grid point m=4096 n=2048 batch=1 k=1024")
+    lab.sees("its row")
+
+    lab.tab("Grid")
+    expect(lab.points()).to_have_count(64)
+    lab.field("Solution").select_option("8")
+    lab.click("Use it")
+    lab.save()
+
+    before, after = (file.read_text().splitlines() for file in (FOLDER / "logic_before.yaml", path))
+    assert [(a, b) for a, b in zip(before, after, strict=True) if a != b] == [("    - [0, 0.0]", "    - [8, 0.0]")]
+    assert wb.diff(FOLDER / "logic_before.yaml", path).changes()["problem"].to_list() == [
+        "m=4096 n=2048 batch=1 k=1024"
+    ]
+
+
+def test_an_override_file_is_repaired_and_loses_its_stale_row(lab):
+    rows = [(1024, 512, 1024, "Gemm_Hipblaslt_7400", 0.03), (64, 64, 64, "<img src=x onerror=alert(1)>", 0.01)]
+    path = lab.folder / "results.csv"
+    path.write_bytes(tunableop_text(rows).replace("\n", "\r\n").encode())
+    lab.show(path).click("Repair")
+
+    lab.tab("Library")
+    lab.field("Library").fill(str(FOLDER / "library"))
+    lab.click("Check indices")
+    lab.rows("Rows against the library").filter(has_text="stale").click()
+    lab.sees("Index 7400 is in a gap of the mapping")
+
+    lab.tab("Entries")
+    lab.click("Remove")
+    expect(lab.rows("Entries")).to_contain_text(["<img src=x"])
+    expect(lab.app.locator("img")).to_have_count(0)
+    lab.save()
+    assert path.read_bytes() == tunableop_text(rows[1:]).encode()

@@ -1,0 +1,1 @@
+"""Charts of Tensile libraries, logic files and override files."""

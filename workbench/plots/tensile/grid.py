@@ -1,0 +1,193 @@
+"""The M by N grid at one K and batch, coloured by tile."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+import polars as pl
+from plotly.colors import sample_colorscale
+
+from workbench.plots import theme
+
+# Cells along an axis, beyond which neighbours are drawn as one.
+_MAX_CELLS = 48
+_MAX_TICKS = 12
+_LABELLED_CELLS = 8
+_ORDER = ("area", "tile_m")
+# From warm to cool, with no shade that is lost on a white or a dark page.
+_SCALE = ((0, "#d55e00"), (0.25, "#e6b422"), (0.5, "#3fae87"), (0.75, "#2f86c8"), (1, "#8266cc"))
+EVERYTHING = "every K and batch"
+
+
+class Slice(NamedTuple):
+    """None stands for every value."""
+
+    k: int | None = None
+    batch: int | None = None
+
+    def of(self, sizes: pl.DataFrame) -> pl.DataFrame:
+        return sizes.filter(pl.lit(value=True), **{name: v for name, v in self._asdict().items() if v is not None})
+
+    def __str__(self) -> str:
+        if self.k is None:
+            return EVERYTHING
+        return f"K = {self.k}" + ("" if self.batch is None else f", batch {self.batch}")
+
+
+class Question(NamedTuple):
+    """A GEMM's M and N, and the id of the row that answers it, if one does."""
+
+    m: int
+    n: int
+    row_id: int | None = None
+
+
+def size_tables(sizes: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """The tables of one shard of a library, by label, the largest first."""
+    parts = sorted(sizes.partition_by("problem_type", "table"), key=lambda rows: -rows.height)
+    mixed = sizes["problem_type"].n_unique() > 1
+    return {rows["table"][0] + (f": {rows['problem_type'][0]}" if mixed else ""): rows for rows in parts}
+
+
+def slices(sizes: pl.DataFrame) -> dict[str, Slice]:
+    """By label. The first is the best to start with: the fullest, or all at once where each has only a few sizes."""
+    counts = sizes.group_by("k", "batch").len().sort("batch", "k")
+    each = [Slice(k, batch) for k, batch, _ in counts.iter_rows()]
+    fullest = counts["len"].arg_max() or 0
+    first = [each[fullest]] if each and (len(each) == 1 or counts["len"][fullest] >= 12) else []
+    return {str(item): item for item in (*first, Slice(), *each)}
+
+
+def grid_cells(sizes: pl.DataFrame) -> pl.DataFrame:
+    """A row per drawn cell, at `x` and `y`. A cell of several sizes shows the one with the smallest tile."""
+
+    def place(name: str) -> pl.Expr:
+        rank, values = pl.col(name).rank("dense").cast(pl.Int64) - 1, pl.col(name).n_unique().cast(pl.Int64)
+        return rank * pl.min_horizontal(values, _MAX_CELLS) // values
+
+    placed = sizes.drop_nulls(["m", "n"]).with_columns(x=place("m"), y=place("n"), area=_area())
+    ordered = placed.with_columns(sizes=pl.len().over("x", "y")).sort(*_ORDER, maintain_order=True)
+    return ordered.unique(["x", "y"], keep="first", maintain_order=True)
+
+
+def grid_gaps(cells: pl.DataFrame) -> pl.DataFrame:
+    """The empty cells of a grid that is mostly full. A scatter of tuned sizes has no gaps to speak of."""
+    every = cells.select(pl.col("x").unique()).join(cells.select(pl.col("y").unique()), how="cross")
+    gaps = every.join(cells, on=["x", "y"], how="anti")
+    return gaps if cells.height >= 2 * gaps.height else gaps.clear()
+
+
+def plot_grid(
+    sizes: pl.DataFrame, *, k: int | None = None, batch: int | None = None, asked: Question | None = None
+) -> go.Figure:
+    """`sizes` is one table's rows. A tile keeps its colour at every K. `asked` is marked on the grid."""
+    shown = Slice(k, batch).of(sizes).drop_nulls(["m", "n"])
+    if shown.is_empty():
+        return theme.empty("There are no sizes to draw.")
+    cells = grid_cells(shown)
+    tiles = sizes.drop_nulls("tile").with_columns(area=_area()).unique("tile").sort(*_ORDER)
+    axes = [_Axis(shown[name].unique().sort().to_numpy()) for name in ("m", "n")]
+    labelled = asked is None and max(axis.cells for axis in axes) <= _LABELLED_CELLS
+    traces = [_tiles(cells, tiles, _marker_pixels(axes), labelled=labelled), *_gaps(grid_gaps(cells))]
+    traces += _question(asked, shown, axes) if asked else []
+    merged = "Where sizes share a cell, it shows the smallest tile." if cells.height < shown.height else ""
+    return theme.figure(
+        traces,
+        xaxis=axes[0].layout("M (tuned values, evenly spaced)"),
+        yaxis=axes[1].layout("N"),
+        annotations=theme.remark(merged),
+        showlegend=len(traces) > 1,
+        legend={"x": 1, "xanchor": "right", "itemsizing": "constant", "y": 1.05 if merged else 1},
+    )
+
+
+class _Axis:
+    """Tuned values crowd at the small end, so each gets one step."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self._values, self.cells = values, min(len(values), _MAX_CELLS)
+        self._places = np.arange(len(values)) * self.cells // len(values)
+
+    def place(self, value: int) -> float:
+        """Between the neighbouring values, or just outside the ends."""
+        return float(np.interp(value, self._values, self._places, left=-0.45, right=self.cells - 0.55))
+
+    def layout(self, title: str) -> dict[str, Any]:
+        ticks = list(range(0, self.cells, -(-self.cells // _MAX_TICKS)))
+        texts = [str(value) for value in self._values[np.searchsorted(self._places, ticks)]]
+        span = [-0.7, self.cells - 0.3]
+        return {"title": {"text": title}, "tickvals": ticks, "ticktext": texts, "range": span, "showgrid": False}
+
+
+def _area() -> pl.Expr:
+    return pl.col("tile_m").cast(pl.Float64) * pl.col("tile_n")
+
+
+def _marker_pixels(axes: Sequence[_Axis]) -> float:
+    return min(21.0, 270 / max(axis.cells for axis in axes))
+
+
+def _tiles(cells: pl.DataFrame, tiles: pl.DataFrame, largest: float, *, labelled: bool) -> go.Scatter:
+    ranks = {tile: rank for rank, tile in enumerate(tiles["tile"])}
+    # A marker grows with its tile, so that colour is not the only signal.
+    edges = np.log2(cells["area"].fill_null(1).clip(1).to_numpy())
+    known = np.log2(tiles["area"].clip(1).to_numpy()) if ranks else np.ones(1)
+    share = np.interp(edges, [known.min() - 1e-9, known.max()], [0.45, 1])
+    return go.Scatter(
+        x=cells["x"].to_list(),
+        y=cells["y"].to_list(),
+        mode="markers+text" if labelled else "markers",
+        text=cells["tile"].fill_null("?").to_list() if labelled else None,
+        textposition="bottom center",
+        textfont={"size": 9},
+        marker={
+            "symbol": "square",
+            "size": np.maximum(share * largest, 3).round(1).tolist(),
+            "line": {"width": 0},
+            "opacity": 1,
+            "color": [ranks.get(tile, theme.GREY) for tile in cells["tile"]],
+            **_colour_key(list(ranks)),
+        },
+        showlegend=False,
+        **theme.hover(map(_describe, cells.iter_rows(named=True))),
+        **theme.link(cells["id"]),
+    )
+
+
+def _colour_key(tiles: Sequence[str]) -> dict[str, Any]:
+    """A band for each tile, from the smallest to the largest."""
+    if not tiles:
+        return {}
+    total = len(tiles)
+    colours = sample_colorscale(list(map(list, _SCALE)), np.linspace(0, 1, total).tolist() if total > 1 else [0.75])
+    bands = [[(rank + end) / total, colour] for rank, colour in enumerate(colours) for end in (0, 1)]
+    ticks = list(range(0, total, -(-total // _MAX_TICKS)))
+    key = {"tickvals": ticks, "ticktext": [tiles[tick] for tick in ticks], "tickfont": {"size": 10}}
+    bar = {"title": {"text": "tile"}, "thickness": 10, "outlinewidth": 0, "len": min(1, 0.2 + total * 0.08), **key}
+    return {"colorscale": bands, "cmin": -0.5, "cmax": total - 0.5, "colorbar": bar}
+
+
+def _describe(cell: dict[str, Any]) -> str:
+    size = " ".join(f"{name}={cell[name]}" for name in ("m", "n", "batch", "k") if cell[name] is not None)
+    others = f"<br>the smallest tile of {cell['sizes']:,} sizes here" if cell["sizes"] > 1 else ""
+    return f"{size}<br>solution {cell['solution']}, tile {theme.label(cell['tile'] or 'unknown')}{others}"
+
+
+def _gaps(gaps: pl.DataFrame) -> list[go.Scatter]:
+    marker = {"symbol": "x-thin", "size": 7, "line": {"width": 1.5, "color": theme.BAD}}
+    x, y = gaps["x"].to_list(), gaps["y"].to_list()
+    return [go.Scatter(x=x, y=y, mode="markers", name="gap", marker=marker, hoverinfo="name")] if x else []
+
+
+def _question(asked: Question, shown: pl.DataFrame, axes: Sequence[_Axis]) -> list[go.Scatter]:
+    x, y = ([axis.place(value)] for axis, value in zip(axes, asked[:2], strict=True))
+    star = {"symbol": "star", "size": 12, "color": "#fff", "line": {"width": 1.5, "color": "#24292f"}}
+    text = theme.hover([f"your GEMM: m={asked.m} n={asked.n}"])
+    traces = [go.Scatter(x=x, y=y, mode="markers", name="your GEMM", marker=star, **text)]
+    for size in shown.filter(pl.col("id") == asked.row_id).select("m", "n").rows() if asked.row_id is not None else ():
+        x, y = ([axis.place(value)] for axis, value in zip(axes, size, strict=True))
+        width = max(18, _marker_pixels(axes) + 8)
+        frame = {"symbol": "square-open", "size": width, "color": theme.COLOURS[3], "line": {"width": 3}}
+        traces.insert(0, go.Scatter(x=x, y=y, mode="markers", name="its row", marker=frame, hoverinfo="skip"))
+    return traces

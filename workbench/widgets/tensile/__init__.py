@@ -1,0 +1,1 @@
+"""The views of Tensile libraries, logic files and override files."""

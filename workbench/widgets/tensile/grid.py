@@ -1,0 +1,77 @@
+"""The M by N grid, with its choice of K and batch."""
+
+from collections.abc import Callable, Sequence
+
+import ipywidgets
+import polars as pl
+
+from workbench.formats.tensile.gemm import DIMENSIONS
+from workbench.plots.tensile.charts import GRID_CAPTION
+from workbench.plots.tensile.grid import Question, Slice, plot_grid, slices
+from workbench.widgets.parts import markup
+from workbench.widgets.parts.choice import Choice
+from workbench.widgets.parts.layout import row, styled
+from workbench.widgets.parts.plot import Plot
+from workbench.widgets.parts.table import DataTable, Look
+from workbench.widgets.state import State
+
+
+def show_beside_grid(table: DataTable, sizes: pl.DataFrame, selection: Sequence[int]) -> None:
+    """The sizes in the few columns that fit beside the plot."""
+    table.look = Look(headings={"solution": "#"})
+    columns = [name for name in DIMENSIONS if name != "batch" or sizes[name].n_unique() > 1]
+    table.show(sizes, [*columns, "solution", "tile"], selection=selection, empty="There is no table of sizes here.")
+
+
+class GridPane(ipywidgets.Box):
+    """It turns to the K and batch of a selection that it does not show. `controls` go before its own menu."""
+
+    def __init__(
+        self,
+        state: State,
+        on_select: Callable[[list[int]], None] | None = None,
+        *controls: ipywidgets.Widget,
+        caption: str = GRID_CAPTION,
+    ) -> None:
+        super().__init__()
+        styled(self, "wb-column wb-grow")
+        self._sizes = pl.DataFrame()
+        self._slices: dict[str, Slice] = {}
+        self._selection: Sequence[int] = ()
+        self._asked: Question | None = None
+        self.at = Choice("At", state.guard(lambda _: self._draw()), look="menu")
+        self.plot = Plot("Grid", on_select and state.guard(on_select))
+        self.children = [row(*controls, self.at), self.plot, markup.Html(markup.hint(caption))]
+
+    def show(
+        self,
+        sizes: pl.DataFrame,
+        selection: Sequence[int] = (),
+        asked: Question | None = None,
+        *,
+        keep_place: bool = False,
+    ) -> None:
+        """`sizes` are the rows of one table. `keep_place` stays at the same K and batch, if they still have it."""
+        self._sizes, self._slices, self._selection, self._asked = sizes, slices(sizes), selection, asked
+        self.at.offer(list(self._slices), None if keep_place else "")
+        self._turn_to_selection()
+        self._draw()
+
+    def select(self, selection: Sequence[int]) -> None:
+        self._selection = selection
+        if self._turn_to_selection():
+            self._draw()
+        else:
+            self.plot.select(selection)
+
+    def _turn_to_selection(self) -> bool:
+        wanted = [self._asked.row_id] if self._asked and self._asked.row_id is not None else self._selection
+        rows = self._sizes.filter(pl.col("id").is_in(wanted))
+        if rows.is_empty() or not self._slices[self.at.value].of(rows).is_empty():
+            return False
+        self.at.value = str(Slice(rows["k"][0], rows["batch"][0]))
+        return True
+
+    def _draw(self) -> None:
+        k, batch = self._slices[self.at.value]
+        self.plot.show(plot_grid(self._sizes, k=k, batch=batch, asked=self._asked), self._sizes, self._selection)

@@ -1,0 +1,155 @@
+"""A library's grid, and the questions that it answers."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from workbench.formats.tensile.gemm import make_gemm, parse_keywords
+from workbench.formats.tensile.library.document import store_of
+from workbench.formats.tensile.library.select import Selection
+from workbench.formats.tensile.library.tables import example_options
+from workbench.plots.tensile.grid import Question, size_tables
+from workbench.widgets.parts import markup
+from workbench.widgets.parts.choice import Choice
+from workbench.widgets.parts.field import Field
+from workbench.widgets.parts.layout import button, column, set_visible, split, styled
+from workbench.widgets.parts.table import DataTable
+from workbench.widgets.screens import look_of
+from workbench.widgets.state import State
+from workbench.widgets.tensile.grid import GridPane, show_beside_grid
+from workbench.widgets.tensile.lookup import GridLookup
+from workbench.widgets.tensile.shards import chosen_shard
+from workbench.widgets.tensile.solution import glance, kernel_name
+from workbench.widgets.views.base import View
+
+_CANDIDATES = 5
+_LIST_ADVICE = (
+    "One GEMM to a line, as in Look up, or as the hipblaslt-bench commands that HIPBLASLT_LOG_MASK=32 prints. "
+    "Or the path of such a file, or of a CSV with m, n and k."
+)
+
+
+class LibraryGrid(View):
+    """One table of the selected shard. The table and the plot share a selection of their own."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._showing: str | None = None
+        self._tables: dict[str, pl.DataFrame] = {}
+        self.shard = Choice("Shard", state.guard(lambda value: state.select([int(value)])), look="menu")
+        self.which = Choice("Table", state.guard(lambda _: self._show_table()), look="menu")
+        self.pane = GridPane(state, self._picked, self.which)
+        self.table = DataTable("Sizes", state.guard(self._picked))
+        self._content = split(column(self.shard, self.pane), column(self.table))
+        self._empty = markup.Html(markup.empty_state("No shard to draw", "Every shard of this library is missing."))
+
+    def refresh(self) -> None:
+        library = self.state.document
+        self._showing = name = chosen_shard(self.state)
+        self.children = [self._content if name else self._empty]
+        if name is None:
+            return
+        shards = library.table().filter("present")
+        options = {str(row_id): label for row_id, label in shards.select("id", "problem_type").rows()}
+        self.shard.offer(options, str(shards.filter(shard=name)["id"][0]))
+        set_visible(self.shard, len(options) > 1)
+        # Hidden while reading, so that a damaged shard is not shown with the last one's grid.
+        self._show_sizes(visible=False)
+        sizes = library.sizes(shard=name)
+        self._show_sizes(visible=True)
+        self._tables = size_tables(sizes) or {"none": sizes}
+        self.which.offer(list(self._tables), "")
+        self._show_table()
+
+    def select(self) -> None:
+        if chosen_shard(self.state) != self._showing:
+            self.refresh()
+
+    def _show_sizes(self, *, visible: bool) -> None:
+        set_visible(self.pane, visible)
+        set_visible(self.table, visible)
+
+    def _show_table(self) -> None:
+        sizes = self._tables[self.which.value]
+        show_beside_grid(self.table, sizes, ())
+        self.pane.show(sizes)
+
+    def _picked(self, ids: list[int]) -> None:
+        self.table.select(ids)
+        self.pane.select(ids)
+
+
+class LibraryLookup(GridLookup):
+    help = "Size, transposes, types, features: m=64 n=64 k=64 TN bf16 out=f32 bias. Add index=7400 to test a solution."
+
+    def example(self) -> str:
+        name = chosen_shard(self.state)
+        return f"m=1000 n=3000 k=1024 {example_options(store_of(self.state.document), name) if name else ''}".strip()
+
+    def answer(self, question: str) -> Sequence[object]:
+        library = self.state.document
+        answer = library.resolve(question)
+        if not isinstance(answer, Selection):
+            solution = library.solution(answer.index)
+            tone = markup.callout("good" if answer.found else "warn", answer.reason)
+            return [tone, glance(vars(solution)), kernel_name(solution.name)]
+        parts: list[object] = [markup.callout("good" if answer.found else "warn", answer.reason)]
+        if answer.steps:
+            parts += [markup.heading("How it got there"), markup.steps(answer.steps)]
+        if answer.found:
+            keywords = {"top": _CANDIDATES} | parse_keywords(question)
+            parts += self._candidates(library.select(**keywords))
+            del keywords["top"]
+            self._draw_table(answer, make_gemm(keywords).size[:2])
+        return [*parts, *map(markup.hint, answer.notes)]
+
+    def _candidates(self, answer: Selection) -> list[object]:
+        rows = [
+            (rank, solution.index, solution.tile, solution.split, table, ", ".join(map(str, key or ())))
+            for rank, (solution, table, key, *_) in enumerate(answer.candidates, 1)
+        ]
+        headings = ("#", "index", "tile", "split", "table", "row")
+        name = kernel_name(answer.candidates[0].solution.name)
+        return [markup.heading("Candidates, best first"), markup.grid(headings, rows), markup.heading("Name"), name]
+
+    def _draw_table(self, answer: Selection, asked: tuple[int, int]) -> None:
+        row_id = answer.candidates[0].row_id
+        for sizes in size_tables(self.state.document.sizes(shard=answer.shard)).values():
+            if row_id in sizes["id"]:
+                self.draw(sizes, Question(*asked, row_id))
+
+
+class CoverageView(View):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        run = state.guard(self.refresh)
+        self.gemms = Field("GEMMs", run, placeholder="m=1024 n=512 k=1024 TN Half\n4096x4096x1024 NN bf16", lines=6)
+        self.table = DataTable("Coverage", state.guard(lambda _: self._explain()))
+        self._summary, self._reason = markup.Html(), markup.Html()
+        self._empty = markup.Html(
+            markup.empty_state("No GEMMs listed", "Paste a model's GEMMs to see which are tuned.")
+        )
+        check = button("Check coverage", run, classes="wb-primary")
+        card = column(self.gemms, markup.Html(markup.hint(_LIST_ADVICE)), check, self._summary, self._reason)
+        self.children = [split(column(self._empty, self.table), styled(card, "wb-card"))]
+
+    def refresh(self) -> None:
+        self._show_list(listed=False)
+        if text := self.gemms.value.strip():
+            coverage = self.state.document.coverage(text)
+            summary = coverage.summary()
+            self.table.look = look_of(self.state)
+            self.table.show(coverage.table(), coverage.brief_columns(), selection=())
+            self.state.tell(None)
+            self._show_list(listed=True)
+            figures = markup.facts((figure.label, figure.value) for figure in summary.figures)
+            self._summary.show(markup.heading(summary.sentence), figures, *map(markup.hint, summary.notes))
+
+    def _show_list(self, *, listed: bool) -> None:
+        set_visible(self._empty, not listed)
+        set_visible(self.table, listed)
+        self._summary.show()
+        self._reason.show()
+
+    def _explain(self) -> None:
+        self._reason.show(*(markup.callout("plain", reason) for reason in self.table.selected_rows["reason"].head(1)))

@@ -1,0 +1,28 @@
+"""A look-up whose answer is also drawn on the grid."""
+
+import polars as pl
+
+from workbench.plots.tensile.grid import Question
+from workbench.widgets.parts.layout import set_visible, split, styled
+from workbench.widgets.state import State
+from workbench.widgets.tensile.grid import GridPane
+from workbench.widgets.views.lookup import LookupView
+
+
+class GridLookup(LookupView):
+    """`answer` calls `draw` when a row of a table gave the answer."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._drawn = False
+        self.pane = GridPane(state, caption="Each square is a tuned size, coloured by the tile of its kernel.")
+        self.children = [*self.children[:-1], styled(split(self.result, self.pane), "wb-halves")]
+
+    def ask(self) -> None:
+        self._drawn = False
+        super().ask()
+        set_visible(self.pane, self._drawn)
+
+    def draw(self, sizes: pl.DataFrame, asked: Question) -> None:
+        self.pane.show(sizes, asked=asked)
+        self._drawn = True

@@ -1,0 +1,60 @@
+"""The tabs of the three Tensile kinds."""
+
+from workbench.widgets.parts.table import Look
+from workbench.widgets.state import State
+from workbench.widgets.tensile.library import CoverageView, LibraryGrid, LibraryLookup
+from workbench.widgets.tensile.logic import LogicGrid, LogicLookup, SizeDetail
+from workbench.widgets.tensile.overrides import EntryDetail, OverridesLookup, ValidatorDetail, VerifyView
+from workbench.widgets.tensile.shards import ShardsView, TreeView
+from workbench.widgets.tensile.solution import BuiltSolutionDetail, ChangeDetail, SolutionDetail
+from workbench.widgets.views.base import Screen, Tab
+from workbench.widgets.views.browse import BrowseView
+from workbench.widgets.views.charts import ChartsView
+from workbench.widgets.views.compare import CompareView
+
+_SIZES_LOOK = Look(
+    headings={"depth_u": "depth", "before_tile": "tile before", "after_tile": "tile after"},
+    tones={
+        "state": {"loaded": "good", "missing": "bad", "unreadable": "bad"},
+        "outcome": {"exact": "good", "grid": "plain", "unanswered": "bad"},
+    },
+)
+
+
+def _overrides_look(state: State) -> Look:
+    return Look(
+        headings={"transposes": "AB", "dtype": "type", "effective_index": "runs", "after_ms": "time", "ratio": "moved"},
+        texts={"winner": lambda winner: winner.removeprefix("Gemm_")},
+        tones={"status": {"ok": "good", "stale": "bad", "unfit": "bad", "hidden": "warn", "unchecked": "plain"}},
+        swatches={"winner": state.palette.learn(state.document.table()["winner"])},
+    )
+
+
+_COMPARE = Tab("Compare", lambda state: CompareView(state, ChangeDetail, details_first=True))
+_LIBRARY_TABS = (
+    Tab("Shards", ShardsView),
+    _COMPARE,
+    Tab("Grid", LibraryGrid),
+    Tab("Solutions", lambda state: BrowseView(state, {"solutions": BuiltSolutionDetail}, ["solutions"])),
+    Tab("Tree", TreeView),
+    Tab("Look up", LibraryLookup),
+    Tab("Coverage", CoverageView),
+)
+_LOGIC_TABS = (
+    Tab("Sizes", lambda state: BrowseView(state, {"sizes": SizeDetail, "solutions": SolutionDetail})),
+    _COMPARE,
+    Tab("Grid", LogicGrid),
+    Tab("Look up", LogicLookup),
+)
+_OVERRIDES_TABS = (
+    Tab("Entries", lambda state: BrowseView(state, {"entries": EntryDetail, "validators": ValidatorDetail})),
+    Tab("Compare", CompareView),
+    Tab("Timings", lambda state: ChartsView(state, ["m", "n", "k", "winner", "time_ms"])),
+    Tab("Look up", OverridesLookup),
+    Tab("Library", VerifyView),
+)
+SCREENS = {
+    "tensile-library": Screen(_LIBRARY_TABS, lambda _: _SIZES_LOOK, checks_eagerly=False),
+    "tensile-logic": Screen(_LOGIC_TABS, lambda _: _SIZES_LOOK),
+    "gemm-overrides": Screen(_OVERRIDES_TABS, _overrides_look),
+}
