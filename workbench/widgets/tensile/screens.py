@@ -14,6 +14,7 @@ from workbench.widgets.views.compare import CompareView
 
 _SIZES_LOOK = Look(
     headings={"depth_u": "depth", "before_tile": "tile before", "after_tile": "tile after"},
+    missing={"perf": "not recorded"},
     tones={
         "state": {"loaded": "good", "missing": "bad", "unreadable": "bad"},
         "outcome": {"exact": "good", "grid": "plain", "unanswered": "bad"},

@@ -12,7 +12,7 @@ from workbench.widgets.screens import look_of
 from workbench.widgets.state import State
 from workbench.widgets.views.base import View
 
-_INDENT = "\u2002\u2002"
+_INDENT = "    "
 _NODES = {
     "Hardware": "Tries its rows in order, by GPU.",
     "ProblemMap": "Branches on whether A and B are transposed.",

@@ -60,7 +60,7 @@ class OverridesDiff(Diff[Overrides]):
         )
         return table.select(
             *("id", "problem", "change", what.alias("what_changed"), *_DESCRIBING, before, after),
-            *("before_ms", "after_ms", "ratio"),
+            *("before_ms", "after_ms", (pl.col("after_ms") - pl.col("before_ms")).alias("delta_ms"), "ratio"),
             pl.when(pl.col("ratio").is_not_null()).then(pl.lit("inconclusive")).alias("verdict"),
             "before_id",
         )
