@@ -20,9 +20,9 @@ _NO_GPU = "A config does not record its GPU or driver: check that the runs are c
 _ENGINE_DIFFERS = pl.col("before_engine_id") != pl.col("after_engine_id")
 
 
-def _first_entries(config: Document) -> pl.DataFrame:
+def _first_entries(config: Document, *columns: str | pl.Expr) -> pl.DataFrame:
     """Of entries for one problem, only the first ever applies."""
-    return config.table().filter(pl.col("problem").is_first_distinct())
+    return config.table().lazy().filter(pl.col("problem").is_first_distinct()).select(columns).collect()
 
 
 class ConfigDiff(Diff[Config]):
@@ -59,7 +59,7 @@ class ConfigDiff(Diff[Config]):
     def _paired(self) -> pl.DataFrame:
         columns = ("id", "index", "problem", "op", "engine", "engine_id", "knobs", "min_time_ms")
         old, new = (
-            _first_entries(c).select(*columns, scatter=comparability.SCATTER) for c in (self.before, self.after)
+            _first_entries(c, *columns, comparability.SCATTER.alias("scatter")) for c in (self.before, self.after)
         )
         return pair(old, new, ["problem"])
 
@@ -72,7 +72,10 @@ class ConfigDiff(Diff[Config]):
     def _side(self, name: str, config: Config, repeats: tuple[Document, ...]) -> Side:
         own = self._paired.select("id", "problem", engine_id=f"{name}_engine_id", min_time_ms=f"{name}_min_time_ms")
         problems = own.select("problem")
-        others = (problems.join(_first_entries(r), on="problem", how="left", maintain_order="left") for r in repeats)
+        others = (
+            problems.join(_first_entries(r, "problem", "min_time_ms"), on="problem", how="left", maintain_order="left")
+            for r in repeats
+        )
         times = times_of(config) if times_of(self.before) and times_of(self.after) else None
         runs = [table["min_time_ms"] for table in (own, *others)]
         return Side(runs, self._paired[f"{name}_scatter"], times.medians_behind(own) if times else None)

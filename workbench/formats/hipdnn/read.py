@@ -4,13 +4,13 @@ import difflib
 import json
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
 
 from workbench.core.errors import ReadError
-from workbench.core.source import Encoding, Source
+from workbench.core.source import Encoding, Source, line_at
 from workbench.core.units import shorten
 from workbench.formats.hipdnn.content import CURRENT_VERSION, Content, FileFault
 from workbench.formats.hipdnn.entry import whole_number
@@ -20,6 +20,20 @@ from workbench.formats.hipdnn.text.layout import Layout
 
 _ENTRIES = "engine_overrides"
 _SHAPE = 'A config is {"version": 2, "engine_overrides": [entries]}. hipDNN ignores the file as it is.'
+
+
+class _TunerRoot(msgspec.Struct, forbid_unknown_fields=True):
+    version: Literal[1, 2]
+    engine_overrides: list[msgspec.Raw]
+
+
+class _Root(NamedTuple):
+    """`entries` is None where they are not written as a list."""
+
+    version: int
+    list_start: int
+    entries: list[msgspec.Raw] | None
+    faults: tuple[FileFault, ...] = ()
 
 
 def recognises(source: Source) -> bool:
@@ -50,6 +64,25 @@ def parse(file: str, text: bytes, encoding: Encoding) -> Content:
 
 
 def _parse(file: str, text: bytes, valid: bytes, encoding: Encoding, found: list[dialect.Misspelling]) -> Content:
+    version, start, entries, faults = _usual_root(valid) or _any_root(file, text, valid)
+    if entries is None:
+        return parse(file, _with_list(file, text, valid), encoding)
+    rows = build_rows(entries, range(len(entries)), version)
+    faults = (*_spelling_faults(text, encoding, found), *faults)
+    return Content(Layout.cut(text, valid, start, entries), rows, version, len(entries), encoding, faults)
+
+
+def _usual_root(valid: bytes) -> _Root | None:
+    """The tuner's own form, read in one pass over the text instead of two."""
+    try:
+        root = msgspec.json.decode(valid, type=_TunerRoot)
+    except msgspec.ValidationError:
+        return None
+    entries = root.engine_overrides
+    return _Root(root.version, valid.rindex(b"[", 0, _offset(entries[0], valid)), entries) if entries else None
+
+
+def _any_root(file: str, text: bytes, valid: bytes) -> _Root:
     try:
         root = msgspec.json.decode(valid, type=dict[str, msgspec.Raw])
     except msgspec.ValidationError:
@@ -60,18 +93,13 @@ def _parse(file: str, text: bytes, valid: bytes, encoding: Encoding, found: list
         close = difflib.get_close_matches(_ENTRIES, others, n=1)
         raise ReadError(file, f"there is no {_ENTRIES}" + (f", only {close[0]!r}" if close else ""), _SHAPE, 1)
     start = _offset(root[_ENTRIES], valid)
-    if valid[start] != ord("["):
-        listed = _as_list(file, root[_ENTRIES], text, start)
-        return parse(file, text[:start] + listed + text[start + len(root[_ENTRIES]) :], encoding)
-
-    entries = msgspec.json.decode(root[_ENTRIES], type=list[msgspec.Raw])
-    version, faults = _version(others), list(_spelling_faults(text, encoding, found))
-    if "version" in root and type(others["version"]) is not int:
-        written = shorten(json.dumps(others["version"]), 20)
-        line = text.count(b"\n", 0, _offset(root["version"], valid)) + 1
-        faults.append(FileFault("version-type", f"the version {written}", line, type(others["version"]) is float))
-    rows = build_rows(entries, range(len(entries)), version)
-    return Content(Layout.cut(text, valid, start, entries), rows, version, len(entries), encoding, tuple(faults))
+    entries = msgspec.json.decode(root[_ENTRIES], type=list[msgspec.Raw]) if valid[start] == ord("[") else None
+    if type(others.get("version", 1)) is int:
+        return _Root(_version(others), start, entries)
+    written = shorten(json.dumps(others["version"]), 20)
+    line = line_at(text, _offset(root["version"], valid))
+    fault = FileFault("version-type", f"the version {written}", line, type(others["version"]) is float)
+    return _Root(_version(others), start, entries, (fault,))
 
 
 def _offset(part: msgspec.Raw, whole: bytes) -> int:
@@ -80,17 +108,16 @@ def _offset(part: msgspec.Raw, whole: bytes) -> int:
     return int(inner - outer)
 
 
-def _as_list(file: str, entries: msgspec.Raw, text: bytes, start: int) -> bytes:
+def _with_list(file: str, text: bytes, valid: bytes) -> bytes:
     """hipDNN also takes null, or an object's values by key. An edit writes them as the list that they mean."""
-    if bytes(entries) == b"null":
-        return b"[]"
-    if text[start] != ord("{"):
-        raise ReadError(file, f"{_ENTRIES} is not a list", _SHAPE, text.count(b"\n", 0, start) + 1)
-    members = msgspec.json.decode(entries, type=dict[str, msgspec.Raw])
-    whole = bytes(entries)
-    spans = ((start + _offset(members[key], entries), len(members[key])) for key in sorted(members))
-    separator = b",\n    " if b"\n" in whole else b", "
-    return b"[" + separator.join(text[at : at + length] for at, length in spans) + b"]"
+    entries = msgspec.json.decode(valid, type=dict[str, msgspec.Raw])[_ENTRIES]
+    start, whole = _offset(entries, valid), bytes(entries)
+    if whole != b"null" and not whole.startswith(b"{"):
+        raise ReadError(file, f"{_ENTRIES} is not a list", _SHAPE, line_at(text, start))
+    members = {} if whole == b"null" else msgspec.json.decode(whole, type=dict[str, msgspec.Raw])
+    spans = ((start + _offset(members[key], whole), len(members[key])) for key in sorted(members))
+    listed = (b",\n    " if b"\n" in whole else b", ").join(text[at : at + length] for at, length in spans)
+    return text[:start] + b"[" + listed + b"]" + text[start + len(whole) :]
 
 
 def _version(root: dict[str, Any]) -> int:

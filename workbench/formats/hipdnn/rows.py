@@ -5,11 +5,12 @@ An entry as the tuner writes it is decoded straight into typed structs. Any othe
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 import polars as pl
 from msgspec.structs import astuple
 
@@ -33,10 +34,7 @@ class _Strict(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     """Unknown fields would be skipped unchecked, and may hold a number that hipDNN rejects."""
 
 
-class _Knob(_Strict):
-    knob_id: str
-    value: _Int | float | str | bool | None
-    type: str = ""
+_NO_KNOBS = msgspec.Raw(b"[]")
 
 
 class _Metadata(_Strict):
@@ -54,7 +52,8 @@ class _Metadata(_Strict):
     mode: str | None = None
     timestamp: str | None = None
     measured_engine_name: str | None = None
-    knobs: tuple[_Knob, ...] = ()
+    # Left as text: few lists are distinct, and each of those is parsed once.
+    knobs: msgspec.Raw = _NO_KNOBS
 
 
 class _Tensor(_Strict):
@@ -92,20 +91,24 @@ def build_rows(entries: Sequence[EntryText], ids: Sequence[int], version: int) -
     starts = range(0, max(len(entries), 1), _BATCH)
     batches = [_batch(entries[start : start + _BATCH], version) for start in track(starts, "Reading", len(starts))]
     rows = stack(batches).rechunk()
-    names = pl.concat([rows["engine_name"], rows["measured_engine_name"]]).drop_nulls().unique().to_list()
-    labels = [engine_label(name) for name in names]
-    numbers = [engine_id(name) for name in names]
-    id_of = {"old": names, "new": numbers, "return_dtype": pl.Int64}
-    own_id = pl.col("engine_name").replace_strict(**id_of)  # type: ignore[arg-type]
-    measured_id = pl.col("measured_engine_name").replace_strict(**id_of, default=None)  # type: ignore[arg-type]
+    names = rows["engine_name"]
+    own_ids = _mapped(names, engine_id, pl.Int64)
+    measured = rows["measured_engine_name"]
+    if measured.count():
+        measured = measured.clone().scatter((_mapped(measured, engine_id, pl.Int64) == own_ids).arg_true(), None)
     return rows.with_columns(
-        pl.when(measured_id != own_id).then("measured_engine_name").alias("measured_engine_name"),
-        pl.coalesce("key", "problem").alias("key") if version < 2 else pl.col("problem").alias("key"),
-        pl.col("mode").replace("auto", "standard"),
-        id=pl.Series(ids, dtype=pl.Int64),
-        engine=pl.col("engine_name").replace_strict(names, labels, return_dtype=pl.String),
-        engine_id=own_id,
+        measured,
+        rows["key" if version < 2 else "problem"].alias("key"),
+        rows["mode"].replace("auto", "standard"),
+        pl.Series("id", np.asarray(ids, dtype=np.int64)),
+        _mapped(names, engine_label, pl.String).alias("engine"),
+        own_ids.alias("engine_id"),
     )
+
+
+def _mapped(names: pl.Series, function: Callable[[str], object], dtype: type[pl.DataType]) -> pl.Series:
+    distinct = names.drop_nulls().unique()
+    return names.replace_strict(distinct, pl.Series(map(function, distinct), dtype=dtype)).cast(dtype)
 
 
 def stack(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -133,7 +136,7 @@ def _batch(entries: Sequence[EntryText], version: int) -> pl.DataFrame:
         metadata.append(astuple(measured))
 
     columns = [*zip(*own, strict=True), *zip(*metadata, strict=True)] or [()] * (len(_OWN) + len(METADATA))
-    columns[-1] = tuple(map(_knobs_text, columns[-1]))
+    columns[-1] = tuple(map(_knobs_text, map(bytes, columns[-1])))
     series = [
         pl.Series(name, values, dtype) for (name, dtype), values in zip((_OWN | METADATA).items(), columns, strict=True)
     ]
@@ -183,7 +186,7 @@ def _any_row(text: EntryText, version: int) -> tuple[tuple[Any, ...], _Metadata,
     measured = _Metadata()
     for name, value in (older | rule.metadata).items():
         if name in _METADATA_TYPES:
-            setattr(measured, name, _any_knobs(value) if name == "knobs" else _converted(name, value))
+            setattr(measured, name, msgspec.json.encode(value) if name == "knobs" else _converted(name, value))
     unknown = {k: v for k, v in rule.metadata.items() if k not in _RESERVED and k.isidentifier() and k[0] != "_"}
     return row, measured, unknown
 
@@ -198,15 +201,12 @@ def _converted(name: str, value: Any) -> Any:
         return None
 
 
-def _any_knobs(value: Any) -> tuple[_Knob, ...]:
-    if isinstance(value, dict):
-        return tuple(_Knob(name, setting) for name, setting in value.items())
-    knobs = [knob for knob in value if isinstance(knob, dict)] if isinstance(value, list) else []
-    return tuple(_Knob(str(knob.get("knob_id")), knob.get("value")) for knob in knobs)
-
-
-def _knobs_text(knobs: tuple[_Knob, ...]) -> str | None:
-    return " ".join([f"{knob.knob_id}={knob.value}" for knob in knobs]) if knobs else None
+@lru_cache(maxsize=4096)
+def _knobs_text(text: bytes) -> str | None:
+    value = dialect.loads(text)
+    listed = [knob for knob in value if isinstance(knob, dict)] if isinstance(value, list) else []
+    pairs = value.items() if isinstance(value, dict) else [(knob.get("knob_id"), knob.get("value")) for knob in listed]
+    return " ".join(f"{name}={setting}" for name, setting in pairs) or None
 
 
 def _extra_column(name: str, values: list[Any]) -> pl.Series:

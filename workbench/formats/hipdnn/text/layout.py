@@ -14,6 +14,7 @@ from workbench.formats.hipdnn.text.serialise import serialise
 EntryText = bytes | msgspec.Raw
 
 _BETWEEN = re.compile(rb"[\s,]*")
+_BLOCK = 64
 
 
 @dataclass(frozen=True)
@@ -28,20 +29,19 @@ class Layout:
     @classmethod
     def cut(cls, text: bytes, valid: bytes, list_start: int, entries: Sequence[msgspec.Raw]) -> "Layout":
         """`entries` were parsed from `valid`, which is `text` with stand-ins for its misspellings."""
-        position = list_start + 1
-        gaps, own = [], []
-        gap = b""
+        start = _after_gap(valid, list_start + 1) if entries else list_start + 1
+        if valid is text and len(entries) > 1:
+            first_end = start + len(entries[0])
+            gap = text[first_end : _after_gap(text, first_end)]
+            if end := _end_if_evenly_spaced(text, start, entries, gap):
+                return cls(text[:start], tuple(entries), (gap,) * (len(entries) - 1), text[end:])
+        own, gaps, end = [], [], start
         for entry in entries:
-            # Nearly every gap is the same as the last, and can share its bytes.
-            if not (text.startswith(gap, position) and text.startswith(b"{", position + len(gap))):
-                between = _BETWEEN.match(valid, position)
-                gap = text[position : between.end() if between else position]
-            gaps.append(gap)
-            position += len(gap) + len(entry)
-            if valid is not text:
-                own.append(text[position - len(entry) : position])
-        head = text[: list_start + 1] + b"".join(gaps[:1])
-        return cls(head, tuple(own or entries), tuple(gaps[1:]), text[position:])
+            position = _after_gap(valid, end)
+            gaps.append(text[end:position])
+            end = position + len(entry)
+            own.append(entry if valid is text else text[position:end])
+        return cls(text[:start], tuple(own), tuple(gaps[1:]), text[end:])
 
     def join(self) -> bytes:
         pieces: list[EntryText] = [self.head] * max(2 * len(self.entries), 1)
@@ -81,3 +81,18 @@ class Layout:
             bytes(entry).count(b"\n") + gap.count(b"\n") for entry, gap in zip(self.entries, self.gaps, strict=False)
         )
         return list(accumulate(steps, initial=self.head.count(b"\n") + 1))
+
+
+def _after_gap(text: bytes, position: int) -> int:
+    gap = _BETWEEN.match(text, position)
+    return gap.end() if gap else position
+
+
+def _end_if_evenly_spaced(text: bytes, start: int, entries: Sequence[msgspec.Raw], gap: bytes) -> int | None:
+    """A program's output has one gap throughout, and comparing blocks of it is far faster than walking it."""
+    for first in range(0, len(entries), _BLOCK):
+        block = gap.join([*([b""] if first else []), *entries[first : first + _BLOCK]])
+        if not text.startswith(block, start):
+            return None
+        start += len(block)
+    return start

@@ -1,0 +1,103 @@
+import os
+import stat
+
+import pytest
+
+import workbench as wb
+from tests.support.configs import CONV, MATMUL, entry, text_of
+from workbench.core.changed_lines import changed_lines
+from workbench.core.errors import SaveConflict, SaveRefused, WouldOverwrite
+
+TEXT = text_of(entry(CONV, "A"), entry(MATMUL, "A"))
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "config.json").write_text(TEXT)
+    return tmp_path / "config.json"
+
+
+def test_save_undo_save_is_no_conflict(path):
+    original = wb.load(path)
+    original.set_engine(0, "B").save()
+    assert wb.load(path).table()["engine"][0] == "B"
+    original.save()
+    assert path.read_text() == TEXT
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_another_programs_write_is_a_conflict_even_at_the_same_size_and_time(path):
+    edited, before = wb.load(path).set_engine(0, "B"), path.stat()
+    path.write_text(TEXT.replace('"A"', '"Z"'))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    with pytest.raises(SaveConflict, match="changed on disk"):
+        edited.save()
+    assert '"Z"' in path.read_text()
+    edited.save(overwrite=True)
+    assert path.read_bytes() == edited.to_bytes()
+
+
+def test_save_as_asks_before_replacing_and_then_follows_the_new_file(path):
+    other = path.with_name("other.json")
+    other.write_text("precious")
+    document = wb.load(path)
+    with pytest.raises(WouldOverwrite):
+        document.save(other)
+    assert other.read_text() == "precious"
+    document.save(other, overwrite=True)
+    assert document.set_engine(0, "B").save() == other
+    assert path.read_text() == TEXT
+
+
+def test_the_mode_and_a_symlink_are_kept(path):
+    path.chmod(0o640)
+    link = path.with_name("link.json")
+    link.symlink_to(path.name)
+    wb.load(link).set_engine(0, "B").save()
+    assert link.is_symlink()
+    assert (stat.S_IMODE(path.stat().st_mode), '"B"' in path.read_text()) == (0o640, True)
+
+
+def test_version_1_needs_an_upgrade_and_is_then_kept_beside(path):
+    old = text_of(entry(CONV), version=1)
+    path.write_text(old)
+    path.with_name("config.json.v1.bak").write_text("an earlier backup")
+    with pytest.raises(SaveRefused, match="upgrade"):
+        wb.load(path).save()
+    upgraded = wb.load(path).upgrade()
+    upgraded.save()
+    upgraded.set_engine(0, "B").save()
+    backups = {file.name: file.read_text() for file in path.parent.glob("*.bak*")}
+    assert backups == {"config.json.v1.bak": "an earlier backup", "config.json.v1.bak.1": old}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("// note\n" + TEXT, "repair"), (text_of(None), "Edit or delete"), (text_of(entry(CONV), version=3), "read-only")],
+)
+def test_what_hipdnn_would_not_read_is_not_saved(path, text, words):
+    path.write_text(text)
+    with pytest.raises(SaveRefused, match=words):
+        wb.load(path).save(path.with_name("copy.json"))
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("target", ["missing/config.json", ".", "nul\0"])
+def test_an_unusable_target_is_our_own_error(path, target):
+    with pytest.raises(SaveRefused):
+        wb.load(path).save(path.parent / target)
+
+
+def test_the_preview_shows_each_change_with_its_line():
+    old = "".join(f"line {n}\n" for n in range(1, 2001))
+    new = old.replace("line 5\n", "five\n").replace("line 1900\n", "")
+    lines = changed_lines(old.encode(), new.encode())
+    assert [line for line in lines if line[0] != " "] == [
+        "@@ line 2",
+        "-line 5",
+        "+five",
+        "@@ line 1,897",
+        "-line 1900",
+    ]
+    assert changed_lines(old.encode(), old.encode()) == []
+    assert changed_lines(old.encode(), old.upper().encode(), limit=10)[-1] == "@@ and more"
