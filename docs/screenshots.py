@@ -1,0 +1,54 @@
+"""Remakes the pictures of the manual, in a real JupyterLab: `make screenshots`."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from tests.support import chromium
+from tests.support.lab import Lab, lab_server
+from tests.support.paths import SAMPLES
+
+IMAGES = Path(__file__).with_name("images")
+BASE = "measured/h100_device_run1.json"
+
+
+def compare(lab: Lab) -> None:
+    lab.show(BASE, "measured/h200_device_run1.json").rows("Changes").nth(1).click()
+
+
+def review(lab: Lab) -> None:
+    lab.show(BASE, "measured/h100_contended.json").theme("Dark")
+    lab.field("Chart").select_option("Difference")
+    lab.sees("median +")
+
+
+def entry(lab: Lab) -> None:
+    lab.show(BASE).rows("Entries").nth(4).click()
+    lab.sees("The runner-up")
+
+
+def save(lab: Lab) -> None:
+    entry(lab)
+    lab.field("Engine").select_option(index=1)
+    lab.sees("1 unsaved")
+    lab.click("Save…")
+    lab.sees("Lines that change")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+        browser = chromium.launch(playwright)
+        for scene in (compare, review, entry, save):
+            with lab_server(Path(home, scene.__name__)) as server:
+                lab = Lab(browser, server, {"width": 1540, "height": 768})
+                shutil.copytree(SAMPLES, lab.folder, dirs_exist_ok=True)
+                scene(lab)
+                lab.screenshot(IMAGES / f"{scene.__name__}.png")
+                lab.assert_clean()
+                lab.close()
+
+
+if __name__ == "__main__":
+    main()

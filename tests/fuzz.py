@@ -1,0 +1,82 @@
+"""Damages the samples at random, and reports every error that is not a `WorkbenchError`. Not run in CI.
+
+python -m tests.fuzz SECONDS [SEED] [PART OF A SAMPLE'S PATH]
+"""
+
+import contextlib
+import random
+import re
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+import workbench as wb
+from tests.support.paths import MEASURED, SAMPLES
+from workbench.core.source import Source
+from workbench.formats.loading import load_source
+from workbench.report import model, text
+
+NOISE = b'null true [] {} "" -1 0 1.5 1e999 1e308 NaN 99999999999999999999 "a" "\\ud800" , ; : " [ { ] } /* // \xff \0 \n * &a'.split(b" ")
+TOKEN = re.compile(rb'"[^"\n]*"|[\w.+-]+|\[[^\[\]]*\]|\{[^{}]*\}')
+
+
+def damaged(data, rng):
+    for _ in range(rng.randint(1, 3)):
+        tokens = list(TOKEN.finditer(data))
+        start = rng.randrange(len(data) + 1)
+        end = start + rng.choice([0, 1, 1, 30, len(data)])
+        if tokens and rng.random() < 0.75:
+            start, end = rng.choice(tokens).span()
+        patch = rng.choice(tokens)[0] if tokens and rng.random() < 0.3 else rng.choice([b"", *NOISE])
+        data = data[:start] + patch + data[end:]
+    return data
+
+
+def exercise(document, original):
+    steps = [
+        lambda: [document.table(name) for name in document.table_names],
+        lambda: text.text(model.check_report({document: document.check()})),
+        lambda: (document.save_refusal(), text.text(model.document_report(document))),
+        lambda: text.text(model.diff_report(wb.diff(original, document), gate=True)),
+        lambda: document.repair().upgrade().to_bytes(),
+        lambda: wb.merge(original, document, policy="theirs").document.to_bytes(),
+        lambda: document.resolve(original.table()["problem"][0]).reason,
+    ]
+    if document.kind == "hipdnn":
+        steps += [
+            lambda: document.set_engine(0, "A").reorder_tensors(0, [1, 0]).set_wildcard(0, 0, 1).check(),
+            lambda: document.set_problem(0, "matmul a=1 b=2").delete_entry(1).add_entry("matmul a=1 b=1", "A").check(),
+        ]
+    for step in steps if "problem" in original.table().columns else steps[:-1]:
+        with contextlib.suppress(wb.WorkbenchError):
+            step()
+
+
+def main(seconds="60", seed="0", part=""):
+    rng, seeds, seen, tried = random.Random(int(seed)), [], set(), 0
+    for path in sorted(SAMPLES.rglob("*")):
+        with contextlib.suppress(wb.WorkbenchError):
+            if path.is_file() and path.parent != MEASURED and part in str(path):
+                seeds.append((path, wb.load(path)))
+    deadline = time.monotonic() + float(seconds)
+    while time.monotonic() < deadline:
+        path, original = rng.choice(seeds)
+        data, tried = damaged(path.read_bytes(), rng), tried + 1
+        try:
+            with contextlib.suppress(wb.WorkbenchError):
+                exercise(load_source(Source(path.name, data, path)), original)
+        except Exception as error:
+            place = [frame for frame in traceback.extract_tb(error.__traceback__) if "workbench" in frame.filename][-1:]
+            if (key := str(place)) not in seen:
+                seen.add(key)
+                with tempfile.NamedTemporaryFile(prefix="fuzz-", suffix=f"-{path.name}", delete=False) as kept:
+                    kept.write(data)
+                print(f"{kept.name}: {error!r:.200} at {key}", flush=True)
+    print(f"{tried:,} inputs, {len(seen)} distinct failures")
+    return bool(seen)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

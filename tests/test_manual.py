@@ -1,0 +1,75 @@
+"""The notebooks and the examples in the docs run, and the docs keep up with the code."""
+
+import re
+import shlex
+import shutil
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+import workbench as wb
+from tests.support.lab import isolated_environment
+from tests.support.paths import ROOT, SAMPLES
+from workbench.cli import main
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python") or blocks(p, "sh")], ids=lambda page: page.stem)
+def test_examples_run(page, samples, monkeypatch):
+    monkeypatch.chdir(samples.parent)
+    namespace = {}
+    for block in blocks(page, "python"):
+        exec(compile(block, page.name, "exec"), namespace)
+    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+        if line.startswith("workbench "):
+            assert main(shlex.split(line, comments=True)[1:]) != 2, line
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+
+
+@pytest.mark.parametrize(
+    "sample",
+    [
+        "hipdnn/wildcards.json",
+        "hipdnn/autotune.log",
+        "rocfft/gfx90a_after.dat",
+        "rocsparse/after.json",
+        "tensile/library",
+        "tensile/logic_after.yaml",
+        "tensile/tuning.txt",
+    ],
+)
+def test_every_public_name_is_documented(sample):
+    """A public name is a promise, so none may appear by accident."""
+    document = wb.load(SAMPLES / sample)
+    pages = ("python.md", f"formats/{type(document).__module__.split('.')[2]}.md")
+    spans = re.findall(r"`([^`\n]+)`", "".join((ROOT / "docs" / page).read_text() for page in pages))
+    names = {*wb.__all__, *wb.hipdnn.__all__, *dir(document), *dir(wb.diff(document, document))}
+    assert {name for name in names if name[0] != "_"} - set(re.findall(r"\w+", " ".join(spans))) == set()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
+def test_notebooks_run(path, samples):
+    folder = shutil.copytree(path.parent, samples.parent / "notebooks")
+    notebook = nbformat.read(path, 4)
+    assert not any(cell.get("outputs") for cell in notebook.cells), "Clear the outputs before committing."
+    NotebookClient(notebook, timeout=180).execute(cwd=folder, env=isolated_environment(samples.parent))
+    # An error in a widget's callback is shown in the widget, and does not fail its cell.
+    shown = nbformat.writes(notebook)
+    assert not re.search("Traceback|failed unexpectedly|wb-callout wb-bad\\W+/", shown)
