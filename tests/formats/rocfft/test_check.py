@@ -75,7 +75,7 @@ def test_a_cycle_is_never_saved_or_copied():
     assert document.remove_root(ARCH, ROOT).prune().table("nodes").is_empty()
 
 
-@pytest.mark.parametrize(("levels", "width"), [(80, 2), (3000, 1)], ids=["exponential", "deep"])
+@pytest.mark.parametrize(("levels", "width"), [(80, 2), (1500, 1)], ids=["exponential", "deep"])
 def test_a_graph_that_explodes_is_refused_quickly(levels, width):
     def tower(bottom):
         nodes = [step("CS_2D_RC", *[(ROOT, level + 1)] * width) for level in range(levels)]

@@ -70,3 +70,8 @@ def test_tokens_are_decoded_into_columns():
         "istride": [1],
     }
     assert parts.items() <= row.items()
+
+
+def test_a_minimal_token_is_told_of_the_full_one_that_could_win():
+    assert FULL in MAP.resolve("64_sp_ip_complex").notes[0]
+    assert not MAP.resolve("64 batch=2").notes

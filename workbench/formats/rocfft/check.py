@@ -5,6 +5,7 @@ from functools import cached_property
 
 from workbench.core.findings import Finding, Severity, abridged
 from workbench.core.limits import limits
+from workbench.core.progress import track
 from workbench.core.units import count
 from workbench.formats.rocfft import tokens
 from workbench.formats.rocfft.check_text import WHOLE_FILE, text_findings
@@ -78,7 +79,7 @@ class _Checker:
         graph = self.graph
         for key, entry in graph.entries.items():
             yield from (self._finding(key.top, fault, str(key)) for fault in _entry_faults(key.token, entry.nodes))
-        for ref, node in graph.nodes.items():
+        for ref, node in track(graph.nodes.items(), "Checking nodes", len(graph.nodes)):
             faults = self._kernel_faults(ref, node) if node.is_kernel else self._step_faults(ref, node)
             yield from (self._finding(ref, fault, str(ref)) for fault in dict.fromkeys(faults))
         for parent, child in graph.cycles:

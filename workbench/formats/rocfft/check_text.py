@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from workbench.core.errors import Remedy
 from workbench.core.findings import Finding, Severity
+from workbench.core.progress import track
 from workbench.core.units import count
 from workbench.formats.rocfft import mend
 from workbench.formats.rocfft.content import Content
@@ -30,7 +31,7 @@ def obstacles(content: Content, graph: Graph) -> Iterator[Finding]:
         yield Finding("encoding", "error", message, WHOLE_FILE, "Repair turns it into UTF-8.", fix="repair")
     if fault := content.frame_misreading:
         yield Finding(fault.code, "error", fault.message, WHOLE_FILE, _REPAIR, fix="repair")
-    for entry in content.entries:
+    for entry in track(content.entries, "Checking entries", len(content.entries)):
         if fault := entry.misreading:
             row = root_id(entry.key) if graph.is_root(entry.key.top) else None
             remedy = _REMEDIES.get(fault.code, _REPAIR)

@@ -7,6 +7,7 @@ import polars as pl
 
 from workbench.core.diff import Diff, change_column, pair
 from workbench.core.errors import LimitExceeded, WorkbenchError
+from workbench.core.parallel import collector_paused
 from workbench.formats.rocfft.compare import Pair, side_by_side, what_changed
 from workbench.formats.rocfft.document import SolutionMap, graph_of
 from workbench.formats.rocfft.graph import every_field
@@ -44,6 +45,7 @@ class MapDiff(Diff[SolutionMap]):
         if gpus := self._gpus:
             yield f"The maps are for different GPUs, {gpus[0]} and {gpus[1]}. Their roots are compared by token."
 
+    @collector_paused()
     def _build_table(self, name: str) -> pl.DataFrame:
         paired = pair(self._side(self.before), self._side(self.after), ["slot", "problem"])
         paired = paired.with_columns(

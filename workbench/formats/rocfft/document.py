@@ -12,6 +12,7 @@ from workbench.core.document import Document
 from workbench.core.edits import Edit
 from workbench.core.errors import EditError, SaveRefused, WorkbenchError
 from workbench.core.findings import Finding
+from workbench.core.parallel import collector_paused
 from workbench.core.summary import Summary, counted
 from workbench.core.units import count
 from workbench.core.validation import validated
@@ -52,6 +53,7 @@ class SolutionMap(Document):
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         return (*(["arch"] if len(self._graph.archs) > 1 else []), *tables.BRIEF[name or "roots"])
 
+    @collector_paused()
     def summary(self) -> Summary:
         graph = self._graph
         kernels = [ref for ref, node in graph.nodes.items() if node.kernel_key]
@@ -189,11 +191,13 @@ class SolutionMap(Document):
     def _obstacle(self) -> Finding | None:
         return next(obstacles(self._content, self._graph), None)
 
+    @collector_paused()
     def _build_table(self, name: str) -> pl.DataFrame:
         return _TABLES[name](self._graph)
 
+    @collector_paused()
     def _check(self) -> Iterable[Finding]:
-        return check.findings(self._content, self._graph)
+        return list(check.findings(self._content, self._graph))
 
     def _with(self, content: Content, description: str, method: str, /, *args: object, **keywords: object) -> Self:
         if content is self._content:

@@ -21,6 +21,12 @@ class Draft:
     def _signatures(self) -> dict[Ref, bytes]:
         return dict(self._graph.signatures(interchangeable))
 
+    @cached_property
+    def _options(self) -> dict[tuple[Key, bytes], int]:
+        """The first option that holds each tree. A root is never reused as a step."""
+        reusable = (ref for ref in reversed(self._graph.nodes) if not self._graph.is_root(ref))
+        return {(ref.key, self._signatures[ref]): ref.option for ref in reusable}
+
     def add(self, key: Key, node: Node, *, root: bool = False, dedupe: bool = True) -> int:
         """Add a node as rocFFT does, and return its option."""
         nodes = self._nodes(key)
@@ -32,9 +38,9 @@ class Draft:
             return 0
         below = (self._signatures.get(p.within(key.arch), b"missing") for p in node.solution_childnodes)
         mark = signature(node, below, interchangeable)
-        for option in range(node.solves_problem, len(nodes)) if dedupe else ():
-            if self._signatures.get(Ref(*key, option)) == mark:
-                return option
+        option = self._options.setdefault((key, mark), len(nodes))
+        if dedupe and option < len(nodes):
+            return option
         self._signatures[Ref(*key, len(nodes))] = mark
         nodes.append(node)
         return len(nodes) - 1

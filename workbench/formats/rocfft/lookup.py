@@ -11,6 +11,7 @@ from workbench.core.document import Answer
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import count, printable
 from workbench.formats.rocfft import schemes
+from workbench.formats.rocfft.check import wrong_ebtype
 from workbench.formats.rocfft.graph import Graph
 from workbench.formats.rocfft.kernels import parse_numbers
 from workbench.formats.rocfft.model import DUMMY, KERNEL, LEAF, Kernel, Key, Ref, first_error
@@ -49,6 +50,12 @@ class Match(Answer):
     arch: str | None = None
     token: str | None = None
     plan: Step | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """The attempts in words."""
+        return tuple(f"{a.arch}, {a.form} token {a.token}: {a.outcome}" for a in self.attempts)
 
     @property
     def found(self) -> bool:
@@ -60,7 +67,7 @@ class Match(Answer):
         return [step.kernel for _, step in self.plan.walk() if step.is_leaf] if self.plan else []
 
     def __repr__(self) -> str:
-        return printable(self.reason) + (f"\n{self.plan!r}" if self.plan else "")
+        return "\n".join([*map(printable, (self.reason, *self.notes)), *([repr(self.plan)] if self.plan else [])])
 
 
 class _Fatal(Exception):
@@ -83,7 +90,9 @@ def look_up(graph: Graph, problem: str | Mapping[str, Any], device: str | None) 
         attempts.append(Attempt(key.arch, form, key.token, failure or "matches"))
         if not failure:
             reason = f"The {form} token matches for {key.arch}: {key.token}."
-            return Match(reason, tuple(attempts), key.arch, key.token, plan_of(graph, key.top))
+            notes = (wrong_ebtype(graph, key.top), None if full else _layouts_of_their_own(graph, key))
+            plan = plan_of(graph, key.top)
+            return Match(reason, tuple(attempts), key.arch, key.token, plan, tuple(filter(None, notes)))
     return Match(_why_none(graph, arch, minimal, attempts), tuple(attempts))
 
 
@@ -169,6 +178,14 @@ def _own_fault(graph: Graph, ref: Ref) -> str:
     if node.type == LEAF and (len(children) != 1 or children[0] not in graph.nodes):
         return "lacks its one kernel"
     return "" if children else "has no children"
+
+
+def _layouts_of_their_own(graph: Graph, key: Key) -> str | None:
+    """A minimal token leaves the layout open, and for some layouts a full token would win."""
+    token = parse_token(key.token)
+    kin = graph.roots_by_size.get((token.lengths, token.precision), []) if token else []
+    own = [root.token for root in kin if root.arch == key.arch and root.token.startswith(f"{key.token}_")]
+    return f"Some batch sizes and strides get another plan, under a full token such as {own[0]}." if own else None
 
 
 def _why_none(graph: Graph, arch: str, minimal: str, attempts: list[Attempt]) -> str:

@@ -4,6 +4,7 @@ import polars as pl
 
 from workbench.core.errors import LimitExceeded
 from workbench.core.merge import Merge, MergeOptions
+from workbench.core.parallel import collector_paused
 from workbench.core.units import count
 from workbench.formats.rocfft.compare import Pair, side_by_side
 from workbench.formats.rocfft.document import SolutionMap, as_source_for, graph_of
@@ -12,6 +13,7 @@ from workbench.formats.rocfft.model import Ref
 from workbench.formats.rocfft.plan import Step, plan_of, setting_text
 
 
+@collector_paused()
 def merge_maps(ours: SolutionMap, theirs: SolutionMap, options: MergeOptions) -> Merge[SolutionMap]:
     """Two plans conflict when they would run differently. Descriptive fields alone make no conflict."""
     source = as_source_for(ours, theirs)

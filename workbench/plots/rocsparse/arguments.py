@@ -16,7 +16,7 @@ def plot_arguments(arguments: pl.DataFrame, routine: str) -> go.Figure:
     if own.is_empty():
         return theme.empty("No argument varies among the tests that gave a result.")
     shown = own.filter(pl.int_range(pl.len()).over("argument") < _MOST_VALUES)
-    title = f"Share of {theme.label(routine, 30)} tests with that value"
-    title += f", up to {_MOST_VALUES} values each" if shown.height < own.height else ""
+    title = f"Share of {theme.label(routine, 20)} tests"
+    title += f"<br>up to {_MOST_VALUES} values per argument" if shown.height < own.height else ""
     labelled = shown.with_columns(setting=pl.format("{} = {}", "argument", "value"))
     return plot_stacks(labelled, name="setting", parts=_PARTS, title=title, as_shares=True)

@@ -19,5 +19,5 @@ def coverage_counts(routines: pl.DataFrame) -> pl.DataFrame:
 def plot_coverage(routines: pl.DataFrame) -> go.Figure:
     if (counts := coverage_counts(routines)).is_empty():
         return theme.empty("No routine here has enum arguments to cover.")
-    title = "Share of the combinations, least covered first"
+    title = "Share of combinations, lowest first"
     return plot_stacks(counts, name="routine", parts=_PARTS, title=title, as_shares=True)

@@ -36,7 +36,7 @@ def plot_stacks(
     """The first rows of a frame with a column of counts per part. A bar selects the rows with its `name`."""
     shown = frame.head(MAX_ROWS)
     if shown.height < frame.height:
-        title += f" (the first {shown.height} of {frame.height:,})"
+        title += f"<br>(the first {shown.height} of {frame.height:,})"
     names, totals = shown[name].to_list(), shown.select(pl.sum_horizontal(*parts)).to_series().to_list()
     traces = []
     for part, fill in parts.items():
@@ -71,5 +71,5 @@ def plot_stacks(
         showlegend=True,
         legend={"traceorder": "normal"},
         xaxis={"title": {"text": title}, **scale},
-        yaxis=theme.category_axis(names, ticklabelstandoff=4),
+        yaxis=theme.category_axis(names, 24, ticklabelstandoff=4),
     )

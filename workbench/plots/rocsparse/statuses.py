@@ -17,5 +17,5 @@ def worst_first(routines: pl.DataFrame) -> pl.DataFrame:
 def plot_statuses(routines: pl.DataFrame) -> go.Figure:
     if routines.is_empty():
         return theme.empty("No test ran.")
-    title = "Share of the routine's tests, worst routines first"
+    title = "Share of tests, worst first"
     return plot_stacks(worst_first(routines), name="routine", parts=STATUS_FILLS, title=title, as_shares=True)

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from workbench.formats.rocfft.check import wrong_ebtype
-from workbench.formats.rocfft.document import graph_of
 from workbench.widgets.parts import markup
 from workbench.widgets.rocfft import tree
 from workbench.widgets.views.lookup import LookupView
@@ -36,14 +34,8 @@ class PlanLookup(LookupView):
         ]
         parts = [
             markup.callout("good" if match.found else "warn", match.reason),
+            *(markup.callout("warn", note) for note in match.notes),
             markup.heading("Keys tried, in rocFFT's order"),
             markup.grid(["GPU", "form", "token", "outcome"], attempts),
         ]
-        if match.plan:
-            fault = wrong_ebtype(graph_of(self.state.document), match.plan.address)
-            parts += [
-                markup.heading("The plan"),
-                tree.plan_tree(match.plan),
-                *([markup.callout("warn", fault)] if fault else []),
-            ]
-        return parts
+        return [*parts, markup.heading("The plan"), tree.plan_tree(match.plan)] if match.plan else parts

@@ -1,6 +1,5 @@
 """The tabs of a solution map."""
 
-from workbench.core.units import shorten
 from workbench.plots.rocfft.charts import overview_charts
 from workbench.widgets.parts.layout import styled
 from workbench.widgets.parts.table import Look
@@ -22,7 +21,7 @@ _TYPES = {
 }
 _LOOK = Look(
     headings={"root_count": "used by"},
-    texts={"type": _TYPES.__getitem__, "what_changed": lambda text: shorten(text, 24)},
+    texts={"type": _TYPES.__getitem__},
 )
 
 SCREENS = {

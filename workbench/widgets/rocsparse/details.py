@@ -28,8 +28,6 @@ LOOK = Look(
     # The category and the group would push a test's arguments out of sight.
     texts={
         "problem": lambda name: re.sub(r"^[^/]*/([^/.]*)[^/]*/", r"\1 ", name),
-        # A cell has room for the new state alone. Its tooltip has both.
-        "what_changed": lambda text: "a new hash" if text.startswith("hash") else re.sub(".*→", "now", text),
         "arguments": lambda text: text or "(none)",
     },
     tones={"outcome": _OUTCOME_TONES}
