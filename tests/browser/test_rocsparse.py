@@ -37,5 +37,5 @@ def test_a_report_without_tests_drills_to_classes_and_its_text_is_inert(lab):
     lab.show(path)
     lab.sees(f"{name}:sramecc")
     expect(lab.rows("Classes").first).to_be_visible()
-    expect(lab.app.locator(".wb-plot .ytick").filter(has_text=name)).to_have_count(1)
+    expect(lab.app.locator(".wb-plot .ytick").filter(has_text="<img src=x")).to_have_count(1)
     expect(lab.app.locator("img")).to_have_count(0)
