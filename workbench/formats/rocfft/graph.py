@@ -55,12 +55,12 @@ class Graph:
         return [ref for ref in self.nodes if self.is_root(ref)]
 
     @cached_property
-    def roots_by_size(self) -> dict[tuple[tuple[int, ...], str], list[Ref]]:
-        """By lengths and precision."""
-        roots: dict[tuple[tuple[int, ...], str], list[Ref]] = {}
+    def roots_by_size(self) -> dict[tuple[str, tuple[int, ...], str], list[Ref]]:
+        """By arch, lengths and precision."""
+        roots: dict[tuple[str, tuple[int, ...], str], list[Ref]] = {}
         for root in self.roots:
             if token := parse_token(root.token):
-                roots.setdefault((token.lengths, token.precision), []).append(root)
+                roots.setdefault((root.arch, token.lengths, token.precision), []).append(root)
         return roots
 
     @cached_property

@@ -180,11 +180,15 @@ def _own_fault(graph: Graph, ref: Ref) -> str:
     return "" if children else "has no children"
 
 
+def _of_same_size(graph: Graph, key: Key) -> list[str]:
+    token = parse_token(key.token)
+    roots = graph.roots_by_size.get((key.arch, token.lengths, token.precision), []) if token else []
+    return [root.token for root in roots]
+
+
 def _layouts_of_their_own(graph: Graph, key: Key) -> str | None:
     """A minimal token leaves the layout open, and for some layouts a full token would win."""
-    token = parse_token(key.token)
-    kin = graph.roots_by_size.get((token.lengths, token.precision), []) if token else []
-    own = [root.token for root in kin if root.arch == key.arch and root.token.startswith(f"{key.token}_")]
+    own = [token for token in _of_same_size(graph, key) if token.startswith(f"{key.token}_")]
     return f"Some batch sizes and strides get another plan, under a full token such as {own[0]}." if own else None
 
 
@@ -194,9 +198,7 @@ def _why_none(graph: Graph, arch: str, minimal: str, attempts: list[Attempt]) ->
         return f"{reason} {near.token} is there for {near.arch}, but: {near.outcome}."
     if graph.archs and not {arch, ANY} & set(graph.archs):
         return f"{reason} This map is for {', '.join(graph.archs[:10])}, and the device counts as {arch}."
-    token = parse_token(minimal)
-    kin = graph.roots_by_size.get((token.lengths, token.precision), []) if token else []
-    if tokens := [root.token for root in kin if root.arch in (arch, ANY)]:
+    if tokens := _of_same_size(graph, Key(arch, minimal)) or _of_same_size(graph, Key(ANY, minimal)):
         return (
             f"{reason} The map has {count(len(tokens), 'other root')} of this size and precision, such as {tokens[0]}."
         )
