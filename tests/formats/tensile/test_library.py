@@ -135,8 +135,8 @@ def test_one_bad_shard_does_not_hide_the_others(folder, damage, code, message):
     with pytest.raises(ReadError, match=message):
         library.solution(100)
     assert library.resolve("64x64x64 TN").index is None
+    assert library.table("tree")["node"].to_list().count("Placeholder") == 4
     assert library.table("solutions").height == 30
-    assert library.table("tree").height > 0
     assert codes(library) == [code]
     assert library.summary().warnings
 
@@ -148,6 +148,14 @@ def test_check_finds_dangling_rows_repeats_and_a_wrong_mapping(folder):
     library = wb.load(folder)
     assert codes(library) == ["dangling-index", "mapping-mismatch", "repeated-size"]
     assert "crashes" in library.select(m=8, n=8, k=8).reason
+
+
+def test_a_diff_takes_the_row_in_force_of_a_repeated_size(tmp_path):
+    solutions, key = [solution(1, KERNELS[1]), solution(2, KERNELS[2])], [8, 8, 1, 8]
+    repeated = shard(solutions, *(table(rule, [(key, 1, 9.0), (key, 2)]) for rule in ("Equality", "GridBased")))
+    plain = shard(solutions, table("Equality", [(key, 1)]), table("GridBased", [(key, 2)]))
+    diff = wb.diff(pack(tmp_path / "a", repeated), pack(tmp_path / "b", plain))
+    assert diff.table()["change"].to_list() == ["unchanged", "unchanged"]
 
 
 def test_a_compressed_shard_hides_the_plain_one(folder):

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import workbench as wb
 from tests.support.paths import SAMPLES
@@ -163,3 +165,22 @@ def test_merge():
     assert wb.merge(merged, after).document is merged
     with pytest.raises(wb.WorkbenchError, match="different builds"):
         wb.merge(before, after.set_validator("PT_VERSION", "3"))
+
+
+ROWS = st.lists(st.tuples(st.integers(1, 3), st.just(8), st.just(8), st.integers(1, 3), st.just(1.5)), max_size=4)
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(ROWS, ROWS)
+def test_laws(ours, theirs):
+    one, other = load(tuning_text(ours)), load(tuning_text(theirs))
+    assert one.set_validator("Git Version", "x").set_validator("Git Version", "0123abcd").to_bytes() == one.to_bytes()
+    assert wb.diff(one, one).changes().is_empty()
+    assert (
+        wb.diff(one, other).table().filter(change="added").height
+        == wb.diff(other, one).table().filter(change="removed").height
+    )
+    merged = wb.merge(one, other, policy="theirs").document
+    assert wb.merge(merged, other, policy="theirs").document is merged
+    assert set(wb.diff(other, load(merged.to_bytes())).changes()["change"]) <= {"added"}
+    assert one.resolve("2x8x8").winner == next((str(row[3]) for row in ours if row[0] == 2), None)

@@ -1,10 +1,13 @@
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import workbench as wb
 from tests.support.paths import SAMPLES
 from tests.support.tensile import KERNELS, branches, pack, predicate, shard, solution, table
 from workbench.formats.tensile.gemm import make_gemm, parse_keywords, parse_size, size_text
+from workbench.formats.tensile.matching import SizeTable
 
 
 @pytest.fixture(scope="module")
@@ -184,3 +187,19 @@ def test_ways_to_write_a_gemm(text):
 def test_a_bad_question_is_explained(library, text, message):
     with pytest.raises(wb.WorkbenchError, match=message):
         library.resolve(text)
+
+
+SIZES = st.tuples(st.integers(1, 6), st.integers(1, 6), st.just(1), st.integers(1, 6))
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(SIZES, min_size=1, max_size=20), SIZES)
+def test_searching_a_grid_equals_a_plain_scan(keys, size):
+    rows = list(enumerate(keys))
+    for axis in (0, 1):
+        values = [key[axis] for _, key in rows]
+        chosen = min((value for value in values if value >= size[axis]), default=max(values))
+        rows = [(position, key) for position, key in rows if key[axis] == chosen]
+    expected, _ = min(rows, key=lambda row: (abs(row[1][3] - size[3]), -row[1][3], -row[0]))
+    grid = SizeTable("GridBased", ("m", "n", "batch", "k"), keys, [0.0] * len(keys))
+    assert next(grid.search(size, lambda _: True)).position == expected

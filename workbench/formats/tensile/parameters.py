@@ -21,6 +21,7 @@ GLANCE = {
 ABSENT = "(absent)"
 _LEADING = ("macrotile", "macrotile0", "macrotile1", "depthu", "globalsplitu", "matrixinstruction", "workgroup")
 _NAMED_IN_BRIEF = 3
+_PLAIN = {int, bool, str}
 
 
 class Difference(NamedTuple):
@@ -59,7 +60,9 @@ def in_brief(found: list[Difference]) -> str:
 
 def fingerprint(parameters: Parameters, names: Collection[str] | None = None) -> Hashable:
     """Equal for solutions that have no `differences`, in `names` if they are given."""
-    return frozenset((name, _frozen(parameters[name])) for name in (parameters if names is None else names))
+    ordered = tuple(sorted(parameters if names is None else names))
+    values = map(parameters.__getitem__, ordered)
+    return ordered, tuple([value if type(value) in _PLAIN else _frozen(value) for value in values])
 
 
 def differences_table(found: Iterable[tuple[Any, ...]], **leading: type[pl.DataType]) -> pl.DataFrame:

@@ -10,6 +10,8 @@ import polars as pl
 
 from workbench.core.diff import Diff, change_column, pair
 from workbench.core.document import D
+from workbench.core.parallel import collector_paused
+from workbench.core.progress import track
 from workbench.formats.tensile.gemm import DIMENSIONS
 from workbench.formats.tensile.parameters import Difference, differences_table, in_brief
 
@@ -52,8 +54,10 @@ def size_label(table: pl.DataFrame) -> pl.Expr:
 def rows_in_force(table: pl.DataFrame, on: Sequence[str], rule: pl.Expr, speed: str) -> pl.DataFrame:
     """Of rows with one key, the one that the library reaches: the last in a grid, and elsewhere the fastest."""
     preference = pl.when(rule == "GridBased").then(pl.int_range(pl.len())).otherwise(pl.col(speed).fill_null(0))
-    ranked = table.with_row_index("_row").sort(preference, descending=True, maintain_order=True)
-    return ranked.unique(on, keep="first", maintain_order=True).sort("_row").drop("_row")
+    # Repeats are rare, so only the rows that may be one are ranked.
+    rivals = table.filter(pl.struct(on).hash().is_duplicated()).sort(preference, descending=True, maintain_order=True)
+    hidden = rivals.filter(~pl.struct(on).is_first_distinct())
+    return table.filter(~pl.col("id").is_in(hidden["id"].implode()))
 
 
 class SizeDiff(Diff[D]):
@@ -78,8 +82,10 @@ class SizeDiff(Diff[D]):
     def _paired(self) -> pl.DataFrame:
         joined = pair(*self._sides())
         both = ["before_solution", "after_solution"]
-        routes = joined.select(both).drop_nulls().unique()
-        texts = [in_brief(self._differences(*route)) for route in routes.iter_rows()]
+        routes = joined.select(both).drop_nulls().unique().sort(both)
+        with collector_paused():
+            pairs = track(routes.iter_rows(), "Comparing kernels", routes.height)
+            texts = [in_brief(self._differences(*route)) for route in pairs]
         routes = routes.with_columns(what_changed=pl.Series(texts, dtype=pl.String))
         joined = joined.join(routes, on=both, how="left", maintain_order="left").with_columns(
             change_column(pl.col("what_changed") != "")

@@ -79,6 +79,8 @@ def _syntax_error(message: str, text: str, file: str) -> ReadError:
 
 def flow(value: object) -> str:
     """A value on one line."""
+    if type(value) is int:
+        return str(value)
     if isinstance(value, dict):
         return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):

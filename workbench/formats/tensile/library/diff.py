@@ -1,19 +1,21 @@
 """Two builds, compared by problem type, size and kernel parameters. Indices shift with every build."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
 
+from workbench.core.parallel import collector_paused
+from workbench.core.progress import track
 from workbench.core.summary import Summary
 from workbench.core.units import count
 from workbench.formats.tensile.gemm import DIMENSIONS
 from workbench.formats.tensile.library import tables
 from workbench.formats.tensile.library.document import Library, store_of
-from workbench.formats.tensile.library.kernels import Kernel, kernel_differences, kernels_of
+from workbench.formats.tensile.library.kernels import Kernel, kernel_differences, kernels_of, unpacked
 from workbench.formats.tensile.library.shard import Shard
 from workbench.formats.tensile.parameters import ABSENT, Difference, fingerprint
 from workbench.formats.tensile.sizes import SizeDiff, rows_in_force, size_label, size_names
@@ -31,11 +33,12 @@ class _Build(NamedTuple):
         store = store_of(library)
 
         def contents(shard: Shard) -> _Build:
-            return cls(tables.sizes_of(store, shard), tables.solutions_of(store, shard), kernels_of(shard))
+            return cls(_slim(tables.sizes_of(store, shard)), tables.solutions_of(store, shard), kernels_of(shard))
 
         parts = list(store.scan(contents, f"Reading {library.name}"))
         kernels = {index: kernel for part in parts for index, kernel in part.kernels.items()}
-        return cls(tables.all_sizes(p.sizes for p in parts), tables.all_solutions(p.solutions for p in parts), kernels)
+        sizes = pl.concat([_slim(tables.all_sizes([])), *(part.sizes for part in parts)], how="diagonal")
+        return cls(sizes, tables.all_solutions(part.solutions for part in parts), kernels)
 
     def by_type(self) -> dict[str, dict[Kernel, int]]:
         groups: dict[str, dict[Kernel, int]] = defaultdict(dict)
@@ -71,7 +74,7 @@ class LibraryDiff(SizeDiff[Library]):
     def _build_table(self, name: str) -> pl.DataFrame:
         if name == "solutions":
             return self._one_sided_solutions()
-        table = self._paired
+        table = self._paired.with_columns(pl.col(pl.Categorical).cast(pl.String))
         problem = pl.concat_str("problem_type", "table", size_label(table), separator=" ")
         first = ("id", "problem", "change", "what_changed", "problem_type", "table", *size_names(table))
         return table.with_columns(problem=problem).select(*first, pl.exclude(first))
@@ -80,14 +83,7 @@ class LibraryDiff(SizeDiff[Library]):
         old, new = (build.sizes for build in self._builds)
         # Only one of the two may have ranges, and with them columns for upper bounds.
         old, new = pl.concat([old, new.clear()], how="diagonal"), pl.concat([new, old.clear()], how="diagonal")
-        on = ["problem_type", "table", *size_names(new)]
-        kept = ("id", *on, "solution", "tile")
-        old, new = (rows_in_force(side, on, pl.col("table"), "speed").select(kept) for side in (old, new))
-        return (
-            old.with_columns(pl.col("solution").fill_null(-1)),
-            new.with_columns(pl.col("solution").fill_null(-1)),
-            on,
-        )
+        return old, new, ["problem_type", "table", *size_names(new)]
 
     def _differences(self, before: int, after: int) -> list[Difference]:
         old, new = self._builds[0].kernels.get(before), self._builds[1].kernels.get(after)
@@ -104,9 +100,12 @@ class LibraryDiff(SizeDiff[Library]):
         removed: list[int] = []
         added: list[int] = []
         before, after = old.by_type(), new.by_type()
-        for label in before.keys() | after.keys():
-            removed += _without_equal(before[label], after[label])
-            added += _without_equal(after[label], before[label])
+        labels = before.keys() | after.keys()
+        for label in track(labels, "Matching kernels", len(labels)):
+            with collector_paused():
+                gone, come = _unmatched(before[label], after[label])
+            removed += gone
+            added += come
         parts = (
             build.solutions.filter(pl.col("index").is_in(indices)).select(pl.lit(change).alias("change"), *_SHOWN)
             for build, indices, change in ((new, added, "added"), (old, removed, "removed"))
@@ -123,11 +122,20 @@ class LibraryDiff(SizeDiff[Library]):
                 yield f"{count(unread, 'shard')} missing or unreadable {side}: those sizes count as absent."
 
 
-def _without_equal(own: dict[Kernel, int], other: dict[Kernel, int]) -> Iterator[int]:
-    """The indices in `own` whose parameters no kernel in `other` has, judged by those that all record."""
-    left = {index: kernel.parameters() for kernel, index in own.items() if kernel not in other}
-    if left:
-        others = [kernel.parameters() for kernel in other]
-        names = set.intersection(*map(set, [*left.values(), *others]))
-        known = {fingerprint(parameters, names) for parameters in others}
-        yield from (index for index, parameters in left.items() if fingerprint(parameters, names) not in known)
+def _slim(sizes: pl.DataFrame) -> pl.DataFrame:
+    """One shard's rows in force. A GPU can have millions, so they keep few columns, and small ones."""
+    kind = pl.col("problem_type", "table").cast(pl.Categorical)
+    rows = rows_in_force(sizes, ["problem_type", "table", *size_names(sizes)], pl.col("table"), "speed")
+    return rows.select("id", kind, *size_names(sizes), pl.col("solution").fill_null(-1), "tile")
+
+
+def _unmatched(before: dict[Kernel, int], after: dict[Kernel, int]) -> tuple[list[int], list[int]]:
+    """The indices on each side whose parameters no kernel on the other has, judged by those that all record."""
+    if before.keys() == after.keys():
+        return [], []
+    parameters = {kernel: unpacked(kernel) for kernel in before | after}
+    names = set.intersection(*map(set, parameters.values()))
+    keys = {kernel: fingerprint(values, names) for kernel, values in parameters.items()}
+    both = {keys[kernel] for kernel in before} & {keys[kernel] for kernel in after}
+    old, new = ([index for kernel, index in side.items() if keys[kernel] not in both] for side in (before, after))
+    return old, new

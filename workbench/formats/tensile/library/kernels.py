@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from msgspec import Raw, Struct
@@ -13,9 +14,10 @@ from workbench.formats.tensile.parameters import Difference, differences
 from workbench.formats.tensile.yaml_text import enforce_shape
 
 # An abbreviation and its numbers, as in `MIWT4_2`, `MT128x64x32` or `WGMXCCGn1`.
-_IN_NAME = re.compile(r"_(\d?[A-Z]+(?:\d[A-Z]+)?)(n?\d+(?:[_xp]n?\d+)*)(?=_|$)")
-# What the build estimated about a kernel is not a setting of it.
-_ESTIMATES = ("CUOccupancy", "MathClocksUnrolledLoop")
+_SETTING = re.compile(r"(\d?[A-Z]+(?:\d[A-Z]+)?)(n?\d{1,18}(?:[_xp]n?\d{1,18})*)")
+_WORD_BREAK = re.compile(r"_(?=\d?[A-Z])")
+# What the build estimated about a kernel, and the GPU that it was compiled for.
+_NOT_SETTINGS = ("CUOccupancy", "MathClocksUnrolledLoop", "ISA")
 _SPELLED_OUT = {
     **{"MT": "macroTile", "MI": "matrixInstruction", "GSU": "globalSplitU", "WG": "workGroup", "SK": "streamK"},
     **{"WGM": "workGroupMapping", "SU": "staggerU", "PGR": "PrefetchGlobalRead", "GRVWA": "grvwA", "GRVWB": "grvwB"},
@@ -32,22 +34,28 @@ class Kernel(NamedTuple):
     name: str
     size_mapping: bytes
 
-    def parameters(self) -> dict[str, Any]:
-        stored = decode(self.size_mapping, dict[str, Any], self.name)
-        enforce_shape(stored, self.name)
-        return _parameters(self.name, stored)
-
 
 def parameters_of(solution: Solution) -> dict[str, Any]:
     return _parameters(solution.name, solution.stored.get("sizeMapping", {}))
 
 
+# Large enough for the two sides of a shard, whose kernels are compared with each other many times.
+@lru_cache(maxsize=4096)
+def unpacked(kernel: Kernel) -> dict[str, Any]:
+    stored = decode(kernel.size_mapping, dict[str, Any], kernel.name)
+    enforce_shape(stored, kernel.name)
+    return _parameters(kernel.name, stored)
+
+
 def _parameters(name: str, launch: Mapping[str, Any]) -> dict[str, Any]:
     """The launch settings, and what only the name records of how the code was generated."""
-    named = _IN_NAME.findall(name, max(0, name.find("_MT")))
-    return {key: value for key, value in launch.items() if key not in _ESTIMATES} | {
-        key: _numbers(text) for key, text in named if _SPELLED_OUT.get(key) not in launch
-    }
+    parameters = dict(filter(None, map(_setting, _WORD_BREAK.split(name[max(0, name.find("_MT")) :]))))
+    for key in (short for short, long in _SPELLED_OUT.items() if long in launch):
+        parameters.pop(key, None)
+    parameters.update(launch)
+    for key in _NOT_SETTINGS:
+        parameters.pop(key, None)
+    return parameters
 
 
 def kernels_of(shard: Shard) -> dict[int, Kernel]:
@@ -60,13 +68,16 @@ def kernel_differences(before: Kernel, after: Kernel) -> list[Difference]:
     """Releases add and drop parameters, so only those that both sides record are compared."""
     if before == after:
         return []
-    old, new = before.parameters(), after.parameters()
-    shared = old.keys() & new.keys()
-    return differences({name: old[name] for name in shared}, {name: new[name] for name in shared})
+    old, new = unpacked(before), unpacked(after)
+    names = [name for name, value in old.items() if new.get(name, value) != value]
+    return differences({name: old[name] for name in names}, {name: new[name] for name in names})
 
 
-def _numbers(text: str) -> object:
-    if "p" in text or len(text) > 100:
-        return text
-    numbers = [int(part.replace("n", "-")) for part in re.split("[_x]", text)]
-    return numbers[0] if len(numbers) == 1 else numbers
+@lru_cache(maxsize=8192)
+def _setting(word: str) -> tuple[str, object] | None:
+    if not (match := _SETTING.fullmatch(word)):
+        return None
+    if "p" in match[2]:
+        return match[1], match[2]
+    numbers = [int(part.replace("n", "-")) for part in re.split("[_x]", match[2])]
+    return match[1], numbers[0] if len(numbers) == 1 else numbers

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
 
+from workbench.core.errors import ReadError
 from workbench.core.tabular import row_id
 from workbench.formats.tensile.gemm import options_text
 from workbench.formats.tensile.library.model import Predicate, walk
@@ -75,8 +77,10 @@ def tree_table(store: Store) -> pl.DataFrame:
             name = below or (shard.name if shard.name in store.routes else None)
             identity = row_id(shard.name, depth, number)
             yield identity, depth + len(path), node.rule, when, entries or None, name, describe(*path[-1:])
-            if below in store.loaded and below != shard.name and below not in store.faults:
-                yield from rows(store.load(below), depth + len(path) + 1)
+            if below in store.loaded and below != shard.name:
+                # A damaged shard stays closed. Findings says what is wrong with it.
+                with suppress(ReadError):
+                    yield from list(rows(store.load(below), depth + len(path) + 1))
 
     schema = {"id": pl.Int64, "depth": pl.Int64, "node": pl.String, "when": pl.String, "entries": pl.Int64}
     schema |= {"shard": pl.String, "predicate": pl.String}
