@@ -52,7 +52,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright, lab_server(Path(home)) as server:
         browser = chromium.launch(playwright)
         small, large = (_times(Lab(browser, server), count) for count in (130, 100_000))
-    print_figures(Figure(f"{name} at 100,000", large[name], "the same at 130", small[name], at_most=3) for name in small)
+    print_figures(
+        Figure(f"{name} at 100,000", large[name], "the same at 130", small[name], at_most=3) for name in small
+    )
 
 
 if __name__ == "__main__":

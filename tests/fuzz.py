@@ -10,7 +10,6 @@ import sys
 import tempfile
 import time
 import traceback
-from pathlib import Path
 
 import workbench as wb
 from tests.support.paths import MEASURED, SAMPLES
@@ -18,7 +17,9 @@ from workbench.core.source import Source
 from workbench.formats.loading import load_source
 from workbench.report import model, text
 
-NOISE = b'null true [] {} "" -1 0 1.5 1e999 1e308 NaN 99999999999999999999 "a" "\\ud800" , ; : " [ { ] } /* // \xff \0 \n * &a'.split(b" ")
+NOISE = b'null true [] {} "" -1 0 1.5 1e999 1e308 NaN 99999999999999999999 "a" "\\ud800" , ; : " [ { ] } /* // \xff \0 \n * &a'.split(
+    b" "
+)
 TOKEN = re.compile(rb'"[^"\n]*"|[\w.+-]+|\[[^\[\]]*\]|\{[^{}]*\}')
 
 

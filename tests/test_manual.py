@@ -21,7 +21,9 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python") or blocks(p, "sh")], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "python") or blocks(p, "sh")], ids=lambda page: page.stem
+)
 def test_examples_run(page, samples, monkeypatch):
     monkeypatch.chdir(samples.parent)
     namespace = {}

@@ -31,7 +31,7 @@ def test_compare_pick_a_point_edit_undo_redo_and_save(lab):
     lab.click_point(
         lab.points().nth(
             lab.points().evaluate_all(
-                "all => all.map(p => p.getBoundingClientRect().x).reduce((best, x, n, xs) => x > xs[best] ? n : best, 0)"
+                "all => all.map(p => p.getBoundingClientRect().x).reduce((m, x, n, xs) => x > xs[m] ? n : m, 0)"
             )
         )
     )

@@ -4,6 +4,7 @@ import errno
 import itertools
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
@@ -31,6 +32,12 @@ def adding_a_result(path):
 #: The sample to start from, and a function from its path to the call that writes it.
 SAVES = {
     "hipdnn": ("hipdnn/wildcards.json", saving(lambda config: config.set_engine(0, "A"))),
+    "rocfft": ("rocfft/gfx90a_after.dat", saving(lambda m: m.remove_root(*m.table().select("arch", "problem").row(0)))),
+    "logic": (
+        "tensile/logic_after.yaml",
+        saving(lambda logic: logic.remove_size(logic.table().select("m", "n", "batch", "k").row(0))),
+    ),
+    "overrides": ("tensile/tuning.txt", saving(lambda overrides: overrides.remove_row(0))),
     "upgrade": ("hipdnn/version1.json", saving(lambda config: config.upgrade())),
 }
 WRITERS = {
@@ -53,42 +60,40 @@ def in_a_process(code, *arguments):
     return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True)
 
 
-KILLING = """
-    import os, signal, sys
-    from pathlib import Path
-    from tests.core.test_faults import WRITERS, prepare
+@every_writer
+def test_the_file_is_whole_at_every_instant(writer, tmp_path):
+    """What is on disk around each call into the system is what a kill at that moment would leave."""
+    path, old, write = prepare(writer, tmp_path)
+    seen = []
 
-    def die_at(step):
-        # Each call into the interpreter's C code from the atomic write is a step.
-        def watch(frame, event, _):
-            nonlocal step
-            if event in ("call", "c_call") and "atomic.py" in (frame.f_code.co_filename + frame.f_back.f_code.co_filename):
-                if (step := step - 1) < 0:
-                    os.kill(os.getpid(), signal.SIGKILL)
-        sys.setprofile(watch)
+    def look(_frame, event, function):
+        if event.startswith("c_") and function.__name__ in ("open", "chmod", "write", "flush", "fsync", "replace"):
+            seen.append(path.read_bytes())
 
-    for writer in WRITERS:
-        path, old, write = prepare(writer, Path(sys.argv[1], f"{writer}-whole"))
+    sys.setprofile(look)
+    try:
         write()
-        names = {old: "old", path.read_bytes(): "new"}
-        for step in range(0, 10_000, 3):
-            path, _, write = prepare(writer, Path(sys.argv[1], f"{writer}-{step}"))
-            if (child := os.fork()) == 0:
-                die_at(step)
-                write()
-                os._exit(0)
-            killed = os.waitpid(child, 0)[1] != 0
-            print(writer, "killed" if killed else "finished", names.get(path.read_bytes(), "torn"), flush=True)
-            if not killed:
-                break
-"""
+    finally:
+        sys.setprofile(None)
+    assert [state for state, _ in itertools.groupby(seen)] == [old, path.read_bytes()]
 
 
 @pytest.mark.slow
-def test_killed_at_any_step(tmp_path):
-    output, _ = in_a_process(KILLING, tmp_path).communicate(timeout=300)
-    outcomes = ("killed old", "killed new", "finished new")
-    assert set(output.splitlines()) == {f"{writer} {outcome}" for writer in WRITERS for outcome in outcomes}
+@every_writer
+def test_a_killed_writer_leaves_the_old_file_and_no_lock(writer, tmp_path):
+    code = """
+        import os, signal, sys
+        from pathlib import Path
+        from tests.core.test_faults import prepare
+        os.replace = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+        prepare(sys.argv[1], Path(sys.argv[2]))[2]()
+    """
+    process = in_a_process(code, writer, tmp_path)
+    process.communicate(timeout=120)
+    old = (SAMPLES / WRITERS[writer][0]).read_bytes()
+    assert (process.returncode, (tmp_path / "file").read_bytes()) == (-signal.SIGKILL, old)
+    WRITERS[writer][1](tmp_path / "file")()
+    assert (tmp_path / "file").read_bytes() != old
 
 
 @every_writer

@@ -113,8 +113,8 @@ class Screen:
         route.abort()
 
     def assert_clean(self):
-        assert self.errors == []
-        assert self.outside == []
+        assert not self.errors, self.errors
+        assert not self.outside, self.outside
         assert "failed unexpectedly" not in self.page.locator("body").inner_text()
 
     def button(self, name):

@@ -8,22 +8,15 @@ import pytest
 import workbench as wb
 from benchmarks.grown import grow
 from tests.support.paths import MEASURED, SAMPLES
-from workbench.core.errors import UnknownFormat
 from workbench.widgets.parts.query import matches
 
 RUN = MEASURED / "h100_device_run1.json"
 
 
-def tuning_files():
-    for path in sorted(SAMPLES.rglob("*")):
-        try:
-            if path.is_file() and path.parent != MEASURED and wb.load(path):
-                yield pytest.param(path, id=str(path.relative_to(SAMPLES))[:60])
-        except UnknownFormat:
-            continue
+FILES = [p for p in sorted(SAMPLES.glob("*/*")) if p.parent != MEASURED and p.name not in ("README.md", "problems.txt")]
 
 
-@pytest.mark.parametrize("path", [RUN, *tuning_files()])
+@pytest.mark.parametrize("path", [RUN, *FILES], ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_every_tab_of_every_sample_opens_and_follows_a_selection(path):
     app = wb.show(path, path, path)
     assert app._state.notice is None

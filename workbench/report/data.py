@@ -6,12 +6,13 @@ import re
 
 import polars as pl
 
+from workbench.core.units import printable
 from workbench.report.model import Report
 
 # What a spreadsheet would run. A plain negative number, such as an engine id, is not a formula.
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
-_CONTROLS = {chr(code): f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
+_CONTROLS = {char: printable(char) for char in map(chr, range(0x2070)) if printable(char) != char}
 
 
 def _rows(table: pl.DataFrame) -> list[dict[str, object]]:

@@ -131,7 +131,8 @@ def answer_report(problem: str, answer: Answer) -> Report:
     facts = {"problem": problem} | {k: v for k, v in values.items() if isinstance(v, str | int | float | None)}
     row = pl.DataFrame([{k: units.printable(v) if isinstance(v, str) else v for k, v in facts.items()}])
     shown = tuple(name for name in row.columns if name not in ("problem", "reason"))
-    notes = (*values.get("steps", ()), *values.get("notes", ()))
+    plan = repr(values["plan"]).splitlines() if values.get("plan") else ()
+    notes = (*values.get("steps", ()), *plan, *values.get("notes", ()))
     return Report(
         problem, Summary(answer.reason, notes=tuple(map(str, notes))), (Section("answer", row, shown),), facts
     )

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from workbench.core.errors import WorkbenchError
 from workbench.core.merge import Merge, Side, draft_of
 from workbench.formats.comparing import merge
 from workbench.formats.registry import format_of
@@ -33,7 +34,7 @@ class MergeView(View):
         self._apply = button("Apply merge", guard(self._finish), classes="wb-primary")
         left = column(row(markup.Html(markup.hint("On a conflict")), self.policy), self.table)
         card = column(self._status, self._apply, self._selected, row(self._keep, self._take), classes="wb-card")
-        self.children = [split(left, card)]
+        self._content, self._refusal = split(left, card), markup.Html()
 
     def refresh(self) -> None:
         policies = format_of(self.state.document.kind).merge_policies
@@ -44,14 +45,15 @@ class MergeView(View):
     def _compute(self) -> None:
         state = self.state
         theirs = [file.document for file in state.peers]
-        self._apply.disabled = True
-        self._merge = result = merge(
-            state.document,
-            *theirs,
-            policy=self.policy.value,
-            choices=self._choices,
-            threshold=state.threshold,
-        )
+        try:
+            self._merge = result = merge(
+                state.document, *theirs, policy=self.policy.value, choices=self._choices, threshold=state.threshold
+            )
+        except WorkbenchError as error:
+            self.children = [self._refusal]
+            self._refusal.show(markup.empty_state("These files cannot be merged", str(error)))
+            return
+        self.children = [self._content]
         self.table.look = look_of(state)
         self.table.show(
             result.table().with_columns(sides=pl.format("ours {}; theirs {}", "ours", "theirs")),
