@@ -17,9 +17,10 @@ from workbench.core.source import Source
 from workbench.formats.loading import load_source
 from workbench.report import model, text
 
-NOISE = b'null true [] {} "" -1 0 1.5 1e999 1e308 NaN 99999999999999999999 "a" "\\ud800" , ; : " [ { ] } /* // \xff \0 \n * &a'.split(
-    b" "
-)
+NOISE = (
+    b'null true [] {} "" -1 0 1.5 1e999 1e308 NaN 99999999999999999999 "a" "\\ud800" '
+    b', ; : " [ { ] } /* // \xff \0 \n * &a'
+).split(b" ")
 TOKEN = re.compile(rb'"[^"\n]*"|[\w.+-]+|\[[^\[\]]*\]|\{[^{}]*\}')
 
 

@@ -31,7 +31,6 @@ def plot_moves(diff_table: pl.DataFrame, y: Literal["ratio", "delta_ms", "after_
     traces += _changed_rings(shown)
     remark = f"{timed.height:,} problems: the median and 5–95% band, and the {shown.height} largest moves"
     layout: dict[str, Any] = {"xaxis": theme.time_axis(timed["before_ms"], "time before"), "showlegend": True}
-    layout["legend"] = {"xref": "container", "x": 0.02, "itemsizing": "constant"}
     notes = theme.remark(remark, below_legend=True) if crowded else []
     if y == "ratio":
         layout |= {"yaxis": theme.change_axis(timed["ratio"], "change in time"), "shapes": [theme.rule(y=1)]}

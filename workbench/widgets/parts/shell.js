@@ -12,8 +12,8 @@ function shortcutOf(event) {
 }
 
 function adopt(app, model, signal) {
-  // Otherwise JupyterLab takes the keys: `b` would insert a cell.
-  app.dataset.lmSuppressShortcuts = "true";
+  // Otherwise JupyterLab takes the keys: `b` would insert a cell. It looks at the focused element itself.
+  app.addEventListener("focusin", ({ target }) => (target.dataset.lmSuppressShortcuts = "true"), { signal });
   app.tabIndex = -1;
   const onKey = (event) => {
     const name = shortcutOf(event);
