@@ -144,7 +144,7 @@ def sample_shards(*, retuned=False):
         first = (103 if retuned else 100) + number * len(KERNELS)
         solutions = [solution(first + n, kernel, *tests, transposes=transposes) for n, kernel in enumerate(KERNELS)]
         exact = [([1024, 512, 1, 1024], first + 5, 41.5), ([768, 768, 1, 3072], first + 4, 38.2)]
-        exact += [([3072, 768, 1, 768], first + 7, 44.0)] * (number == 0)
+        exact += [([3072, n, 1, 768], first + 7, 44.0) for n in range(768, 4609, 768) if number == 0]
         points = grid(flawed=number == 0 and not retuned)
         nodes = [table("Equality", exact), table("GridBased", [(key, first + n) for key, n in points.items()])]
         shards[f"TensileLibrary_{name}_{operation(transposes)}_{ARCH}"] = (transposes, tests, shard(solutions, *nodes))

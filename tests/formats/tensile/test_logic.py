@@ -21,6 +21,7 @@ STYLES = {
     "mapping": logic_text(ROWS, mapping=True),
     "block": logic_text(ROWS, flow=False),
     "crlf": logic_text(ROWS).replace("\n", "\r\n"),
+    "cr": f"# a comment\n{logic_text(ROWS)}".replace("\n", "\r"),
     "marked": f"\ufeff---\n{logic_text(ROWS)}...\n",
     "no final newline": logic_text(ROWS).rstrip(),
     "dash alone": logic_text(ROWS).replace("- - - [8,", "- # the table\n  - - [8,"),

@@ -145,6 +145,11 @@ def test_a_truncated_file_is_named_as_such(text):
         load(text)
 
 
+def test_an_open_quote_does_not_swallow_the_rows():
+    with pytest.raises(ReadError, match="line 1: a cell holds"):
+        load(RESULTS.replace("2.9.0", '"2.9.0'))
+
+
 def test_a_diff_claims_no_significance():
     diff = wb.diff(FOLDER / "tunableop_before.csv", FOLDER / "tunableop_after.csv")
     assert diff.changes()["change"].to_list() == ["changed", "changed", "added"]

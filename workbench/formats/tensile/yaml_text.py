@@ -13,7 +13,7 @@ from workbench.core.limits import enforce
 
 _CONTAINERS = {list, dict}
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
-_COMMENT = re.compile(r"(?<!\S)#.*")
+_COMMENT = re.compile(r"(?<!\S)#[^\r\n\x85\u2028\u2029]*")
 _PLAIN = re.compile(r"[A-Za-z_][\w.]*|\d[A-Za-z]{3}\w*", re.ASCII)
 _RESERVED = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 

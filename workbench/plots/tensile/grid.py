@@ -189,5 +189,7 @@ def _question(asked: Question, shown: pl.DataFrame, axes: Sequence[_Axis]) -> li
         x, y = ([axis.place(value)] for axis, value in zip(axes, size, strict=True))
         width = max(18, _marker_pixels(axes) + 8)
         frame = {"symbol": "square-open", "size": width, "color": theme.COLOURS[3], "line": {"width": 3}}
-        traces.insert(0, go.Scatter(x=x, y=y, mode="markers", name="its row", marker=frame, hoverinfo="skip"))
+        traces.insert(
+            0, go.Scatter(x=x, y=y, mode="markers", name="its row", marker=frame, cliponaxis=False, hoverinfo="skip")
+        )
     return traces

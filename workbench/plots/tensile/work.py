@@ -10,6 +10,7 @@ from workbench.plots import theme
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star")
 _OTHERS = "others"
+_IN_LEGEND = 5
 
 
 def work_points(entries: pl.DataFrame) -> pl.DataFrame:
@@ -26,7 +27,8 @@ def plot_work(entries: pl.DataFrame, y: Literal["time_ms", "gflops"], palette: t
     if points.is_empty():
         return theme.empty("No row has a time.")
     colours = {winner: palette(winner) for winner in points["winner"].unique()}
-    named = [winner for winner, colour in colours.items() if colour != theme.GREY]
+    frequent = points.group_by("winner").len().sort("len", "winner", descending=[True, False])["winner"]
+    named = [winner for winner in frequent if colours[winner] != theme.GREY][:_IN_LEGEND]
     points = points.with_columns(group=pl.when(pl.col("winner").is_in(named)).then("winner").otherwise(pl.lit(_OTHERS)))
     groups = sorted(points.partition_by("group"), key=lambda rows: (rows["group"][0] == _OTHERS, rows["group"][0]))
     traces = [_trace(rows, y, colours.get(rows["group"][0], theme.GREY)) for rows in groups]
@@ -51,7 +53,7 @@ def _trace(rows: pl.DataFrame, y: str, colour: str) -> go.Scatter:
         x=rows["operations"].to_list(),
         y=rows[y].to_list(),
         mode="markers",
-        name=theme.label(rows["group"][0].removeprefix("Gemm_"), 24),
+        name=theme.label(rows["group"][0].removeprefix("Gemm_"), 15),
         marker={"color": colour, "symbol": symbol, "size": 8 if rows.height < 100 else 5},
         **theme.hover(
             f"{theme.label(problem)}<br>{theme.label(winner)}: {duration(time)}, {speed:,.0f} GFLOP/s"

@@ -24,7 +24,7 @@ class Contents(NamedTuple):
 
 
 def is_logic(source: Source) -> bool:
-    return bool(_START.search(source.head))
+    return bool(_START.search(source.head.replace("\r", "\n")))
 
 
 def parse(text: str, file: str) -> Contents:

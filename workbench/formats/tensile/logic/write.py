@@ -16,6 +16,8 @@ _NUMBERING = re.compile(r"""\bSolutionIndex["']?: +(-?\d+)""")
 
 def patched(text: str, read: Contents, now: Contents, file: str) -> str:
     """`text`, which holds `read`, changed to hold `now`. The result is parsed again, to prove that it does."""
+    if "\r" in text and "\n" not in text:
+        return patched(text.replace("\r", "\n"), read, now, file).replace("\n", "\r")
     newline = "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
     result = text if text.endswith("\n") else text + newline
 

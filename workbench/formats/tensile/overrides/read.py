@@ -87,7 +87,7 @@ def _read_tunableop(parsed: Parsed, table: Sheet) -> None:
         is_result = "TunableOp" in cells[0] or (len(cells) in (3, 4) and WINNER.fullmatch(cells[2]))
         if cells[0].casefold() == "validator":
             _require(table, row, len(cells) >= 3 or (len(row.cells) >= 3 and len(cells) == 2), "Validator,name,value")
-            name, value = cells[1], ",".join(cells[2:])
+            name, value = cells[1], ",".join(_single_line(table, row, cells)[2:])
             parsed.validators[name], parsed.validator_lines[name] = value, row.line - 1
             parsed.expect(row, ["Validator", name, value])
         elif is_result:
