@@ -1,6 +1,6 @@
 """Tensile's speed figures: `python -m benchmarks.tensile [--library FOLDER] [--logic FILE]`.
 
-Without arguments the input is invented, in the shape of real files: about 40 MB of shards and 4 MB of logic.
+Without arguments the input is invented, in the shape of real files: about 30 MB of shards and 4 MB of logic.
 """
 
 import argparse
