@@ -24,11 +24,8 @@ def run(arguments: argparse.Namespace) -> int:
     port, token = serving.announce(arguments.port, f"lab/tree/{notebook}")
 
     from jupyterlab.labapp import LabApp
-    from traitlets.config import Config
 
-    config = Config()
-    config.ServerApp.tornado_settings = {"page_config_data": {"workbenchNotebook": notebook}}
-    LabApp.launch_instance(
+    server = LabApp.initialize_server(
         [
             f"--ServerApp.ip={serving.HOST}",
             f"--ServerApp.port={port}",
@@ -37,6 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
             f"--ServerApp.root_dir={folder}",
             "--ServerApp.allow_root=True",
             "--ServerApp.log_level=WARN",
+            "--LabApp.log_level=WARN",
             f"--LabApp.default_url=/lab/tree/{notebook}",
             f"--LabApp.extra_labextensions_path={serving.JUPYTER_FILES / 'labextensions'}",
             # Without these three, JupyterLab itself asks the internet for news, updates and extensions.
@@ -44,9 +42,11 @@ def run(arguments: argparse.Namespace) -> int:
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             "--LabApp.extension_manager=readonly",
             *(["--no-browser"] if arguments.no_browser else []),
-        ],
-        config=config,
+        ]
     )
+    # Tells our extension which notebook to run.
+    server.web_app.settings.setdefault("page_config_data", {})["workbenchNotebook"] = notebook
+    server.start()
     return 0
 
 

@@ -12,6 +12,7 @@ from workbench.core.edits import Edit
 from workbench.core.errors import SaveRefused, WorkbenchError
 from workbench.core.findings import Finding, worst_first
 from workbench.core.origin import Origin
+from workbench.core.parallel import collector_paused
 from workbench.core.tabular import Tabular
 from workbench.core.units import printable
 
@@ -101,7 +102,8 @@ class Document(Tabular):
 
     @cached_property
     def _findings(self) -> list[Finding]:
-        return worst_first(self._check())
+        with collector_paused():
+            return worst_first(self._check())
 
     def _edited(self, edit: Edit, **changes: Any) -> Self:
         return replace(self, edits=(*self.edits, edit), **changes)

@@ -45,7 +45,7 @@ def _within_limits(settings: dict[str, int], work: Callable[[T], R], item: T) ->
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Parsing makes many objects and no cycles. The kernel is the user's, so its setting is restored."""
+    """Bulk work makes many objects and no cycles. The kernel is the user's, so its setting is restored."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

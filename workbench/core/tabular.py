@@ -7,6 +7,7 @@ from functools import cached_property
 import polars as pl
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.parallel import collector_paused
 from workbench.core.summary import Summary
 
 
@@ -29,7 +30,8 @@ class Tabular(ABC):
         if name not in self.table_names:
             raise WorkbenchError(f"There is no table {name!r}. Choose from: {', '.join(self.table_names)}.")
         if name not in self._tables:
-            self._tables[name] = self._build_table(name)
+            with collector_paused():
+                self._tables[name] = self._build_table(name)
         # A clone shares the data, and keeps a caller's in-place change out of this value.
         return self._tables[name].clone()
 

@@ -12,6 +12,7 @@ from workbench.core.edits import Edit, arguments
 from workbench.core.errors import UnknownFormat, WorkbenchError
 from workbench.core.format import Format
 from workbench.core.merge import Conflict, Merge, MergeOptions, Side, draft_of
+from workbench.core.parallel import collector_paused
 from workbench.formats.folders import Folder, FolderDiff
 from workbench.formats.loading import Openable, load, runs_of
 from workbench.formats.registry import format_of
@@ -68,7 +69,8 @@ def merge(
     conflicts: list[Conflict] = []
     notes: list[str] = []
     for other in others:
-        step = format_.merge(draft, other, options)
+        with collector_paused():
+            step = format_.merge(draft, other, options)
         draft = draft_of(step)
         conflicts += step.conflicts
         notes += step.notes

@@ -30,7 +30,8 @@ _REMEDY = "Run rocsparse-test again, or restore the file."
 
 
 def recognises(source: Source) -> bool:
-    return bool(_SIGNS.search(source.head))
+    # The plain search spares other formats the pattern, which is a hundred times slower.
+    return any(word in source.head for word in ("routines_size", "classification_size", "num_iterations", '"command"')) and bool(_SIGNS.search(source.head))
 
 
 def read_content(source: Source) -> Content:

@@ -24,15 +24,16 @@ function adopt(app, model, signal) {
   };
   app.addEventListener("keydown", onKey, { signal });
 
-  // A focused control that is hidden or disabled drops the focus; keep it inside the widget.
-  const keepFocus = ({ target, relatedTarget }) => {
-    if (relatedTarget) return;
-    requestAnimationFrame(() => {
-      const gone = !target.isConnected || target.disabled || !target.offsetParent;
-      if (gone && document.activeElement === document.body) app.focus({ preventScroll: true });
-    });
-  };
-  app.addEventListener("focusout", keepFocus, { signal });
+  // A focused control that is removed, hidden or disabled drops the focus; keep it inside the widget.
+  let focused = null;
+  app.addEventListener("focusin", ({ target }) => (focused = target), { signal });
+  document.addEventListener("pointerdown", () => (focused = null), { signal, capture: true });
+  const changes = new MutationObserver(() => {
+    const ours = [focused, document.body].includes(document.activeElement);
+    if (focused && ours && (focused.disabled || !focused.checkVisibility())) app.focus({ preventScroll: true });
+  });
+  changes.observe(app, { subtree: true, childList: true, attributeFilter: ["style", "disabled"] });
+  signal.addEventListener("abort", () => changes.disconnect());
 }
 
 function initialize({ model }) {

@@ -29,7 +29,7 @@ class ChartPane(ipywidgets.Box):
         redraw = state.guard(lambda _: self._draw())
         self.chooser = Choice("Chart", redraw, look="menu" if compact else "segments")
         self.variant = Choice("", redraw, look="menu")
-        self.plot = Plot("Chart", state.guard(state.select) if linked else None)
+        self.plot = Plot("Plot", state.guard(state.select) if linked else None)
         self._caption = markup.Html()
         self.children = [row(self.chooser, self.variant), self.plot, self._caption]
 
