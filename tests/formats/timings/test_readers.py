@@ -47,11 +47,18 @@ def test_csv_as_people_save_it(data):
         (CSV.replace("1.5", "fast"), "line 2: time_ms is 'fast'"),
         (CSV[:-8], "line 4: the file is truncated"),
         (CSV.splitlines()[0], "no timings"),
+        (CSV + "Total,,1,8.25\n", "line 5: this row names no engine"),
+        (CSV.replace("engine_name", "engine"), "no row names the columns engine_name"),
     ],
 )
 def test_an_unclear_csv_is_refused(text, words):
     with pytest.raises(wb.WorkbenchError, match=words):
         parsed(text)
+
+
+def test_an_unusable_sample_is_left_out_and_reported():
+    document = parsed(CSV.replace("1.5", "nan"))
+    assert (ranking(document)[0], codes(document)) == (("A", 2.5, None), ["unusable-sample"])
 
 
 def test_parquet_without_times_or_cut_short_is_refused():

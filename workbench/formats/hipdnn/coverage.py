@@ -113,7 +113,9 @@ def _from_record(record: Mapping[str, Any]) -> _Asked:
     calls = next((record[key] for key in _CALLS if record.get(key) is not None), 1)
     if not isinstance(calls, int | float) or not calls >= 0:
         raise WorkbenchError(f"The calls of {record['problem']} must be a number from 0 up, not {calls!r}.")
-    return str(record.get("name") or "") or None, as_problem(record["problem"]), float(calls)
+    if not (problem := as_problem(record["problem"])).tensors:
+        raise WorkbenchError(f"{record['problem']!r} is not a problem: it names no tensor.")
+    return str(record.get("name") or "") or None, problem, float(calls)
 
 
 def _from_text(file: str, text: str) -> list[_Asked]:

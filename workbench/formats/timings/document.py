@@ -71,6 +71,9 @@ class Timings(Document):
 
     def _check(self) -> Iterator[Finding]:
         yield from self._reading.findings
+        if blank := self.table().filter(pl.col("time_ms").is_null() & pl.col("error").is_null()).height:
+            message = f"{count(blank, 'sample')} without a positive, finite time: left out of every figure."
+            yield Finding("unusable-sample", "warning", message, "the whole file", "Check the timer, or delete them.")
         remedy = "See the reasons in the table of candidates."
         hopeless = self.table("problems").filter(pl.col("winner").is_null())["problem"]
         yield from abridged(
