@@ -67,6 +67,7 @@ def test_the_wheel_opens_the_tour_by_itself(screen, tmp_path):
     next(home.glob("lib/*/site-packages")).joinpath("borrowed.pth").write_text(site.getsitepackages()[0])
     shared = Path(sys.prefix, "share/jupyter")
     borrowed = {"PYTHONPATH": "", "JUPYTER_PATH": str(shared), "JUPYTERLAB_DIR": str(shared / "lab")}
+    borrowed["JUPYTER_CONFIG_PATH"] = str(Path(sys.prefix, "etc/jupyter"))
 
     with launched([home / "bin/workbench", "lab"], tmp_path, **borrowed) as address:
         screen.page.goto(address)

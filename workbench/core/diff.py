@@ -46,7 +46,11 @@ class Diff(Tabular, Generic[D]):
     @property
     def labels(self) -> tuple[str, str]:
         """What to call the two sides."""
-        return self._options.labels or (self.before.name, self.after.name)
+        if self._options.labels:
+            return self._options.labels
+        alike = self.before.name == self.after.name
+        old, new = (f"{d.path.parent.name}/{d.name}" if alike and d.path else d.name for d in (self.before, self.after))
+        return old, new
 
     @property
     def table_names(self) -> tuple[str, ...]:

@@ -2,12 +2,13 @@
 
 import os
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Any, Literal
 
 from workbench.core.errors import LimitExceeded, WorkbenchError
 
 LimitName = Literal["max_file_bytes", "max_decompressed_bytes", "max_nesting", "max_expanded_nodes"]
 
+_CONTAINERS = {list, dict, tuple}
 _WHAT: dict[LimitName, str] = {
     "max_file_bytes": "the file's size in bytes",
     "max_decompressed_bytes": "the decompressed size in bytes",
@@ -54,3 +55,20 @@ def exceeded(name: LimitName, file: str) -> LimitExceeded:
 def enforce(name: LimitName, amount: int, file: str) -> None:
     if amount > getattr(limits, name):
         raise exceeded(name, file)
+
+
+def enforce_shape(root: object, file: str) -> None:
+    """Refuse deep nesting, and aliases that multiply. A shared value is visited once per level, with its count."""
+    level: dict[int, tuple[Any, int]] = {id(root): (root, 1)} if type(root) in _CONTAINERS else {}
+    depth = nodes = 0
+    while level:
+        below: dict[int, tuple[Any, int]] = {}
+        for container, copies in level.values():
+            nodes += copies * len(container)
+            for child in container.values() if type(container) is dict else container:
+                if type(child) in _CONTAINERS:
+                    known = below.get(id(child))
+                    below[id(child)] = child, copies + known[1] if known else copies
+        level, depth = below, depth + 1
+        enforce("max_nesting", depth, file)
+        enforce("max_expanded_nodes", nodes, file)

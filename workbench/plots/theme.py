@@ -134,10 +134,12 @@ def change_axis(ratios: pl.Series, title: str) -> dict[str, Any]:
     reach = math.exp(max(logs, default=0)) - 1
     if reach > 2:
         return factor_axis(ratios, title)
-    step = next(step for step in (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5) if reach / step <= 5)
+    step = next(step for step in (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5) if reach / step <= 5)
     ticks = [1 + n * step for n in range(-6, 7) if 1 + n * step > 0.01]
     texts = [units.change(tick).replace(".0%", "%") for tick in ticks]
-    return {"type": "log", "title": {"text": title}, "tickvals": ticks, "ticktext": texts}
+    # Left to itself, plotly would give ratios that are all 1 a whole decade.
+    near = {"range": [math.log10(0.985), math.log10(1.015)]} if reach < 0.01 else {}
+    return {"type": "log", "title": {"text": title}, "tickvals": ticks, "ticktext": texts, **near}
 
 
 def faded(colour: str) -> str:

@@ -110,7 +110,7 @@ class State:
                 [old.document, *old.repeats],
                 [new.document, *new.repeats],
                 threshold=self.threshold,
-                labels=(old.title, new.title),
+                labels=(old.title, new.title) if old.label or new.label else None,
             )
         return self._diff
 

@@ -76,6 +76,11 @@ def test_an_edit_keeps_a_hand_written_layout_and_its_comments():
     assert not edited.runtime_loads
 
 
+def test_a_misspelled_value_is_replaced_whole():
+    broken = parsed(text_of(entry(MATMUL, "A")).replace('"A"', "1e999"))
+    assert broken.set_engine(0, "B").to_bytes().decode() == text_of(entry(MATMUL, "B"))
+
+
 def test_rows_keep_their_ids_through_moves_copies_and_deletions():
     document = config(entry(CONV, "A"), entry(MATMUL, "B")).duplicate_entry(0).move_entry(2, 0).delete_entry(1)
     assert document.table().select("id", "index", "engine").rows() == [(1, 0, "B"), (2, 1, "A")]

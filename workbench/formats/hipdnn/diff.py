@@ -44,12 +44,8 @@ class ConfigDiff(Diff[Config]):
         parts = statements.verdict_counts(table) + ([count(engines, "changed engine")] if engines else [])
         parts += [f"{amount:,} {name}" for name, amount in others.items() if amount]
         sentence = f"{', '.join(parts) or 'No entry changed'}; {statements.overall(run)}."
-        notes = (*statements.notes(run), *self._engine_notes(), *(() if self._is_labelled else (_NO_GPU,)))
+        notes = (*statements.notes(run), *self._engine_notes(), *(() if self._options.labels else (_NO_GPU,)))
         return Summary(sentence, statements.figures(table, run), tuple(self._warnings()), notes)
-
-    @property
-    def _is_labelled(self) -> bool:
-        return self.labels != (self.before.name, self.after.name)
 
     @property
     def _run(self) -> Run | None:

@@ -1,6 +1,7 @@
 """One entry, read as hipDNN reads it: with its leniencies, and naming what makes it drop the file."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from workbench.core.units import shorten
 from workbench.formats.hipdnn.engines import signed
 from workbench.formats.hipdnn.operations import ids_by_position
-from workbench.formats.hipdnn.problem import Problem, Tensor, tensor_name
+from workbench.formats.hipdnn.problem import WILDCARD, Problem, Tensor, tensor_name
 from workbench.formats.hipdnn.text import dialect
 from workbench.formats.hipdnn.text.layout import EntryText
 
@@ -39,6 +40,13 @@ def whole_number(value: object) -> int | None:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     return signed(int(value))
+
+
+def quoted_number(value: object) -> int | None:
+    """What a string in place of a number plainly means, though hipDNN rejects it."""
+    if value == "*":
+        return WILDCARD
+    return int(value) if isinstance(value, str) and re.fullmatch("-?[0-9]{1,18}", value) else None
 
 
 def items_of(value: object) -> list[Any] | None:
@@ -92,6 +100,7 @@ class _Reader:
     def number(self, value: object, place: str) -> int:
         if (number := whole_number(value)) is None:
             self.fault(place, value, "a number")
+            number = quoted_number(value)
         return number or 0
 
     def numbers(self, value: object, place: str) -> tuple[int, ...]:

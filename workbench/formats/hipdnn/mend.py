@@ -1,6 +1,5 @@
 """Upgrading and repairing: changes to the whole file that keep its meaning."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -9,7 +8,7 @@ from workbench.core.errors import EditError
 from workbench.core.progress import track
 from workbench.core.source import Encoding
 from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
-from workbench.formats.hipdnn.entry import items_of, rule_of
+from workbench.formats.hipdnn.entry import items_of, quoted_number, rule_of
 from workbench.formats.hipdnn.operations import criterion_value
 from workbench.formats.hipdnn.read import reread
 from workbench.formats.hipdnn.text import dialect, patch
@@ -69,10 +68,6 @@ def _tensors(entry: Any) -> list[tuple[int, dict[str, Any]]]:
     return [(n, tensor) for n, tensor in enumerate(items or []) if isinstance(tensor, dict)]
 
 
-def _quoted_number(value: object) -> int | None:
-    return int(value) if isinstance(value, str) and re.fullmatch("-?[0-9]{1,18}", value) else None
-
-
 def _respellings(entry: Any) -> Iterator[tuple[patch.Route, object]]:
     if not isinstance(entry, dict):
         return
@@ -82,7 +77,7 @@ def _respellings(entry: Any) -> Iterator[tuple[patch.Route, object]]:
     if (criteria := entry.get("criteria", {})) is None:
         yield ["criteria"], _REMOVE
     for name, value in criteria.items() if isinstance(criteria, dict) else ():
-        if isinstance(value, str) and (number := criterion_value(name, value) or _quoted_number(value)) is not None:
+        if isinstance(value, str) and (number := criterion_value(name, value) or quoted_number(value)) is not None:
             yield ["criteria", name], number
     for n, tensor in _tensors(entry):
         yield from _tensor_respellings(tensor, ["tensors", n])
@@ -93,5 +88,5 @@ def _tensor_respellings(tensor: dict[str, Any], route: patch.Route) -> Iterator[
         yield [*route, "stride"], _REMOVE
     for key in ("dim", "stride"):
         for slot, value in enumerate(tensor[key]) if isinstance(tensor.get(key), list) else ():
-            if (number := -1 if value == "*" else _quoted_number(value)) is not None:
+            if (number := quoted_number(value)) is not None:
                 yield [*route, key, slot], number

@@ -1,12 +1,11 @@
 """From bytes to entries."""
 
 import re
-from typing import Any
 
 from pydantic import ValidationError
 
 from workbench.core.errors import ReadError
-from workbench.core.limits import enforce, limits
+from workbench.core.limits import enforce_shape, limits
 from workbench.core.progress import track
 from workbench.core.source import Source, line_at
 from workbench.core.units import shorten
@@ -52,15 +51,9 @@ def _version(file: str, value: object) -> int:
 def _record(file: str, text: str, element: Element) -> Record:
     # Counting brackets is cheap, and spares most entries the walk.
     if sum(text.count(bracket, element.start, element.end) for bracket in "[{") > limits.max_nesting:
-        enforce("max_nesting", _depth(element.value), file)
+        enforce_shape(element.value, file)
     try:
         return Record.model_validate(element.value)
     except ValidationError as error:
         line = line_at(text, element.start)
         raise ReadError(file, f"in the entry that starts here, {first_error(error)}", "Correct it.", line) from None
-
-
-def _depth(value: Any) -> int:
-    if not isinstance(value, dict | list):
-        return 0
-    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)

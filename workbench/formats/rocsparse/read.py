@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from workbench.core.errors import ReadError, truncated
-from workbench.core.limits import enforce
+from workbench.core.limits import enforce_shape
 from workbench.core.source import Source, line_at
 from workbench.core.units import shorten
 from workbench.formats.rocsparse.model import Content
@@ -31,7 +31,9 @@ _REMEDY = "Run rocsparse-test again, or restore the file."
 
 def recognises(source: Source) -> bool:
     # The plain search spares other formats the pattern, which is a hundred times slower.
-    return any(word in source.head for word in ("routines_size", "classification_size", "num_iterations", '"command"')) and bool(_SIGNS.search(source.head))
+    return any(
+        word in source.head for word in ("routines_size", "classification_size", "num_iterations", '"command"')
+    ) and bool(_SIGNS.search(source.head))
 
 
 def read_content(source: Source) -> Content:
@@ -47,7 +49,7 @@ def read_content(source: Source) -> Content:
         content = Content.model_validate(data)
     except ValidationError as error:
         raise _damage(source.name, text, error) from None
-    enforce("max_nesting", _depth(data), source.name)
+    enforce_shape(data, source.name)
     return content
 
 
@@ -129,11 +131,3 @@ def _offset_of(text: str, place: Sequence[int | str]) -> int:
             if mark in "{[":
                 path.append(0 if mark == "[" else None)
     return offset
-
-
-def _depth(value: object) -> int:
-    depth, level = 0, [value]
-    while level := [part for part in level if isinstance(part, dict | list | tuple)]:
-        depth += 1
-        level = [v for part in level for v in (part.values() if isinstance(part, dict) else part) if type(v) is not str]
-    return depth

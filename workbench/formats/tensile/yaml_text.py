@@ -9,9 +9,8 @@ import numpy as np
 import ryaml
 
 from workbench.core.errors import ReadError, truncated
-from workbench.core.limits import enforce
+from workbench.core.limits import enforce, enforce_shape
 
-_CONTAINERS = {list, dict}
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _COMMENT = re.compile(r"(?<!\S)#[^\r\n\x85\u2028\u2029]*")
 _PLAIN = re.compile(r"[A-Za-z_][\w.]*|\d[A-Za-z]{3}\w*", re.ASCII)
@@ -49,23 +48,6 @@ def _enforce_merges(text: str, file: str) -> None:
         for following in re.split(r"<<|[!:]merge", text)[1:]:
             most *= 1 + following.count("*")
             enforce("max_expanded_nodes", most, file)
-
-
-def enforce_shape(root: object, file: str) -> None:
-    """Refuse deep nesting, and aliases that multiply. A shared value is visited once per level, with its count."""
-    level: dict[int, tuple[Any, int]] = {id(root): (root, 1)} if type(root) in _CONTAINERS else {}
-    depth = nodes = 0
-    while level:
-        below: dict[int, tuple[Any, int]] = {}
-        for container, copies in level.values():
-            nodes += copies * len(container)
-            for child in container.values() if type(container) is dict else container:
-                if type(child) in _CONTAINERS:
-                    known = below.get(id(child))
-                    below[id(child)] = child, copies + known[1] if known else copies
-        level, depth = below, depth + 1
-        enforce("max_nesting", depth, file)
-        enforce("max_expanded_nodes", nodes, file)
 
 
 def _syntax_error(message: str, text: str, file: str) -> ReadError:

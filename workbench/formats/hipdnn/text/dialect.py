@@ -81,7 +81,7 @@ def _misspellings(match: re.Match[bytes]) -> Iterator[Misspelling]:
         yield Misspelling(start, end, "bad-literal", f"the word {word.decode()}", *[_PYTHON_WORDS[word]] * 2)
     elif match.lastgroup == "word" or math.isinf(float(word)):
         what = f"the non-finite number {word[:20].decode()}"
-        yield Misspelling(start, end, "bad-literal", what, b'""'.ljust(len(word)), b"null")
+        yield Misspelling(start, end, "bad-literal", what, b"{".ljust(len(word) - 1) + b"}", b"null")
 
 
 def _with_stand_ins(text: bytes, found: list[Misspelling]) -> bytes:

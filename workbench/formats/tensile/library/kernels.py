@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from msgspec import Raw, Struct
 
+from workbench.core.limits import enforce_shape
 from workbench.formats.tensile.library.encoding import decode
 from workbench.formats.tensile.library.model import Solution
 from workbench.formats.tensile.library.shard import Shard
 from workbench.formats.tensile.parameters import Difference, differences
-from workbench.formats.tensile.yaml_text import enforce_shape
 
 # An abbreviation and its numbers, as in `MIWT4_2`, `MT128x64x32` or `WGMXCCGn1`.
 _SETTING = re.compile(r"(\d?[A-Z]+(?:\d[A-Z]+)?)(n?\d{1,18}(?:[_xp]n?\d{1,18})*)")

@@ -7,11 +7,10 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from workbench.core.errors import ReadError
-from workbench.core.limits import enforce
+from workbench.core.limits import enforce, enforce_shape
 from workbench.formats.tensile.library.encoding import damaged, decode
 from workbench.formats.tensile.library.model import Head, Node, Predicate, Row, Solution, Whole, walk
 from workbench.formats.tensile.matching import SizeTable
-from workbench.formats.tensile.yaml_text import enforce_shape
 
 _DIMENSIONS = {"FreeSizeA": "m", "FreeSizeB": "n", "BatchSize": "batch", "BoundSize": "k"}
 _NEWEST_LAYOUT = 2

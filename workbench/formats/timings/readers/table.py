@@ -17,7 +17,12 @@ _TOOL = "a table of samples"
 
 
 def recognises(source: Source) -> bool:
-    return source.data.startswith(_PARQUET) or has_header(source, *_REQUIRED) or has_header(source, "iteration", "time_ms") or has_header(source, "iteration", "engine_name")
+    return (
+        source.data.startswith(_PARQUET)
+        or has_header(source, *_REQUIRED)
+        or has_header(source, "iteration", "time_ms")
+        or has_header(source, "iteration", "engine_name")
+    )
 
 
 def read(source: Source) -> Reading:
@@ -50,7 +55,9 @@ def _csv(source: Source) -> pl.DataFrame:
     sheet = Sheet.parse(source.name, source.text())
     records = sheet.records(_REQUIRED)
     if nameless := [row for row, cells in records if not cells["engine_name"]]:
-        raise ReadError(source.name, "this row names no engine", "Name one, or delete a row of totals.", nameless[0].line)
+        raise ReadError(
+            source.name, "this row names no engine", "Name one, or delete a row of totals.", nameless[0].line
+        )
     columns = []
     for name in records[0][1] if records else _REQUIRED:
         dtype = SCHEMA.get(name, pl.String())
