@@ -21,6 +21,12 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
     return min(times)
 
 
+def best_times(ours: Callable[[], object], baseline: Callable[[], object], rounds: int = 5) -> tuple[float, float]:
+    """Taken in turns, so that a slow spell of the machine does not fall on one side only."""
+    turns = [(best_time(ours, 2), best_time(baseline, 1)) for _ in range(rounds)]
+    return min(turn[0] for turn in turns), min(turn[1] for turn in turns)
+
+
 def peak_memory_bytes(code: str) -> int:
     """The peak resident memory of a fresh interpreter that runs `code`, imports included. Linux only."""
     # VmHWM belongs to the new program; getrusage would inherit this process's peak.

@@ -8,12 +8,12 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import pandas
 from deepdiff import DeepDiff
+from pandas import json_normalize
 
 import workbench as wb
 from benchmarks.grown import grow
-from benchmarks.harness import Figure, best_time, peak_memory_bytes, print_figures
+from benchmarks.harness import Figure, best_time, best_times, peak_memory_bytes, print_figures
 
 
 def _read(path: Path) -> dict:
@@ -23,25 +23,21 @@ def _read(path: Path) -> dict:
 
 def _against_other_tools(folder: Path) -> Iterator[Figure]:
     path = grow(folder / "20000.json", 20_000)
-    normalise = best_time(lambda: pandas.json_normalize(_read(path)["engine_overrides"]))
-    yield Figure(
-        "load 20,000 to table()",
-        best_time(lambda: wb.load(path).table()),
-        "json + json_normalize",
-        normalise,
-        at_least=3,
-    )
+    ours, theirs = best_times(lambda: wb.load(path).table(), lambda: json_normalize(_read(path)["engine_overrides"]))
+    yield Figure("load 20,000 to table()", ours, "json + json_normalize", theirs, at_least=3)
 
     old, new = grow(folder / "old.json", 1000), grow(folder / "new.json", 1000, retuned=True)
-    deep = best_time(lambda: DeepDiff(_read(old), _read(new), ignore_order=True))
-    yield Figure(
-        "load and diff two of 1,000", best_time(lambda: wb.diff(old, new).table(), 10), "DeepDiff", deep, at_least=50
+    ours, theirs = best_times(
+        lambda: wb.diff(old, new).table(), lambda: DeepDiff(_read(old), _read(new), ignore_order=True)
     )
+    yield Figure("load and diff two of 1,000", ours, "DeepDiff", theirs, at_least=50)
 
     config, root, names = wb.load(path), _read(path), (f"ENGINE_{n}" for n in itertools.count())
-    dump = best_time(lambda: (folder / "dump.json").write_text(json.dumps(root, indent=2, sort_keys=True)))
-    save = best_time(lambda: config.set_engine(10_000, next(names)).save())
-    yield Figure("edit one of 20,000 and save", save, "json.dumps + write", dump, at_least=10)
+    ours, theirs = best_times(
+        lambda: config.set_engine(10_000, next(names)).save(),
+        lambda: (folder / "dump.json").write_text(json.dumps(root, indent=2, sort_keys=True)),
+    )
+    yield Figure("edit one of 20,000 and save", ours, "json.dumps + write", theirs, at_least=10)
 
 
 def _works(folder: Path, count: int) -> dict[str, float]:

@@ -111,7 +111,8 @@ class Source:
             raise ReadError(self.name, "the file is empty", "Check that the run or copy that made it finished.")
         if self.head.startswith("version https://git-lfs"):
             raise ReadError(self.name, "this is a Git LFS pointer, not the file itself", "Run `git lfs pull`.")
-        if ("<" * 7).encode(self._declared.codec) in self.data:
+        # Searching for one byte is ten times as fast, and most files have none.
+        if b"<" in self.data and ("<" * 7).encode(self._declared.codec) in self.data:
             text = self.data.decode(self._declared.codec, "replace").removeprefix("\ufeff")
             if (marker := _CONFLICT.search(text)) and "\n=======" in text:
                 raise ReadError(

@@ -22,7 +22,9 @@ _ENGINE_DIFFERS = pl.col("before_engine_id") != pl.col("after_engine_id")
 
 def _first_entries(config: Document, *columns: str | pl.Expr) -> pl.DataFrame:
     """Of entries for one problem, only the first ever applies."""
-    return config.table().lazy().filter(pl.col("problem").is_first_distinct()).select(columns).collect()
+    table = config.table().select(columns)
+    first = table["problem"].is_first_distinct()
+    return table if first.all() else table.filter(first)
 
 
 class ConfigDiff(Diff[Config]):

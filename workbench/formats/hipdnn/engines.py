@@ -47,6 +47,7 @@ def engine_id(name: str) -> int:
 _NAMES_BY_ID = {engine_id(name): name for name in _KNOWN}
 
 
+@lru_cache(maxsize=4096)
 def engine_label(name: str) -> str:
     """The registered name for an id that has one; otherwise the name as written."""
     return _NAMES_BY_ID.get(engine_id(name), name)

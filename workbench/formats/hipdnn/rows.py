@@ -5,7 +5,7 @@ An entry as the tuner writes it is decoded straight into typed structs. Any othe
 """
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -82,8 +82,9 @@ _OWN = pl.Schema(
         "flawed": pl.Boolean,
     }
 )
+_DERIVED = pl.Schema({"engine": pl.String, "engine_id": pl.Int64})
 INTERNAL = ("key", "mask", "fault", "flawed")
-_RESERVED = {*_OWN, *METADATA, "id", "index", "engine", "engine_id", "measured_time_ms", "margin_ratio", "runner_up"}
+_RESERVED = {*_OWN, *METADATA, *_DERIVED, "id", "index", "measured_time_ms", "margin_ratio", "runner_up"}
 
 
 def build_rows(entries: Sequence[EntryText], ids: Sequence[int], version: int) -> pl.DataFrame:
@@ -91,24 +92,8 @@ def build_rows(entries: Sequence[EntryText], ids: Sequence[int], version: int) -
     starts = range(0, max(len(entries), 1), _BATCH)
     batches = [_batch(entries[start : start + _BATCH], version) for start in track(starts, "Reading", len(starts))]
     rows = stack(batches).rechunk()
-    names = rows["engine_name"]
-    own_ids = _mapped(names, engine_id, pl.Int64)
-    measured = rows["measured_engine_name"]
-    if measured.count():
-        measured = measured.clone().scatter((_mapped(measured, engine_id, pl.Int64) == own_ids).arg_true(), None)
-    return rows.with_columns(
-        measured,
-        rows["key" if version < 2 else "problem"].alias("key"),
-        rows["mode"].replace("auto", "standard"),
-        pl.Series("id", np.asarray(ids, dtype=np.int64)),
-        _mapped(names, engine_label, pl.String).alias("engine"),
-        own_ids.alias("engine_id"),
-    )
-
-
-def _mapped(names: pl.Series, function: Callable[[str], object], dtype: type[pl.DataType]) -> pl.Series:
-    distinct = names.drop_nulls().unique()
-    return names.replace_strict(distinct, pl.Series(map(function, distinct), dtype=dtype)).cast(dtype)
+    key = rows["key" if version < 2 else "problem"].alias("key")
+    return rows.with_columns(key, pl.Series("id", np.asarray(ids, dtype=np.int64)))
 
 
 def stack(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -135,14 +120,27 @@ def _batch(entries: Sequence[EntryText], version: int) -> pl.DataFrame:
         own.append(row)
         metadata.append(astuple(measured))
 
-    columns = [*zip(*own, strict=True), *zip(*metadata, strict=True)] or [()] * (len(_OWN) + len(METADATA))
-    columns[-1] = tuple(map(_knobs_text, map(bytes, columns[-1])))
-    series = [
-        pl.Series(name, values, dtype) for (name, dtype), values in zip((_OWN | METADATA).items(), columns, strict=True)
-    ]
+    values_by_column = [*zip(*own, strict=True), *zip(*metadata, strict=True)] or [()] * (len(_OWN) + len(METADATA))
+    columns = _with_derived(dict(zip([*_OWN, *METADATA], values_by_column, strict=True)))
+    series = [pl.Series(name, columns[name], dtype) for name, dtype in (_OWN | METADATA | _DERIVED).items()]
     for name, values in list(extras.items())[:_MAX_EXTRA_COLUMNS]:
         series.append(_extra_column(name, [values.get(position) for position in range(len(entries))]))
     return pl.DataFrame(series)
+
+
+def _with_derived(columns: dict[str, Sequence[Any]]) -> dict[str, Sequence[Any]]:
+    names, measured = columns["engine_name"], columns["measured_engine_name"]
+    ids = list(map(engine_id, names))
+    if measured.count(None) < len(measured):
+        measured = [name if name and engine_id(name) != own else None for name, own in zip(measured, ids, strict=True)]
+    return columns | {
+        "engine": list(map(engine_label, names)),
+        "engine_id": ids,
+        "measured_engine_name": measured,
+        # Older tuners called it auto.
+        "mode": ["standard" if mode == "auto" else mode for mode in columns["mode"]],
+        "knobs": list(map(_knobs_text, map(bytes, columns["knobs"]))),
+    }
 
 
 @lru_cache(maxsize=4096)
