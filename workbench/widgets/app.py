@@ -84,7 +84,7 @@ def show(*sources: Openable | Sequence[Openable] | Diff[Any]) -> App:
     """
     app = App()
     state = app._state
-    state.guard(_open)(state, sources)
+    state.guard(_open, on_screen=False)(state, sources)
     if state.current is None:
         state.guard(state.go_to)("Open")
     return app

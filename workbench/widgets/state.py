@@ -1,8 +1,11 @@
 """The one owner of what is open, edited and selected. Views observe it and keep no copy."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from workbench.core.diff import DEFAULT_THRESHOLD, Diff
@@ -114,6 +117,11 @@ class State:
             )
         return self._diff
 
+    def beside_the_file(self, typed: str) -> Path:
+        """A path that the user typed. A relative one starts at the current file's folder."""
+        path: Path | None = self.document.path
+        return (path.parent if path else Path()) / os.path.expanduser(typed)  # noqa: PTH111 (`~x` must not fail)
+
     def arrange(self, files: list[OpenFile], current: OpenFile, baseline: OpenFile | None) -> None:
         """Set what is open, which file is edited, and which it is compared with."""
         if current is not self.current:
@@ -157,15 +165,18 @@ class State:
             self.notice = notice
             self.publish("notice")
 
-    def guard(self, action: Callable[..., object]) -> Callable[..., None]:
-        """Wrap what a click runs, so that its progress and its errors show in the widget."""
+    def guard(self, action: Callable[..., object], *, on_screen: bool = True) -> Callable[..., None]:
+        """Wrap what a click runs, so that its progress and its errors show in the widget.
+
+        Before the widget is `on_screen`, progress is left to show in the cell.
+        """
 
         def guarded(*args: object) -> None:
             outermost = self.activity is None
             try:
                 if outermost:
                     self._set_activity(("Working…", None))
-                with reporting_to(self._report):
+                with reporting_to(self._report) if on_screen else nullcontext():
                     action(*args)
             except WorkbenchError as error:
                 self.tell(Notice(str(error), "bad"))

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import workbench as wb
 from tests.support.configs import config, parsed
 from tests.support.paths import SAMPLES
+from workbench.formats.hipdnn.document import content_of
 from workbench.formats.hipdnn.problem import Problem, Tensor, parse_problem
 from workbench.formats.hipdnn.text.floats import float_text
 from workbench.widgets.state import OpenFile, State
@@ -124,3 +125,10 @@ def test_damage_gives_a_finding_or_our_own_error(start, length, noise):
         assert document.to_bytes() == damaged
         assert document.runtime_loads or document.check()[0].severity == "error"
         document.repair().check()
+
+
+@given(ENTRIES, st.sampled_from([1, 2]))
+def test_ruling_out_shadows_in_bulk_misses_none(entries, version):
+    content = content_of(config(*entries, version=version))
+    one_by_one = {position: content.shadower(position) for position in range(len(entries))}
+    assert content.shadowers == {position: first for position, first in one_by_one.items() if first is not None}

@@ -10,7 +10,7 @@ import polars as pl
 from workbench.core.progress import track
 from workbench.core.source import Encoding
 from workbench.formats.hipdnn.entry import Rule, rule_of
-from workbench.formats.hipdnn.matching import RuleIndex, match_key
+from workbench.formats.hipdnn.matching import RuleIndex, fixed_part, match_key
 from workbench.formats.hipdnn.problem import Problem
 from workbench.formats.hipdnn.rows import build_rows, stack
 from workbench.formats.hipdnn.text import dialect
@@ -71,10 +71,10 @@ class Content:
     @cached_property
     def shadowers(self) -> dict[int, int]:
         """`shadower` for every entry that has one and loads."""
-        rows = self.rows.with_row_index("position")
-        first_general = rows["mask"].is_not_null().arg_true().first()
-        after_general = pl.lit(value=False) if first_general is None else pl.col("position") > first_general
-        suspects = rows.filter(pl.col("fault").is_null() & (after_general | ~pl.col("key").is_first_distinct()))
+        rows, key = self.rows.with_row_index("position"), pl.col("key")
+        patterns = rows.drop_nulls("mask")["key"].unique()
+        may_fit = key.str.contains_any(list(set(map(fixed_part, patterns)))) if len(patterns) else False
+        suspects = rows.filter(pl.col("fault").is_null() & (~key.is_first_distinct() | may_fit))
         pairs = track(suspects.select("position", "key").iter_rows(), "Checking entries", suspects.height)
         firsts = ((position, self.index.first_covering(key)) for position, key in pairs)
         return {position: first for position, first in firsts if first is not None and first < position}

@@ -48,7 +48,7 @@ class Coverage(Tabular):
         if name == "unused":
             return ("index", "problem", "engine")
         named = ("name",) if self.table()["name"].count() else ()
-        return (*named, "problem", "hit", "index", "engine", "calls", "total_ms", "shares_key")
+        return (*named, "problem", "hit", "engine", "calls", "total_ms", "shares_key")
 
     def summary(self) -> Summary:
         table = self.table()

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from workbench.formats.hipdnn.operations import ID_SUFFIX
-from workbench.formats.hipdnn.problem import WILDCARD, Problem, Tensor, parse_problem
+from workbench.formats.hipdnn.problem import WILDCARD, Problem, Tensor, parse_problem, slots_text
 
 #: Only rules and problems of one family can match: the op, the criteria, and each tensor's id and rank.
 Family = tuple[str, tuple[tuple[str, int], ...], tuple[tuple[str, int], ...]]
@@ -57,6 +57,14 @@ def with_any_strides(rule: Problem) -> Problem:
     """A rule without strides stands for problems with any."""
     tensors = (t if t.stride else Tensor(t.tensor_id, t.dim, (WILDCARD,) * len(t.dim)) for t in rule.tensors)
     return Problem(rule.op, rule.criteria, tuple(tensors))
+
+
+def fixed_part(rule_text: str) -> str:
+    """Text that every rule covered by this one also holds, for ruling most of them out in bulk."""
+    dims = [slots_text(tensor.dim) for tensor in parse_problem(rule_text).tensors]
+    # Beside a wildcard is where patterns differ from their neighbours.
+    telling = [text for text in dims if "*" in text] or dims
+    return max((piece for text in telling for piece in text.split("*")), key=len, default="") or "="
 
 
 class RuleIndex:

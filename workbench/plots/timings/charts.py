@@ -15,9 +15,21 @@ from workbench.plots.timed.strips import plot_strips
 from workbench.plots.timings.settings import plot_settings, varying_settings
 
 
+def _engines_recur(ranked: pl.DataFrame) -> bool:
+    """Whether the same engines are tried on several problems, as hipDNN's are and a tuner's kernels are not."""
+    return ranked["engine_name"].n_unique() * 2 <= ranked.height
+
+
+def palette_for(timings: Timings, palette: theme.Palette) -> theme.Palette:
+    """Winners get the first colours. The rest get one only where it helps to follow an engine."""
+    ranked = timings.table("candidates")
+    palette.learn(timings.table("problems")["winner"])
+    return palette.learn(ranked["engine_name"]) if _engines_recur(ranked) else palette
+
+
 def document_charts(timings: Timings, palette: theme.Palette) -> list[Chart]:
     ranked, problems = timings.table("candidates"), timings.table("problems")
-    palette.learn(problems["winner"]).learn(ranked["engine_name"])
+    palette_for(timings, palette)
 
     def spread(_: str) -> go.Figure:
         rows = ranked.with_columns(block="problem", problem="engine_name")
@@ -43,9 +55,7 @@ def document_charts(timings: Timings, palette: theme.Palette) -> list[Chart]:
         Chart("Candidates", "A point is one candidate. The leftmost won.", spread),
         Chart("Margins", "A small margin may be noise.", margins),
     ]
-    # Comparing engines across problems needs the same engines on several.
-    shared = ranked["engine_name"].n_unique() * 2 <= ranked.height
-    return [*engine_charts(ranked, palette), *offered] if shared else offered
+    return [*engine_charts(ranked, palette), *offered] if _engines_recur(ranked) else offered
 
 
 def charts_of_problem(ranked: pl.DataFrame, samples: pl.DataFrame, palette: theme.Palette) -> list[Chart]:

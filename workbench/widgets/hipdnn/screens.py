@@ -1,8 +1,7 @@
 """The tabs of a hipDNN config."""
 
-from workbench.formats.hipdnn.problem import without_strides
+from workbench.formats.hipdnn.problem import EXAMPLE, without_strides
 from workbench.widgets.hipdnn.change import ChangeDetail
-from workbench.widgets.hipdnn.coverage import CoverageView
 from workbench.widgets.hipdnn.entry import EntryDetail
 from workbench.widgets.hipdnn.history import HistoryView
 from workbench.widgets.hipdnn.lookup import ConfigLookup
@@ -13,6 +12,9 @@ from workbench.widgets.views.base import Screen, Tab
 from workbench.widgets.views.browse import BrowseView
 from workbench.widgets.views.charts import ChartsView
 from workbench.widgets.views.compare import CompareView
+from workbench.widgets.views.coverage import CoverageView
+
+_LIST_ADVICE = "One problem a line, with calls=N and # a name if you like; or the path of such a file, or of a CSV."
 
 
 def _look(state: State) -> Look:
@@ -20,7 +22,13 @@ def _look(state: State) -> Look:
     for file in (state.file, *state.peers):
         palette.learn(file.document.table()["engine"])
     return Look(
-        headings={"index": "#", "min_time_ms": "time", "before_engine": "before", "after_engine": "after"},
+        headings={
+            "index": "#",
+            "min_time_ms": "time",
+            "shares_key": "shared",
+            "before_engine": "before",
+            "after_engine": "after",
+        },
         texts={"problem": without_strides},
         tones={"hit": {"exact": "good", "wildcard": "warn", "miss": "bad"}},
         swatches=dict.fromkeys(("engine", "engine_name", "new_engine", "before_engine", "after_engine"), palette),
@@ -32,7 +40,7 @@ _TABS = (
     Tab("Compare", lambda state: CompareView(state, ChangeDetail)),
     Tab("Timings", lambda state: ChartsView(state, ["problem", "engine", "min_time_ms"])),
     Tab("Look up", ConfigLookup),
-    Tab("Coverage", CoverageView),
+    Tab("Coverage", lambda state: CoverageView(state, f"{EXAMPLE} calls=2  # stem", _LIST_ADVICE)),
     Tab("What if", WhatIfView, lambda state: "candidates" in state.document.table_names),
     Tab("History", HistoryView, lambda state: len(state.peers) > 1),
 )

@@ -1,7 +1,5 @@
 """Attach a file of timings, and tie one of its blocks to the selected entry."""
 
-from pathlib import Path
-
 import ipywidgets
 
 from workbench.core.document import Document
@@ -38,7 +36,7 @@ class TieForm(ipywidgets.Box):
 
     def _read(self) -> None:
         config = self._state.document
-        timings = load((config.path.parent if config.path else Path()) / Path(self.path.value.strip()).expanduser())
+        timings = load(self._state.beside_the_file(self.path.value.strip()))
         attached = config.with_timings(timings)
         problems = timings.table("problems")
         if attached.table()["problem"].is_in(problems["problem"].implode()).any():

@@ -60,7 +60,7 @@ class SavePanel(Panel):
         state, text = self.state, self.target.value.strip()
         document = state.document
         try:
-            document.save(self._beside_the_file(text) if text else None, overwrite=overwrite)
+            document.save(state.beside_the_file(text) if text else None, overwrite=overwrite)
         except SaveConflict as conflict:
             reload = Action("Reload (drops your edits)", partial(opening.reload, state))
             reason = str(conflict).split(", so nothing")[0]
@@ -70,10 +70,6 @@ class SavePanel(Panel):
             state.tell(Notice(f"{text} already exists.", "warn", (Action("Replace it", partial(self._save, True)),)))
         else:
             self._saved(f"Saved {document.path}.")
-
-    def _beside_the_file(self, text: str) -> Path:
-        path = self.state.document.path
-        return Path(text) if path is None or text.startswith("~") else path.parent / text
 
     def _suggest_name(self) -> None:
         path = self.state.document.path

@@ -18,8 +18,9 @@ function make(tag, className, parent, attributes = {}) {
 const ruler = document.createElement("canvas").getContext("2d");
 
 /** Long text gives way when the table is narrow; names and numbers never do. */
-function trackOf(width) {
-  return width > LONG_TEXT ? `minmax(130px, ${Math.min(width, 560)}fr)` : `minmax(${width}px, ${width / 8}fr)`;
+function trackOf(width, _, widths) {
+  const givesWay = width > (width === Math.max(...widths) ? LONG_TEXT : 1.6 * LONG_TEXT);
+  return givesWay ? `minmax(130px, ${Math.min(width, 560)}fr)` : `minmax(${width}px, ${width / 8}fr)`;
 }
 
 function fillCell(element, cell) {

@@ -11,10 +11,8 @@ from workbench.formats.tensile.library.tables import example_options
 from workbench.plots.tensile.grid import Question, size_tables
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.choice import Choice
-from workbench.widgets.parts.field import Field
-from workbench.widgets.parts.layout import button, column, set_visible, split, styled
+from workbench.widgets.parts.layout import column, set_visible, split
 from workbench.widgets.parts.table import DataTable
-from workbench.widgets.screens import look_of
 from workbench.widgets.state import State
 from workbench.widgets.tensile.grid import GridPane, show_beside_grid
 from workbench.widgets.tensile.lookup import GridLookup
@@ -23,10 +21,6 @@ from workbench.widgets.tensile.solution import glance, kernel_name
 from workbench.widgets.views.base import View
 
 _CANDIDATES = 5
-_LIST_ADVICE = (
-    "One GEMM to a line, as in Look up, or as the hipblaslt-bench commands that HIPBLASLT_LOG_MASK=32 prints. "
-    "Or the path of such a file, or of a CSV with m, n and k."
-)
 
 
 class LibraryGrid(View):
@@ -117,39 +111,3 @@ class LibraryLookup(GridLookup):
         for sizes in size_tables(self.state.document.sizes(shard=answer.shard)).values():
             if row_id in sizes["id"]:
                 self.draw(sizes, Question(*asked, row_id))
-
-
-class CoverageView(View):
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
-        run = state.guard(self.refresh)
-        self.gemms = Field("GEMMs", run, placeholder="m=1024 n=512 k=1024 TN Half\n4096x4096x1024 NN bf16", lines=6)
-        self.table = DataTable("Coverage", state.guard(lambda _: self._explain()))
-        self._summary, self._reason = markup.Html(), markup.Html()
-        self._empty = markup.Html(
-            markup.empty_state("No GEMMs listed", "Paste a model's GEMMs to see which are tuned.")
-        )
-        check = button("Check coverage", run, classes="wb-primary")
-        card = column(self.gemms, markup.Html(markup.hint(_LIST_ADVICE)), check, self._summary, self._reason)
-        self.children = [split(column(self._empty, self.table), styled(card, "wb-card"))]
-
-    def refresh(self) -> None:
-        self._show_list(listed=False)
-        if text := self.gemms.value.strip():
-            coverage = self.state.document.coverage(text)
-            summary = coverage.summary()
-            self.table.look = look_of(self.state)
-            self.table.show(coverage.table(), coverage.brief_columns(), selection=())
-            self.state.tell(None)
-            self._show_list(listed=True)
-            figures = markup.facts((figure.label, figure.value) for figure in summary.figures)
-            self._summary.show(markup.heading(summary.sentence), figures, *map(markup.hint, summary.notes))
-
-    def _show_list(self, *, listed: bool) -> None:
-        set_visible(self._empty, not listed)
-        set_visible(self.table, listed)
-        self._summary.show()
-        self._reason.show()
-
-    def _explain(self) -> None:
-        self._reason.show(*(markup.callout("plain", reason) for reason in self.table.selected_rows["reason"].head(1)))

@@ -2,7 +2,7 @@
 
 from workbench.widgets.parts.table import Look
 from workbench.widgets.state import State
-from workbench.widgets.tensile.library import CoverageView, LibraryGrid, LibraryLookup
+from workbench.widgets.tensile.library import LibraryGrid, LibraryLookup
 from workbench.widgets.tensile.logic import LogicGrid, LogicLookup, SizeDetail
 from workbench.widgets.tensile.overrides import EntryDetail, OverridesLookup, ValidatorDetail, VerifyView
 from workbench.widgets.tensile.shards import ShardsView, TreeView
@@ -11,7 +11,13 @@ from workbench.widgets.views.base import Screen, Tab
 from workbench.widgets.views.browse import BrowseView
 from workbench.widgets.views.charts import ChartsView
 from workbench.widgets.views.compare import CompareView
+from workbench.widgets.views.coverage import CoverageView
 
+_LIST_EXAMPLE = "m=1024 n=512 k=1024 TN Half\n4096x4096x1024 NN bf16"
+_LIST_ADVICE = (
+    "One GEMM to a line, as in Look up, or as the hipblaslt-bench commands that HIPBLASLT_LOG_MASK=32 prints. "
+    "Or the path of such a file, or of a CSV with m, n and k."
+)
 _SIZES_LOOK = Look(
     headings={"depth_u": "depth", "before_tile": "tile before", "after_tile": "tile after"},
     missing={"perf": "not recorded"},
@@ -39,7 +45,7 @@ _LIBRARY_TABS = (
     Tab("Solutions", lambda state: BrowseView(state, {"solutions": BuiltSolutionDetail}, ["solutions"])),
     Tab("Tree", TreeView),
     Tab("Look up", LibraryLookup),
-    Tab("Coverage", CoverageView),
+    Tab("Coverage", lambda state: CoverageView(state, _LIST_EXAMPLE, _LIST_ADVICE)),
 )
 _LOGIC_TABS = (
     Tab("Sizes", lambda state: BrowseView(state, {"sizes": SizeDetail, "solutions": SolutionDetail})),

@@ -3,7 +3,7 @@
 import polars as pl
 
 from workbench.formats.hipdnn.problem import without_strides
-from workbench.plots.timings.charts import charts_of_problem
+from workbench.plots.timings.charts import charts_of_problem, palette_for
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.table import Look
 from workbench.widgets.state import State
@@ -32,7 +32,7 @@ class ProblemDetail(Detail):
 
 def _look(state: State) -> Look:
     timings = state.document
-    palette = state.palette.learn(timings.table("problems")["winner"]).learn(timings.table("candidates")["engine_name"])
+    palette = palette_for(timings, state.palette)
     return Look(
         headings={"engine_name": "candidate", "margin_ratio": "margin"},
         texts={"problem": without_strides},
