@@ -71,6 +71,17 @@ def test_sort_filter_and_scroll(lab):
     assert lab.app.evaluate("app => app.scrollWidth <= app.clientWidth && app.offsetHeight < 768")
 
 
+def test_a_page_too_busy_to_start_widgets_in_time_still_works(lab):
+    """anywidget gives up on a widget after two seconds. Here it gives up on each at once."""
+    lab.page.add_init_script(
+        "{ const t = AbortSignal.timeout; AbortSignal.timeout = ms => t.call(AbortSignal, ms === 2000 ? 0 : ms) }"
+    )
+    lab.show(MEASURED / "h100_device_run1.json")
+    make_an_edit(lab)
+    expect(lab.points().first).to_be_visible()
+    lab.errors[:] = [error for error in lab.errors if "Failed to initialize model" not in error]
+
+
 def assert_inert(page):
     assert page.evaluate("window.hacked") is None
     assert page.locator("img[src=x], [href='/trap'], [onclick]").count() == 0

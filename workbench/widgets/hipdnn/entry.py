@@ -46,8 +46,8 @@ class EntryDetail(Detail):
         )
         add = guard(self._add)
         self.new_problem, self.new_engine = (
-            Field("Problem", add, placeholder=EXAMPLE),
-            Field("Engine", add, placeholder="MIOPEN_ENGINE"),
+            Field("New problem", add, placeholder=EXAMPLE),
+            Field("Its engine", add, placeholder="MIOPEN_ENGINE"),
         )
         self._adding = column(
             markup.Html(markup.heading("Add an entry")), self.new_problem, self.new_engine, button("Add entry", add)

@@ -68,4 +68,4 @@ function render({ model, el }) {
   draw();
 }
 
-export default { render };
+export default part({ render });

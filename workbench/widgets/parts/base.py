@@ -1,21 +1,26 @@
 """What our browser-side widgets share."""
 
+import uuid
 from pathlib import Path
 from typing import Any
 
 import anywidget
+import traitlets
 
 
 def script_beside(module_file: str) -> str:
-    """The `.js` file named like a module. As text, so that anywidget starts no file watcher."""
-    return Path(module_file).with_suffix(".js").read_text(encoding="utf-8")
+    """The `.js` file named like a module, after our own. As text, so that anywidget starts no file watcher."""
+    return "\n".join(Path(file).with_suffix(".js").read_text(encoding="utf-8") for file in (__file__, module_file))
 
 
 class Part(anywidget.AnyWidget):
     """A message `{"type": "x", ...}` from the page calls the method `_on_x` with its other keys."""
 
+    own_id = traitlets.Unicode().tag(sync=True)
+
     def __init__(self, **traits: Any) -> None:
-        super().__init__(**traits)
+        own_id = uuid.uuid4().hex
+        super().__init__(model_id=own_id, own_id=own_id, **traits)
         self.on_msg(self._dispatch)
 
     def _dispatch(self, _widget: object, message: dict[str, Any], buffers: list[memoryview]) -> None:

@@ -62,4 +62,4 @@ function render({ model, el }) {
   draw();
 }
 
-export default { render };
+export default part({ render });

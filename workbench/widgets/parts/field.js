@@ -40,4 +40,4 @@ function render({ model, el }) {
   fill();
 }
 
-export default { render };
+export default part({ render });

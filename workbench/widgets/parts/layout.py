@@ -27,7 +27,6 @@ def styled(widget: ipywidgets.DOMWidget, classes: str) -> ipywidgets.DOMWidget:
 
 
 def set_visible(widget: ipywidgets.DOMWidget, visible: object) -> None:
-    # Through the layout, because an anywidget stops following its classes once it is rendered.
     widget.layout.display = None if visible else "none"
 
 

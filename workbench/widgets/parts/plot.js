@@ -123,4 +123,4 @@ function zoomOf(layout = {}) {
   return Object.fromEntries(axes.map(([key, axis]) => [key, axis.range]));
 }
 
-export default { render };
+export default part({ render });

@@ -71,4 +71,4 @@ function render({ model, el }) {
   return () => ending.abort();
 }
 
-export default { initialize, render };
+export default part({ initialize, render });

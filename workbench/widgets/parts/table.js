@@ -254,4 +254,4 @@ function render({ model, el }) {
   return () => resizing.disconnect();
 }
 
-export default { render };
+export default part({ render });

@@ -25,4 +25,4 @@ function render({ model, el }) {
   el.append(button, input);
 }
 
-export default { render };
+export default part({ render });

@@ -24,7 +24,9 @@ class CoverageView(View):
         self.which = Choice("Table", state.guard(lambda _: self._show()))
         self.table = DataTable("Coverage", state.guard(lambda _: self._explain()))
         self._summary, self._reason = markup.Html(), markup.Html()
-        self._empty = markup.Html(markup.empty_state("No problems listed", "List those of a model, to see which are tuned."))
+        self._empty = markup.Html(
+            markup.empty_state("No problems listed", "List those of a model, to see which are tuned.")
+        )
         check = button("Check coverage", run, classes="wb-primary")
         card = column(
             self.problems, markup.Html(markup.hint(advice)), check, self._summary, self._reason, classes="wb-card"
