@@ -29,18 +29,10 @@ def entry(lab: Lab) -> None:
     lab.sees("The runner-up")
 
 
-def save(lab: Lab) -> None:
-    entry(lab)
-    lab.field("Engine").select_option(index=1)
-    lab.sees("1 unsaved")
-    lab.click("Save…")
-    lab.sees("Lines that change")
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         browser = chromium.launch(playwright)
-        for scene in (compare, review, entry, save):
+        for scene in (compare, review, entry):
             with lab_server(Path(home, scene.__name__)) as server:
                 lab = Lab(browser, server, {"width": 1540, "height": 768})
                 shutil.copytree(SAMPLES, lab.folder, dirs_exist_ok=True)

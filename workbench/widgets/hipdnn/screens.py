@@ -29,7 +29,7 @@ def _look(state: State) -> Look:
             "before_engine": "before",
             "after_engine": "after",
         },
-        texts={"problem": without_strides},
+        texts={"problem": without_strides, "change": lambda change: change.replace("unchanged", "same engine")},
         tones={"hit": {"exact": "good", "wildcard": "warn", "miss": "bad"}},
         swatches=dict.fromkeys(("engine", "engine_name", "new_engine", "before_engine", "after_engine"), palette),
     )
