@@ -76,13 +76,14 @@ def judge(before: Side, after: Side, threshold: float) -> tuple[pl.DataFrame, Ru
     unknown = pl.Series("unknown", np.isnan(scatter) & (moves.size < ENOUGH_ENTRIES) & (repeated is None))
     rows = rows.with_columns(unknown).with_columns(reason=_reason(threshold))
 
-    positions = pl.Series(np.cumsum(timed) - 1).scatter(np.flatnonzero(~timed), None)
-    judged = times.hstack(rows.select(pl.all().gather(positions))).with_columns(
+    if not timed.all():
+        rows = rows.select(pl.all().gather(pl.Series(np.cumsum(timed) - 1).scatter(np.flatnonzero(~timed), None)))
+    judged = times.hstack(rows).with_columns(
         ratio=pl.col("after_ms") / pl.col("before_ms"),
         delta_ms=pl.col("after_ms") - pl.col("before_ms"),
         noise_share=(SPREADS * pl.col("spread")).exp() - 1,
     )
-    return judged.select(_COLUMNS.names()), _run(times.filter(timed), moves, noise, threshold)
+    return judged[_COLUMNS.names()], _run(times.filter(timed), moves, noise, threshold)
 
 
 def _floats(values: pl.Series) -> Floats:

@@ -27,6 +27,19 @@ def _first_entries(config: Document, *columns: str | pl.Expr) -> pl.DataFrame:
     return table if first.all() else table.filter(first)
 
 
+def _knob_notes(paired: pl.DataFrame) -> pl.Series:
+    """Where one engine was measured with other knobs. Their order is no difference."""
+    old, new = (paired[f"{side}_knobs"].fill_null("none") for side in ("before", "after"))
+    positions = ((paired["before_engine_id"] == paired["after_engine_id"]) & (old != new)).arg_true()
+    notes = [
+        f"Measured with other knobs, which hipDNN does not apply: {a} → {b}"
+        if set(a.split()) != set(b.split())
+        else None
+        for a, b in zip(old.gather(positions), new.gather(positions), strict=True)
+    ]
+    return old.clear(paired.height).alias("note").scatter(positions, pl.Series(notes, dtype=pl.String))
+
+
 class ConfigDiff(Diff[Config]):
     """Entries pair by their problem text, so tensor order, key order and spelling are no change."""
 
@@ -83,9 +96,7 @@ class ConfigDiff(Diff[Config]):
         moved = reordered(content_of(self.before), content_of(self.after), paired)
         order = pl.col("problem").replace_strict(moved, default=None, return_dtype=pl.String) if moved else pl.lit(None)
         switch = pl.col("before_engine") + " → " + pl.col("after_engine")
-        knobs = [pl.col(f"{side}_knobs").fill_null("none") for side in ("before", "after")]
-        settings = [text.str.split(" ").list.sort() for text in knobs]
-        table = paired.hstack(self._judged[0]).with_columns(self._winners()).with_columns(order=order)
+        table = paired.hstack(self._judged[0]).with_columns(*self._winners(), order=order)
         return table.select(
             "id",
             "problem",
@@ -97,9 +108,7 @@ class ConfigDiff(Diff[Config]):
             "winner",
             "keep_ratio",
             "keep_cost_ms",
-            pl.when(~_ENGINE_DIFFERS & (knobs[0] != knobs[1]) & (settings[0] != settings[1]))
-            .then("Measured with other knobs, which hipDNN does not apply: " + knobs[0] + " → " + knobs[1])
-            .alias("note"),
+            _knob_notes(paired),
             pl.coalesce("after_op", "before_op").alias("op"),
             pl.coalesce("after_engine", "before_engine").alias("engine"),
             *(f"{side}_{column}" for column in ("index", "engine_id") for side in ("before", "after")),
@@ -108,9 +117,10 @@ class ConfigDiff(Diff[Config]):
 
     def _winners(self) -> list[pl.Expr]:
         """A changed winner, judged within the new run: the old engine's time there against the new one's."""
-        old = new = pl.lit(None, pl.Float64)
-        if times := times_of(self.after):
-            old, new = (pl.lit(times.time_of(self._paired, f"{side}_engine_id")) for side in ("before", "after"))
+        if (times := times_of(self.after)) is None:
+            nothing, unknown = pl.lit(None, pl.Float64), pl.when(_ENGINE_DIFFERS).then(pl.lit("unknown"))
+            return [unknown.alias("winner"), nothing.alias("keep_ratio"), nothing.alias("keep_cost_ms")]
+        old, new = (pl.lit(times.time_of(self._paired, f"{side}_engine_id")) for side in ("before", "after"))
         ratio, step = pl.when(_ENGINE_DIFFERS).then(old / new), 1 + self._options.threshold
         winner = (
             pl.when(ratio > step)

@@ -144,32 +144,34 @@ def _with_derived(columns: dict[str, Sequence[Any]]) -> dict[str, Sequence[Any]]
 
 
 @lru_cache(maxsize=4096)
-def _plan(op: str, criteria: tuple[tuple[str, int], ...], shape: tuple[tuple[str, int, int], ...]) -> Any:
-    """How to write the text of entries with these ids and ranks, or None if something is wrong with them."""
-    ids = tuple(name for name, _, _ in shape)
-    if key_flaws(op, criteria, ids) or len(set(ids)) < len(ids) or any(s not in (0, d) for _, d, s in shape):
-        return None
+def _template(op: str, criteria: tuple[tuple[str, int], ...], shape: tuple[Any, ...]) -> str | None:
+    """The text of an exact entry with `%d` for each number, if its tensors are sound and in the op's order.
+
+    `shape` has each tensor's id, rank and number of strides in turn.
+    """
+    ids, ranks = shape[::3], shape[1::3]
     template, order = text_template(op, criteria, ids)
-    slots = [
-        "/".join("x".join(["%d"] * rank) for rank in (dim, stride)[: 1 + bool(stride)]) for _, dim, stride in shape
-    ]
-    return template.format(*(slots[position] for position in order)), order, all(stride for _, _, stride in shape)
+    if key_flaws(op, criteria, ids) or len(set(ids)) < len(ids) or ranks != shape[2::3] or not all(ranks):
+        return None
+    slots = ("x".join(["%d"] * rank) for rank in ranks)
+    return template.format(*(f"{dims}/{dims}" for dims in slots)) if list(order) == sorted(order) else None
 
 
 def _usual_row(entry: _Entry) -> tuple[Any, ...] | None:
-    tensors, op = entry.tensors, entry.op
-    criteria = tuple(sorted(entry.criteria.items())) if entry.criteria else ()
-    plan = _plan(op, criteria, tuple([(t.tensor_id, len(t.dim), len(t.stride)) for t in tensors]))
-    if plan is None:
-        return None
-    template, order, has_strides = plan
+    """None if something is wrong with the entry."""
+    op, criteria = entry.op, tuple(sorted(entry.criteria.items())) if entry.criteria else ()
+    shape: tuple[Any, ...] = ()
     numbers: tuple[int, ...] = ()
-    for position in order:
-        numbers += tensors[position].dim + tensors[position].stride
-    if has_strides and -1 not in numbers:
+    for tensor in entry.tensors:
+        dim, stride = tensor.dim, tensor.stride
+        shape += (tensor.tensor_id, len(dim), len(stride))
+        numbers += dim + stride
+    if (template := _template(op, criteria, shape)) and -1 not in numbers:
         return template % numbers, op, entry.engine_name, None, None, None, False
-    problem = Problem(op, criteria, tuple(Tensor(t.tensor_id, t.dim, t.stride) for t in tensors))
-    return problem.text, op, entry.engine_name, None, mask_of(problem).text, None, False
+    problem = Problem(op, criteria, tuple(Tensor(t.tensor_id, t.dim, t.stride) for t in entry.tensors))
+    if flaws(problem) or len(set(shape[::3])) < len(entry.tensors):
+        return None
+    return problem.text, op, entry.engine_name, None, mask_of(problem).text if problem.is_general else None, None, False
 
 
 def _any_row(text: EntryText, version: int) -> tuple[tuple[Any, ...], _Metadata, dict[str, Any]]:
