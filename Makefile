@@ -29,6 +29,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.base: pyproject.toml | $(BIN)/python
+	@echo "Installing into .venv. This takes a minute or two, once."
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 

@@ -74,6 +74,7 @@ def test_bad_input_is_one_plain_line_and_status_2(run, words):
 def test_json_has_every_row_and_the_gate(run):
     report = json.loads(run("diff", BASE, CONTENDED, "--gate", "--format", "json")[1])
     assert (len(report["changes"]), report["gate"]["passed"]) == (130, False)
+    assert report["overall"]["geometric_mean"] == pytest.approx(1.103, abs=0.001)
 
 
 def test_merge_writes_only_when_settled(run, samples):

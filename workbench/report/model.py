@@ -1,7 +1,7 @@
 """What a report says, apart from how it is written."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -12,6 +12,7 @@ from workbench.core.document import Answer, Document
 from workbench.core.findings import Finding, findings_table, tally
 from workbench.core.summary import Summary
 from workbench.core.tabular import Tabular
+from workbench.stats.timed_diff import TimedDiff
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,8 @@ def diff_report(diff: Diff[Any], *, gate: bool = False) -> Report:
     sections += [Section(name, diff.table(name), diff.brief_columns(name)) for name in others]
     summary = diff.summary()
     facts: dict[str, Any] = {"before": _identity(diff.before), "after": _identity(diff.after)}
+    if isinstance(diff, TimedDiff) and diff.overall:
+        facts["overall"] = asdict(diff.overall)
     if gate:
         reasons = diff.gate()
         facts["gate"] = {"passed": not reasons, "reasons": reasons}

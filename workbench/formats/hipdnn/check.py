@@ -116,7 +116,9 @@ class _Checker:
         for row in self._where(own & pl.col("converged").not_()):
             message = f"The timing had not settled when the tuner stopped, after {row['iterations_run']} samples."
             yield self._at(row, "not-converged", "warning", message, "Tune again on a quiet GPU.")
-        for row in self._where(own & (pl.col("stddev_ms") > _NOISY * pl.col("avg_time_ms"))):
+        for row in self._where(
+            own & (pl.col("stddev_ms") >= _NOISY * pl.col("avg_time_ms")) & (pl.col("avg_time_ms") > 0)
+        ):
             message = f"The samples are very noisy: {duration(row['avg_time_ms'])} ± {duration(row['stddev_ms'])}."
             yield self._at(row, "noisy", "info", message, "Tune again with more warm-up iterations.")
         for row in self._where(own & (pl.col("mode") == "exhaustive") & pl.col("ran_exhaustive").not_()):

@@ -5,15 +5,14 @@ from functools import cached_property
 
 import polars as pl
 
-from workbench.core.diff import Diff, change_column, pair
+from workbench.core.diff import change_column, pair
 from workbench.core.document import Document
-from workbench.core.summary import Summary
 from workbench.core.units import change, count, duration
 from workbench.formats.hipdnn import comparability
 from workbench.formats.hipdnn.check import why_ignored
 from workbench.formats.hipdnn.document import Config, content_of, times_of
 from workbench.formats.hipdnn.order import reordered
-from workbench.stats import statements
+from workbench.stats.timed_diff import TimedDiff
 from workbench.stats.verdicts import Run, Side, judge
 
 _NO_GPU = "A config does not record its GPU or driver: check that the runs are comparable, and label them."
@@ -40,31 +39,17 @@ def _knob_notes(paired: pl.DataFrame) -> pl.Series:
     return old.clear(paired.height).alias("note").scatter(positions, pl.Series(notes, dtype=pl.String))
 
 
-class ConfigDiff(Diff[Config]):
+class ConfigDiff(TimedDiff[Config]):
     """Entries pair by their problem text, so tensor order, key order and spelling are no change."""
 
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
-        timed = ("before_ms", "after_ms", "ratio", "verdict") if self._run else ()
+        timed = ("before_ms", "after_ms", "ratio", "verdict") if self.overall else ()
         return ("problem", "change", *timed, "what_changed")
 
-    def summary(self) -> Summary:
-        table, run = self.table(), self._run
-        if run is None:
-            return super().summary()
-        engines = int((table["before_engine_id"] != table["after_engine_id"]).sum())
-        others = {
-            "reordered": self._count("change", "changed") - engines,
-            **{name: self._count("change", name) for name in ("added", "removed")},
-        }
-        parts = statements.verdict_counts(table) + ([count(engines, "changed engine")] if engines else [])
-        parts += [f"{amount:,} {name}" for name, amount in others.items() if amount]
-        sentence = f"{', '.join(parts) or 'No entry changed'}; {statements.overall(run)}."
-        notes = (*statements.notes(run), *self._engine_notes(), *(() if self._options.labels else (_NO_GPU,)))
-        return Summary(sentence, statements.figures(table, run), tuple(self._warnings()), notes)
-
-    @property
-    def _run(self) -> Run | None:
-        return self._judged[1]
+    def _changes_in_words(self) -> Iterator[str]:
+        engines = int(self.table()["winner"].count())
+        yield count(engines, "changed engine")
+        yield f"{self._count('change', 'changed') - engines:,} reordered"
 
     @cached_property
     def _paired(self) -> pl.DataFrame:
@@ -74,8 +59,7 @@ class ConfigDiff(Diff[Config]):
         )
         return pair(old, new, ["problem"])
 
-    @cached_property
-    def _judged(self) -> tuple[pl.DataFrame, Run | None]:
+    def _judge(self) -> tuple[pl.DataFrame, Run | None]:
         options = self._options
         before = self._side("before", self.before, options.before_repeats)
         return judge(before, self._side("after", self.after, options.after_repeats), options.threshold)
@@ -135,7 +119,7 @@ class ConfigDiff(Diff[Config]):
         cost = pl.when(_ENGINE_DIFFERS).then(old - new)
         return [winner.alias("winner"), ratio.alias("keep_ratio"), cost.alias("keep_cost_ms")]
 
-    def _engine_notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[str]:
         table = self.table()
         better, tied, worse, unknown = (self._count("winner", w) for w in ("better", "tie", "worse", "unknown"))
         if better + tied + worse:
@@ -150,6 +134,8 @@ class ConfigDiff(Diff[Config]):
                 f"For {count(unknown, 'changed engine')} the new run has no time for both engines, "
                 "so the difference cannot be credited to the engine."
             )
+        if not self._options.labels:
+            yield _NO_GPU
 
     @cached_property
     def _newly_shadowed(self) -> int:
@@ -179,6 +165,6 @@ class ConfigDiff(Diff[Config]):
             yield "The new run is empty."
         elif lost := self._count("change", "removed") + self._newly_shadowed:
             yield f"{count(lost, 'entry')} lost."
-        yield from statements.regressions(self.table(), self._run)
+        yield from self._slowdowns()
         if worse := self.table().filter(pl.col("keep_ratio") < 1 / (1 + 3 * self._options.threshold)).height:
             yield f"{count(worse, 'entry')} changed to an engine that is clearly slower in the new run's own timings."

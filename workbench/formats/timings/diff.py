@@ -5,32 +5,24 @@ from functools import cached_property
 
 import polars as pl
 
-from workbench.core.diff import Diff, change_column, pair
+from workbench.core.diff import change_column, pair
 from workbench.core.document import Document
-from workbench.core.summary import Summary
 from workbench.core.units import count
 from workbench.formats.timings.document import Timings
-from workbench.stats import statements
+from workbench.stats.timed_diff import TimedDiff
 from workbench.stats.verdicts import Run, Side, judge
 
 _ONE_TIME = "One time per side cannot tell a change from noise. Give several runs per side."
 
 
-class TimingsDiff(Diff[Timings]):
+class TimingsDiff(TimedDiff[Timings]):
     _noun = "problem"
 
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         return ("problem", "change", "before_ms", "after_ms", "ratio", "verdict", "what_changed")
 
-    def summary(self) -> Summary:
-        table, run = self.table(), self._judged[1]
-        if run is None:
-            return super().summary()
-        parts = statements.verdict_counts(table)
-        parts += [count(n, "changed winner") for n in [self._count("change", "changed")] if n]
-        parts += [f"{n:,} {name}" for name in ("added", "removed") if (n := self._count("change", name))]
-        sentence = f"{', '.join(parts) or 'No problem changed'}; {statements.overall(run)}."
-        return Summary(sentence, statements.figures(table, run), (), tuple(statements.notes(run)))
+    def _changes_in_words(self) -> Iterator[str]:
+        yield count(self._count("change", "changed"), "changed winner")
 
     @cached_property
     def _paired(self) -> pl.DataFrame:
@@ -40,8 +32,7 @@ class TimingsDiff(Diff[Timings]):
         )
         return pair(old, new, ["problem"])
 
-    @cached_property
-    def _judged(self) -> tuple[pl.DataFrame, Run | None]:
+    def _judge(self) -> tuple[pl.DataFrame, Run | None]:
         options = self._options
         before, after = self._side("before", options.before_repeats), self._side("after", options.after_repeats)
         rows, run = judge(before, after, options.threshold)
@@ -73,4 +64,4 @@ class TimingsDiff(Diff[Timings]):
 
     def _regressions(self) -> Iterator[str]:
         yield from super()._regressions()
-        yield from statements.regressions(self.table(), self._judged[1])
+        yield from self._slowdowns()
