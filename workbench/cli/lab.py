@@ -32,6 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
             "--ServerApp.port_retries=0",
             f"--IdentityProvider.token={token}",
             f"--ServerApp.root_dir={folder}",
+            # A layout of its own: the user's usual one names files that are not under this folder.
+            f"--LabApp.workspaces_dir={folder / '.workspaces'}",
             "--ServerApp.allow_root=True",
             "--ServerApp.log_level=WARN",
             "--LabApp.log_level=WARN",

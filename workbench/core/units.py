@@ -34,7 +34,7 @@ def change(ratio: float | None) -> str:
     """A ratio of times as "+12.3%", or as "24.0×" once percentages stop being readable."""
     if ratio is None or not math.isfinite(ratio):
         return ""
-    if ratio >= 3:
+    if ratio >= 2:
         return f"{_three_digits(ratio)}×"
     percent = round((ratio - 1) * 100, 1)
     return f"{percent:+.1f}%".replace("-", "−") if percent else "0.0%"

@@ -74,14 +74,13 @@ def judge(before: Side, after: Side, threshold: float) -> tuple[pl.DataFrame, Ru
     if not repeated and before.medians is not None and after.medians is not None:
         rows = _sharpened(rows, (_logs(after.medians) - _logs(before.medians))[timed], scatter, threshold)
     unknown = pl.Series("unknown", np.isnan(scatter) & (moves.size < ENOUGH_ENTRIES) & (repeated is None))
-    rows = rows.with_columns(unknown).with_columns(reason=_reason(threshold))
+    rows = _with_reasons(rows.hstack([unknown]), threshold)
 
     if not timed.all():
         rows = rows.select(pl.all().gather(pl.Series(np.cumsum(timed) - 1).scatter(np.flatnonzero(~timed), None)))
     judged = times.hstack(rows).with_columns(
         ratio=pl.col("after_ms") / pl.col("before_ms"),
         delta_ms=pl.col("after_ms") - pl.col("before_ms"),
-        noise_share=(SPREADS * pl.col("spread")).exp() - 1,
     )
     return judged[_COLUMNS.names()], _run(times.filter(timed), moves, noise, threshold)
 
@@ -140,23 +139,25 @@ def _sharpened(rows: pl.DataFrame, moves: Floats, scatter: Floats, threshold: fl
     return pl.DataFrame([column.clone().scatter(positions, sampled[column.name]) for column in rows])
 
 
-def _reason(threshold: float) -> pl.Expr:
-    def percent(logs: pl.Expr) -> pl.Expr:
-        return ((logs.exp() - 1) * 100).abs().round(1).cast(pl.String) + "%"
+def _with_reasons(rows: pl.DataFrame, threshold: float) -> pl.DataFrame:
+    def percent(share: pl.Expr) -> pl.Expr:
+        return (share * 100).abs().round(1).cast(pl.String)
 
     move, verdict, limit = pl.col("move"), pl.col("verdict"), f"{threshold * 100:g}%"
-    seen = pl.when(move < 0).then(pl.lit("−")).otherwise(pl.lit("+")) + percent(move) + pl.col("basis")
-    noise = percent(SPREADS * pl.col("spread"))
-    again = "Repeat both runs, or time more iterations."
-    return (
+    sign = pl.when(move < 0).then(pl.lit("−")).otherwise(pl.lit("+"))
+    noise, again = pl.col("noise"), "Repeat both runs, or time more iterations."
+    why = (
         pl.when(verdict == "same")
-        .then(seen + f": a change of {limit} would have shown.")
+        .then(pl.lit(f": a change of {limit} would have shown."))
         .when(pl.col("unknown"))
-        .then(seen + f", but its noise is not recorded. {again}")
+        .then(pl.lit(f", but its noise is not recorded. {again}"))
         .when(verdict == "inconclusive")
-        .then(seen + ", where noise and drift reach " + noise + f" or more. {again}")
-        .otherwise(seen + f": beyond the {limit} threshold and the " + noise + " that noise explains.")
+        .then(pl.format(f", where noise and drift reach {{}}% or more. {again}", noise))
+        .otherwise(pl.format(f": beyond the {limit} threshold and the {{}}% that noise explains.", noise))
     )
+    share = (SPREADS * pl.col("spread")).exp() - 1
+    reason = pl.format("{}{}%{}{}", sign, percent(move.exp() - 1), "basis", why)
+    return rows.with_columns(noise_share=share, noise=percent(share)).with_columns(reason=reason)
 
 
 def _run(times: pl.DataFrame, moves: Floats, noise: Noise, threshold: float) -> Run:

@@ -19,9 +19,9 @@ _NO_GPU = "A config does not record its GPU or driver: check that the runs are c
 _ENGINE_DIFFERS = pl.col("before_engine_id") != pl.col("after_engine_id")
 
 
-def _first_entries(config: Document, *columns: str | pl.Expr) -> pl.DataFrame:
+def _first_entries(config: Document, *columns: str) -> pl.DataFrame:
     """Of entries for one problem, only the first ever applies."""
-    table = config.table().select(columns)
+    table = config.table().with_columns(scatter=comparability.SCATTER)[list(columns)]
     first = table["problem"].is_first_distinct()
     return table if first.all() else table.filter(first)
 
@@ -54,9 +54,7 @@ class ConfigDiff(TimedDiff[Config]):
     @cached_property
     def _paired(self) -> pl.DataFrame:
         columns = ("id", "index", "problem", "op", "engine", "engine_id", "knobs", "min_time_ms")
-        old, new = (
-            _first_entries(c, *columns, comparability.SCATTER.alias("scatter")) for c in (self.before, self.after)
-        )
+        old, new = (_first_entries(c, *columns, "scatter") for c in (self.before, self.after))
         return pair(old, new, ["problem"])
 
     def _judge(self) -> tuple[pl.DataFrame, Run | None]:

@@ -84,7 +84,7 @@ _OWN = pl.Schema(
 )
 _DERIVED = pl.Schema({"engine": pl.String, "engine_id": pl.Int64})
 INTERNAL = ("key", "mask", "fault", "flawed")
-_RESERVED = {*_OWN, *METADATA, *_DERIVED, "id", "index", "measured_time_ms", "margin_ratio", "runner_up"}
+_RESERVED = {*_OWN, *METADATA, *_DERIVED, "id", "index", "measured_time_ms", "margin_ratio", "runner_up", "scatter"}
 
 
 def build_rows(entries: Sequence[EntryText], ids: Sequence[int], version: int) -> pl.DataFrame:

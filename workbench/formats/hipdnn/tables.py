@@ -19,11 +19,11 @@ def entries_table(content: Content, times: EngineTimes | None) -> pl.DataFrame:
     edited = pl.col("measured_engine_name").is_not_null()
     metadata = [*METADATA, *(name for name in rows.columns if name not in (*_LEADING, *INTERNAL, *METADATA))]
     blank = rows["measured_engine_name"].null_count() < rows.height
-    table = rows.with_columns(index=pl.int_range(pl.len())).select(
-        *_LEADING,
-        *(pl.when(~edited).then(pl.col(n)) if blank and n not in _ABOUT_THE_RUN else pl.col(n) for n in metadata),
+    table = rows.with_columns(
+        *(pl.when(~edited).then(pl.col(name)) for name in metadata if blank and name not in _ABOUT_THE_RUN),
+        index=pl.int_range(pl.len()),
         measured_time_ms=pl.when(edited).then("min_time_ms"),
-    )
+    )[[*_LEADING, *metadata, "measured_time_ms"]]
     return table.hstack(times.runners_up(table)) if times else table
 
 
