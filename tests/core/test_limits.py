@@ -13,6 +13,8 @@ import resource, sys
 import workbench as wb
 load = wb.load
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+# The cap counts address space that threads reserve and never use, so the real peak is checked as well.
+resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
 for path in sys.argv[1:]:
     try:
         load(path).table()
