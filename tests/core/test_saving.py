@@ -2,6 +2,8 @@ import os
 import stat
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import workbench as wb
 from tests.support.configs import CONV, MATMUL, entry, text_of
@@ -86,6 +88,11 @@ def test_what_hipdnn_would_not_read_is_not_saved(path, text, words):
 def test_an_unusable_target_is_our_own_error(path, target):
     with pytest.raises(SaveRefused):
         wb.load(path).save(path.parent / target)
+
+
+@given(*[st.text("ab\n", max_size=40)] * 2)
+def test_the_preview_is_empty_only_for_equal_text(old, new):
+    assert any(line[0] in "+-" for line in changed_lines(old.encode(), new.encode())) == (old != new)
 
 
 def test_the_preview_shows_each_change_with_its_line():

@@ -10,7 +10,7 @@ import polars as pl
 from workbench.core.progress import track
 from workbench.core.source import Encoding
 from workbench.formats.hipdnn.entry import Rule, rule_of
-from workbench.formats.hipdnn.matching import RuleIndex, fixed_part, match_key
+from workbench.formats.hipdnn.matching import RuleIndex, match_key, may_fit_any
 from workbench.formats.hipdnn.problem import Problem
 from workbench.formats.hipdnn.rows import build_rows, stack
 from workbench.formats.hipdnn.text import dialect
@@ -72,8 +72,7 @@ class Content:
     def shadowers(self) -> dict[int, int]:
         """`shadower` for every entry that has one and loads."""
         rows, key = self.rows.with_row_index("position"), pl.col("key")
-        patterns = rows.drop_nulls("mask")["key"].unique()
-        may_fit = key.str.contains_any(list(set(map(fixed_part, patterns)))) if len(patterns) else False
+        may_fit = may_fit_any(key, rows.drop_nulls("mask")["key"].unique())
         suspects = rows.filter(pl.col("fault").is_null() & (~key.is_first_distinct() | may_fit))
         pairs = track(suspects.select("position", "key").iter_rows(), "Checking entries", suspects.height)
         firsts = ((position, self.index.first_covering(key)) for position, key in pairs)
@@ -113,5 +112,5 @@ class Content:
         return replace(self, layout=layout, rows=rows, next_id=self.next_id + new_ids, original=None)
 
     def _rows_of(self, texts: list[bytes], ids: list[int]) -> pl.DataFrame:
-        valid = [dialect.see_through(text)[0] for text in texts] if self.faults else texts
+        valid = list(map(dialect.as_valid, texts)) if self.faults else texts
         return build_rows(valid, ids, self.version)

@@ -57,7 +57,7 @@ def items_of(value: object) -> list[Any] | None:
 
 
 def rule_of(text: EntryText, version: int) -> Rule:
-    return read_rule(dialect.loads(dialect.see_through(bytes(text))[0]), version)
+    return read_rule(dialect.loads(dialect.as_valid(bytes(text))), version)
 
 
 def read_rule(value: Any, version: int) -> Rule:

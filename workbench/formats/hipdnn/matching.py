@@ -59,8 +59,13 @@ def with_any_strides(rule: Problem) -> Problem:
     return Problem(rule.op, rule.criteria, tuple(tensors))
 
 
-def fixed_part(rule_text: str) -> str:
-    """Text that every rule covered by this one also holds, for ruling most of them out in bulk."""
+def may_fit_any(texts: pl.Expr, patterns: pl.Series) -> pl.Expr:
+    """Rules out, in bulk, most of the rules that none of these patterns covers."""
+    return texts.str.contains_any(list(set(map(_fixed_part, patterns)))) if len(patterns) else pl.lit(value=False)
+
+
+def _fixed_part(rule_text: str) -> str:
+    """Text that this rule, and every rule that it covers, holds."""
     dims = [slots_text(tensor.dim) for tensor in parse_problem(rule_text).tensors]
     # Beside a wildcard is where patterns differ from their neighbours.
     telling = [text for text in dims if "*" in text] or dims

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from workbench.formats.hipdnn.content import Content
-from workbench.formats.hipdnn.matching import Family, family_of, mask_of, masked, with_any_strides
+from workbench.formats.hipdnn.matching import Family, family_of, mask_of, masked, may_fit_any, with_any_strides
 from workbench.formats.hipdnn.problem import WILDCARD, Problem, Tensor, parse_problem
 
 
@@ -16,6 +16,8 @@ def reordered(before: Content, after: Content, paired: pl.DataFrame) -> dict[str
     common = paired.select("problem", "before_index", "after_index").drop_nulls()
     if common["before_index"].is_sorted() or not after.rows["mask"].count():
         return {}
+    general = after.rows.drop_nulls("mask")["problem"].unique()
+    common = common.filter(may_fit_any(pl.col("problem"), general))
     places = {text: (old, new) for text, old, new in common.iter_rows()}
     changes: dict[str, str] = {}
     for a, b, shared in _overlaps(list(places)):

@@ -40,11 +40,13 @@ class SavePanel(Panel):
         self.target.value = str(document.path or "")
         refusal = document.save_refusal()
         self._confirm.disabled = self._download.disabled = refusal is not None
-        lines = changed_lines(origin_of(document).data, document.to_bytes())
+        old, new = origin_of(document).data, document.to_bytes()
+        lines = changed_lines(old, new)
+        nothing = "None: the bytes are the same as in the file." if old == new else "None: only the encoding changes."
         self._lines.show(
             markup.callout("bad", refusal) if refusal else "",
             markup.heading("Lines that change"),
-            _unified(lines) if lines else markup.hint("None: the bytes are the same as in the file."),
+            _unified(lines) if lines else markup.hint(nothing),
         )
         made, undone = file.unsaved()
         listed = [*(f"Undo: {edit.description}" for edit in reversed(undone)), *(e.description for e in made)]

@@ -7,13 +7,10 @@ function render({ model, el }) {
   label.className = multiline ? "wb-field wb-multiline" : "wb-field";
   const caption = document.createElement("span");
   const input = document.createElement(multiline ? "textarea" : "input");
-  const list = document.createElement("datalist");
-  list.id = `wb-list-${Math.random().toString(36).slice(2)}`;
   input.spellcheck = false;
   if (multiline) input.rows = model.get("lines");
-  else input.setAttribute("list", list.id);
   label.append(caption, input);
-  el.append(label, list);
+  el.append(label);
 
   input.oninput = () => {
     // Keeps the page's copy current, so that Python setting the earlier text again counts as a change.
@@ -29,12 +26,11 @@ function render({ model, el }) {
   const draw = () => {
     caption.textContent = model.get("label");
     input.placeholder = model.get("placeholder");
-    list.replaceChildren(...model.get("suggestions").map(([value, note]) => new Option(note, value)));
   };
   const fill = () => {
     if (input.value !== model.get("value")) input.value = model.get("value");
   };
-  for (const trait of ["label", "placeholder", "suggestions"]) model.on(`change:${trait}`, draw);
+  for (const trait of ["label", "placeholder"]) model.on(`change:${trait}`, draw);
   model.on("change:value", fill);
   draw();
   fill();

@@ -14,8 +14,6 @@ class Field(Part):
     label = traitlets.Unicode().tag(sync=True)
     placeholder = traitlets.Unicode().tag(sync=True)
     lines = traitlets.Int(1).tag(sync=True)
-    #: [value, note] pairs offered while typing.
-    suggestions = traitlets.List(traitlets.List(traitlets.Unicode())).tag(sync=True)
     value = traitlets.Unicode().tag(sync=True)
 
     def __init__(

@@ -50,13 +50,6 @@ class BrowseView(View):
             table.select(self.state.selection)
             detail.show(table.selected_rows)
 
-    def reveal(self, name: str, ids: Sequence[int]) -> None:
-        """Switch to a table and select rows in it."""
-        self.chooser.value = name
-        self.refresh()
-        self._pane(name)[0].select(ids)
-        self._picked(name, list(ids))
-
     def _is_main(self, name: str) -> bool:
         return bool(name == self.state.document.table_names[0])
 

@@ -68,6 +68,15 @@ def see_through(text: bytes) -> tuple[bytes, list[Misspelling]]:
     return _with_stand_ins(text, found), found
 
 
+def as_valid(text: bytes) -> bytes:
+    """The first result of `see_through`, without its cost where the text is valid already."""
+    try:
+        loads(text)
+    except msgspec.DecodeError:
+        return see_through(text)[0]
+    return text
+
+
 def _misspellings(match: re.Match[bytes]) -> Iterator[Misspelling]:
     word, (start, end) = match[0], match.span()
     if match.lastgroup == "string":

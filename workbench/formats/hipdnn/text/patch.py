@@ -1,11 +1,12 @@
 """Changing one value in JSON text and leaving every other byte alone."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from workbench.formats.hipdnn.text.dialect import before_nul, see_through
+import msgspec
+
+from workbench.formats.hipdnn.text.dialect import as_valid, before_nul
 from workbench.formats.hipdnn.text.serialise import serialise
 
 #: Keys of objects and positions in lists. A position in an object counts its keys in sorted order, as hipDNN does.
@@ -38,14 +39,14 @@ def _parse(token: re.Match[bytes], rest: Iterator[re.Match[bytes]]) -> _Node:
         while (first := next(rest))[0] not in (b"}", b"]"):
             child = _parse(next(rest) if node.is_object else first, rest)
             if node.is_object:
-                child.key, child.key_start = json.loads(first[0]), first.start()
+                child.key, child.key_start = msgspec.json.decode(first[0]), first.start()
             node.children.append(child)
         node.end = first.end()
     return node
 
 
 def _find(text: bytes, route: Route) -> _Node:
-    tokens = _TOKEN.finditer(see_through(before_nul(text))[0])
+    tokens = _TOKEN.finditer(as_valid(before_nul(text)))
     node = _parse(next(tokens), tokens)
     for step in route:
         node = node.child(step)
