@@ -26,6 +26,10 @@ def test_edits_outlive_a_conflict_a_failed_save_and_another_open(lab):
     path, other = (shutil.copyfile(WILDCARDS, lab.folder / name) for name in ("a.json", "b.json"))
     lab.show().rows("Files").filter(has_text="a.json").dblclick()
     make_an_edit(lab)
+    lab.tab("Compare")
+    lab.click("Choose a file…")
+    lab.rows("Files").filter(has_text="b.json").dblclick()
+    lab.sees("ROCKE_ENGINE → 42")
 
     lab.click("Open…")
     lab.rows("Files").filter(has_text="b.json").dblclick()

@@ -1,6 +1,7 @@
 """The tab strip and what is under it: a tab, or a panel in its place."""
 
 from collections.abc import Callable
+from functools import partial
 
 import ipywidgets
 
@@ -16,7 +17,11 @@ from workbench.widgets.views.base import Tab, View
 from workbench.widgets.views.findings import FindingsView
 from workbench.widgets.views.merge import MergeView
 
-_PANELS: dict[str, Callable[[State], View]] = {"Open": Picker, "Save": SavePanel}
+_PANELS: dict[str, Callable[[State], View]] = {
+    "Open": Picker,
+    "Compare with": partial(Picker, comparing=True),
+    "Save": SavePanel,
+}
 _SHARED_TABS = (
     Tab("Merge", MergeView, lambda state: bool(state.peers and format_of(state.document.kind).merge)),
     Tab("Findings", FindingsView),

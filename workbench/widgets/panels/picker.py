@@ -19,9 +19,13 @@ from workbench.widgets.state import Action, Notice, OpenFile, State
 
 
 class Picker(Panel):
-    def __init__(self, state: State) -> None:
-        super().__init__(state, "Open")
+    """With `comparing`, what is chosen goes beside the current file, not in its place."""
+
+    def __init__(self, state: State, *, comparing: bool = False) -> None:
+        super().__init__(state, "Choose the earlier run" if comparing else "Open")
         guard = state.guard
+        self._comparing = comparing
+        self._take = self._add if comparing else self._open
         self._folder = state.document.path.parent if state.current and state.document.path else Path.cwd()
         self._paths: list[Path] = []
         self.path = styled(Field("Path", guard(self._follow), placeholder="A folder, a file, or REV:path"), "wb-grow")
@@ -41,14 +45,14 @@ class Picker(Panel):
                 self._as_baseline,
                 button(
                     "Open selected",
-                    guard(lambda: self._use(self._chosen(), self._open)),
+                    guard(lambda: self._use(self._chosen(), self._take)),
                     classes="wb-primary",
                 ),
             ),
         )
 
     def refresh(self) -> None:
-        set_visible(self._as_baseline, self.state.current)
+        set_visible(self._as_baseline, self.state.current and not self._comparing)
         set_visible(self.back, self.state.current)
         self._enter(self._folder)
 
@@ -77,7 +81,7 @@ class Picker(Panel):
         if isinstance(path, Path) and path.is_dir():
             self._enter(path.resolve())
         else:
-            self._use([path], self._open)
+            self._use([path], self._take)
 
     def _use(self, sources: Sequence[Openable], use: Callable[[list[Document]], None]) -> None:
         opening.with_loaded(self.state, sources, use)

@@ -47,7 +47,7 @@ class CompareView(View):
         self._right = column()
         self._content = split(column(row(self.rows, self.threshold), self.table), self._right)
         advice = "Choose an earlier run of this kind to see what changed, and whether it is real."
-        choose = button("Choose a file…", guard(lambda: state.go_to("Open")), classes="wb-primary")
+        choose = button("Choose a file…", guard(lambda: state.go_to("Compare with")), classes="wb-primary")
         self._invitation = column(
             markup.Html(markup.empty_state("Nothing to compare with", advice)),
             row(choose, classes="wb-centred"),
