@@ -6,6 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
 from workbench.core.units import shorten
 from workbench.formats.hipdnn.engines import signed
 from workbench.formats.hipdnn.operations import ids_by_position
@@ -57,7 +59,11 @@ def items_of(value: object) -> list[Any] | None:
 
 
 def rule_of(text: EntryText, version: int) -> Rule:
-    return read_rule(dialect.loads(dialect.as_valid(bytes(text))), version)
+    try:
+        value = dialect.loads(text)
+    except msgspec.DecodeError:
+        value = dialect.loads(dialect.see_through(bytes(text))[0])
+    return read_rule(value, version)
 
 
 def read_rule(value: Any, version: int) -> Rule:

@@ -69,8 +69,7 @@ class ChartsView(View):
         self._columns, self._offer = columns, offer
         self.pane = ChartPane(state)
         self.table = DataTable("Plotted rows", state.guard(state.select))
-        self.side = column(self.table)
-        self.children = [split(self.pane, self.side)]
+        self.children = [split(self.pane, column(self.table))]
 
     def refresh(self) -> None:
         document = self.state.document
