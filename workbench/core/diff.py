@@ -79,11 +79,18 @@ class Diff(Tabular, Generic[D]):
             counted("unchanged", self._count("change", "unchanged")),
         )
         sentence = f"{parts}, of {total}." if parts else f"No change in {total}."
+        if lost := self._lost_scope():
+            sentence = f"No longer serves {lost}. Row by row: {parts or 'none differs'}, of {total}."
         return Summary(sentence, figures, tuple(self._warnings()))
 
     def gate(self) -> list[str]:
         """The reasons to reject `after`. An empty list is a pass."""
-        return list(self._regressions())
+        lost = self._lost_scope()
+        return [*([f"{self.labels[1]} no longer serves {lost}."] if lost else []), *self._regressions()]
+
+    def _lost_scope(self) -> str:
+        """What `before` was for and `after` is not, such as a GPU. Rows are still compared."""
+        return ""
 
     def _warnings(self) -> Iterable[str]:
         """Why the two sides may not be comparable."""

@@ -28,6 +28,11 @@ class Answer(ABC):
     def found(self) -> bool: ...
 
 
+def understood(reason: str, problem: object) -> str:
+    """Every answer ends with its question as we read it, so that a misreading shows."""
+    return f"{reason} Understood as {problem}."
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Document(Tabular):
     """An edit returns a new document that shares what did not change, and lists itself in `edits`."""

@@ -33,7 +33,7 @@ class App(ipywidgets.Box):
             "close": lambda: state.go_to(""),
         }
         self._shell = Shell({name: state.guard(action) for name, action in shortcuts.items()})
-        state.go_to, state.download = self._tabs.go_to, self._shell.download
+        state.go_to, state.reveal, state.download = self._tabs.go_to, self._tabs.reveal, self._shell.download
         state.subscribe(self._follow)
         self.children = [self._shell, self._top, self._headline, self._tabs]
         self._top.refresh()

@@ -74,6 +74,8 @@ class State:
         self.activity: tuple[str, float | None] | None = None
         #: Set by the app: go to the tab or panel of this name.
         self.go_to: Callable[[str], None] = lambda _: None
+        #: Set by the app: go to a tab, open one of its tables, and select the row with this id.
+        self.reveal: Callable[[str, str, int], None] = lambda *_: None
         #: Set by the app: hand the browser a file, by name and content.
         self.download: Callable[[str, bytes], None] = lambda *_: None
         self._diff: Diff[Any] | None = None

@@ -89,6 +89,10 @@ class Tabs(ipywidgets.Box):
             view.refresh()
             self._fresh.add(title)
 
+    def reveal(self, title: str, table: str, row_id: int) -> None:
+        self.go_to(title)
+        self.views[title].reveal(table, row_id)
+
     def _count_findings(self) -> None:
         document = self._state.document
         self.strip.badges = {}

@@ -27,6 +27,10 @@ class View(ipywidgets.Box):
     def select(self) -> None:
         """Follow `state.selection`."""
 
+    def reveal(self, table: str, row_id: int) -> None:
+        """Bring one row of a table into view, selected."""
+        self.state.select([row_id])
+
 
 class Detail(ipywidgets.Box):
     """The card beside a table. This one lists the selected row's values; formats subclass it."""

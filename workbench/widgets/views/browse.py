@@ -50,6 +50,11 @@ class BrowseView(View):
             table.select(self.state.selection)
             detail.show(table.selected_rows)
 
+    def reveal(self, table: str, row_id: int) -> None:
+        self.chooser.choose(table)
+        self._pane(table)[0].select([row_id])
+        self._picked(table, [row_id])
+
     def _is_main(self, name: str) -> bool:
         return bool(name == self.state.document.table_names[0])
 
