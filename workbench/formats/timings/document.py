@@ -75,10 +75,12 @@ class Timings(Document):
             message = f"{count(blank, 'sample')} without a positive, finite time: left out of every figure."
             yield Finding("unusable-sample", "warning", message, "the whole file", "Check the timer, or delete them.")
         remedy = "See the reasons in the table of candidates."
-        hopeless = self.table("problems").filter(pl.col("winner").is_null())["problem"]
-        yield from abridged(
-            [Finding("no-winner", "warning", "Every candidate failed.", p, remedy) for p in hopeless], _LISTED
-        )
+        hopeless = self.table("candidates").unique("problem", keep="first", maintain_order=True).drop_nulls("error")
+        lost = [
+            Finding("no-winner", "warning", f"Every candidate failed. The first: {why}", problem, remedy)
+            for problem, why in hopeless.select("problem", "error").rows()
+        ]
+        yield from abridged(lost, _LISTED)
         failed = self.table("candidates").drop_nulls("error").select("problem", "engine_name", "error")
         remedy = "Nothing, unless you expected this candidate to run."
         notes = [

@@ -1,19 +1,21 @@
 """What a reader hands over: the tidy table of `stats.samples`, and what it noticed on the way."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
 from workbench.core.errors import ReadError
-from workbench.core.findings import Finding
+from workbench.core.findings import Finding, abridged
 from workbench.core.sheet import Sheet, header_key
 from workbench.core.source import Source
 from workbench.stats.samples import SCHEMA
 
 ONLY_BLOCK = "block 1"
 _TITLE_ROWS = 30
+_LISTED = 10
+_QUOTED = 120
 
 
 @dataclass(frozen=True)
@@ -65,3 +67,13 @@ def has_header(source: Source, *keys: str) -> bool:
 def unfinished(what: str) -> Finding:
     message = f"{what} did not finish, so candidates may be missing."
     return Finding("unfinished-run", "warning", message, "the whole file", "Run it again, or copy the whole file.")
+
+
+def unread(lines: Sequence[tuple[int, str]]) -> tuple[Finding, ...]:
+    """For numbered lines that may concern a candidate, and gave no timing."""
+    remedy = "See whether a problem or candidate is missing."
+    found = [
+        Finding("unread-line", "warning", f"No timing was read from {text[:_QUOTED]!r}.", f"line {number}", remedy)
+        for number, text in lines
+    ]
+    return tuple(abridged(found, _LISTED))

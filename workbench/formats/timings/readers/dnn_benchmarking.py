@@ -2,8 +2,8 @@
 
 import json
 import math
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from workbench.core.errors import ReadError, truncated
@@ -13,6 +13,7 @@ from workbench.formats.timings.reading import ONLY_BLOCK, Reading, has_header, t
 
 _TOOL = "dnn-benchmarking"
 _RAW_KEYS = ("kernel_timings", "host_timings", "e2e_timings")
+_NO_ENGINE = "no engine"
 _CSV_COLUMNS = ("graph_name", "engine_name", "kernel_median_ms")
 
 
@@ -41,48 +42,94 @@ def read(source: Source) -> Reading:
             raise truncated(source.name, error.lineno) from None
         raise ReadError(source.name, f"this is not valid JSON: {error.msg}", "Mend it.", error.lineno) from None
     except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
-        cause = f"this is no layout of dnn-benchmarking's that we know ({error!r})"
+        detail = f"{error} is missing" if isinstance(error, KeyError) else "a value is of the wrong kind"
+        cause = f"this is no layout of dnn-benchmarking's that we know: {detail}"
         raise ReadError(source.name, cause, "Write it again with `dnn-benchmark -o FILE`.") from None
     return Reading(_TOOL, tidy(source.name, rows), (unfinished("The run"),) if partial else ())
 
 
+def _problems(graphs: Iterable[tuple[str, str | None]]) -> dict[tuple[str, str | None], str]:
+    """By name and id. The id tells apart graphs of one name, in the same way in every file."""
+    ids = defaultdict(set)
+    for name, graph_id in graphs:
+        ids[name].add(graph_id)
+    return {(name, i): f"{name} ({i})" if i and len(own) > 1 else name for name, own in ids.items() for i in own}
+
+
+def _variant(seen: Counter[tuple[str, str]], problem: str, engine: str) -> str:
+    seen[problem, engine] += 1
+    return f"variant {seen[problem, engine]}" if seen[problem, engine] > 1 else ""
+
+
 def _suite_rows(root: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    graphs: Counter[str] = Counter()
-    for graph in root["graphs"]:
-        name = graph["graph_name"]
-        graphs[name] += 1
-        problem = name if graphs[name] == 1 else f"{name} ({graphs[name]})"
-        engines: Counter[str] = Counter()
-        for result in graph["results"]:
-            if result.get("role") != "reference":
-                row = _suite_row(result)
-                engines[row["engine_name"]] += 1
-                variant = engines[row["engine_name"]]
-                yield {"problem": problem, "knobs": f"variant {variant}" if variant > 1 else "", **row}
+    keys = [(graph["graph_name"], graph.get("graph_id")) for graph in root["graphs"]]
+    names, repeats, seen = _problems(keys), Counter[str](), Counter[tuple[str, str]]()
+    for graph, name in zip(root["graphs"], map(names.__getitem__, keys), strict=True):
+        repeats[name] += 1
+        problem = name if repeats[name] == 1 else f"{name} ({repeats[name]})"
+        results = [result for result in graph.get("results") or () if result.get("role") != "reference"]
+        for result in results:
+            engine = _engine_name(result)
+            key, variant = {"problem": problem, "engine_name": engine}, _variant(seen, problem, engine)
+            row = _default_plan(result)
+            yield {**key, "knobs": variant, **row}
+            if result.get("oracle") or result.get("oracle_error"):
+                yield {**key, "knobs": f"{variant} oracle".strip(), **_tuned_plan(result, row.get("error"))}
+        failed = graph.get("status") not in (None, "ok", "success")
+        if failed or not results:
+            status, reason = graph["status"] if failed else "no results", graph.get("error") or graph.get("message")
+            yield {"problem": problem, "engine_name": _NO_ENGINE, "error": _failure(status, False, reason)}
 
 
-def _suite_row(result: dict[str, Any]) -> dict[str, Any]:
-    engine, nested = result.get("engine") or {}, result.get("ootb") or {}
+def _engine_name(result: dict[str, Any]) -> str:
+    engine = result.get("engine") or {}
     names = (engine.get("name"), result.get("engine_name"), result.get("provider"), engine.get("id"))
+    return str(next(filter(None, names), result.get("engine_id")))
+
+
+def _default_plan(result: dict[str, Any]) -> dict[str, Any]:
+    nested = result.get("ootb") or {}
     sizes = (holder.get("workspace_bytes") for holder in (nested, result.get("metrics") or {}, result))
-    row = {
-        "engine_name": str(next(filter(None, names), result.get("engine_id"))),
-        "workspace_size": next((size for size in sizes if size is not None), None),
-    }
-    wrong = result.get("verdict") == "failed" or (result.get("correctness") or {}).get("tolerance_match") is False
+    wrong = result.get("verdict") == "failed" or _matches(nested or result) is False
     reason = result.get("message") or result.get("error_message") or result.get("skip_reason")
-    if error := _failure(result.get("status"), wrong, reason):
-        return {**row, "error": error}
-    stats = nested.get("kernel") or result.get("kernel") or result.get("gpu_kernel_stats")
+    error = _failure(result.get("status"), wrong, reason)
+    size = next((size for size in sizes if size is not None), None)
+    return {"workspace_size": size, **({"error": error} if error else _figures(nested or result))}
+
+
+def _tuned_plan(result: dict[str, Any], default_error: str | None) -> dict[str, Any]:
+    """The same engine after tuning. Unless its own output was checked, it shares the default plan's failure."""
+    oracle = result.get("oracle") or {}
+    reason, matches = oracle.get("error") or result.get("oracle_error"), _matches(oracle)
+    failed = reason or oracle.get("status") not in (None, "ok", "success")
+    error = _failure("tuning failed" if failed else None, matches is False, reason)
+    if error := error or (None if matches else default_error):
+        return {"error": error}
+    baseline = oracle.get("baseline_kernel") or oracle.get("warm_baseline_gpu_kernel_stats") or {}
+    untuned = baseline.get("median_ms")
+    return {
+        "workspace_size": oracle.get("workspace_bytes"),
+        "untuned_ms": untuned and float(untuned),
+        **_figures(oracle),
+    }
+
+
+def _matches(plan: dict[str, Any]) -> Any:
+    correctness = plan.get("correctness") or {}
+    return correctness.get("match", correctness.get("tolerance_match"))
+
+
+def _figures(plan: dict[str, Any]) -> dict[str, Any]:
+    stats = plan.get("kernel") or plan.get("gpu_kernel_stats")
     if not stats:
-        return {**row, "error": "no device time recorded"}
+        return {"error": "no device time recorded"}
     mean, deviation = stats.get("mean_ms"), stats.get("std_ms")
     count = stats.get("n") or (round(stats["total_ms"] / mean) if mean and stats.get("total_ms") else None)
     if count and deviation is not None:
         # It divides by n - 1; the tuner, and so our tables, by n.
         deviation *= math.sqrt((count - 1) / count)
     figures = {"time_ms": stats["median_ms"], "min_ms": stats.get("min_ms"), "mean_ms": mean, "stddev_ms": deviation}
-    return {**row, **{k: v and float(v) for k, v in figures.items()}, "count": count, "statistic": "median"}
+    return {**{k: v and float(v) for k, v in figures.items()}, "count": count, "statistic": "median"}
 
 
 def _failure(status: str | None, wrong: bool, reason: str | None) -> str | None:
@@ -104,18 +151,26 @@ def _raw_rows(root: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def _csv_rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
-    for row, cells in sheet.records(_CSV_COLUMNS):
+    records = sheet.records(_CSV_COLUMNS)
+    names = _problems((cells["graph_name"], cells.get("graph_id")) for _, cells in records)
+    seen = Counter[tuple[str, str]]()
+    for row, cells in records:
         if cells.get("role") == "reference":
             continue
+        problem = names[cells["graph_name"], cells.get("graph_id")]
+        engine = cells["engine_name"] or cells.get("engine_id") or _NO_ENGINE
         error = _failure(cells.get("status"), cells.get("verdict") == "failed", cells.get("message"))
         whole = {key: sheet.integer(cells[key], row, key) for key in ("n", "workspace_bytes") if cells.get(key)}
         median = cells["kernel_median_ms"]
         yield {
-            "problem": cells["graph_name"],
-            "engine_name": cells["engine_name"] or cells.get("engine_id"),
+            "problem": problem,
+            "engine_name": engine,
+            "knobs": _variant(seen, problem, engine),
             "time_ms": sheet.number(median, row, "kernel_median_ms") if median and not error else None,
             "statistic": "median",
             "count": whole.get("n"),
             "workspace_size": whole.get("workspace_bytes"),
             "error": error,
         }
+    for problem in sorted(set(names.values()) - {problem for problem, _ in seen}):
+        yield {"problem": problem, "engine_name": _NO_ENGINE, "error": "no results"}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from workbench.core.source import Source
-from workbench.formats.timings.reading import Reading, tidy, unfinished
+from workbench.formats.timings.reading import Reading, tidy, unfinished, unread
 
 _NUMBER = r"-?(?:[0-9]+(?:\.[0-9]*)?(?:e[-+]?[0-9]+)?|nan|inf)"
 _THREAD = re.compile(r"\[tid ([^\]]+)\]")
@@ -18,6 +18,9 @@ _RESULT = re.compile(
 )
 _FAILURE = re.compile(r"engine (.+?): benchmark failed\W*(.*)")
 _NO_PLAN = re.compile(r"failed to compile plan for engine (\S+): (.*)")
+_TALLY = re.compile(r"([0-9]{1,9}) succeeded, ([0-9]{1,9}) failed")
+#: A message that is none of the above, yet has a time or tells of a lost candidate.
+_NOTABLE = re.compile(r"^engine \S+ (?:iter|min)\b|\btime=|\b(?:skip\w*|failed)\b")
 _MARK = "autotune: "
 
 
@@ -40,7 +43,8 @@ class _Block:
             self.candidates.append(_Candidate(engine))
         return self.candidates[-1]
 
-    def take(self, message: str) -> None:
+    def take(self, message: str) -> bool:
+        """Whether the message was of a known form."""
         if match := _SAMPLE.fullmatch(message):
             self.current(match[1]).samples.append((int(match[2]) - 1, float(match[3])))
         elif match := _CANDIDATE.fullmatch(message):
@@ -51,6 +55,7 @@ class _Block:
             self.current(match[1]).summary = {**figures, "count": int(match[5]), "statistic": "minimum"}
         elif match := _FAILURE.fullmatch(message) or _NO_PLAN.fullmatch(message):
             self.current(match[1]).error = match[2] or "failed"
+        return match is not None
 
 
 def recognises(source: Source) -> bool:
@@ -64,7 +69,8 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Reading:
     blocks: list[_Block] = []
     open_blocks: dict[str, _Block] = {}
-    for line in source.text().splitlines():
+    notable = []
+    for line_number, line in enumerate(source.text().splitlines(), 1):
         prefix, found, message = line.rstrip().partition(_MARK)
         if not found:
             continue
@@ -75,11 +81,15 @@ def read(source: Source) -> Reading:
             open_blocks[thread] = block
         block.started |= starts
         block.finished = message.startswith("ranking complete")
-        block.take(message)
+        if not (block.take(message) or starts or block.finished) and _NOTABLE.search(message):
+            notable.append((line_number, message))
+        # A candidate that was rejected before its turn is only counted.
+        if block.finished and sum(map(int, next(iter(_TALLY.findall(message)), ()))) > len(block.candidates):
+            notable.append((line_number, message))
     blocks = [block for block in blocks if block.candidates]
     rows = (row for number, block in enumerate(blocks, 1) for row in _rows(f"block {number}", block))
     cut_short = [unfinished(f"Block {n}") for n, block in enumerate(blocks, 1) if not block.finished]
-    return Reading("hipDNN's log", tidy(source.name, rows), tuple(cut_short))
+    return Reading("hipDNN's log", tidy(source.name, rows), (*cut_short, *unread(notable)))
 
 
 def _rows(problem: str, block: _Block) -> Iterator[dict[str, Any]]:

@@ -1,16 +1,19 @@
 """The CSV of rocFFT's offline tuner: a block of candidate kernels per phase and leaf, which it does not name."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from workbench.core.sheet import Row, Sheet, header_key
 from workbench.core.source import Source
-from workbench.formats.timings.reading import Reading, has_header, tidy
+from workbench.formats.timings.reading import Reading, has_header, tidy, unread
+from workbench.stats.samples import SCHEMA
 
 _REQUIRED = ("ssn", "problem", "ms", "kernelname")
 _WHOLE = ("wgs", "tpb", "tpt_0", "tpt_1", "lds_bytes", "occupancy", "numblocks")
 _REAL = ("gflops", "granularity", "bw_eff")
 _FLAGS = {"half_lds": "_halfLds", "dir_reg": "_dirReg", "buffer_inst": "_intrinsic"}
+_TAKEN = {*_REQUIRED, *_WHOLE, *_REAL, *_FLAGS, *SCHEMA, "factors"}
 # A skipped candidate has the largest double as its time.
 _SKIPPED_MS = 1e300
 
@@ -20,7 +23,10 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    return Reading("rocFFT's tuner", tidy(source.name, _rows(Sheet.parse(source.name, source.text()))))
+    sheet = Sheet.parse(source.name, source.text())
+    above = takewhile(lambda row: not sheet.is_header(row, _REQUIRED), sheet.rows)
+    headless = [(row.line, ", ".join(row.cells)) for row in above if row.cells[0].isdecimal()]
+    return Reading("rocFFT's tuner", tidy(source.name, _rows(sheet)), unread(headless))
 
 
 def _rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
@@ -49,4 +55,5 @@ def _candidate(sheet: Sheet, row: Row, cells: dict[str, str], block: int) -> dic
         **settings,
         **{name: mark in kernel for name, mark in _FLAGS.items()},
         "kernel_name": kernel,
+        **{key: cell for key, cell in cells.items() if key not in _TAKEN},
     }
