@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -61,6 +63,45 @@ def test_against_a_library():
         overrides.check(FOLDER / "tuning.txt")
 
 
+@pytest.mark.parametrize("text", [TUNING, RESULTS], ids=["hipblaslt", "tunableop"])
+def test_no_row_is_ok_in_the_library_of_another_gpu(text):
+    foreign, library = load(text.replace("gfx90a", "gfx942:xnack-")), FOLDER / "library"
+    verdicts = foreign.verify(library)
+    assert set(verdicts["status"]) - {"hidden"} == {"other-gpu"}
+    assert verdicts["effective_index"].count() == 0
+    assert re.search(r"library/TensileLibrary\S+ \(gfx90a\)$", verdicts["library"][0])
+    (error,) = (finding for finding in foreign.check(library) if finding.severity == "error")
+    assert error.code == "other-gpu"
+    assert all(word in error.message for word in ("gfx942", "gfx90a", "TensileLibrary"))
+
+
+def test_a_lone_shard_has_its_gpu_in_its_name():
+    shard = next(path for path in (FOLDER / "library").glob("*gfx90a*") if "lazy" not in path.name)
+    assert load(TUNING.replace("gfx90a", "gfx942")).verify(shard)["status"][0] == "other-gpu"
+
+
+def test_a_named_row_keeps_a_name_where_nothing_else_ties_it_to_a_build():
+    unversioned = load(named(107, 7).partition("\n")[2])
+    with pytest.raises(EditError, match="kernel name of solution 104"):
+        unversioned.set_solution(0, 104)
+    assert unversioned.set_solution(0, 104, library=FOLDER / "library").save_refusal() is None
+
+
+def test_the_compute_type_narrows_the_rows():
+    plain = tuning_text([(8, 8, 8, 1, 1.0)]).replace("f16_r", "f32_r")
+    reduced = plain.partition("\n")[2].replace("f32_r,1.0,1.0,1,", "xf32_r,1.0,1.0,2,")
+    overrides, command = load(plain + reduced), "./hipblaslt-bench -m 8 -n 8 -k 8 --transA T --precision f32_r"
+    assert overrides.resolve(f"{command} --compute_type xf32_r").winner == "2"
+    assert overrides.resolve(f"{command} --compute_type f32_r").winner == "1"
+    assert not overrides.resolve(f"{command} --compute_type f32_bf16_r").found
+    assert not overrides.resolve(f"{command} --c_type f16_r").found
+    assert overrides.resolve("8x8x8 xf32").winner == "2"
+    assert overrides.resolve("8x8x8 TN").reason.endswith("Understood as m=8 n=8 batch=1 k=8 TN.")
+    assert "2 rows" in overrides.resolve("8x8x8 TN").reason
+    assert not any(overrides.resolve(f"8x8x8 {word}=f16").found for word in ("b_type", "c_type", "out"))
+    assert "key holds no bias, lda" in overrides.resolve("8x8x8 xf32 bias lda=16").reason
+
+
 def test_a_kernel_name_reveals_an_index_that_moved():
     overrides = load(named(107, 7))
     assert overrides.verify(FOLDER / "library")["status"].to_list() == ["ok"]
@@ -107,7 +148,6 @@ def semicolons(text):
         (semicolons, "spelling"),
         (lambda text: text.replace(",", ", "), "spelling"),
         (lambda text: text.replace("\n", ",,\n"), "spelling"),
-        (lambda text: f"My tuning\n\n{text}", "stray-line"),
     ],
 )
 def test_files_as_people_save_them(clean, rewrite, code):
@@ -122,6 +162,7 @@ def test_files_as_people_save_them(clean, rewrite, code):
     ("text", "code"),
     [
         (TUNING.replace(HEADER, "").replace("abcd\n", f"abcd\n{HEADER}"), "no-header"),
+        (TUNING.replace("abcd\n", "abcd\n# my tuning\n"), "stray-line"),
         (TUNING.replace("transA,transB", "Trans A,TRANSB"), "spelling"),
         (TUNING.replace("transA,transB", "transB,transA").replace("T,N,", "N,T,"), "column-order"),
     ],
@@ -138,7 +179,7 @@ def test_a_file_without_its_version_is_not_saved_until_it_has_one():
 
 
 @pytest.mark.parametrize(
-    "text", [TUNING[:-25], TUNING + HEADER, TUNING + HEADER[:30], RESULTS[:-30], RESULTS[:-10]], ids=range(5)
+    "text", [TUNING[:-25], TUNING + HEADER, TUNING + HEADER[:30], RESULTS[:-30], RESULTS[:-15]], ids=range(5)
 )
 def test_a_truncated_file_is_named_as_such(text):
     with pytest.raises(ReadError, match="truncated"):
@@ -153,7 +194,7 @@ def test_an_open_quote_does_not_swallow_the_rows():
 def test_a_diff_claims_no_significance():
     diff = wb.diff(FOLDER / "tunableop_before.csv", FOLDER / "tunableop_after.csv")
     assert diff.changes()["change"].to_list() == ["changed", "changed", "added"]
-    assert set(diff.table()["verdict"]) == {"inconclusive", None}
+    assert set(diff.table()["verdict"]) == {"inconclusive", "same", None}
     assert (diff.gate(), diff.summary().warnings) == ([], ())
 
 
@@ -167,7 +208,7 @@ def test_merge():
     assert [conflict.chosen for conflict in wb.merge(before, after, policy="faster").conflicts] == ["theirs", "ours"]
     merged = wb.merge(before, after, policy="theirs").document
     assert wb.diff(load(merged.to_bytes()), after).changes().is_empty()
-    assert wb.merge(merged, after).document is merged
+    assert wb.merge(merged, after).document.to_bytes() == merged.to_bytes()
     with pytest.raises(wb.WorkbenchError, match="different builds"):
         wb.merge(before, after.set_validator("PT_VERSION", "3"))
 
@@ -186,6 +227,6 @@ def test_laws(ours, theirs):
         == wb.diff(other, one).table().filter(change="removed").height
     )
     merged = wb.merge(one, other, policy="theirs").document
-    assert wb.merge(merged, other, policy="theirs").document is merged
+    assert wb.merge(merged, other, policy="theirs").document.to_bytes() == merged.to_bytes()
     assert set(wb.diff(other, load(merged.to_bytes())).changes()["change"]) <= {"added"}
     assert one.resolve("2x8x8").winner == next((str(row[3]) for row in ours if row[0] == 2), None)

@@ -1,9 +1,9 @@
 """An override file as a document."""
 
 import os
-import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import polars as pl
@@ -17,11 +17,11 @@ from workbench.core.source import Source
 from workbench.core.summary import Summary, counted
 from workbench.core.units import count
 from workbench.formats.tensile.gemm import DIMENSIONS
-from workbench.formats.tensile.library.document import Library
 from workbench.formats.tensile.library.read import open_library
-from workbench.formats.tensile.overrides import check, edit, tables, write
+from workbench.formats.tensile.overrides import check, edit, tables, usage, validators, write
 from workbench.formats.tensile.overrides.model import VERSION, Dialect, Row
-from workbench.formats.tensile.overrides.read import Fault, Parsed, parse
+from workbench.formats.tensile.overrides.parsed import Fault, Parsed
+from workbench.formats.tensile.overrides.read import parse
 from workbench.formats.tensile.overrides.resolve import OverrideAnswer, resolve
 from workbench.formats.tensile.overrides.verify import Verifier
 
@@ -30,7 +30,7 @@ LibraryLike = Document | str | os.PathLike[str]
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Overrides(Document):
-    """A row is named by its `id`, or by its `problem`, which means the first row with that key."""
+    """A row is named by its `id`, or by its `problem`, which means the row in force for that key."""
 
     kind = "gemm-overrides"
     title = "GEMM override file"
@@ -56,20 +56,37 @@ class Overrides(Document):
         if library is None:
             return super().check()
         rows = [row for row, counts in zip(self._rows, self.table()["in_force"], strict=True) if counts]
-        return worst_first([*super().check(), *check.against(Verifier(self._library(library)), rows)])
+        return worst_first([*super().check(), *check.against(self._verifier(library), rows)])
 
     def verify(self, library: LibraryLike) -> pl.DataFrame:
         """For each row, whether a built library honours it, and which index runs with and without the file."""
-        return Verifier(self._library(library)).table(self._rows, self.table()["in_force"].to_list())
+        return self._verifier(library).table(self._rows, self.table()["in_force"].to_list())
 
-    def set_solution(self, row: int | str, solution: int | str) -> Self:
-        """Give a row another hipBLASLt index, or for TunableOp any winner. Its time and kernel name are dropped."""
+    def set_solution(
+        self, row: int | str, solution: int | str, *, kernel_name: str | None = None, library: LibraryLike | None = None
+    ) -> Self:
+        """Give a row another hipBLASLt index, or for TunableOp any winner. Its time and kernel name are dropped.
+
+        A row that counts only with a kernel name needs the new one: `kernel_name`, or a `library` to find it in.
+        With a library, a solution that it would not honour is refused.
+        """
         old = edit.find(self._rows, row)
-        if (new := edit.with_solution(old, solution)) is old:
+        new = edit.with_solution(old, solution, kernel_name)
+        if library is not None:
+            found = self._verifier(library).kernel_of(new, named=kernel_name is not None)
+            if kernel_name is None and (old.is_versioned or old.meaning.kernel_name):
+                kernel_name, new = found, edit.with_solution(old, solution, found)
+        if new is old:
             return self
-        record = Edit.call(
-            f"Use {new.meaning.winner} for {old.meaning.problem}", "set_solution", old.id, new.meaning.winner
-        )
+        only_by_name = old.is_versioned or (old.meaning.kernel_name and VERSION not in self._validators)
+        if only_by_name and not new.meaning.kernel_name:
+            raise EditError(
+                "hipBLASLt uses this row only with the name of its kernel. "
+                f"Give the kernel name of solution {new.meaning.winner}, or a library to find it in."
+            )
+        named = {"kernel_name": kernel_name} if kernel_name else {}
+        label = f"Use {new.meaning.winner} for {old.meaning.problem}"
+        record = Edit.call(label, "set_solution", old.id, new.meaning.winner, **named)
         return self._edited(record, _rows=tuple(new if other is old else other for other in self._rows))
 
     def remove_row(self, row: int | str) -> Self:
@@ -79,13 +96,17 @@ class Overrides(Document):
 
     def set_validator(self, name: str, value: str) -> Self:
         """Tie the file to another build. `verify` tells whether its indices still mean the same there."""
-        name, value = edit.valid_validator(name), edit.valid_validator(value)
-        if not name or (self.dialect == "hipblaslt" and name != VERSION):
-            raise EditError(f"There is no validator {name!r}. A hipBLASLt file has only {VERSION!r}.")
+        name, value = validators.valid(self.dialect, name, value)
         if self._validators.get(name) == value:
             return self
         record = Edit.call(f"Set {name} to {value!r}", "set_validator", name, value)
         return self._edited(record, _validators=self._validators | {name: value})
+
+    def remove_validator(self, name: str) -> Self:
+        if name not in self._validators:
+            raise EditError(f"{self.name} has no validator {name!r}. It has: {', '.join(self._validators) or 'none'}.")
+        kept = {other: value for other, value in self._validators.items() if other != name}
+        return self._edited(Edit.call(f"Remove {name}", "remove_validator", name), _validators=kept)
 
     def repair(self) -> Self:
         if not self._faults:
@@ -93,7 +114,7 @@ class Overrides(Document):
         return self._edited(Edit.call("Write the file as its library does", "repair"), _repaired=True)
 
     def resolve(self, problem: str) -> OverrideAnswer:
-        return resolve(self.table(), problem)
+        return resolve(self._rows, problem)
 
     @property
     def table_names(self) -> tuple[str, ...]:
@@ -121,26 +142,23 @@ class Overrides(Document):
         if not self.edits:
             return self._source.data
         if self._repaired:
-            return write.afresh(self.dialect, self._validators, self._rows).encode()
+            return write.afresh(self._as_read, self._validators, self._rows).encode()
         return self._source.encoding.encode(write.patched(self._as_read, self._validators, self._rows))
 
     def save_refusal(self) -> SaveRefused | None:
         if self._faults:
             return SaveRefused(
-                f"The library would not read {self.name}. {self._faults[0].message} Use repair().", "repair"
+                f"The library would not read {self.name}. {self._faults[0].message} Repair it first.", "repair"
             )
-        if obstacles := self._obstacles():
-            return SaveRefused(f"{obstacles[0]} Add it with set_validator().")
+        if cause := validators.missing_version(self.dialect, self._validators, self._rows):
+            return SaveRefused(f"{cause} Set that validator first.")
         return None
 
     def usage(self) -> str:
-        file = shlex.quote(str(self.path or self.name))
-        if self.dialect == "hipblaslt":
-            return f"# The first line must name the installed build.\nexport HIPBLASLT_TUNING_OVERRIDE_FILE={file}"
-        return (
-            "# PyTorch puts the GPU's number before the extension: for results0.csv, give results.csv.\n"
-            f"export PYTORCH_TUNABLEOP_ENABLED=1 PYTORCH_TUNABLEOP_TUNING=0 PYTORCH_TUNABLEOP_FILENAME={file}"
-        )
+        file = self.path or Path(Path(self.name).name)
+        if self.dialect == "tunableop":
+            return usage.tunableop(file)
+        return usage.hipblaslt(file, versioned=any(row.is_versioned for row in self._rows))
 
     @property
     def _faults(self) -> list[Fault]:
@@ -148,21 +166,22 @@ class Overrides(Document):
 
     @property
     def _arch(self) -> str | None:
-        named = self._validators.get("GCN_ARCH_NAME") or (self._rows[0].cells.get("gcnArchName") if self._rows else "")
-        return (named or "").partition(":")[0] or None
+        validated = self._validators.get("GCN_ARCH_NAME", "").partition(":")[0].lower()
+        return validated or next(filter(None, (row.arch for row in self._rows)), None)
 
     def _obstacles(self) -> tuple[str, ...]:
-        causes = [fault.message for fault in self._faults[:1]]
-        return tuple(filter(None, [*causes, check.missing_validator(self.dialect, self._validators, self._rows)]))
+        rejected = (f for f in validators.check(self.dialect, self._validators, self._rows) if f.severity == "error")
+        return (*(fault.message for fault in self._faults[:1]), *(finding.message for finding in rejected))
 
-    def _library(self, library: LibraryLike) -> Library:
-        return open_library(library, self._arch)
+    def _verifier(self, library: LibraryLike) -> Verifier:
+        return Verifier(open_library(library, self._arch), self._arch)
 
     def _build_table(self, name: str) -> pl.DataFrame:
         return tables.entries_table(self._rows) if name == "entries" else tables.validators_table(self._validators)
 
     def _check(self) -> Iterable[Finding]:
-        return check.check(self.dialect, self._faults, self._validators, self._rows)
+        yield from check.check(self._as_read, self._faults, self._rows)
+        yield from validators.check(self.dialect, self._validators, self._rows)
 
 
 def read(source: Source) -> Overrides:

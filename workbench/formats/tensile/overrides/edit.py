@@ -5,48 +5,67 @@ import re
 from collections.abc import Sequence
 
 from workbench.core.errors import EditError
-from workbench.formats.tensile.overrides.model import MEASURED, NAME_COLUMNS, WINNER, Row
+from workbench.formats.tensile.overrides.model import MEASURED, WINNER, Row
+from workbench.formats.tensile.overrides.schema import NAME_COLUMNS
+from workbench.formats.tensile.overrides.tables import in_force
 
 _LARGEST_INDEX = (1 << 31) - 1
+_TYPED_WINNER = re.compile(r"(?:gemm_)?(hipblaslt|rocblas|cublaslt)_(\S+)", re.IGNORECASE)
+_OF_THE_OLD_SOLUTION = (*MEASURED, "ms", "required_workspace")
 
 
 def find(rows: Sequence[Row], wanted: int | str) -> Row:
     """The row with an id, or the one in force for a problem."""
+    if isinstance(wanted, str) and (used := in_force(rows).get(wanted)):
+        return used
     for row in rows:
         if wanted == (row.meaning.problem if isinstance(wanted, str) else row.id):
             return row
-    raise EditError(f"There is no row {wanted!r}. Give an id or a problem from table().")
+    raise EditError(f"There is no row {wanted!r}. Give an id or a problem from the table of entries.")
 
 
-def with_solution(row: Row, solution: int | str) -> Row:
-    """The time and the kernel name were the old solution's, so they go."""
+def with_solution(row: Row, solution: int | str, kernel_name: str | None = None) -> Row:
+    """The time and the names were the old solution's, so they go."""
     column = "solution_index" if row.dialect == "hipblaslt" else "winner"
     value = _winner(row, solution)
-    if value == row.cells[column]:
+    if value == row.cells[column] and kernel_name in (None, row.cells.get("kernel_name")):
         return row
-    kept = {
-        name: "0" if name in (*MEASURED, "ms") else cell for name, cell in row.cells.items() if name not in NAME_COLUMNS
-    }
-    return row.with_cells(kept | {column: value})
+    cells = row.cells | {column: value} | {name: "" for name in NAME_COLUMNS if name in row.cells}
+    if value != row.cells[column]:
+        cells |= {name: "0" for name in _OF_THE_OLD_SOLUTION if name in cells}
+    if kernel_name is not None:
+        cells["kernel_name"] = _valid_name(row, kernel_name)
+    # hipBLASLt takes a line that ends in an empty cell for one cut short.
+    unwanted = NAME_COLUMNS if not row.is_versioned else list(cells)[-1:]
+    return row.with_cells({name: cell for name, cell in cells.items() if cell or name not in unwanted})
 
 
-def valid_validator(text: str) -> str:
-    if not isinstance(text, str) or not text.isprintable() or not text.isascii() or re.search('[,;|"]', text):
-        raise EditError(f"{text!r} cannot stand in a version line: use plain characters, with no comma or quote.")
-    return text.strip()
+def _valid_name(row: Row, name: str) -> str:
+    if row.dialect == "tunableop":
+        raise EditError("A TunableOp row has no place for a kernel's name. Give only the winner.")
+    if not isinstance(name, str) or not re.fullmatch(r"[\w.+-]+", name.strip(), re.ASCII):
+        raise EditError(f"{name!r} is no kernel's name. Copy it from the library's solution, or from a bench log.")
+    return name.strip()
 
 
 def _winner(row: Row, solution: int | str) -> str:
-    if row.dialect == "tunableop" and isinstance(solution, str) and WINNER.fullmatch(solution.strip()):
-        return solution.strip()
+    if row.dialect == "tunableop" and isinstance(solution, str):
+        typed = _TYPED_WINNER.fullmatch(solution.strip())
+        if typed and typed[1].lower() == "hipblaslt" and re.fullmatch(r"-?\d+", typed[2]):
+            return _winner(row, typed[2])
+        if typed:
+            rest = typed[2].lower() if typed[1].lower() == "cublaslt" else typed[2].upper()
+        spelled = f"Gemm_{typed[1].capitalize()}_{rest}" if typed else solution.strip().capitalize()
+        if WINNER.fullmatch(spelled):
+            return spelled
     try:
         index = int(solution) if isinstance(solution, str) else operator.index(solution)
     except (TypeError, ValueError):
-        others = ", Default, or a winner such as Gemm_Rocblas_-12" if row.dialect == "tunableop" else ""
+        others = ", Default, or a winner such as Rocblas_-12" if row.dialect == "tunableop" else ""
         raise EditError(f"{solution!r} is no solution. Give a hipBLASLt index{others}.") from None
-    lowest = 1 if row.dialect == "hipblaslt" else 0
-    if not lowest <= index <= _LARGEST_INDEX:
-        raise EditError(f"The library would ignore the index {index}. It takes {lowest} to {_LARGEST_INDEX}.")
+    if not row.lowest_index <= index <= _LARGEST_INDEX:
+        cause = f"The library would ignore the index {index}."
+        raise EditError(f"{cause} It takes {row.lowest_index} to {_LARGEST_INDEX}.")
     if row.dialect == "hipblaslt":
         return str(index)
     # Older releases put the transposes in the winner, and know no other spelling.

@@ -25,7 +25,7 @@ def merge(ours: Overrides, theirs: Overrides, options: MergeOptions) -> Merge[Ov
         elif own.meaning.winner != row.meaning.winner:
             conflicts.append(options.settle(problem, _describe(own), _describe(row), _faster(own, row)))
             if conflicts[-1].chosen == "theirs":
-                rows[own.id] = own.with_cells(row.cells)
+                rows[own.id] = replace(own, cells=row.cells, tail=row.tail or own.tail)
     merged = tuple(rows.values())
     draft = ours if merged == ours._rows else ours._edited(Edit("Merge", ""), _rows=merged)
     return Merge(draft, conflicts, (f"Added {count(len(merged) - len(ours._rows), 'row')}.",))

@@ -4,10 +4,11 @@ import math
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from workbench.formats.tensile.datatypes import type_name
 from workbench.formats.tensile.gemm import size_text
+from workbench.formats.tensile.overrides import schema
 
 Dialect = Literal["hipblaslt", "tunableop"]
 
@@ -18,16 +19,14 @@ REQUIRED = (
     *("transA", "transB", "batch_count", "m", "n", "k"),
     *("a_type", "b_type", "c_type", "compute_type", "solution_index"),
 )
-NAME_COLUMNS = ("kernel_name", "solution_name")
 #: What was measured on a row's solution.
 MEASURED = ("us", "hipblaslt-Gflops", "hipblaslt-GB/s")
 TUNABLEOP_COLUMNS = ("operator", "parameters", "winner", "ms")
-WINNER = re.compile(r"Default|Gemm_(Hipblaslt|Rocblas)_(?:[NTC]{2}_)?(-?\d{1,18})", re.ASCII)
+WINNER = re.compile(r"Default|Gemm_(Hipblaslt|Rocblas)_(?:[NTC]{2}_)?(-?\d{1,18})|Gemm_(Cublaslt)_\w+", re.ASCII)
 
 _OPERATOR = re.compile(r"(\w+?)TunableOp_(\w+)_[NTC]{2}")
 _PARAMETERS = re.compile(r"([ntc])([ntc])_(\d{1,18})_(\d{1,18})_(\d{1,18})(?:_B_(\d{1,18}))?(?:_.*)?", re.ASCII)
-_SCALED_TYPES = re.compile(r"(?:Float8_)?[^_]+")
-_BACKENDS = {"Hipblaslt": "hipBLASLt", "Rocblas": "rocBLAS"}
+_BACKENDS = {"Hipblaslt": "hipBLASLt", "Rocblas": "rocBLAS", "Cublaslt": "cuBLASLt"}
 
 
 class Meaning(NamedTuple):
@@ -50,12 +49,16 @@ class Meaning(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """`lines` are the 0-based lines of the file that it was read from, with its own header if it has one."""
+    """`lines` are the 0-based lines of the file that it was read from, with its own header if it has one.
+
+    `tail` is what follows a TunableOp row's time, such as its BLAS_PARAMS. PyTorch does not read it.
+    """
 
     id: int
     dialect: Dialect
     cells: dict[str, str]
     lines: range
+    tail: str = ""
 
     @cached_property
     def meaning(self) -> Meaning:
@@ -68,21 +71,35 @@ class Row:
     def with_cells(self, cells: dict[str, str]) -> "Row":
         return replace(self, cells=cells)
 
-    def gemm_keywords(self) -> dict[str, Any]:
-        """For `make_gemm`, which refuses them if the row is of a form unknown here."""
-        meaning, cells = self.meaning, self.cells
-        trans_a, trans_b = list(meaning.transposes or "??")
-        keywords = {"m": meaning.m, "n": meaning.n, "batch": meaning.batch, "k": meaning.k}
-        common = {**keywords, "trans_a": trans_a, "trans_b": trans_b}
-        if self.dialect == "hipblaslt":
-            named = ("a_type", "b_type", "c_type", "compute_type", "bias_vector", "activation_type", "grouped_gemm")
-            return common | {name: cells.get(name) or None for name in (*named, "CUs")}
-        if meaning.op == "ScaledGemm":
-            types = dict(
-                zip(("dtype", "dtype_b", "dtype_out"), _SCALED_TYPES.findall(meaning.dtype or ""), strict=False)
-            )
-            return common | types | {"scale_ab": "Vector" if "_rw_1" in cells["parameters"] else "Scalar"}
-        return common | {"dtype": meaning.dtype or "?", "bias": meaning.op == "GemmAndBias"}
+    @property
+    def is_versioned(self) -> bool:
+        return schema.SCHEMA in self.cells
+
+    @property
+    def lowest_index(self) -> int:
+        """hipBLASLt takes 0 in the releases that name kernels."""
+        return int(self.dialect == "hipblaslt" and not self.is_versioned and "kernel_name" not in self.cells)
+
+    @property
+    def has_ignored_index(self) -> bool:
+        return self.dialect == "hipblaslt" and (self.meaning.solution_index or 0) < self.lowest_index
+
+    @cached_property
+    def rejection(self) -> str | None:
+        return schema.rejection(self.cells) if self.is_versioned else None
+
+    @property
+    def is_ignored(self) -> bool:
+        return self.has_ignored_index or self.rejection is not None
+
+    @property
+    def precedence(self) -> str:
+        """Which of the rows with this key the library takes."""
+        return "the last finished search wins" if self.is_versioned else "the first wins"
+
+    @property
+    def arch(self) -> str | None:
+        return self.cells.get("gcnArchName", "").partition(":")[0].lower() or None
 
 
 def _tuning(cells: dict[str, str]) -> Meaning:
@@ -90,7 +107,9 @@ def _tuning(cells: dict[str, str]) -> Meaning:
     transposes = (cells["transA"][:1] or "?") + (cells["transB"][:1] or "?")
     types = [cells[name] for name in ("a_type", "b_type", "c_type", "compute_type")]
     problem = f"{size_text((m, n, batch, k))} {transposes} {'/'.join(types)}"
-    name = next((cells[column] for column in NAME_COLUMNS if cells.get(column)), None)
+    if schema.SCHEMA in cells:
+        problem += "".join(f" {name}={cells[name]}" for name in schema.WIDER_KEY if cells.get(name, "0") != "0")
+    name = next((cells[column] for column in schema.NAME_COLUMNS if cells.get(column)), None)
     time = _time(cells.get("us"), 1000)
     dtype = type_name(types[0]) or types[0]
     return Meaning(problem, "Gemm", transposes, dtype, m, n, batch, k, str(index), "hipBLASLt", index, time, name)
@@ -101,7 +120,7 @@ def _tunableop(cells: dict[str, str]) -> Meaning:
     op, dtype = (operator[1], type_name(operator[2]) or operator[2]) if operator else (None, None)
     m, n, k, batch = (int(number or 1) for number in size.groups()[2:]) if size else (None, None, None, None)
     winner = WINNER.fullmatch(cells["winner"])
-    backend = _BACKENDS.get(winner[1], "Default") if winner else None
+    backend = _BACKENDS.get(winner[1] or winner[3], "Default") if winner else None
     index = int(winner[2]) if winner and winner[2] else None
     problem, transposes = f"{cells['operator']} {cells['parameters']}", (size[1] + size[2]).upper() if size else None
     time = _time(cells.get("ms"), 1)

@@ -1,12 +1,30 @@
 """Which row of an override file a GEMM meets."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-import polars as pl
-
-from workbench.core.document import Answer
+from workbench.core.document import Answer, understood
+from workbench.core.errors import WorkbenchError
 from workbench.core.units import count
-from workbench.formats.tensile.gemm import DIMENSIONS, make_gemm, parse_keywords
+from workbench.formats.tensile.bench_command import read_command
+from workbench.formats.tensile.datatypes import usual_compute_input
+from workbench.formats.tensile.gemm import DIMENSIONS, make_gemm, options_text, parse_keywords, size_text
+from workbench.formats.tensile.overrides.facts import in_one_spelling, key_facts
+from workbench.formats.tensile.overrides.model import Row
+from workbench.formats.tensile.overrides.schema import LAYOUT
+from workbench.formats.tensile.overrides.tables import in_force
+
+_OPS = ("Gemm", "GemmAndBias", "GemmStridedBatched", "ScaledGemm")
+#: The parts of a key that play no part in a library's own choice, and so are no keywords of a GEMM.
+_KEY_ONLY = re.compile(rf"(?<![^\s,])(?:--)?(op|c_type|{'|'.join(LAYOUT)})(?:\s*=\s*|\s+)([^\s,]+)")
+_GOES_WITHOUT_SAYING = ("dtype_out", "compute_type", "strided_batched")
+_TYPE_OF_D = re.compile(r"\b(?:d_type|out|dtype_out|output_type)\b")
+#: What a bench command asks for by leaving an option out.
+_NO_EPILOGUE = {"bias": 0, "activation": False, "scale_ab": "", "scale_cd": False}
+_OP = re.compile(rf"(?<!\S)({'|'.join(_OPS)})(?!\S)")
+_TUNING_KEY = re.compile(r"m=\S+ n=\S+ batch=\S+ k=\S+ \S\S \w*/\w*/\w*/\w*( \w+=\S+)*")
 
 
 @dataclass(frozen=True)
@@ -21,33 +39,105 @@ class OverrideAnswer(Answer):
         return self.winner is not None
 
 
-def resolve(table: pl.DataFrame, question: str) -> OverrideAnswer:
+def resolve(rows: Sequence[Row], question: str) -> OverrideAnswer:
     """`question` is a problem from the table, TunableOp's parameters, or a GEMM with as much as is known."""
-    rows = _fitting(table, " ".join(question.split()))
-    used = rows.filter("in_force")
-    ids = tuple(rows["id"])
-    if used.is_empty():
-        cause = "Only an ignored row has that GEMM" if ids else "No row has that GEMM"
-        return OverrideAnswer(
-            f"{cause}, so the library makes its own choice. An override needs the exact size.", None, ids
-        )
-    if used["winner"].n_unique() > 1:
-        reason = f"{count(used.height, 'row')} with different winners fit. Give a problem, such as {used['problem'][0]}"
-        return OverrideAnswer(reason, None, ids)
-    hidden = rows.height - used.height
-    rest = f" It hides {count(hidden, 'later row')}: the first wins." if hidden else ""
-    return OverrideAnswer(f"Solution {used['winner'][0]}, from {used['problem'][0]}.{rest}", used["winner"][0], ids)
+    fitting, problem, unkeyed = _by_key(rows, " ".join(question.split())) or _by_facts(rows, question)
+    reason, winner = _outcome(fitting)
+    if unkeyed:
+        reason += f" The key holds no {', '.join(unkeyed)}, so that plays no part."
+    return OverrideAnswer(understood(reason, problem), winner, tuple(row.id for row in fitting))
 
 
-def _fitting(table: pl.DataFrame, question: str) -> pl.DataFrame:
+def _outcome(fitting: Sequence[Row]) -> tuple[str, str | None]:
+    # hipBLASLt tries the rows with a schema first.
+    used = sorted(in_force(fitting).values(), key=lambda row: not row.is_versioned)
+    if not used:
+        cause = "Only an ignored row has that GEMM" if fitting else "No row has that GEMM"
+        return f"{cause}, so the library makes its own choice. An override needs the exact size.", None
+    first = used[0]
+    if len({row.meaning.winner for row in used if row.is_versioned == first.is_versioned}) > 1:
+        advice = f"Say more, or give a problem, such as {first.meaning.problem}."
+        return f"{count(len(used), 'row')} with different winners fit. {advice}", None
+    hidden = len(fitting) - len(used)
+    rest = f" It hides {count(hidden, 'other row')}: {first.precedence}." if hidden else ""
+    return f"Solution {first.meaning.winner}, from {first.meaning.problem}.{rest}", first.meaning.winner
+
+
+def _by_key(rows: Sequence[Row], question: str) -> tuple[list[Row], str, list[str]] | None:
     if " " not in question and question[2:3] == "_":
-        return table.filter(pl.col("problem").str.ends_with(f" {question}"))
-    if "TunableOp" in question or "/" in question:
-        return table.filter(pl.col("problem") == question.replace(",", " "))
-    gemm = make_gemm(parse_keywords(question))
-    wanted: dict[str, object] = dict(zip(DIMENSIONS, gemm.size, strict=True))
-    if "trans_a" in gemm.model_fields_set:
-        wanted["transposes"] = gemm.trans_a + gemm.trans_b
-    if "dtype" in gemm.model_fields_set:
-        wanted["dtype"] = gemm.dtype
-    return table.filter(**wanted)
+        return [row for row in rows if row.meaning.problem.endswith(f" {question}")], question, []
+    if "TunableOp" in question:
+        question = " ".join(question.replace(",", " ").split()[:2])
+    elif not _TUNING_KEY.fullmatch(question):
+        return None
+    exact = [row for row in rows if row.meaning.problem == question]
+    words = set(question.split())
+    return exact or [row for row in rows if words <= set(row.meaning.problem.split())], question, []
+
+
+def _by_facts(rows: Sequence[Row], question: str) -> tuple[list[Row], str, list[str]]:
+    """Only what the question states narrows the rows, and only where a row's key holds it."""
+    stated = _stated(question)
+    size = tuple(stated.pop(name) for name in DIMENSIONS)
+    fitting, keyed = [], set[str]()
+    for row in rows:
+        if (row.meaning.m, row.meaning.n, row.meaning.batch, row.meaning.k) == size:
+            facts, wanted = key_facts(row), _implied(stated, row)
+            if all(_agrees(facts[name], value) for name, value in wanted.items() if name in facts):
+                fitting.append(row)
+                keyed |= facts.keys()
+    unkeyed = [name for name, value in stated.items() if value and name not in (*keyed, *_GOES_WITHOUT_SAYING)]
+    return fitting, f"{size_text(size)} {_text(stated)}".strip(), unkeyed if fitting else []
+
+
+def _stated(question: str) -> dict[str, Any]:
+    question = _OP.sub(r"op=\1", question)
+    own = dict(_KEY_ONLY.findall(question))
+    rest = _KEY_ONLY.sub("", question)
+    if "c_type" in own and not _TYPE_OF_D.search(rest):
+        rest += f" {'--' if read_command(rest) else ''}c_type={own.pop('c_type')}"
+    keywords = (_NO_EPILOGUE if read_command(rest) else {}) | parse_keywords(rest)
+    gemm = make_gemm(keywords)
+    stated = gemm.model_dump(include={*gemm.model_fields_set, *DIMENSIONS}, exclude_none=True)
+    if gemm.compute_input == usual_compute_input(gemm.dtype, gemm.dtype_b or gemm.dtype):
+        stated["compute_input"] = None
+    for name, value in own.items():
+        if name == "c_type":
+            stated[name] = make_gemm(keywords | {"dtype_out": value}).dtype_out
+        elif name == "op":
+            stated[name] = next((op for op in _OPS if op.lower() == value.lower()), None)
+            if stated[name] is None:
+                raise WorkbenchError(f"op cannot be {value!r}: it should be one of {', '.join(_OPS)}.")
+        elif not re.fullmatch("[0-9]{1,18}", value):
+            raise WorkbenchError(f"{name} cannot be {value!r}: it should be a whole number.")
+        else:
+            stated[name] = str(int(value))
+    if "arch" in stated:
+        stated["arch"] = stated["arch"].partition(":")[0].lower()
+    return in_one_spelling(stated)
+
+
+def _implied(stated: dict[str, Any], row: Row) -> dict[str, Any]:
+    """`out` is the type of C too. Whatever tells reduced precision in this dialect also tells its absence."""
+    implied: dict[str, Any] = {"c_type": stated["dtype_out"]} if "dtype_out" in stated else {}
+    if "compute_type" in stated or (row.dialect == "tunableop" and "dtype" in stated):
+        implied["xf32"] = False
+    if "compute_type" in stated:
+        implied["compute_input"] = None
+    return implied | stated
+
+
+def _agrees(fact: object, wanted: object) -> bool:
+    """True stands for any activation."""
+    if isinstance(fact, str) and isinstance(wanted, str):
+        return fact.lower() == wanted.lower()
+    return bool(fact) == bool(wanted) if isinstance(fact, bool) or isinstance(wanted, bool) else fact == wanted
+
+
+def _text(stated: dict[str, Any]) -> str:
+    halves = {"trans_a", "trans_b"} & stated.keys()
+    lone = {name: stated[name] for name in halves if len(halves) == 1}
+    rest = {name: value for name, value in stated.items() if value and name not in lone}
+    off = {name: 0 for name in ("bias", "strided_batched") if not stated.get(name, True)}
+    rest.pop("strided_batched", None)
+    return " ".join([*(f"{name}={value}" for name, value in lone.items()), options_text(rest | off)]).strip()

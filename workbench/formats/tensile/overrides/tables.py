@@ -10,17 +10,24 @@ _TYPES = dict.fromkeys(("m", "n", "batch", "k", "solution_index"), pl.Int64) | {
 
 
 def entries_table(rows: Sequence[Row]) -> pl.DataFrame:
-    """`in_force` is False for a row that an earlier one with its key hides."""
+    """`in_force` is False for a row that another with its key hides, or that the library ignores."""
     schema = {"id": pl.Int64} | {name: _TYPES.get(name, pl.String) for name in Meaning._fields}
     table = pl.DataFrame([(row.id, *row.meaning) for row in rows], schema=schema, orient="row")
     operations = 2.0 * pl.col("m") * pl.col("n") * pl.col("batch") * pl.col("k")
-    ignored = pl.Series([is_ignored(row) for row in rows], dtype=pl.Boolean)
-    first = pl.when(~ignored).then(pl.col("problem")).is_first_distinct() & ~ignored
-    return table.with_columns(gflops=operations / pl.col("time_ms") / 1e6, in_force=first)
+    used = set(in_force(rows).values())
+    counts = pl.Series([row in used for row in rows], dtype=pl.Boolean)
+    return table.with_columns(gflops=operations / pl.col("time_ms") / 1e6, in_force=counts)
 
 
-def is_ignored(row: Row) -> bool:
-    return row.dialect == "hipblaslt" and (row.meaning.solution_index or 0) <= 0
+def in_force(rows: Sequence[Row]) -> dict[str, Row]:
+    """The row that the library takes for each problem."""
+    used: dict[str, Row] = {}
+    for row in rows:
+        if not row.is_ignored:
+            earlier = used.setdefault(row.meaning.problem, row)
+            if row.is_versioned and row.cells.get("complete", "1") >= earlier.cells.get("complete", "1"):
+                used[row.meaning.problem] = row
+    return used
 
 
 def validators_table(validators: Mapping[str, str]) -> pl.DataFrame:

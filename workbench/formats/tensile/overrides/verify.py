@@ -1,30 +1,35 @@
 """Whether a built library would honour each row. An index is only a position in one build."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from workbench.core.errors import ReadError, WorkbenchError
+from workbench.core.errors import EditError, ReadError, WorkbenchError
 from workbench.core.progress import track
 from workbench.formats.tensile.gemm import Gemm, make_gemm
 from workbench.formats.tensile.library.document import Library, store_of
 from workbench.formats.tensile.library.select import accepts, select
 from workbench.formats.tensile.library.tables import is_rocblas
+from workbench.formats.tensile.overrides.facts import gemm_keywords
 from workbench.formats.tensile.overrides.model import Row
+from workbench.formats.tensile.overrides.schema import NAME_COLUMNS
 
 #: Recent rocBLAS writes the Tensile index i as this minus i.
 _ROCBLAS_FIRST = -11
 _SCHEMA: dict[str, Any] = {
     **{"id": pl.Int64, "problem": pl.String, "winner": pl.String, "status": pl.String, "reason": pl.String},
     **{"same_kernel": pl.List(pl.Int64), "default_index": pl.Int64, "effective_index": pl.Int64},
+    "library": pl.String,
 }
 
 
 class Verdict(NamedTuple):
-    """`status` is ok, stale, unfit, hidden or unchecked. `same_kernel` is where a named kernel is now."""
+    """`status` is ok, stale, unfit, hidden, other-gpu or unchecked. `same_kernel` is where a named kernel is now."""
 
     status: str
     reason: str
@@ -32,8 +37,13 @@ class Verdict(NamedTuple):
 
 
 class Verifier:
-    def __init__(self, library: Library) -> None:
-        self._library, self._store = library, store_of(library)
+    """`arch` is the GPU of the rows that name none themselves. `label` names the library and its GPU."""
+
+    def __init__(self, library: Library, arch: str | None) -> None:
+        self._library, self._store, self._arch = library, store_of(library), arch
+        # A shard opened alone has its GPU only in its name.
+        self._archs = [name.lower() for name in library.archs] or re.findall("gfx[0-9a-f]+", Path(library.name).name)
+        self.label = f"{library.path or library.name} ({', '.join(self._archs) or 'no GPU named'})"
         self._backend = "rocBLAS" if is_rocblas(self._store) else "hipBLASLt"
 
     def table(self, rows: Sequence[Row], in_force: Sequence[bool]) -> pl.DataFrame:
@@ -45,11 +55,13 @@ class Verifier:
             verdict = self.verdict(row) if counts else Verdict("hidden", "The library never reaches this row.")
             default = select(self._store, gemm, 1).index if (gemm := self._gemm(row)) else None
             effective = {"ok": self._index(row), "stale": default, "unfit": default}.get(verdict.status)
-            records.append((row.id, row.meaning.problem, row.meaning.winner, *verdict, default, effective))
+            records.append((row.id, row.meaning.problem, row.meaning.winner, *verdict, default, effective, self.label))
         return pl.DataFrame(records, schema=_SCHEMA, orient="row").sort("id")
 
     def verdict(self, row: Row) -> Verdict:
         index, name = self._index(row), row.meaning.kernel_name
+        if self._archs and (arch := row.arch or self._arch) and arch not in self._archs:
+            return Verdict("other-gpu", f"This was tuned for {arch}, and the library is {self.label}.")
         if index is None:
             return Verdict("unchecked", f"{row.meaning.winner} is no index of a {self._backend} library.")
         same = self._by_name.get(name, []) if name else None
@@ -69,6 +81,13 @@ class Verifier:
             return Verdict("ok", f"Solution {index}, tile {solution.tile}, accepts this GEMM.", same)
         return Verdict("unchecked" if answer.accepted is None else "unfit", answer.reason, same)
 
+    def kernel_of(self, row: Row, *, named: bool) -> str | None:
+        """The name of the kernel at a row's index, which must serve the row. Its own name counts only if `named`."""
+        verdict = self.verdict(row if named else row.with_cells(row.cells | dict.fromkeys(NAME_COLUMNS, "")))
+        if verdict.status in ("stale", "unfit", "other-gpu"):
+            raise EditError(f"The library would not honour {row.meaning.winner} here. {verdict.reason}")
+        return None if (index := self._index(row)) is None else self._library.solution(index).kernel_name
+
     def _index(self, row: Row) -> int | None:
         index = row.meaning.solution_index
         if index is None or row.meaning.backend != self._backend:
@@ -77,7 +96,8 @@ class Verifier:
 
     def _gemm(self, row: Row) -> Gemm | None:
         with suppress(WorkbenchError):
-            return make_gemm(row.gemm_keywords())
+            arch = (row.arch or self._arch) if len(self._archs) > 1 else None
+            return make_gemm(gemm_keywords(row) | {"arch": arch if arch in self._archs else None})
         return None
 
     @cached_property
