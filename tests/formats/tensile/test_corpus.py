@@ -102,6 +102,7 @@ def test_logic_contents(name, facts):
         row = sizes.filter(**dict(zip(SIZE, key, strict=False))).row(0, named=True)
         assert (row["solution"], row["perf"]) == (known["index"], known["perf"] or None)
     assert not [finding for finding in logic.check() if finding.severity == "error"]
+    assert not {f.code for f in logic.check() if f.severity == "warning"} & {"inconsistent-type", "tiny-tile", "k-gap"}
     assert logic.to_bytes() == (ROOT / name).read_bytes()
 
 

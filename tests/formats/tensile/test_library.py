@@ -142,11 +142,11 @@ def test_one_bad_shard_does_not_hide_the_others(folder, damage, code, message):
 
 
 def test_check_finds_dangling_rows_repeats_and_a_wrong_mapping(folder):
-    assert codes(wb.load(folder)) == []
+    assert codes(wb.load(folder)) == ["tiny-tile"]
     rows = [([8, 8, 1, 8], 110, 1.0), ([8, 8, 1, 8], 7, 2.0)]
     pack(folder / f"{SECOND}.dat", shard([solution(110), solution(500)], table("Equality", rows)))
     library = wb.load(folder)
-    assert codes(library) == ["dangling-index", "mapping-mismatch", "repeated-size"]
+    assert codes(library) == ["dangling-index", "mapping-mismatch", "repeated-size", "tiny-tile"]
     assert "crashes" in library.select(m=8, n=8, k=8).reason
 
 
@@ -230,3 +230,61 @@ def test_what_counts_as_another_kernel(tmp_path, rewrite, what_changed):
     diff = wb.diff(build("a", solution(1)), build("b", other))
     assert diff.table()["what_changed"].to_list() == [what_changed]
     assert diff.table("solutions").height == (2 if what_changed else 0)
+
+
+def test_a_tiny_tile_is_reported_for_its_shard():
+    (finding,) = wb.load(LIBRARY).check()
+    assert (finding.code, finding.where) == ("tiny-tile", FIRST)
+    assert "m=4096 n=2048 batch=1 k=1024" in finding.message
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda folder: write_library(folder, sample_shards(retuned=True)),
+        lambda folder: pack(folder / f"{SECOND}.dat.zlib", shard([solution(110)])),
+        lambda folder: (folder / f"{SECOND}.dat").write_bytes(b""),
+        lambda folder: (folder / f"{SECOND}.dat").unlink(),
+    ],
+    ids=["rebuilt", "hidden by another", "emptied", "deleted"],
+)
+def test_a_library_that_changed_on_disk_must_be_loaded_again(tmp_path, change):
+    library = wb.load(write_library(tmp_path, sample_shards()))
+    change(tmp_path)
+    for use in (
+        lambda: wb.diff(library, tmp_path),
+        lambda: library.select(m=8, n=8, k=8),
+        lambda: library.solution(110),
+        lambda: library.table("sizes"),
+        library.check,
+    ):
+        with pytest.raises(wb.WorkbenchError, match=r"changed on disk .* Load it again"):
+            use()
+    assert wb.load(tmp_path).solution(105).index == 105
+
+
+def test_a_build_for_another_gpu_fails_the_gate(tmp_path):
+    diff = wb.diff(LIBRARY, write_library(tmp_path, sample_shards(), "gfx942"))
+    assert diff.summary().sentence.startswith("No longer serves gfx90a.")
+    assert "no longer serves gfx90a" in diff.gate()[0]
+
+
+def test_a_size_that_its_new_solution_rejects_fails_the_gate(tmp_path):
+    rows = table("Equality", [([8, 8, 1, 8], 1), ([8, 8, 1, 7], 1)])
+    strict = solution(1, KERNELS[4], predicate("BoundSizeMultiple", 8))
+    old, new = (pack(tmp_path / name, shard([item], rows)) for name, item in (("a", solution(1)), ("b", strict)))
+    assert wb.diff(old, new).changes()["k"].to_list() == [7]
+    assert "needs k a multiple of 8" in wb.diff(old, new).gate()[0]
+    assert wb.diff(new, old).gate() == []
+
+
+def test_details_of_a_staggering_that_is_off_are_no_change(tmp_path):
+    def build(stagger, shift):
+        item = solution(1)
+        item["sizeMapping"] |= {"staggerU": stagger, "staggerStrideShift": shift}
+        return pack(tmp_path / f"{stagger}_{shift}", shard([item], table("Equality", [([8, 8, 1, 8], 1)])))
+
+    diff = wb.diff(build(0, 0), build(0, 2))
+    assert (diff.changes().height, diff.table("solutions").height) == (0, 0)
+    assert diff.table("derived_changes")["parameter"].to_list() == ["staggerStrideShift"]
+    assert wb.diff(build(32, 0), build(32, 2)).changes().height == 1

@@ -12,6 +12,7 @@ from tests.support.tensile import KERNELS, logic_solution, logic_text
 from workbench.core.errors import EditError, ReadError, SaveRefused
 from workbench.core.source import Source
 from workbench.formats.loading import load_source
+from workbench.formats.tensile.logic.document import solution_labels
 
 A, B, C = (8, 8, 1, 8), (16, 16, 1, 16), (32, 32, 1, 32)
 ROWS = [(A, 0, 5.0), (B, 1), (C, 2)]
@@ -95,12 +96,17 @@ def test_a_row_shared_through_an_alias_is_edited_alone():
 
 def test_a_layout_that_cannot_be_patched_is_not_written():
     with pytest.raises(SaveRefused, match="cannot be patched"):
-        load(json.dumps(yaml.safe_load(STYLES["list"]))).set_solution(A, 1).to_bytes()
+        load(STYLES["mapping"].replace("ExactLogic:", "? ExactLogic\n:")).set_solution(A, 1).to_bytes()
 
 
 def test_a_new_solution_does_not_inherit_the_old_perf(tmp_path):
     path = load(STYLES["list"]).set_solution(A, 1).save(tmp_path / "saved.yaml")
     assert rows(wb.load(path))[0] == (A, 1, 0.0)
+
+
+def test_perf_may_follow_the_solution():
+    edited = load(STYLES["list"]).set_solution(A, 1, 7.5).add_size((1, 2, 3, 4), 2, 5.0)
+    assert rows(edited)[::3] == [(A, 1, 7.5), ((1, 2, 3, 4), 2, 5.0)]
 
 
 def test_a_new_key_has_leading_dimensions_where_the_others_do():
@@ -111,7 +117,7 @@ def test_a_new_key_has_leading_dimensions_where_the_others_do():
     ("edit", "message"),
     [
         (lambda logic: logic.set_solution(A, 3), "no solution 3"),
-        (lambda logic: logic.set_solution(A, "best"), "solution"),
+        (lambda logic: logic.set_solution(A, "best"), "position in the file, from 0, not 'best'"),
         (lambda logic: logic.set_solution((9, 9, 9, 9), 0), "not in the table"),
         (lambda logic: logic.add_size(A, 0), "already"),
         (lambda logic: logic.add_size((0, 1, 1, 1), 0), "at least 1"),
@@ -192,6 +198,140 @@ def test_resolve_respects_a_solutions_asserts():
     assert [logic.resolve(f"5x5x{k}").solution for k in (8, 9)] == [0, 1]
 
 
+BRACKETED = {
+    "json": json.dumps(yaml.safe_load(STYLES["list"])),
+    "indented json": json.dumps(yaml.safe_load(STYLES["mapping"]), indent=2),
+    "flow": logic_text(ROWS, flow=True),
+    "flow mapping": f"# a [comment\n---\n{logic_text(ROWS, flow=True, mapping=True, Note='a, ] b')}",
+    "table alone": logic_text(None).replace(
+        "- null", "- [[[8, 8, 1, 8], [0, 5.0]], # a, b\n  [[16, 16, 1, 16], [1, 0.0]], [[32, 32, 1, 32], [2, 0.0]],]", 1
+    ),
+}
+
+
+@pytest.mark.parametrize("text", BRACKETED.values(), ids=list(BRACKETED))
+def test_a_file_in_brackets_is_patched_in_place(text):
+    logic = load(text)
+    assert sum(a != b for a, b in zip(text, logic.set_solution(B, 2).to_bytes().decode(), strict=True)) == 1
+    added = logic.add_size((1, 2, 3, 4), 1).to_bytes().decode()
+    assert load(added).remove_size((1, 2, 3, 4)).to_bytes().decode() == text
+    assert rows(load(added).remove_size(A).remove_size(B).prune()) == [(C, 1, 0.0), ((1, 2, 3, 4), 0, 0.0)]
+    emptied = logic.remove_size(A).remove_size(B).remove_size(C).to_bytes().decode()
+    assert rows(load(emptied).add_size(A, 2)) == [(A, 2, 0.0)]
+    assert emptied.count("#") == text.count("#")
+
+
+def test_json_stays_json_through_a_merge():
+    theirs = load(logic_text([((2, 2, 2, 2), 0)], [logic_solution(0, KERNELS[8])]))
+    root = json.loads(wb.merge(load(BRACKETED["json"]), theirs).document.to_bytes())
+    assert (root[5][3]["MacroTile0"], root[7][3]) == (256, [[2, 2, 2, 2], [3, 0.0]])
+
+
+@pytest.mark.parametrize("style", ["list", "mapping", "crlf", "marked"])
+def test_a_malformed_row_is_a_finding_until_it_is_mended_or_removed(style):
+    good = load(STYLES[style])
+    text = STYLES[style].replace("[1, 0.0]", "[[1, 2.5], [2, 2.6]]")
+    bad, line = load(text), text[: text.index("[16, 16, 1, 16]")].count("\n") + 1
+    assert [(f.code, f.where) for f in bad.check() if f.severity == "error"] == [("malformed-row", f"line {line}")]
+    assert f"line {line}" in str(bad.set_solution(A, 1).save_refusal())
+    assert b"[[1, 2.5], [2, 2.6]]" in bad.set_solution(C, 0).to_bytes()
+    assert (wb.diff(bad, good).gate(), wb.diff(bad, good).changes()["change"].to_list()) == ([], ["added"])
+    assert wb.diff(good, bad).gate()
+    for mended in (bad.set_solution(B, 1), bad.add_size(B, 1)):
+        assert (mended.save_refusal(), mended.to_bytes()) == (None, good.to_bytes())
+    assert bad.remove_size(B).to_bytes() == good.remove_size(B).to_bytes()
+    with pytest.raises(wb.WorkbenchError, match="malformed row"):
+        wb.merge(bad, good)
+
+
+def test_a_row_with_no_readable_size_is_placed_and_pruned():
+    text = BRACKETED["table alone"].replace("[16, 16, 1, 16]", "[16, x]")
+    bad = load(text)
+    assert bad.check()[0].where == f"line {text[: text.index('[16, x]')].count(chr(10)) + 1}"
+    assert (bad.prune().save_refusal(), rows(bad.prune())) == (None, [(A, 0, 5.0), (C, 1, 0.0)])
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "in_place"),
+    [
+        (
+            ("WorkGroup: [32, 8, 1]", "WorkGroup: &id001 [32, 8, 1]"),
+            ("WorkGroup: [32, 8, 1]", "WorkGroup: *id001"),
+            True,
+        ),
+        (("DepthU: 64", "DepthU: &depth 64"), ("DepthU: 64", "DepthU: *depth"), True),
+        (("- - Assert", "- - &base\n    Assert"), ("DepthU: 64\n    DirectToLds: false", "<<: *base"), False),
+    ],
+)
+def test_an_alias_is_an_error_that_repair_writes_out(first, later, in_place):
+    plain = f"# *kept &kept\n{STYLES['list']}"
+    head, _, tail = plain.replace(*first, 1).rpartition(later[0])
+    logic = load(head + later[1] + tail)
+    assert [(f.code, f.severity, f.where) for f in logic.check()] == [
+        ("yaml-alias", "error", f"line {head.count(chr(10)) + 1}")
+    ]
+    assert logic.save_refusal().remedy == "repair"
+    repaired = logic.set_solution(A, 1).repair()
+    assert repaired.save_refusal() is None
+    assert not any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(repaired.to_bytes()))
+    expected = load(plain).set_solution(A, 1).to_bytes()
+    assert yaml.safe_load(repaired.to_bytes()) == yaml.safe_load(expected)
+    assert (repaired.to_bytes() == expected) == in_place
+
+
+def test_a_star_in_text_is_no_alias():
+    assert load(logic_text(ROWS, Note="a: &b *b")).save_refusal() is None
+
+
+def test_a_table_by_distance_has_no_batch_in_its_key():
+    twin = (8, 8, 4, 8)
+    logic, other = (load(logic_text([row], rule="Euclidean")) for row in ((A, 0, 5.0), (twin, 1, 9.0)))
+    with pytest.raises(EditError, match="no batch in its key"):
+        logic.add_size(twin, 1)
+    assert wb.diff(logic, other).changes().select("change", "batch").rows() == [("changed", 4)]
+    assert rows(wb.merge(logic, other, policy="theirs").document) == [(A, 1, 9.0)]
+    both = load(logic_text([(A, 0, 5.0), (twin, 1, 9.0)], rule="Euclidean"))
+    assert [(f.code, f.row_id) for f in both.check() if f.severity == "warning"] == [("repeated-size", 0)]
+    assert rows(both.prune()) == [(twin, 0, 9.0)]
+    assert wb.diff(both, both.prune()).changes().is_empty()
+    assert both.set_solution(twin, 2).resolve("8x8x8").solution == 2
+
+
+def test_solutions_that_look_alike_are_told_apart():
+    settings = [{}, {"WorkGroupMapping": 4}, {"WorkGroupMapping": 4, "Novel": 1}, {}]
+    logic = load(logic_text(ROWS, [logic_solution(n, KERNELS[0], **extra) for n, extra in enumerate(settings)]))
+    assert [label.removeprefix("16x16, depth 64, split 1, ") for label in solution_labels(logic)] == [
+        "WorkGroupMapping 1",
+        "WorkGroupMapping 4, no Novel",
+        "WorkGroupMapping 4, Novel 1",
+        "WorkGroupMapping 1, a copy of 0",
+    ]
+
+
+def test_a_stray_type_warns_only_where_the_build_packs_it():
+    odd = logic_solution(1, KERNELS[1], DirectToLds=0, AssertSummationElementMultiple=True, GlobalSplitU=True)
+    found = load(logic_text(ROWS[:2], [logic_solution(0, KERNELS[0]), odd])).check()
+    assert [(f.code, f.severity, f.where) for f in found] == [
+        ("inconsistent-type", "warning", "GlobalSplitU"),
+        ("inconsistent-type", "info", "AssertSummationElementMultiple, DirectToLds"),
+    ]
+
+
+def test_a_tiny_tile_among_large_ones_is_a_finding():
+    found = [[(f.code, f.where) for f in wb.load(file).check() if f.severity != "info"] for file in (BEFORE, AFTER)]
+    assert found == [[("tiny-tile", "m=4096 n=2048 batch=1 k=1024")], []]
+
+
+def test_a_wide_gap_in_k_is_a_finding():
+    solutions = [logic_solution(*item) for item in enumerate((KERNELS[4], KERNELS[7]))]
+    logic = load(logic_text([((4096, 4096, 1, 32), 0), ((4096, 4096, 1, 4096), 1)], solutions))
+    (finding,) = logic.check()
+    assert (finding.code, finding.row_id) == ("k-gap", 0)
+    assert "below 2064 gets the tile 64x64" in finding.message
+    assert [logic.resolve(f"4096x4096x{k}").solution for k in (2063, 2064)] == [0, 1]
+    assert logic.add_size((4096, 4096, 1, 512), 1).check() == []
+
+
 @pytest.mark.parametrize(("policy", "tiles"), [("ours", "16 32"), ("theirs", "128 256"), ("faster", "16 256")])
 def test_merge_policies(policy, tiles):
     ours = load(STYLES["list"])
@@ -226,14 +366,13 @@ def aliases(form):
         (STYLES["list"][: STYLES["list"].index("[16, 16, 1, 16]") + 5], "truncated"),
         (STYLES["list"][: STYLES["list"].index("- null")], "truncated"),
         (STYLES["mapping"][: STYLES["mapping"].index("RangeLogic")], "truncated"),
-        (STYLES["list"].replace("[1, 0.0]", "[one, 0.0]"), "row 2 of the table"),
         (STYLES["list"].replace("- gfx90a", "\t- gfx90a"), "line 3"),
         (aliases("[@, @]"), "expanding references"),
         (aliases("{<<: [@, @]}"), "expanding references"),
         ("- MinimumRequiredVersion: &a [*a]", "nesting"),
         ("- MinimumRequiredVersion: " + "[" * 200_000, "nesting"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_bad_text_is_refused_by_name(text, message):
     with pytest.raises(ReadError, match=message):
@@ -260,5 +399,5 @@ def test_laws(one, other):
     )
     assert backward == {problem: mirror.get(change, change) for problem, change in forward.items()}
     merged = wb.merge(one, other, policy="theirs").document
-    assert wb.merge(merged, other, policy="theirs").document is merged
+    assert wb.merge(merged, other, policy="theirs").document.to_bytes() == merged.to_bytes()
     assert set(wb.diff(other, load_source(Source("x", merged.to_bytes()))).changes()["change"]) <= {"added"}

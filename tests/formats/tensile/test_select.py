@@ -136,6 +136,12 @@ def test_accepts_names_the_predicate_that_fails(library):
     assert library.resolve("64x64x64 TN Float index=100").predicate == "TypesEqual"
 
 
+@pytest.mark.parametrize("extra", ["", "index=105", "index=120", "gradient"])
+def test_every_answer_repeats_its_problem(library, extra):
+    reason = library.resolve(f"64x32x16 tn fp16 {extra}").reason
+    assert reason.endswith(f"Understood as m=64 n=32 batch=1 k=16 TN Half{' gradient' * (extra == 'gradient')}.")
+
+
 def test_an_index_alone_is_described(library):
     assert library.resolve("105").name == library.solution(105).name
 
@@ -157,6 +163,8 @@ def test_coverage_of_a_list(library, tmp_path):
     assert listed.table().select("outcome", "index").rows() == [("exact", 105), ("grid", 110), ("unanswered", None)]
     frame = pl.DataFrame({"M": [1024], "N": [512], "K": [1024], "layer": ["qkv"]})
     assert library.coverage(frame, trans_a="T").table()["index"].to_list() == [105]
+    for gemms in (frame, tmp_path / "layers.csv"):
+        assert "not read, as a GEMM has no such keyword: layer." in library.coverage(gemms).summary().notes[0]
     with pytest.raises(wb.WorkbenchError, match="line 2"):
         library.coverage("8x8x8\n8x8")
 
@@ -182,6 +190,11 @@ def test_ways_to_write_a_gemm(text):
         ("8x8x8 dtype=Quad", "Half"),
         ("8x8x8 fast", "'fast'"),
         ("8x8x8 q=1", "'q'"),
+        ("8x8x8 m=16", "m is given as both 8 and 16"),
+        ("8x8x8 Half bf16", "dtype is given as both"),
+        ("8x8x8 TN transA=N", "trans_a is given as both"),
+        ("m=x n=8 k=8", "it should be a whole number"),
+        ("8x8x8 scale_ab=3", "Scalar"),
     ],
 )
 def test_a_bad_question_is_explained(library, text, message):

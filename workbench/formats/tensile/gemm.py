@@ -1,13 +1,14 @@
 """A matrix multiplication as a question to a library, and how to write one as text."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from workbench.core.errors import WorkbenchError
-from workbench.formats.tensile.datatypes import BY_CODE, type_name
+from workbench.formats.tensile.bench_command import read_command
+from workbench.formats.tensile.datatypes import BY_CODE, type_name, usual_compute_input, usual_compute_type
 
 #: The order in which Tensile stores a size. Batch comes before K.
 DIMENSIONS = ("m", "n", "batch", "k")
@@ -19,10 +20,11 @@ _SYNONYMS = {
     **{"out": "dtype_out", "d_type": "dtype_out", "c_type": "dtype_out", "output_type": "dtype_out"},
     **{"bias_vector": "bias", "activation_type": "activation", "grouped_gemm": "grouped", "use_e": "aux"},
 }
-_OPTION = re.compile(r"(?<!\S)--?([A-Za-z]\w*)(?:[ =]+(?!--?[A-Za-z])(\S+))?")
 _SIZE = re.compile(r"\[?(\d+)[x×, ]+(\d+)[x×, ]+(?:(\d+)[x×, ]+)?(\d+)\]?(?!\S)")
 _BOUNDS = re.compile(r"(\d{0,18})(?:(\.\.)(\d{0,18}))?")
 _EXAMPLE = "m=1024 n=512 k=1024 TN Half"
+_SCALING = {"0": "", "False": "", "1": "Scalar", "True": "Scalar", "S": "Scalar", "2": "Vector", "V": "Vector"}
+_EXPECTED = {"int": "a whole number", "bool": "true or false", "string": "a word"}
 
 
 def _known_type(spelling: str) -> str:
@@ -39,6 +41,11 @@ def _activation(value: object) -> object:
     if not isinstance(value, str):
         return value or False
     return {"none": False, "false": False, "": False, "true": True}.get(value.lower(), value.capitalize())
+
+
+def _scaling(value: object) -> object:
+    word = str(value).capitalize()
+    return _SCALING.get(word, word)
 
 
 Extent = Annotated[int, Field(gt=0, le=LARGEST)]
@@ -75,7 +82,7 @@ class Gemm(BaseModel):
     gradient: bool = False
     grouped: bool = False
     user_args: bool = False
-    scale_ab: str = ""
+    scale_ab: Annotated[Literal["Scalar", "Vector", "Block", ""], BeforeValidator(_scaling)] = ""
     scale_cd: bool = False
     scale_alpha_vec: int = 0
     amax_d: bool = False
@@ -95,15 +102,28 @@ class Gemm(BaseModel):
     def size(self) -> tuple[int, int, int, int]:
         return self.m, self.n, self.batch, self.k
 
+    @property
+    def problem_type(self) -> str:
+        """All but the size, as text. Types that follow from the others are left unsaid."""
+        usual = {"dtype_b": self.dtype, "dtype_out": self.dtype, "compute_type": usual_compute_type(self.dtype)}
+        usual["compute_input"] = usual_compute_input(self.dtype, self.dtype_b or self.dtype)
+        options = {"trans_a": self.trans_a, "trans_b": self.trans_b, "dtype": self.dtype}
+        options |= self.model_dump(exclude_defaults=True, exclude=set(DIMENSIONS))
+        return options_text({name: value for name, value in options.items() if value != usual.get(name)})
+
     def __str__(self) -> str:
-        options = self.model_dump(exclude_defaults=True, exclude=set(DIMENSIONS))
-        stated = {"trans_a": self.trans_a, "trans_b": self.trans_b, "dtype": self.dtype}
-        return f"{size_text(self.size)} {options_text(stated | options)}"
+        return f"{size_text(self.size)} {self.problem_type}"
+
+
+def transposes_of(gemm: Gemm) -> tuple[str, ...]:
+    """As a kernel sees them: for real numbers, C is T."""
+    is_real = not gemm.dtype.startswith("Complex")
+    return tuple("T" if side == "C" and is_real else side for side in (gemm.trans_a, gemm.trans_b))
 
 
 def make_gemm(keywords: Mapping[str, Any]) -> Gemm:
     try:
-        return Gemm(**{_field(name): value for name, value in keywords.items() if value is not None})
+        return Gemm(**by_field(keywords.items()))
     except ValidationError as error:
         first = error.errors()[0]
     name = first["loc"][0]
@@ -111,8 +131,26 @@ def make_gemm(keywords: Mapping[str, Any]) -> Gemm:
         raise WorkbenchError(f"The GEMM has no {name}. Write it like this: {_EXAMPLE}")
     if first["type"] == "extra_forbidden":
         raise WorkbenchError(f"A GEMM has no {name!r}. Choose from: {', '.join(Gemm.model_fields)}.")
+    expected = _EXPECTED.get(first["type"].partition("_")[0])
     cause = first["msg"].removeprefix("Value error, ").replace("Input", "it", 1)
-    raise WorkbenchError(f"{name} cannot be {first['input']!r}: {cause}.")
+    raise WorkbenchError(f"{name} cannot be {first['input']!r}: {f'it should be {expected}' if expected else cause}.")
+
+
+def by_field(keywords: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Keywords under their own names. One that is given twice must agree with itself."""
+    fields: dict[str, Any] = {}
+    for name, value in keywords:
+        if value is None:
+            continue
+        earlier = fields.setdefault(_field(name), value)
+        if earlier is not value and _meaning(earlier) != _meaning(value):
+            raise WorkbenchError(f"{_field(name)} is given as both {earlier} and {value}. Keep one.")
+    return fields
+
+
+def _meaning(value: object) -> str:
+    word = str(value).lower()
+    return type_name(word) or {"true": "1", "false": "0"}.get(word, word)
 
 
 def is_keyword(name: str) -> bool:
@@ -124,21 +162,26 @@ def _field(name: str) -> str:
 
 
 def parse_keywords(text: str) -> dict[str, Any]:
-    """Keywords from `m=64 n=32 k=16 TN Half bias`, from `64x32x16 TN`, or from a hipblaslt-bench command."""
-    if _OPTION.search(text):
-        options = {_field(name): value or True for name, value in _OPTION.findall(text) if is_keyword(name)}
-        # The bench names these even when they are not in use.
-        unused = {"bias": ("bias_type", "bias_source"), "aux": ("aux_type",)}
-        dropped = {name for flag, names in unused.items() if flag not in options for name in names}
-        return {name: value for name, value in options.items() if name not in dropped}
-    keywords: dict[str, Any] = {}
+    """Keywords from `m=64 n=32 k=16 TN Half bias`, from `64x32x16 TN`, or from a bench command."""
+    if command := read_command(text):
+        lead = (word for word in command.lead if "=" in word and _is_ours(word.partition("=")[0]))
+        own = [pair for word in (*lead, *command.words) for pair in _word(word).items()]
+        stated = by_field([*command.stated.items(), *own])
+        # The bench's own types go together, so none of them applies beside a type given in our words.
+        unused = ("dtype_b", "dtype_out", "compute_type") if "dtype" in stated else ()
+        return {name: value for name, value in command.defaults.items() if name not in unused} | stated
+    pairs: list[tuple[str, Any]] = []
     text = re.sub(r"\s*=\s*", "=", text.strip())
     if size := _SIZE.match(text):
-        keywords = {name: value for name, value in zip(DIMENSIONS, size.groups(), strict=True) if value}
+        pairs += zip(DIMENSIONS, size.groups(), strict=True)
         text = text[size.end() :]
     for word in text.replace(",", " ").split():
-        keywords |= _word(word)
-    return keywords
+        pairs += _word(word).items()
+    return by_field(pairs)
+
+
+def _is_ours(name: str) -> bool:
+    return is_keyword(name) or name in ("index", "top")
 
 
 def parse_size(text: str, *, ranges: bool) -> tuple[int, ...]:

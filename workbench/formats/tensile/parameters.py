@@ -1,5 +1,6 @@
 """Kernel parameters: the few that describe a solution at a glance, and how two sets of them differ."""
 
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -20,6 +21,11 @@ GLANCE = {
 }
 ABSENT = "(absent)"
 _LEADING = ("macrotile", "macrotile0", "macrotile1", "depthu", "globalsplitu", "matrixinstruction", "workgroup")
+#: What each switch makes idle when it is 0, as a logic file and as a built library spell them.
+_STAGGERING = {
+    "StaggerU": ("StaggerUStride", "StaggerUMapping"),
+    **dict.fromkeys(("staggerU", "SU"), ("staggerUMapping", "staggerStrideShift", "SUS", "SUM")),
+}
 _NAMED_IN_BRIEF = 3
 _PLAIN = {int, bool, str}
 
@@ -42,6 +48,27 @@ def differences(before: Parameters, after: Parameters) -> list[Difference]:
     found = (Difference(name, _text(before, name), _text(after, name)) for name in names)
     # NaN is unequal to itself, but is spelled alike.
     return sorted((difference for difference in found if difference.before != difference.after), key=_rank)
+
+
+def essential(parameters: Parameters) -> dict[str, Any]:
+    """Without what a tool derived (`_name`), and with 0 for the details of a staggering that is off."""
+    kept = {name: value for name, value in parameters.items() if name[:1] != "_"}
+    return kept | dict.fromkeys(_idle(parameters), 0)
+
+
+def have_no_effect(found: Iterable[Difference], parameters: Parameters) -> bool:
+    """Whether these differences, between `parameters` and others, leave the kernel the same."""
+    return all(name[:1] == "_" or name in _idle(parameters) for name, _, _ in found)
+
+
+def _idle(parameters: Parameters) -> list[str]:
+    return [name for switch, names in _STAGGERING.items() if parameters.get(switch) == 0 for name in names]
+
+
+def counted_differences(found: Iterable[Difference]) -> pl.DataFrame:
+    """Each distinct difference, with the number of `places` that have it."""
+    table = differences_table(((times, *change) for change, times in Counter(found).items()), places=pl.Int64)
+    return table.select(pl.exclude("places"), "places")
 
 
 def type_changes(before: Parameters, after: Parameters) -> list[Difference]:

@@ -13,6 +13,8 @@ from workbench.core.limits import enforce, enforce_shape
 
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _COMMENT = re.compile(r"(?<!\S)#[^\r\n\x85\u2028\u2029]*")
+_QUOTED = r"""(?<![^\s\[{,:])(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\n]|'')*+')"""
+_QUOTED_OR_COMMENT = re.compile(f"({_QUOTED})|{_COMMENT.pattern}")
 _PLAIN = re.compile(r"[A-Za-z_][\w.]*|\d[A-Za-z]{3}\w*", re.ASCII)
 _RESERVED = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 
@@ -32,6 +34,11 @@ def parse_yaml(text: str, file: str) -> Any:
 def without_comments(text: str) -> str:
     """`text` with blanks in place of its comments, so that offsets stay."""
     return _COMMENT.sub(lambda comment: " " * len(comment[0]), text) if "#" in text else text
+
+
+def skeleton(text: str) -> str:
+    """`without_comments`, and with filler in place of quoted text, so that all punctuation left is structure."""
+    return _QUOTED_OR_COMMENT.sub(lambda found: ("x" if found[1] else " ") * len(found[0]), text)
 
 
 def _enforce_brackets(text: str, file: str) -> None:

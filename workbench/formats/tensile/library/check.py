@@ -3,14 +3,21 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
+
+import polars as pl
 
 from workbench.core.findings import Finding, abridged
 from workbench.core.tabular import row_id
 from workbench.core.units import count
+from workbench.formats.tensile.gemm import DIMENSIONS
+from workbench.formats.tensile.grid_flaws import grid_flaws
 from workbench.formats.tensile.library.encoding import REINSTALL
 from workbench.formats.tensile.library.shard import Leaf, Shard
 from workbench.formats.tensile.library.store import Store
+from workbench.formats.tensile.library.tables import sizes_of
+from workbench.formats.tensile.sizes import rows_in_force
 
 _KEPT_PER_CODE = 100
 
@@ -27,12 +34,26 @@ def check(store: Store) -> Iterator[Finding]:
 
 
 def _inspect(store: Store, shard: Shard) -> tuple[str, set[int], list[Finding]]:
-    found = [*_dangling(shard), *_mapping(store, shard)]
+    found = [*_dangling(shard), *_mapping(store, shard), *_grid_flaws(store, shard)]
     found += [finding for leaf in shard.leaves for finding in _repeats(shard, leaf)]
     if twice := [index for index, times in Counter(head.index for head in shard.heads).items() if times > 1]:
         message = f"Several solutions have the index {twice[0]}."
         found.append(Finding("repeated-index", "error", message, shard.name, REINSTALL, row_id(shard.name)))
     return shard.name, set(shard.positions), found
+
+
+def _grid_flaws(store: Store, shard: Shard) -> Iterator[Finding]:
+    """One finding of each kind for a shard, since its user can only pass them on."""
+    if not any(leaf.node.rule == "GridBased" and len(leaf.rows) > 1 for leaf in shard.leaves):
+        return
+    grids = sizes_of(store, shard).filter(table="GridBased").partition_by("problem_type")
+    found = [flaw for rows in grids for flaw in grid_flaws(rows_in_force(rows, DIMENSIONS, pl.col("table"), "speed"))]
+    for code, times in Counter(flaw.code for flaw in found).items():
+        first = next(flaw for flaw in found if flaw.code == code)
+        more = f" The shard has {times - 1:,} more like it." if times > 1 else ""
+        message = f"At {first.where}: {first.message[0].lower()}{first.message[1:]}{more}"
+        remedy = "Tune it in the logic file, and rebuild. Until then, an override helps the sizes that you use."
+        yield replace(first, message=message, where=shard.name, remedy=remedy, row_id=row_id(shard.name))
 
 
 def _missing(store: Store) -> Iterator[Finding]:

@@ -9,12 +9,12 @@ import polars as pl
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.progress import track
-from workbench.core.sheet import Sheet
+from workbench.core.sheet import Sheet, header_key
 from workbench.core.source import Source
 from workbench.core.summary import Summary, counted
 from workbench.core.tabular import Tabular
 from workbench.core.units import count
-from workbench.formats.tensile.gemm import DIMENSIONS, Gemm, is_keyword, make_gemm, parse_keywords
+from workbench.formats.tensile.gemm import DIMENSIONS, Gemm, by_field, is_keyword, make_gemm, parse_keywords
 from workbench.formats.tensile.library.select import select
 from workbench.formats.tensile.library.store import Store
 
@@ -31,7 +31,9 @@ class Coverage(Tabular):
 
     def __init__(self, store: Store, gemms: GemmList, shared: Mapping[str, Any]) -> None:
         self._store = store
-        self._gemms = [_question(place, item, shared) for place, item in _listed(gemms)]
+        self._unknown_columns: list[str] = []
+        defaults = by_field(shared.items())
+        self._gemms = [_question(place, item, defaults) for place, item in _listed(gemms, self._unknown_columns)]
 
     @property
     def table_names(self) -> tuple[str, ...]:
@@ -43,8 +45,10 @@ class Coverage(Tabular):
     def summary(self) -> Summary:
         exact, grid, unanswered = (self.table().filter(outcome=name).height for name in ("exact", "grid", "unanswered"))
         figures = (counted("exact", exact, "good"), counted("grid", grid), counted("unanswered", unanswered, "bad"))
-        note = "A grid answer is the kernel of a nearby size, so those GEMMs may gain from tuning."
-        return Summary(f"{exact:,} of {count(len(self._gemms), 'GEMM')} tuned exactly.", figures, notes=(note,))
+        notes = ["A grid answer is the kernel of a nearby size, so those GEMMs may gain from tuning."]
+        if unknown := self._unknown_columns:
+            notes.insert(0, f"These columns were not read, as a GEMM has no such keyword: {', '.join(unknown)}.")
+        return Summary(f"{exact:,} of {count(len(self._gemms), 'GEMM')} tuned exactly.", figures, notes=tuple(notes))
 
     def _build_table(self, name: str) -> pl.DataFrame:
         problems = list(map(str, self._gemms))
@@ -62,21 +66,22 @@ class Coverage(Tabular):
 
 def _question(place: str, item: str | Mapping[str, Any], shared: Mapping[str, Any]) -> Gemm:
     try:
-        return make_gemm({**shared, **(parse_keywords(item) if isinstance(item, str) else item)})
+        return make_gemm({**shared, **(parse_keywords(item) if isinstance(item, str) else by_field(item.items()))})
     except WorkbenchError as error:
         raise WorkbenchError(f"{place}: {error}") from None
 
 
-def _listed(gemms: GemmList) -> Iterator[tuple[str, str | Mapping[str, Any]]]:
-    """Each GEMM, after its place in the list."""
+def _listed(gemms: GemmList, unknown_columns: list[str]) -> Iterator[tuple[str, str | Mapping[str, Any]]]:
+    """Each GEMM, after its place in the list. The columns that it leaves out are added to `unknown_columns`."""
     if isinstance(gemms, os.PathLike) or (isinstance(gemms, str) and _is_path(gemms)):
         source = Source.read(Path(gemms))
         source.refuse_non_content()
-        return _in_text(source.name, source.text())
+        return _in_text(source.name, source.text(), unknown_columns)
     if isinstance(gemms, str):
-        return _in_text("The list", gemms)
+        return _in_text("The list", gemms, unknown_columns)
     if isinstance(gemms, pl.DataFrame):
-        gemms = gemms.select([name for name in gemms.columns if is_keyword(name)]).iter_rows(named=True)
+        unknown_columns += [name for name in gemms.columns if not is_keyword(name)]
+        gemms = gemms.drop(unknown_columns).iter_rows(named=True)
     return ((f"GEMM {number} of the list", item) for number, item in enumerate(gemms, 1))
 
 
@@ -84,10 +89,11 @@ def _is_path(text: str) -> bool:
     return os.path.lexists(text) or (len(text.split()) == 1 and ("/" in text or "." in text))
 
 
-def _in_text(file: str, text: str) -> Iterator[tuple[str, str | Mapping[str, Any]]]:
+def _in_text(file: str, text: str, unknown_columns: list[str]) -> Iterator[tuple[str, str | Mapping[str, Any]]]:
     sheet = Sheet.parse(file, text)
-    if any(sheet.is_header(row, _HEADER) for row in sheet.rows):
-        for row, cells in sheet.records(_HEADER):
+    if header := next((row for row in sheet.rows if sheet.is_header(row, _HEADER)), None):
+        unknown_columns += [cell for cell in header.cells if cell and not is_keyword(header_key(cell))]
+        for row, cells in sheet.records(list(filter(is_keyword, map(header_key, header.cells)))):
             yield f"{file}, line {row.line}", {name: cell for name, cell in cells.items() if cell and is_keyword(name)}
         return
     for number, line in enumerate(text.splitlines(), 1):

@@ -8,16 +8,19 @@ from typing import NamedTuple
 
 import polars as pl
 
+from workbench.core.diff import DiffOptions
 from workbench.core.parallel import collector_paused
 from workbench.core.progress import track
 from workbench.core.summary import Summary
 from workbench.core.units import count
+from workbench.formats.tensile.asserts import Assert
 from workbench.formats.tensile.gemm import DIMENSIONS
 from workbench.formats.tensile.library import tables
 from workbench.formats.tensile.library.document import Library, store_of
-from workbench.formats.tensile.library.kernels import Kernel, kernel_differences, kernels_of, unpacked
+from workbench.formats.tensile.library.kernels import Kernel, asserts_in, kernel_differences, kernels_of, unpacked
+from workbench.formats.tensile.library.problem_type import processors
 from workbench.formats.tensile.library.shard import Shard
-from workbench.formats.tensile.parameters import ABSENT, Difference, fingerprint
+from workbench.formats.tensile.parameters import ABSENT, Difference, Parameters, essential, fingerprint
 from workbench.formats.tensile.sizes import SizeDiff, rows_in_force, size_label, size_names
 
 _SHOWN = ("problem_type", "index", "tile", "depth_u", "split", "instruction", "name")
@@ -27,18 +30,20 @@ class _Build(NamedTuple):
     sizes: pl.DataFrame
     solutions: pl.DataFrame
     kernels: dict[int, Kernel]
+    predicates: dict[int, bytes]
 
     @classmethod
     def read(cls, library: Library) -> "_Build":
         store = store_of(library)
 
         def contents(shard: Shard) -> _Build:
-            return cls(_slim(tables.sizes_of(store, shard)), tables.solutions_of(store, shard), kernels_of(shard))
+            return cls(_slim(tables.sizes_of(store, shard)), tables.solutions_of(store, shard), *kernels_of(shard))
 
         parts = list(store.scan(contents, f"Reading {library.name}"))
         kernels = {index: kernel for part in parts for index, kernel in part.kernels.items()}
         sizes = pl.concat([_slim(tables.all_sizes([])), *(part.sizes for part in parts)], how="diagonal")
-        return cls(sizes, tables.all_solutions(part.solutions for part in parts), kernels)
+        predicates = {index: packed for part in parts for index, packed in part.predicates.items()}
+        return cls(sizes, tables.all_solutions(part.solutions for part in parts), kernels, predicates)
 
     def by_type(self) -> dict[str, dict[Kernel, int]]:
         groups: dict[str, dict[Kernel, int]] = defaultdict(dict)
@@ -50,13 +55,20 @@ class _Build(NamedTuple):
 class LibraryDiff(SizeDiff[Library]):
     """`table("solutions")` lists the kernels that only one side has, whether or not a size uses them."""
 
+    def __init__(self, before: Library, after: Library, options: DiffOptions) -> None:
+        super().__init__(before, after, options)
+        for library in (before, after):
+            store_of(library).refuse_changed()
+
     @property
     def table_names(self) -> tuple[str, ...]:
-        return ("changes", "solutions")
+        return ("changes", "solutions", "derived_changes")
 
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         if name == "solutions":
             return ("change", "index", "tile", "depth_u", "split", "problem_type")
+        if name == "derived_changes":
+            return super().brief_columns(name)
         return ("change", *DIMENSIONS, "problem_type", "what_changed")
 
     def summary(self) -> Summary:
@@ -65,6 +77,8 @@ class LibraryDiff(SizeDiff[Library]):
         kernels = f" {count(added, 'kernel')} new, {dropped:,} gone." if added or dropped else ""
         renumbered = count(int(self.table()["renumbered"].sum()), "size")
         note = f"Compared by kernel parameters: {renumbered} kept the kernel under another index."
+        if derived := self.table("derived_changes")["parameter"].n_unique():
+            note += f" {count(derived, 'parameter')} changed with no effect on the kernel."
         return replace(summary, sentence=summary.sentence + kernels, notes=(note,))
 
     @cached_property
@@ -74,6 +88,8 @@ class LibraryDiff(SizeDiff[Library]):
     def _build_table(self, name: str) -> pl.DataFrame:
         if name == "solutions":
             return self._one_sided_solutions()
+        if name == "derived_changes":
+            return self._derived_changes()
         table = self._paired.with_columns(pl.col(pl.Categorical).cast(pl.String))
         problem = pl.concat_str("problem_type", "table", size_label(table), separator=" ")
         first = ("id", "problem", "change", "what_changed", "problem_type", "table", *size_names(table))
@@ -95,6 +111,20 @@ class LibraryDiff(SizeDiff[Library]):
             else []
         )
 
+    def _parameters_after(self, solution: int) -> Parameters:
+        kernel = self._builds[1].kernels.get(solution)
+        return unpacked(kernel) if kernel else {}
+
+    def _asserts(self, before: int, after: int) -> tuple[frozenset[Assert], frozenset[Assert]]:
+        old, new = self._builds[0].predicates.get(before), self._builds[1].predicates.get(after)
+        return (asserts_in(old), asserts_in(new)) if old and new and old != new else (frozenset(), frozenset())
+
+    def _lost_scope(self) -> str:
+        old, new = _gpus(self.before), _gpus(self.after)
+        if not new:
+            return ""
+        return ", ".join(gpu for gpu in old if gpu not in new) if old else f"GPUs other than {', '.join(new)}"
+
     def _one_sided_solutions(self) -> pl.DataFrame:
         old, new = self._builds
         removed: list[int] = []
@@ -113,13 +143,21 @@ class LibraryDiff(SizeDiff[Library]):
         return pl.concat(parts).with_columns(id=pl.int_range(pl.len()))
 
     def _warnings(self) -> Iterable[str]:
-        old, new = self.before.archs, self.after.archs
+        old, new = _gpus(self.before), _gpus(self.after)
         if set(old) != set(new):
             yield f"The two are for different GPUs: {', '.join(old) or 'any'} and {', '.join(new) or 'any'}."
         for side, library in (("before", self.before), ("after", self.after)):
             store = store_of(library)
             if unread := len(store.missing) + len(store.faults.keys() & store.routes.keys()):
                 yield f"{count(unread, 'shard')} missing or unreadable {side}: those sizes count as absent."
+
+
+def _gpus(library: Library) -> tuple[str, ...]:
+    """None stands for any. A shard opened alone has no tree of GPUs, so its first solution tells."""
+    shard = store_of(library).master
+    if library.archs or not shard.heads:
+        return library.archs
+    return tuple(processors([shard.solution(shard.heads[0].index).stored.get("hardwarePredicate", {})]))
 
 
 def _slim(sizes: pl.DataFrame) -> pl.DataFrame:
@@ -133,7 +171,7 @@ def _unmatched(before: dict[Kernel, int], after: dict[Kernel, int]) -> tuple[lis
     """The indices on each side whose parameters no kernel on the other has, judged by those that all record."""
     if before.keys() == after.keys():
         return [], []
-    parameters = {kernel: unpacked(kernel) for kernel in before | after}
+    parameters = {kernel: essential(unpacked(kernel)) for kernel in before | after}
     names = set.intersection(*map(set, parameters.values()))
     keys = {kernel: fingerprint(values, names) for kernel, values in parameters.items()}
     both = {keys[kernel] for kernel in before} & {keys[kernel] for kernel in after}

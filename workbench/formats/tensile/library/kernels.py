@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 from msgspec import Raw, Struct
 
 from workbench.core.limits import enforce_shape
+from workbench.formats.tensile.asserts import Assert, predicate_asserts
 from workbench.formats.tensile.library.encoding import decode
 from workbench.formats.tensile.library.model import Solution
+from workbench.formats.tensile.library.problem_type import terms
 from workbench.formats.tensile.library.shard import Shard
 from workbench.formats.tensile.parameters import Difference, differences
 
@@ -26,6 +28,7 @@ _SPELLED_OUT = {
 
 class _Launch(Struct, rename="camel"):
     size_mapping: Raw = Raw(b"\x80")
+    problem_predicate: Raw = Raw(b"\x80")
 
 
 class Kernel(NamedTuple):
@@ -58,10 +61,22 @@ def _parameters(name: str, launch: Mapping[str, Any]) -> dict[str, Any]:
     return parameters
 
 
-def kernels_of(shard: Shard) -> dict[int, Kernel]:
-    launches = (decode(record, _Launch, shard.file) for record in shard.records)
-    both = zip(shard.heads, launches, strict=True)
-    return {head.index: Kernel(head.name, bytes(launch.size_mapping)) for head, launch in both}
+def kernels_of(shard: Shard) -> tuple[dict[int, Kernel], dict[int, bytes]]:
+    """By index: each kernel, and its packed predicate. Most predicates are alike, and share their bytes."""
+    kernels, predicates, distinct = {}, {}, dict[bytes, bytes]()
+    for head, record in zip(shard.heads, shard.records, strict=True):
+        launch = decode(record, _Launch, shard.file)
+        kernels[head.index] = Kernel(head.name, bytes(launch.size_mapping))
+        predicate = bytes(launch.problem_predicate)
+        predicates[head.index] = distinct.setdefault(predicate, predicate)
+    return kernels, predicates
+
+
+@lru_cache(maxsize=4096)
+def asserts_in(predicate: bytes) -> frozenset[Assert]:
+    stored = decode(predicate, object, "a solution")
+    enforce_shape(stored, "a solution")
+    return predicate_asserts(terms([stored]))
 
 
 def kernel_differences(before: Kernel, after: Kernel) -> list[Difference]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench.formats.tensile.datatypes import usual_compute_input, usual_compute_type
-from workbench.formats.tensile.gemm import Gemm, options_text
+from workbench.formats.tensile.gemm import Gemm, options_text, transposes_of
 from workbench.formats.tensile.library.model import Predicate
 from workbench.formats.tensile.yaml_text import flow
 
@@ -70,7 +70,8 @@ def processors(path: Iterable[Predicate]) -> list[str]:
 
 def operation_of(gemm: Gemm) -> str:
     a, b = {"N": "Ailk", "T": "Alik", "C": "AlikC"}, {"N": "Bljk", "T": "Bjlk", "C": "BjlkC"}
-    return f"Contraction_l_{a[gemm.trans_a]}_{b[gemm.trans_b]}_Cijk_Dijk"
+    trans_a, trans_b = transposes_of(gemm)
+    return f"Contraction_l_{a[trans_a]}_{b[trans_b]}_Cijk_Dijk"
 
 
 @dataclass(frozen=True)

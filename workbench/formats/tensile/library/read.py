@@ -8,7 +8,7 @@ from workbench.core.document import Document
 from workbench.core.errors import ArchNeeded, ReadError
 from workbench.core.origin import Origin
 from workbench.core.source import Source
-from workbench.formats.tensile.library.document import Library
+from workbench.formats.tensile.library.document import Library, store_of
 from workbench.formats.tensile.library.encoding import is_library, is_mapping, is_yaml, packed
 from workbench.formats.tensile.library.shard import Shard
 from workbench.formats.tensile.library.store import Store
@@ -48,6 +48,7 @@ def read_folder(folder: Path, arch: str | None) -> Library | None:
 def open_library(library: Document | str | os.PathLike[str], arch: str | None) -> Library:
     """The library that another file is checked against. `arch` settles a folder that has several GPUs."""
     if isinstance(library, Library):
+        store_of(library).refuse_changed()
         return library
     found, name = None, library.name if isinstance(library, Document) else os.fspath(library)
     if not isinstance(library, Document):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from workbench.core.document import Answer
+from workbench.core.document import Answer, understood
 from workbench.core.errors import ReadError
 from workbench.core.units import count
 from workbench.formats.tensile.gemm import Gemm
@@ -90,12 +90,14 @@ def accepts(solution: Solution, gemm: Gemm) -> Acceptance:
     judge = Judge(gemm)
     failure, subject = judge.rejects(solution), f"Solution {solution.index}"
     if failure is None:
-        return Acceptance(" ".join([f"{subject} accepts this GEMM.", *judge.notes]), solution.index, True, None)
+        reason = " ".join([f"{subject} accepts this GEMM.", *judge.notes])
+        return Acceptance(understood(reason, gemm), solution.index, True, None)
     kind = next(terms([failure.predicate]), {"type": None})["type"]
     if failure.certain:
-        return Acceptance(f"{subject} does not accept this GEMM: {failure} fails.", solution.index, False, kind)
-    reason = f"The files cannot tell: {subject.lower()} depends on {failure}, which is unknown here."
-    return Acceptance(reason, solution.index, None, kind)
+        reason = f"{subject} does not accept this GEMM: {failure} fails."
+    else:
+        reason = f"The files cannot tell: {subject.lower()} depends on {failure}, which is unknown here."
+    return Acceptance(understood(reason, gemm), solution.index, False if failure.certain else None, kind)
 
 
 def select(store: Store, gemm: Gemm, top: int) -> Selection:
@@ -114,9 +116,10 @@ def select(store: Store, gemm: Gemm, top: int) -> Selection:
         reason = f"The files cannot tell: {obstacle}"
     notes = tuple(search.judge.notes)
     if not found:
+        reason = understood(reason, gemm)
         return Selection(reason, None, "unanswered", search.last_shard, None, None, tuple(steps), notes, ())
     solution, table, key, _, exact, how = next(iter(found.values()))
-    reason = f"Solution {solution.index}, tile {solution.tile}: {how}."
+    reason = understood(f"Solution {solution.index}, tile {solution.tile}: {how}.", gemm)
     place = (solution.shard, table, key, tuple(steps), notes, tuple(found.values()))
     return Selection(reason, solution.index, "exact" if exact else "grid", *place)
 

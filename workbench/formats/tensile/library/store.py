@@ -4,9 +4,8 @@ import os
 from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec import Raw
 
@@ -24,6 +23,18 @@ T = TypeVar("T")
 
 CACHE_SHARDS = 16
 CACHE_BYTES = 64 << 20
+
+
+class LibraryChanged(WorkbenchError):
+    """The files on disk are no longer those of the library that was loaded. It is no `ReadError`: none is damaged."""
+
+
+class Stamp(NamedTuple):
+    """A file as it was at one moment. A copy can keep the size and the time of writing, but not the rest."""
+
+    path: Path
+    size_bytes: int
+    identity: tuple[int, int, int]
 
 
 class Store:
@@ -45,6 +56,10 @@ class Store:
         self._cache: OrderedDict[str, Shard] = OrderedDict()
         self._held: dict[str, frozenset[int]] = {}
         self.mapping_file = self._find_mapping() if self.is_lazy else None
+        #: The file that the library would read for each shard, or None.
+        self.files = {name: path if name == master.name else self._find(name) for name in self.routes}
+        self.stamps = {name: _stamp(file) for name, file in self.files.items()}
+        self._roots = {file: _stamp(file) for file in (path, self.mapping_file) if file and self.is_lazy}
         #: From the lowest index of a shard to its name, ascending. Empty without a readable mapping.
         self.mapping = self._read_mapping(self.mapping_file) if self.mapping_file else {}
         self._starts = list(self.mapping)
@@ -53,14 +68,20 @@ class Store:
     def loaded(self) -> tuple[str, ...]:
         return tuple(name for name in self.routes if name in self._cache or name == self.master.name)
 
-    @cached_property
-    def files(self) -> dict[str, Path | None]:
-        """The file that the library would read for each shard, or None."""
-        return {name: self.path if name == self.master.name else self._find(name) for name in self.routes}
-
     @property
     def missing(self) -> list[str]:
         return [name for name, file in self.files.items() if file is None and name != self.master.name]
+
+    def refuse_changed(self, *shards: str) -> None:
+        """Raise if the master, the mapping or one of these shards (else any) has changed on disk since loading."""
+        names = (name for name in shards or self.routes if name != self.master.name)
+        changed = [file.name for file, stamp in self._roots.items() if _stamp(file) != stamp]
+        changed += [name for name in names if _stamp(self._find(name)) != self.stamps[name]]
+        if changed and self.path:
+            raise LibraryChanged(
+                f"The library in {self.path.parent} has changed on disk since it was loaded ({changed[0]}), and its "
+                "shards are read only when needed. Load it again. To compare two builds, keep each in its own folder."
+            )
 
     def load(self, name: str) -> Shard:
         """A shard, which stays in memory until others push it out."""
@@ -75,6 +96,7 @@ class Store:
 
     def scan(self, work: Callable[[Shard], T], label: str) -> Iterator[T]:
         """`work` on every readable shard, with progress. The shards are not kept; the others go to `faults`."""
+        self.refuse_changed()
         missing = set(self.missing)
         names = [name for name in self.routes if name not in missing]
         for name in track(names, label, len(names)):
@@ -139,13 +161,16 @@ class Store:
         if name in self._cache:
             return self._cache[name]
         if (file := self.files[name]) is None:
+            self.refuse_changed(name)
             remedy = REINSTALL if self.path else "Open the master from its folder on disk."
             raise ReadError(name + self._suffixes[-1], "this shard is missing from the library's folder", remedy)
         try:
             shard = Shard(name, str(file), packed(Source.read(file)))
         except ReadError as error:
+            self.refuse_changed(name)
             self.faults[name] = error
             raise
+        self.refuse_changed(name)
         self.faults.pop(name, None)
         return shard
 
@@ -167,6 +192,16 @@ class Store:
         except ReadError as error:
             self.faults[file.name] = error
             return {}
+
+
+def _stamp(file: Path | None) -> Stamp | None:
+    if file is None:
+        return None
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return Stamp(file, status.st_size, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def _plain_name(name: object, file: str) -> str:

@@ -50,9 +50,9 @@ def shards_table(store: Store) -> pl.DataFrame:
     starts = {name: start for start, name in reversed(store.mapping.items())}
     rows = []
     for name, path in store.routes.items():
-        own, file = name == store.master.name, store.files[name]
+        own, stamp = name == store.master.name, store.stamps[name]
         label = str(problem_type(store, store.master) if own else _of_path(store, path)) or "every problem type"
-        size = store.master.size_bytes if own else file.stat().st_size if file and file.exists() else None
+        size = store.master.size_bytes if own else stamp.size_bytes if stamp else None
         rows.append((row_id(name), label, size is not None, size, starts.get(name), name, describe(*path)))
     schema = {"id": pl.Int64, "problem_type": pl.String, "present": pl.Boolean, "size_bytes": pl.Int64}
     schema |= {"first_index": pl.Int64, "shard": pl.String, "predicates": pl.String}
@@ -159,6 +159,18 @@ def size_id(store: Store, shard: Shard, leaf: Leaf, position: int) -> int:
     """The id in `sizes_of` of a leaf's row."""
     earlier = shard.leaves[: shard.leaves.index(leaf)]
     return _first_id(store, shard) + sum(len(other.rows) for other in earlier) + position
+
+
+def solution_id(store: Store, index: int) -> int:
+    """The id in `solutions_of` of the solution with this index."""
+    shard = store.load(store.solution(index).shard)
+    return _first_id(store, shard) + shard.positions[index]
+
+
+def shard_of_id(store: Store, size_id: int) -> str | None:
+    """The shard that holds a row of `sizes_of`."""
+    names = list(store.routes)
+    return names[size_id >> _ROW_BITS] if 0 <= size_id >> _ROW_BITS < len(names) else None
 
 
 def _first_id(store: Store, shard: Shard) -> int:

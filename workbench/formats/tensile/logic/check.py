@@ -3,30 +3,91 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+import polars as pl
+
 from workbench.core.findings import Finding, abridged
 from workbench.core.source import Encoding
 from workbench.core.units import count
-from workbench.formats.tensile.gemm import size_text
+from workbench.formats.tensile.asserts import rejected
+from workbench.formats.tensile.gemm import DIMENSIONS, size_text
+from workbench.formats.tensile.grid_flaws import grid_flaws
+from workbench.formats.tensile.logic.aliases import aliases_in
+from workbench.formats.tensile.logic.brackets import locate
 from workbench.formats.tensile.logic.edit import in_force
 from workbench.formats.tensile.logic.model import POOLS
 from workbench.formats.tensile.logic.read import Contents
 from workbench.formats.tensile.logic.tables import SolutionColumns
 from workbench.formats.tensile.matching import RULES
+from workbench.formats.tensile.sizes import rows_in_force
 from workbench.formats.tensile.yaml_text import flow
 
 _KEPT_PER_CODE = 50
+_FLAWS_KEPT = 10
+#: The parameters that a build copies into the library as they are. The others only steer its code generator.
+_PACKED = {
+    *("WorkGroupMapping", "WorkGroupMappingXCC", "WorkGroupMappingXCCGroup", "StaggerU", "StaggerUMapping", "DepthU"),
+    *("GlobalSplitU", "GlobalSplitUCoalesced", "GlobalSplitUWorkGroupMappingRoundRobin", "StreamK", "StreamKAtomic"),
+    *("MacroTile0", "MacroTile1", "GlobalReadVectorWidthA", "GlobalReadVectorWidthB", "StoreVectorWidth"),
+    *("MagicDivAlg", "ActivationFused", "PrefetchGlobalRead", "UseCustomMainLoopSchedule", "CUOccupancy"),
+    *("NonTemporalA", "NonTemporalB", "MathClocksUnrolledLoop"),
+    *("_staggerStrideShift", "_WorkspaceSizePerElemC", "_WorkspaceSizePerElemBias"),
+}
 _SCALARS = {bool: "a boolean", int: "an integer", float: "a float", str: "text"}
 _PRUNE = "Prune the file: that drops hidden rows and unused solutions, and renumbers the rest."
 
 
-def check(contents: Contents, columns: SolutionColumns, encoding: Encoding) -> Iterator[Finding]:
+def check(contents: Contents, columns: SolutionColumns, sizes: pl.DataFrame, encoding: Encoding) -> Iterator[Finding]:
     if not encoding.is_utf8:
         yield Finding("encoding", "error", wrong_encoding(encoding), "the whole file", "Repair it.", fix="repair")
     if (rule := contents.header.rule) not in (*RULES, *POOLS, "JSD", "Random"):
         remedy = f"Check that the file is whole. The usual kinds are {', '.join((*RULES, *POOLS))}."
         yield Finding("unknown-table", "warning", f"{rule!r} is no known kind of table.", "LibraryType", remedy)
-    for found in (_dangling(contents), _repeats(contents), _unused(contents), _misnumbered(contents), _types(columns)):
+    for found in (_dangling(contents), _repeats(contents), _misnumbered(contents), _types(columns), _unused(contents)):
         yield from abridged(list(found), _KEPT_PER_CODE)
+    yield from abridged(list(_rejected(contents, sizes)), _FLAWS_KEPT)
+    if rule == "GridBased":
+        flaws = list(grid_flaws(rows_in_force(sizes, DIMENSIONS, pl.lit(rule), "perf")))
+        for code in dict.fromkeys(flaw.code for flaw in flaws):
+            yield from abridged([flaw for flaw in flaws if flaw.code == code], _FLAWS_KEPT)
+
+
+def check_text(contents: Contents, text: str) -> Iterator[Finding]:
+    """The errors that have a line in `text`, the file as it was read."""
+    if aliases := aliases_in(text):
+        more = f", the first of {len(aliases):,}" if len(aliases) > 1 else ""
+        message = f"{aliases[0][0]} is a YAML alias{more}. TensileLite's loader cannot read one, so its build fails."
+        remedy = "Repair it: that writes out what each alias stands for."
+        yield Finding("yaml-alias", "error", message, f"line {_line(text, aliases[0].start())}", remedy, fix="repair")
+    yield from abridged(list(_malformed(contents, text)), _KEPT_PER_CODE)
+
+
+def _malformed(contents: Contents, text: str) -> Iterator[Finding]:
+    if not contents.malformed:
+        return
+    text = (text if "\n" in text else text.replace("\r", "\n")) + "\n"
+    table = locate(text, "ExactLogic", is_mapping=contents.header.is_mapping)
+    offsets = list(table.offsets()) if table else []
+    form = "the 8 bounds" if contents.header.rule == "Range" else "M, N, batch, K"
+    for number, (position, key, excerpt) in enumerate(contents.malformed):
+        placed = position < len(offsets) and number <= _KEPT_PER_CODE
+        where = f"line {_line(text, offsets[position])}" if placed else f"row {position + 1} of the table"
+        mend = f"Add {size_text(key[: contents.header.size_length])} again" if key else "Correct it in an editor"
+        message = f"This row is {excerpt}, not [[{form}], [solution, perf]]."
+        yield Finding("malformed-row", "error", message, where, f"{mend} to mend it, or prune the file to drop it.")
+
+
+def _line(text: str, offset: int) -> int:
+    return text.count("\n" if "\n" in text else "\r", 0, offset) + 1
+
+
+def _rejected(contents: Contents, sizes: pl.DataFrame) -> Iterator[Finding]:
+    """Only in an Equality table is a row of no use to any size but its own."""
+    if contents.header.rule == "Equality":
+        asserts = {number: solution.asserts for number, solution in enumerate(contents.solutions)}
+        for row in rejected(sizes, "solution", asserts).iter_rows(named=True):
+            message = f"Solution {row['solution']} needs {row['needs']}, so this row is never used."
+            where = size_text([row[name] for name in DIMENSIONS])
+            yield Finding("rejected-size", "warning", message, where, "Point it elsewhere, or remove it.", row["id"])
 
 
 def wrong_encoding(encoding: Encoding) -> str:
@@ -45,12 +106,15 @@ def _dangling(contents: Contents) -> Iterator[Finding]:
 def _repeats(contents: Contents) -> Iterator[Finding]:
     winners = in_force(contents)
     rule = "the last row wins" if contents.header.rule == "GridBased" else "the highest perf wins"
-    for row in contents.rows:
-        size = row.key[: contents.header.size_length]
-        if (winner := winners[size]) is not row:
+    header = contents.header
+    for row in contents.rows if len(winners) < len(contents.rows) else ():
+        if (winner := winners[header.identity(row.key)]) is not row:
+            size, other = row.key[: header.size_length], winner.key[: header.size_length]
+            twin = "" if size == other else f" as {size_text(other)}, since a {header.rule} table has no batch"
             effect = "the same solution" if winner.solution == row.solution else f"solution {winner.solution}"
             message = (
-                f"This size is repeated. This row, for solution {row.solution}, loses to one for {effect}: {rule}."
+                f"This size is repeated{twin}. This row, for solution {row.solution}, loses to one for {effect}: "
+                f"{rule}."
             )
             yield Finding("repeated-size", "warning", message, size_text(size), _PRUNE, row.id)
 
@@ -72,10 +136,12 @@ def _misnumbered(contents: Contents) -> Iterator[Finding]:
 
 
 def _types(columns: SolutionColumns) -> Iterator[Finding]:
-    for name, values in columns.values.items():
-        if len(set(map(type, values)) & _SCALARS.keys()) < 2:
-            continue
-        places = defaultdict(list)
+    mixed = [name for name, values in columns.values.items() if len(set(map(type, values)) & _SCALARS.keys()) > 1]
+    if harmless := [name for name in mixed if name not in _PACKED]:
+        message = "Written in more than one type, such as 0 and false. The build does not copy these into the library."
+        yield Finding("inconsistent-type", "info", message, ", ".join(harmless), "Write each one way throughout.")
+    for name in filter(_PACKED.__contains__, mixed):
+        values, places = columns.values[name], defaultdict(list)
         for index, value in enumerate(values):
             places[type(value)].append(index)
         ranked = Counter({kind: len(places[kind]) for kind in _SCALARS if places[kind]}).most_common()
@@ -85,5 +151,5 @@ def _types(columns: SolutionColumns) -> Iterator[Finding]:
             f"It is {_SCALARS[usual]} in {count(most, 'solution')} and {_SCALARS[odd]} in {fewest:,}, "
             f"such as {flow(values[first])} in solution {first}."
         )
-        remedy = "Write it one way throughout: a build can pack the stray type, which the library may then reject."
+        remedy = "Write it one way throughout: the build packs the stray type, and the library then fails to load."
         yield Finding("inconsistent-type", "warning", message, name, remedy)

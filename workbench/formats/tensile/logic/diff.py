@@ -11,13 +11,17 @@ from workbench.core.diff import DiffOptions
 from workbench.core.errors import WorkbenchError
 from workbench.core.summary import Summary
 from workbench.core.units import count
+from workbench.formats.tensile.asserts import Assert
 from workbench.formats.tensile.logic.document import Logic, contents_of
 from workbench.formats.tensile.logic.model import POOLS
+from workbench.formats.tensile.logic.scope import scope_changes
 from workbench.formats.tensile.parameters import (
     Difference,
     Parameters,
+    counted_differences,
     differences,
     differences_table,
+    essential,
     fingerprint,
     in_brief,
     type_changes,
@@ -29,7 +33,7 @@ _BOOKKEEPING = ("MinimumRequiredVersion", "IndexOrder")
 
 
 class LogicDiff(SizeDiff[Logic]):
-    """Beside the sizes: `solutions` that only one side has, `type_changes`, and changes in the `header`."""
+    """Beside the sizes: `solutions` that only one side has, `type_changes`, `derived_changes` and the `header`."""
 
     def __init__(self, before: Logic, after: Logic, options: DiffOptions) -> None:
         super().__init__(before, after, options)
@@ -44,7 +48,7 @@ class LogicDiff(SizeDiff[Logic]):
 
     @property
     def table_names(self) -> tuple[str, ...]:
-        return ("changes", "solutions", "type_changes", "header")
+        return ("changes", "solutions", "type_changes", "derived_changes", "header")
 
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         if name == "solutions":
@@ -58,13 +62,18 @@ class LogicDiff(SizeDiff[Logic]):
     def summary(self) -> Summary:
         summary = super().summary()
         sentence, notes = summary.sentence, []
-        if self._is_pool:
-            sides = Counter(self.table("solutions")["change"])
-            sentence = f"A pool with no sizes: {count(sides['added'], 'solution')} added, {sides['removed']:,} removed."
+        if not self._lost_scope():
+            if self._is_pool:
+                sides = Counter(self.table("solutions")["change"])
+                added, removed = count(sides["added"], "solution"), sides["removed"]
+                sentence = f"A pool with no sizes: {added} added, {removed:,} removed."
+            sentence = f"{sentence} Both are for {self._new.header.label}."
         if renumbered := int(self.table()["renumbered"].sum()):
             notes.append(f"{count(renumbered, 'size')} only renumbered")
         if retyped := self.table("type_changes")["parameter"].n_unique():
             notes.append(f"{count(retyped, 'parameter')} changed in scalar type alone")
+        if derived := self.table("derived_changes")["parameter"].n_unique():
+            notes.append(f"{count(derived, 'parameter')} changed with no effect on the kernel")
         remark = (f"Not counted as changes: {'; '.join(notes)}.",) if notes else ()
         return replace(summary, sentence=sentence, notes=remark)
 
@@ -72,9 +81,11 @@ class LogicDiff(SizeDiff[Logic]):
         if name == "solutions":
             return self._one_sided_solutions()
         if name == "type_changes":
-            counts = Counter(self._type_changes())
-            table = differences_table(((times, *change) for change, times in counts.items()), places=pl.Int64)
-            return table.select(pl.exclude("places"), "places")
+            return counted_differences(self._type_changes())
+        if name == "derived_changes":
+            for route in self._routes if self._is_pool else ():
+                self._effective(*route)
+            return self._derived_changes()
         if name == "header":
             return differences_table(differences(self._old.header.settings, self._new.header.settings))
         table = self._paired
@@ -92,14 +103,27 @@ class LogicDiff(SizeDiff[Logic]):
         return self._old.header.rule in POOLS and self._new.header.rule in POOLS
 
     def _sides(self) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
-        on = size_names(self.after.table())
+        names = size_names(self.after.table())
+        keys = [
+            [name for name in names if name != "batch" or not side.header.ignores_batch]
+            for side in (self._old, self._new)
+        ]
         old, new = (
-            rows_in_force(side.table(), on, pl.lit(side.library_type), "perf").select(
-                "id", *on, "solution", "tile", "perf"
+            rows_in_force(side.table(), key, pl.lit(side.library_type), "perf").select(
+                "id", *names, "solution", "tile", "perf"
             )
-            for side in (self.before, self.after)
+            for side, key in zip((self.before, self.after), keys, strict=True)
         )
-        return old, new, on
+        return old, new, max(keys, key=len)
+
+    def _parameters_after(self, solution: int) -> Parameters:
+        return self._parameters(-1, solution)[1] or {}
+
+    def _asserts(self, before: int, after: int) -> tuple[frozenset[Assert], frozenset[Assert]]:
+        old, new = self._parameters(before, after)
+        if old is None or new is None or old == new:
+            return frozenset(), frozenset()
+        return self._old.solutions[before].asserts, self._new.solutions[after].asserts
 
     def _differences(self, before: int, after: int) -> list[Difference]:
         old, new = self._parameters(before, after)
@@ -117,7 +141,8 @@ class LogicDiff(SizeDiff[Logic]):
 
     @cached_property
     def _fingerprints(self) -> tuple[list[object], list[object]]:
-        old, new = ([fingerprint(item.parameters) for item in side.solutions] for side in (self._old, self._new))
+        sides = (self._old.solutions, self._new.solutions)
+        old, new = ([fingerprint(essential(item.parameters)) for item in side] for side in sides)
         return list(old), list(new)
 
     def _one_sided_solutions(self) -> pl.DataFrame:
@@ -133,19 +158,34 @@ class LogicDiff(SizeDiff[Logic]):
         )
         return pl.concat(parts).with_columns(id=pl.int_range(pl.len()))
 
+    @cached_property
+    def _routes(self) -> list[tuple[int, int]]:
+        """The pairs of solutions that stand in for each other."""
+        if not self._is_pool:
+            return sorted(set(self.table().select("before_solution", "after_solution").drop_nulls().iter_rows()))
+        places = {key: index for index, key in reversed(list(enumerate(self._fingerprints[0])))}
+        return sorted((places[key], index) for index, key in enumerate(self._fingerprints[1]) if key in places)
+
     def _type_changes(self) -> Iterator[Difference]:
         yield from type_changes(self._old.header.settings, self._new.header.settings)
-        routes = set(self.table().select("before_solution", "after_solution").drop_nulls().iter_rows())
-        if self._is_pool:
-            places = {key: index for index, key in reversed(list(enumerate(self._fingerprints[0])))}
-            routes = {(places[key], index) for index, key in enumerate(self._fingerprints[1]) if key in places}
-        for route in sorted(routes):
+        for route in self._routes:
             old, new = self._parameters(*route)
             if old and new:
                 yield from type_changes(old, new)
 
+    def _lost_scope(self) -> str:
+        found = scope_changes(self._old.header, self._new.header)
+        return f"{self._old.header.label} ({in_brief(found)})" if found else ""
+
     def _warnings(self) -> Iterable[str]:
         old, new = self._old.header.settings, self._new.header.settings
-        decisive = (old.keys() & new.keys() | {"CUCount"}) - set(_BOOKKEEPING)
+        decisive = {change.parameter for change in scope_changes(self._old.header, self._new.header)}
+        decisive |= (old.keys() & new.keys()) - set(_BOOKKEEPING)
+        devices = old.get("DeviceNames"), new.get("DeviceNames")
+        if isinstance(devices[0], list) and isinstance(devices[1], list) and all(d in devices[1] for d in devices[0]):
+            decisive.discard("DeviceNames")
         if found := [change for change in differences(old, new) if change.parameter in decisive]:
             yield f"The headers differ, so the two may not serve the same GEMMs: {in_brief(found)}."
+        for side, contents in (("before", self._old), ("after", self._new)):
+            if contents.malformed:
+                yield f"{count(len(contents.malformed), 'malformed row')} {side}, counted as absent."

@@ -10,17 +10,19 @@ import polars as pl
 
 from workbench.core.document import Document
 from workbench.core.edits import Edit
-from workbench.core.errors import SaveRefused
+from workbench.core.errors import EditError, SaveRefused
 from workbench.core.findings import Finding
 from workbench.core.origin import Origin
 from workbench.core.source import Encoding, Source
 from workbench.core.summary import Summary, counted
 from workbench.core.units import count
-from workbench.formats.tensile.gemm import make_gemm, parse_keywords, size_text
+from workbench.formats.tensile.gemm import DIMENSIONS, make_gemm, parse_keywords, parse_size, size_text
 from workbench.formats.tensile.logic import edit, tables
-from workbench.formats.tensile.logic.check import check, wrong_encoding
+from workbench.formats.tensile.logic.aliases import aliases_in, written_out
+from workbench.formats.tensile.logic.check import check, check_text, wrong_encoding
 from workbench.formats.tensile.logic.read import Contents, parse
 from workbench.formats.tensile.logic.resolve import RowAnswer, resolve, size_table
+from workbench.formats.tensile.logic.scope import fitted
 from workbench.formats.tensile.logic.write import patched
 from workbench.formats.tensile.matching import SizeTable
 from workbench.formats.tensile.parameters import values_table
@@ -59,14 +61,14 @@ class Logic(Document):
         position = edit.valid_target(self._contents, solution, 0).solution
         return deepcopy(self._contents.solutions[position].parameters)
 
-    def set_solution(self, size: Sequence[int], solution: int, *, perf: float = 0.0) -> Self:
+    def set_solution(self, size: Sequence[int], solution: int, perf: float = 0.0) -> Self:
         """Point a size at another solution. The recorded perf was the old solution's, so it is dropped."""
         key, target = edit.valid_size(self._contents.header, size), edit.valid_target(self._contents, solution, perf)
         words = f"Point {size_text(key)} at solution {target.solution}"
         record = Edit.call(words, "set_solution", key, target.solution, **({"perf": target.perf} if perf else {}))
         return with_contents(self, edit.set_solution(self._contents, key, target), record)
 
-    def add_size(self, size: Sequence[int], solution: int, *, perf: float = 0.0) -> Self:
+    def add_size(self, size: Sequence[int], solution: int, perf: float = 0.0) -> Self:
         """Add a size at the end of the table."""
         key, target = edit.valid_size(self._contents.header, size), edit.valid_target(self._contents, solution, perf)
         words = f"Add {size_text(key)} with solution {target.solution}"
@@ -80,17 +82,24 @@ class Logic(Document):
         return with_contents(self, edit.remove_size(self._contents, key), record)
 
     def prune(self) -> Self:
-        """Drop the rows that a repeat hides and the solutions that no size uses, and number the rest from 0."""
-        return with_contents(self, edit.prune(self._contents), Edit.call("Drop what is never used", "prune"))
+        """Drop malformed rows, those that a repeat hides, and the solutions that no size uses. This renumbers."""
+        malformed = len(self._contents.malformed)
+        words = "Drop what is never used" + (f", and {count(malformed, 'malformed row')}" if malformed else "")
+        return with_contents(self, edit.prune(self._contents), Edit.call(words, "prune"))
 
     def repair(self) -> Self:
-        if self._encoding.is_utf8:
+        """This file as UTF-8, with its aliases written out."""
+        text = self._source.text()
+        steps = {"write out the aliases": bool(aliases_in(text)), "save as UTF-8": not self._encoding.is_utf8}
+        if not (words := " and ".join(step for step, needed in steps.items() if needed)):
             return self
-        return self._edited(Edit.call("Save as UTF-8", "repair"), _encoding=Encoding())
+        encoding = self._encoding if self._encoding.is_utf8 else Encoding()
+        source = Source(self._source.name, encoding.encode(written_out(text, self.name)))
+        return self._edited(Edit.call(words[0].upper() + words[1:], "repair"), _encoding=encoding, _source=source)
 
     def resolve(self, problem: str) -> RowAnswer:
-        """The row that a size would get. Types and features in the question are not compared."""
-        return resolve(self._contents, self._size_table, make_gemm(parse_keywords(problem)).size)
+        """The row that a GEMM would get. Transposes, types and the GPU are the file's own unless they are stated."""
+        return resolve(self._contents, self._size_table, make_gemm(parse_keywords(problem)))
 
     @property
     def table_names(self) -> tuple[str, ...]:
@@ -106,9 +115,8 @@ class Logic(Document):
         return (*size_names(table), "solution", "tile", *varying, *(["perf"] if table["perf"].count() else []))
 
     def summary(self) -> Summary:
-        header, solutions, rows = self._contents
-        gpu = header.arch + (f" with {header.cu_count} CUs" if header.cu_count else "")
-        sentence = f"{header.rule} logic for {header.label} on {gpu}."
+        header, solutions, rows, malformed = self._contents
+        sentence = f"{header.rule} logic for {header.label}."
         figures = (counted("sizes", len(rows)), counted("solutions", len(solutions)))
         unrecorded = self.table()["perf"].null_count()
         share = "any size" if unrecorded == len(rows) else count(unrecorded, "size")
@@ -117,7 +125,9 @@ class Logic(Document):
             notes.append(
                 "Higher perf is better. The file does not record its unit, so compare it only within the file."
             )
-        warnings = () if self._encoding.is_utf8 else (wrong_encoding(self._encoding),)
+        warnings: tuple[str, ...] = () if self._encoding.is_utf8 else (wrong_encoding(self._encoding),)
+        if malformed:
+            warnings += (f"The table has {count(len(malformed), 'malformed row')}, left out here. See the findings.",)
         return Summary(sentence, figures, warnings, tuple(notes))
 
     def to_bytes(self) -> bytes:
@@ -125,7 +135,10 @@ class Logic(Document):
 
     def save_refusal(self) -> SaveRefused | None:
         if not self._encoding.is_utf8:
-            return SaveRefused(f"{wrong_encoding(self._encoding)} Mend it with repair().", "repair")
+            return SaveRefused(f"{wrong_encoding(self._encoding)} Repair it first.", "repair")
+        for finding in check_text(self._contents, self._source.text()):
+            remedy = "Repair it first." if finding.fix else finding.remedy
+            return SaveRefused(f"{self.name}, {finding.where}: {finding.message} {remedy}", finding.fix)
         if dangling := self.table().filter(~pl.col("solution").is_between(0, len(self._contents.solutions) - 1)).height:
             return SaveRefused(
                 f"{self.name} has {count(dangling, 'size')} whose solution does not exist, so it would not build. "
@@ -142,7 +155,7 @@ class Logic(Document):
             return self._source.data
         text = self._source.text()
         if self._contents != self._as_read:
-            text = patched(text, self._as_read, self._contents, self.name)
+            text = patched(written_out(text, self.name), self._as_read, self._contents, self.name)
         return self._encoding.encode(text)
 
     @cached_property
@@ -157,7 +170,8 @@ class Logic(Document):
         return values_table(self._columns.constants if name == "constants" else self._contents.header.settings)
 
     def _check(self) -> Iterable[Finding]:
-        return check(self._contents, self._columns, self._encoding)
+        yield from check_text(self._contents, self._source.text())
+        yield from check(self._contents, self._columns, self.table(), self._encoding)
 
 
 L = TypeVar("L", bound=Logic)
@@ -172,13 +186,26 @@ def read(source: Source) -> Logic:
         _as_read=contents,
         _contents=contents,
         _columns=tables.SolutionColumns(contents.solutions),
-        _next_id=len(contents.rows),
+        _next_id=len(contents.rows) + len(contents.malformed),
     )
 
 
 def contents_of(logic: Logic) -> Contents:
     """For the workbench's own layers."""
     return logic._contents
+
+
+def solution_labels(logic: Logic) -> list[str]:
+    return logic._columns.labels
+
+
+def size_for(logic: Logic, text: str) -> tuple[int, ...]:
+    """The size that a text gives, if the rest of the text fits the file."""
+    size = parse_size(text, ranges=logic.library_type == "Range")
+    _, misfit = fitted(logic._contents.header, make_gemm(parse_keywords(text) | dict.fromkeys(DIMENSIONS, 1)))
+    if misfit:
+        raise EditError(f"{misfit} Add the size to the file of that problem type.")
+    return size
 
 
 def next_id_of(logic: Logic) -> int:

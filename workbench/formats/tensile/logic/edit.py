@@ -4,10 +4,11 @@ import operator
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pydantic import ValidationError
+
 from workbench.core.errors import EditError
-from workbench.core.validation import validated
 from workbench.formats.tensile.gemm import LARGEST, size_text
-from workbench.formats.tensile.logic.model import POOLS, Header, Row, Solution, Target
+from workbench.formats.tensile.logic.model import POOLS, Header, Malformed, Row, Solution, Target
 from workbench.formats.tensile.logic.read import Contents
 
 Size = tuple[int, ...]
@@ -27,18 +28,28 @@ def valid_size(header: Header, size: Sequence[int]) -> Size:
 
 
 def valid_target(contents: Contents, solution: object, perf: object) -> Target:
-    target = validated(Target, {"solution": solution, "perf": perf}, "The row")
+    try:
+        target = Target.model_validate({"solution": solution, "perf": perf})
+    except ValidationError as error:
+        if error.errors()[0]["loc"] == ("perf",):
+            raise EditError(f"A perf is a number that is 0 or more, not {perf!r}.") from None
+        raise EditError(f"A solution is its position in the file, from 0, not {solution!r}.") from None
     if target.solution >= len(contents.solutions):
         raise EditError(f"There is no solution {solution}: this file has 0 to {len(contents.solutions) - 1}.")
     return target
 
 
 def set_solution(contents: Contents, size: Size, target: Target) -> Contents:
+    """Every row with the size's key follows, or a hidden one could take over. A malformed one is mended."""
+    _require(contents, size)
+    identity, wanted = contents.header.identity, contents.header.identity(size)
     rows = list(contents.rows)
-    for position in _positions(contents, size):
-        if rows[position].solution != target.solution or target.perf:
-            rows[position] = rows[position]._replace(solution=target.solution, perf=target.perf)
-    return contents._replace(rows=tuple(rows))
+    for position, row in enumerate(rows):
+        if row.key[0] == size[0] and identity(row.key) == wanted and (row.solution != target.solution or target.perf):
+            rows[position] = row._replace(solution=target.solution, perf=target.perf)
+    if mended := [Row(row.id, row.key, target.solution, target.perf) for row in contents.malformed if _has(row, size)]:
+        rows = sorted(rows + mended)
+    return contents._replace(rows=tuple(rows), malformed=tuple(r for r in contents.malformed if not _has(r, size)))
 
 
 def add_size(contents: Contents, size: Size, target: Target, row_id: int) -> Contents:
@@ -54,6 +65,14 @@ def add_size(contents: Contents, size: Size, target: Target, row_id: int) -> Con
         raise EditError(f"{size_text(size)} does not fit in 64 bits.")
     if any(row.key[: len(size)] == size for row in contents.rows):
         raise EditError(f"{size_text(size)} is in the table already. Point it at another solution instead.")
+    if any(_has(row, size) for row in contents.malformed):
+        return set_solution(contents, size, target)
+    for twin in contents.rows if header.ignores_batch else ():
+        if header.identity(twin.key) == header.identity(size):
+            raise EditError(
+                f"A {header.rule} table has no batch in its key, so {size_text(size)} is in it already, as "
+                f"{size_text(twin.key[: len(size)])}. Point that at another solution instead."
+            )
     return contents._replace(rows=(*contents.rows, Row(row_id, new_key(contents, size), target.solution, target.perf)))
 
 
@@ -62,15 +81,19 @@ def new_key(contents: Contents, size: Size) -> Size:
     if len(size) == _WITH_LEADING_DIMENSIONS or not contents.rows or len(contents.rows[-1].key) == len(size):
         return size
     (m, n, _, k), (trans_a, trans_b) = size, list(contents.header.transposes)
-    return (*size, m, m, k if trans_a == "T" else m, n if trans_b == "T" else k)
+    return (*size, m, m, m if trans_a == "N" else k, k if trans_b == "N" else n)
 
 
 def remove_size(contents: Contents, size: Size) -> Contents:
-    gone = set(_positions(contents, size))
-    return contents._replace(rows=tuple(row for position, row in enumerate(contents.rows) if position not in gone))
+    _require(contents, size)
+    return contents._replace(
+        rows=tuple(row for row in contents.rows if not _has(row, size)),
+        malformed=tuple(row for row in contents.malformed if not _has(row, size)),
+    )
 
 
 def prune(contents: Contents) -> Contents:
+    contents = contents._replace(malformed=())
     if contents.header.rule in POOLS or not contents.rows:
         return contents
     if any(not 0 <= row.solution < len(contents.solutions) for row in contents.rows):
@@ -90,18 +113,20 @@ def renumbered(solution: Solution, index: int) -> Solution:
 
 
 def in_force(contents: Contents) -> dict[Size, Row]:
-    """For each size, the row that a library built from this reaches: the last in a grid, else the fastest."""
+    """By `Header.identity`, the row that a built library reaches: the last in a grid, else the fastest."""
     rows: dict[Size, Row] = {}
-    length, is_grid = contents.header.size_length, contents.header.rule == "GridBased"
+    identity, is_grid = contents.header.identity, contents.header.rule == "GridBased"
     for row in contents.rows:
-        rival = rows.get(row.key[:length])
+        rival = rows.get(size := identity(row.key))
         if rival is None or is_grid or row.perf > rival.perf:
-            rows[row.key[:length]] = row
+            rows[size] = row
     return rows
 
 
-def _positions(contents: Contents, size: Size) -> list[int]:
-    positions = [position for position, row in enumerate(contents.rows) if row.key[: len(size)] == size]
-    if not positions:
+def _has(row: Row | Malformed, size: Size) -> bool:
+    return row.key[: len(size)] == size
+
+
+def _require(contents: Contents, size: Size) -> None:
+    if not any(_has(row, size) for rows in (contents.rows, contents.malformed) for row in rows):
         raise EditError(f"{size_text(size)} is not in the table. Sizes are written (M, N, batch, K).")
-    return positions

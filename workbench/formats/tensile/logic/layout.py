@@ -1,6 +1,7 @@
 """Where a section and its items are in the text, so that an edit touches only their lines."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -45,6 +46,13 @@ class Section:
             return self.head + text
         offset = sum(len(item.lead) for item in items[: first + 1])
         return f"{text[:offset]}-{text[offset + 1 :]}"
+
+    def offsets(self) -> Iterator[int]:
+        """Where each item starts."""
+        place = self.start + len(self.head)
+        for lead, body in self.items or ():
+            yield place + len(lead)
+            place += len(lead) + len(body)
 
 
 def find_section(text: str, name: str, *, is_mapping: bool) -> Section | None:

@@ -11,7 +11,7 @@ from workbench.formats.tensile.logic.document import Logic, contents_of, next_id
 from workbench.formats.tensile.logic.edit import in_force, new_key
 from workbench.formats.tensile.logic.model import POOLS, Row, Solution
 from workbench.formats.tensile.logic.read import Contents
-from workbench.formats.tensile.parameters import differences, fingerprint, in_brief
+from workbench.formats.tensile.parameters import differences, essential, fingerprint, in_brief
 
 
 class _Solutions:
@@ -19,10 +19,10 @@ class _Solutions:
 
     def __init__(self, ours: Contents, theirs: Contents) -> None:
         self.all = list(ours.solutions)
-        self._keys = [fingerprint(solution.parameters) for solution in self.all]
+        self._keys = [fingerprint(essential(solution.parameters)) for solution in self.all]
         self._numbers = {key: number for number, key in reversed(list(enumerate(self._keys)))}
         self._theirs = [_adopted(solution, ours) for solution in theirs.solutions]
-        self._their_keys: list[Hashable] = [fingerprint(solution.parameters) for solution in self._theirs]
+        self._their_keys: list[Hashable] = [fingerprint(essential(solution.parameters)) for solution in self._theirs]
 
     def same(self, ours: int, theirs: int) -> bool:
         return self._keys[ours] == self._their_keys[theirs]
@@ -43,8 +43,9 @@ def merge(ours: Logic, theirs: Logic, options: MergeOptions) -> Merge[Logic]:
     conflicts: list[Conflict] = []
     taken: dict[tuple[int, ...], Row] = {}
     added: list[Row] = []
-    for size, row in in_force(other).items():
-        if (own := own_rows.get(size)) is None:
+    for identity, row in in_force(other).items():
+        size = row.key[: mine.header.size_length]
+        if (own := own_rows.get(identity)) is None:
             added.append(
                 Row(next_id_of(ours) + len(added), new_key(mine, size), solutions.take(row.solution), row.perf)
             )
@@ -52,16 +53,15 @@ def merge(ours: Logic, theirs: Logic, options: MergeOptions) -> Merge[Logic]:
             sides = _describe(mine, own), _describe(other, row)
             conflicts.append(options.settle(size_text(size), *sides, _faster(own, row)))
             if conflicts[-1].chosen == "theirs":
-                taken[size] = row._replace(solution=solutions.take(row.solution))
+                taken[identity] = row._replace(solution=solutions.take(row.solution))
     if mine.header.rule in POOLS:
         for number in range(len(other.solutions)):
             solutions.take(number)
-    length = mine.header.size_length
-    rows = [Row(row.id, row.key, *taken.get(row.key[:length], row)[2:]) for row in mine.rows] + added
+    rows = [Row(row.id, row.key, *taken.get(mine.header.identity(row.key), row)[2:]) for row in mine.rows] + added
     merged = Contents(mine.header, tuple(solutions.all), tuple(rows))
     notes = [f"Added {count(len(added), 'size')} and {count(len(solutions.all) - len(mine.solutions), 'solution')}."]
     if idle := {row.solution for row in mine.rows} - {row.solution for row in rows}:
-        notes.append(f"{count(len(idle), 'solution')} no longer used. prune() drops such solutions, and renumbers.")
+        notes.append(f"{count(len(idle), 'solution')} no longer used. Pruning drops such solutions, and renumbers.")
     if options.policy == "faster" and conflicts:
         notes.append("Perf has no recorded unit. 'faster' is sound only if both files were tuned the same way.")
     return Merge(with_contents(ours, merged, Edit("Merge", "")), conflicts, tuple(notes))
@@ -79,6 +79,8 @@ def _refuse_unlike(ours: Logic, theirs: Logic) -> None:
     if found:
         raise WorkbenchError(f"{ours.name} and {theirs.name} are not for the same GEMMs: {in_brief(found)}.")
     for side in (ours, theirs):
+        if contents_of(side).malformed:
+            raise WorkbenchError(f"{side.name} has a malformed row. Mend that before merging.")
         if any(not 0 <= row.solution < len(contents_of(side).solutions) for row in contents_of(side).rows):
             raise WorkbenchError(f"{side.name} has a size whose solution does not exist. Mend that before merging.")
 

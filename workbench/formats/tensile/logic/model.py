@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from workbench.formats.tensile.datatypes import BY_CODE
+from workbench.formats.tensile.asserts import Assert, parameter_asserts
 from workbench.formats.tensile.gemm import DIMENSIONS, LARGEST, options_text
+from workbench.formats.tensile.logic.problem_type import completed
 from workbench.formats.tensile.parameters import Parameters
 
 #: The keys of the mapping layout, in the order of the list layout.
@@ -17,6 +18,8 @@ SECTIONS = (
 )
 #: Kinds of file whose solutions are a pool, with no table.
 POOLS = ("FreeSize", "Prediction")
+#: Kinds of table that take the nearest size. The build leaves the batch out of their keys.
+_BY_DISTANCE = ("Euclidean", "Manhattan", "Ratio", "JSD", "Random")
 _NAMES = ("SolutionNameMin", "SolutionName", "KernelNameMin", "CustomKernelName", "BaseName")
 # Numbers and names follow from the rest, and older files repeat the problem type in every solution.
 _NOT_PARAMETERS = ("SolutionIndex", "SolutionNameMin", "SolutionName", "KernelNameMin", "BaseName", "ProblemType")
@@ -29,6 +32,14 @@ class Row(NamedTuple):
     key: tuple[int, ...]
     solution: int
     perf: float
+
+
+class Malformed(NamedTuple):
+    """A row that cannot be read. `id` is as for a `Row`, and `key` is empty unless that much of it is sound."""
+
+    id: int
+    key: tuple[int, ...]
+    excerpt: str
 
 
 class Target(BaseModel):
@@ -54,6 +65,10 @@ class Solution:
             filled.pop(name, None)
         return filled
 
+    @cached_property
+    def asserts(self) -> frozenset[Assert]:
+        return parameter_asserts(self.parameters)
+
     @property
     def name(self) -> str:
         return next((str(self.stored[key]) for key in _NAMES if self.stored.get(key)), "")
@@ -77,16 +92,29 @@ class Header:
         return len(DIMENSIONS) * (2 if self.rule == "Range" else 1)
 
     @property
+    def ignores_batch(self) -> bool:
+        return self.rule in _BY_DISTANCE
+
+    def identity(self, key: tuple[int, ...]) -> tuple[int, ...]:
+        """As much of a key as a built library tells apart."""
+        return (key[0], key[1], key[3]) if self.rule in _BY_DISTANCE else key[: self.size_length]
+
+    @cached_property
+    def deciding(self) -> dict[str, Any]:
+        return completed(self.problem_type)
+
+    @property
     def transposes(self) -> str:
-        return "".join("T" if self.problem_type.get(f"Transpose{side}") else "N" for side in "AB")
+        keys = self.deciding
+        return "".join("NTC"[(f"Transpose{side}" in keys) * (1 + (f"ComplexConjugate{side}" in keys))] for side in "AB")
+
+    @property
+    def gpu(self) -> str:
+        return self.arch + (f" with {self.cu_count} CUs" if self.cu_count else "")
 
     @property
     def label(self) -> str:
-        """For example `TN Half out=Float`."""
-        dtype, out = (self._type(key) for key in ("DataType", "DestDataType"))
-        options = {"trans_a": self.transposes, "dtype": dtype or ""}
-        return options_text(options | ({"dtype_out": out} if out and out != dtype else {}))
-
-    def _type(self, key: str) -> str | None:
-        code = self.problem_type.get(key)
-        return BY_CODE[code] if isinstance(code, int) and 0 <= code < len(BY_CODE) else code and str(code)
+        """For example `TN Half out=Float on gfx942`."""
+        dtype, out = self.deciding["DataType"], self.deciding["DestDataType"]
+        options = {"trans_a": self.transposes, "dtype": dtype} | ({"dtype_out": out} if out != dtype else {})
+        return f"{options_text(options)} on {self.gpu}"

@@ -7,7 +7,7 @@ from workbench.core.errors import ReadError, truncated
 from workbench.core.source import Source
 from workbench.core.units import shorten
 from workbench.formats.tensile.gemm import LARGEST
-from workbench.formats.tensile.logic.model import SECTIONS, Header, Row, Solution
+from workbench.formats.tensile.logic.model import SECTIONS, Header, Malformed, Row, Solution
 from workbench.formats.tensile.yaml_text import flow, parse_yaml
 
 _START = re.compile(
@@ -21,6 +21,7 @@ class Contents(NamedTuple):
     header: Header
     solutions: tuple[Solution, ...]
     rows: tuple[Row, ...]
+    malformed: tuple[Malformed, ...] = ()
 
 
 def is_logic(source: Source) -> bool:
@@ -35,8 +36,11 @@ def parse(text: str, file: str) -> Contents:
     for position, stored in enumerate(_part(sections, "Solutions", list, file)):
         solutions.append(Solution(_named(stored, f"solution {position}", file), header.defaults, position))
     table = _part(sections, "ExactLogic", list, file)
-    rows = (_row(position, stored, header, file) for position, stored in enumerate(table))
-    return Contents(header, tuple(solutions), tuple(rows))
+    length = header.size_length
+    found = [_row(position, stored, length) for position, stored in enumerate(table)]
+    rows = tuple([row for row in found if isinstance(row, Row)])
+    malformed = tuple(row for row in found if isinstance(row, Malformed)) if len(rows) < len(found) else ()
+    return Contents(header, tuple(solutions), rows, malformed)
 
 
 def _sections(root: Any, file: str) -> dict[str, Any]:
@@ -92,17 +96,17 @@ def _named(value: Any, place: str, file: str) -> dict[str, Any]:
     return value
 
 
-def _row(position: int, stored: Any, header: Header, file: str) -> Row:
+def _row(position: int, stored: Any, length: int) -> Row | Malformed:
+    key = stored[0] if type(stored) is list and stored else None
+    if type(key) is not list or len(key) < length or not all(type(n) is int and abs(n) <= LARGEST for n in key):
+        return Malformed(position, (), _excerpt(stored))
     try:
-        key, (solution, perf) = stored
-        whole = all(type(number) is int and abs(number) <= LARGEST for number in (*key, solution))
-        if whole and type(key) is list and len(key) >= header.size_length:
+        _, (solution, perf) = stored
+        if type(solution) is int and abs(solution) <= LARGEST and type(stored[1]) is list:
             return Row(position, tuple(key), solution, float(perf or 0))
     except (TypeError, ValueError, OverflowError):
         pass
-    form = "the 8 bounds" if header.rule == "Range" else "M, N, batch, K"
-    cause = f"row {position + 1} of the table is {_excerpt(stored)}, not [[{form}], [solution, perf]]"
-    raise ReadError(file, cause, _RESTORE)
+    return Malformed(position, tuple(key), _excerpt(stored))
 
 
 def _excerpt(value: object) -> str:

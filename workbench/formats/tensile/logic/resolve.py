@@ -1,23 +1,13 @@
 """Which row of one logic file a size would get, once a library is built from it."""
 
-import operator
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from workbench.core.document import Answer
-from workbench.formats.tensile.gemm import DIMENSIONS
+from workbench.core.document import Answer, understood
+from workbench.formats.tensile.gemm import DIMENSIONS, Gemm
 from workbench.formats.tensile.logic.model import POOLS
 from workbench.formats.tensile.logic.read import Contents
-from workbench.formats.tensile.matching import Key, SizeTable
-from workbench.formats.tensile.parameters import Parameters
-
-_MULTIPLES = {"AssertFree0ElementMultiple": 0, "AssertFree1ElementMultiple": 1, "AssertSummationElementMultiple": 3}
-_BY_DIMENSION: dict[str, Callable[[int, int], bool]] = {
-    "AssertSizeEqual": operator.eq,
-    "AssertSizeGreaterThan": operator.gt,
-    "AssertSizeLessThan": operator.lt,
-    "AssertSizeMultiple": lambda size, value: size % value == 0,
-}
+from workbench.formats.tensile.logic.scope import fitted
+from workbench.formats.tensile.matching import SizeTable
 
 
 @dataclass(frozen=True)
@@ -41,29 +31,21 @@ def size_table(contents: Contents) -> SizeTable:
     return SizeTable(rule, ("m", "n", "k"), [(*row.key[:2], row.key[3]) for row in rows], speeds)
 
 
-def resolve(contents: Contents, table: SizeTable, size: Key) -> RowAnswer:
+def resolve(contents: Contents, table: SizeTable, asked: Gemm) -> RowAnswer:
+    gemm, misfit = fitted(contents.header, asked)
+    if misfit:
+        return RowAnswer(understood(misfit, gemm))
     if table.rule in POOLS or not table.searchable:
-        return RowAnswer(f"The file cannot tell: a {table.rule} file does not choose from a table of sizes.")
+        reason = f"The file cannot tell: a {table.rule} file does not choose from a table of sizes."
+        return RowAnswer(understood(reason, gemm))
+    solutions, size = contents.solutions, gemm.size
 
     def usable(position: int) -> bool:
         number = contents.rows[position].solution
-        return 0 <= number < len(contents.solutions) and _asserts_hold(contents.solutions[number].parameters, size)
+        return 0 <= number < len(solutions) and all(demand.holds(size) for demand in solutions[number].asserts)
 
     if (match := next(table.search(size, usable), None)) is None:
-        return RowAnswer(
-            f"This {table.rule} table has no usable row for that size. A library would try its next table."
-        )
+        reason = f"This {table.rule} table has no usable row for that size. A library would try its next table."
+        return RowAnswer(understood(reason, gemm))
     row = contents.rows[match.position]
-    return RowAnswer(f"Solution {row.solution}: {table.explain(match, size)}.", row.solution, row.id)
-
-
-def _asserts_hold(parameters: Parameters, size: Key) -> bool:
-    tests = [("AssertSizeMultiple", dimension, parameters.get(name)) for name, dimension in _MULTIPLES.items()]
-    for name in _BY_DIMENSION:
-        if isinstance(bounds := parameters.get(name), dict):
-            tests += [(name, dimension, value) for dimension, value in bounds.items()]
-    return all(
-        _BY_DIMENSION[name](size[dimension], value)
-        for name, dimension, value in tests
-        if type(dimension) is int and 0 <= dimension < len(size) and type(value) is int and value > 0
-    )
+    return RowAnswer(understood(f"Solution {row.solution}: {table.explain(match, size)}.", gemm), row.solution, row.id)

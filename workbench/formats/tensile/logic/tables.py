@@ -1,6 +1,6 @@
 """A logic file as tables."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -17,6 +17,12 @@ from workbench.formats.tensile.yaml_text import flow
 _OWN_COLUMNS = {"id", "index", "sizes", "name", *GLANCE}
 # Merged solutions are numbered from here, clear of any position in a file.
 _FIRST_MERGED_ID = 1 << 32
+#: What people tune, and so the first choice for telling two solutions apart.
+_TUNED = (
+    *("WorkGroupMapping", "StaggerU", "MIWaveTile", "MatrixInstruction", "WorkGroup", "ThreadTile", "StreamK"),
+    *("PrefetchGlobalRead", "PrefetchLocalRead", "GlobalReadVectorWidthA", "GlobalReadVectorWidthB", "VectorWidthA"),
+    *("VectorWidthB", "StoreVectorWidth", "NonTemporalA", "NonTemporalB", "NonTemporalD", "StaggerUStride"),
+)
 
 
 class SolutionColumns:
@@ -54,6 +60,40 @@ class SolutionColumns:
     def varying(self) -> list[pl.Series]:
         names = (name for name in self.values if name not in self.constants and name not in _OWN_COLUMNS)
         return [_column(name, self.values[name]) for name in names]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Each solution at a glance, and then by the parameters that tell it from those that look the same."""
+        glances = self.glance.select("tile", "depth_u", "split").rows()
+        labels = [
+            f"{tile or '?'}, depth {depth or '?'}, split {'?' if split is None else split}"
+            for tile, depth, split in glances
+        ]
+        others = [name for name in self.values if name not in self.constants and name[:1] != "_"]
+        tuned = [name for name in _TUNED if name in others]
+        pending = _alike(range(len(labels)), labels)
+        while pending:
+            group = pending.pop()
+            if name := self._most_telling(group, tuned) or self._most_telling(group, others):
+                for number in group:
+                    value = self.values[name][number]
+                    labels[number] += f", no {name}" if value is None else f", {name} {flow(value)}"
+                pending += _alike(group, labels)
+            else:
+                for number in group[1:]:
+                    labels[number] += f", a copy of {group[0]}"
+        return labels
+
+    def _most_telling(self, group: Sequence[int], names: Sequence[str]) -> str | None:
+        spread = {name: len({flow(self.values[name][number]) for number in group}) for name in names}
+        return max((name for name in names if spread[name] > 1), key=spread.__getitem__, default=None)
+
+
+def _alike(numbers: Sequence[int], labels: Sequence[str]) -> list[list[int]]:
+    groups = defaultdict(list)
+    for number in numbers:
+        groups[labels[number]].append(number)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def sizes_table(contents: Contents, columns: SolutionColumns) -> pl.DataFrame:

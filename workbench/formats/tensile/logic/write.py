@@ -1,35 +1,38 @@
 """Saving by patching the text that was read. Lines that an edit does not concern stay as they are."""
 
+import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from workbench.core.errors import ReadError, SaveRefused
-from workbench.formats.tensile.logic.layout import Item, Section, find_section
+from workbench.formats.tensile.logic.aliases import spliced
+from workbench.formats.tensile.logic.brackets import Brackets, locate
+from workbench.formats.tensile.logic.layout import Item, Section
 from workbench.formats.tensile.logic.model import Row, Solution
 from workbench.formats.tensile.logic.read import Contents, parse
 from workbench.formats.tensile.parameters import differences
-from workbench.formats.tensile.yaml_text import flow, without_comments
+from workbench.formats.tensile.yaml_text import flow, parse_yaml, without_comments
 
 _SCALAR = re.compile(r"(?!-\s)[^\s\[\],]+")
-_NUMBERING = re.compile(r"""\bSolutionIndex["']?: +(-?\d+)""")
+_NUMBERING = re.compile(r"""\bSolutionIndex["']?: *(-?\d+)""")
 
 
 def patched(text: str, read: Contents, now: Contents, file: str) -> str:
-    """`text`, which holds `read`, changed to hold `now`. The result is parsed again, to prove that it does."""
+    """`text`, which holds `read` and no alias, changed to hold `now`. The result is parsed again, as proof."""
     if "\r" in text and "\n" not in text:
         return patched(text.replace("\r", "\n"), read, now, file).replace("\n", "\r")
     newline = "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
     result = text if text.endswith("\n") else text + newline
 
-    def patch(name: str, items: Callable[[Section], list[Item]]) -> str:
-        if (section := find_section(result, name, is_mapping=read.header.is_mapping)) is None:
+    def patch(name: str, items: Callable[[Section | Brackets], list[Item]]) -> str:
+        if (section := locate(result, name, is_mapping=read.header.is_mapping)) is None:
             raise _unpatchable(file)
         lines = section.render(items(section))
         lines = re.sub(r"\r?\n", newline, lines) if newline != "\n" else lines
         return result[: section.start] + lines + result[section.end :]
 
-    if now.rows != read.rows:
-        result = patch("ExactLogic", lambda section: _rows(section, read.rows, now.rows))
+    if (now.rows, now.malformed) != (read.rows, read.malformed):
+        result = patch("ExactLogic", lambda section: _rows(section, read, now))
     if now.solutions != read.solutions:
         result = patch("Solutions", lambda section: _solutions(section, read.solutions, now.solutions))
     if not _holds(result, now, file):
@@ -37,24 +40,22 @@ def patched(text: str, read: Contents, now: Contents, file: str) -> str:
     return result if text.endswith("\n") else result.removesuffix(newline)
 
 
-def _rows(section: Section, read: Sequence[Row], rows: Sequence[Row]) -> list[Item]:
-    own = section.items if section.items and len(section.items) == len(read) else []
-    by_id = {row.id: row for row in rows}
-    # An alias may name a part of any row, so a table that has one is written out in full.
-    plain = not any("*" in without_comments(item.body) for item in own)
+def _rows(section: Section | Brackets, read: Contents, now: Contents) -> list[Item]:
+    own = section.items if section.items and len(section.items) == len(read.rows) + len(read.malformed) else []
+    was, by_id = ({row.id: row for row in side.rows} for side in (read, now))
+    unmended = {row.id for row in now.malformed}
     items = []
-    for old, (lead, body) in zip(read, own, strict=False):
-        row = by_id.pop(old.id, None)
+    for position, (lead, body) in enumerate(own):
+        old, row = was.get(position), by_id.pop(position, None)
         if row is None:
-            body = ""
-        elif not plain:
-            body = _new_row(row, section.indent)
+            body = body if position in unmended else ""
         elif row != old:
-            body = _with_values(body, old, row) or _new_row(row, section.indent)
+            body = (old and _with_values(body, old, row)) or _new_row(row, section)
         items.append(Item(lead, body))
-    model = _uncommented(own[-1].body) if own and plain else ""
+    model = _uncommented(own[read.rows[-1].id].body) if own and read.rows else ""
+    model = model.rstrip() if isinstance(section, Brackets) else model
     for row in by_id.values():
-        items.append(Item("", (model and _with_values(model, read[-1], row)) or _new_row(row, section.indent)))
+        items.append(Item("", (model and _with_values(model, read.rows[-1], row)) or _new_row(row, section)))
     return items
 
 
@@ -65,40 +66,39 @@ def _with_values(body: str, old: Row, new: Row) -> str:
     if not len(scalars) == len(before) == len(after):
         return ""
     changed = zip(scalars, before, after, strict=True)
-    return _spliced(body, {found.span(): flow(value) for found, was, value in changed if value != was})
+    return spliced(body, {found.span(): flow(value) for found, was, value in changed if value != was})
 
 
-def _new_row(row: Row, indent: str) -> str:
-    return f"{indent}- - {flow(row.key)}\n{indent}  - {flow([row.solution, row.perf])}\n"
+def _new_row(row: Row, section: Section | Brackets) -> str:
+    key, target = flow(row.key), flow([row.solution, row.perf])
+    if isinstance(section, Brackets):
+        return f"[{key}, {target}]"
+    return f"{section.indent}- - {key}\n{section.indent}  - {target}\n"
 
 
-def _solutions(section: Section, read: Sequence[Solution], solutions: Sequence[Solution]) -> list[Item]:
+def _solutions(section: Section | Brackets, read: Sequence[Solution], solutions: Sequence[Solution]) -> list[Item]:
     own = section.items if section.items and len(section.items) == len(read) else []
     kept = {solution.origin: solution for solution in solutions}
-    anchor_lost = any(n not in kept and "&" in without_comments(item.body) for n, item in enumerate(own))
     items = []
     for old, (lead, body) in zip(read, own, strict=False):
         solution = kept.get(old.origin)
         if solution is None:
             body = ""
-        elif anchor_lost:
-            body = _new_solution(solution, section.indent)
         elif solution is not old and (number := _NUMBERING.search(without_comments(body))):
-            body = _spliced(body, {number.span(1): flow(solution.stored["SolutionIndex"])})
+            body = spliced(body, {number.span(1): flow(solution.stored["SolutionIndex"])})
         items.append(Item(lead, body))
     new = (solution for solution in solutions if solution.origin is None or not own)
-    return items + [Item("", _new_solution(solution, section.indent)) for solution in new]
+    return items + [Item("", _new_solution(solution, section)) for solution in new]
 
 
-def _new_solution(solution: Solution, indent: str) -> str:
-    lines = [f"{flow(name)}: {flow(value)}" for name, value in solution.stored.items()] or ["{}"]
-    return f"{indent}- " + f"\n{indent}  ".join(lines) + "\n"
-
-
-def _spliced(text: str, replacements: Mapping[tuple[int, int], str]) -> str:
-    for (start, end), new in sorted(replacements.items(), reverse=True):
-        text = text[:start] + new + text[end:]
-    return text
+def _new_solution(solution: Solution, section: Section | Brackets) -> str:
+    lines = [f"{flow(name)}: {flow(value)}" for name, value in solution.stored.items()]
+    if isinstance(section, Section):
+        return f"{section.indent}- " + f"\n{section.indent}  ".join(lines or ["{}"]) + "\n"
+    # A file that is JSON stays so, unless JSON would spell a value as something else.
+    as_json = json.dumps(solution.stored, default=str)
+    is_json = any(re.match(r'\{\s*"', item.body) for item in section.items[:1])
+    return as_json if is_json and parse_yaml(as_json, "") == solution.stored else flow(solution.stored)
 
 
 def _uncommented(body: str) -> str:
@@ -113,6 +113,7 @@ def _holds(text: str, wanted: Contents, file: str) -> bool:
     pairs = zip(found.solutions, wanted.solutions, strict=False)
     return (
         repr([row[1:] for row in found.rows]) == repr([row[1:] for row in wanted.rows])
+        and len(found.malformed) == len(wanted.malformed)
         and len(found.solutions) == len(wanted.solutions)
         and not any(differences(one.stored, other.stored) for one, other in pairs)
         and not differences(found.header.settings, wanted.header.settings)

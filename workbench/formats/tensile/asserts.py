@@ -1,0 +1,70 @@
+"""What a solution demands of a size, whether a logic file or a built library states it."""
+
+import operator
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from workbench.formats.tensile.gemm import DIMENSIONS, LARGEST
+from workbench.formats.tensile.parameters import Parameters
+
+#: Each works on numbers and on columns alike.
+_TESTS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
+    "SizeEqual": ("equal to", operator.eq),
+    "SizeGreaterThan": ("above", operator.gt),
+    "SizeLessThan": ("below", operator.lt),
+    "SizeMultiple": ("a multiple of", lambda size, value: size % value == 0),
+}
+_PARAMETERS = {"AssertFree0ElementMultiple": 0, "AssertFree1ElementMultiple": 1, "AssertSummationElementMultiple": 3}
+_PREDICATES = {"Free0SizeMultiple": 0, "Free1SizeMultiple": 1, "BoundSizeMultiple": 3}
+
+
+class Assert(NamedTuple):
+    test: str
+    dimension: int
+    value: int
+
+    def holds(self, size: tuple[int, ...]) -> bool:
+        return bool(_TESTS[self.test][1](size[self.dimension], self.value))
+
+    def __str__(self) -> str:
+        return f"{DIMENSIONS[self.dimension]} {_TESTS[self.test][0]} {self.value}"
+
+
+def parameter_asserts(parameters: Parameters) -> frozenset[Assert]:
+    found = [("SizeMultiple", dimension, parameters.get(name)) for name, dimension in _PARAMETERS.items()]
+    for test in _TESTS:
+        if isinstance(bounds := parameters.get(f"Assert{test}"), dict):
+            found += [(test, dimension, value) for dimension, value in bounds.items()]
+    return _binding(found)
+
+
+def predicate_asserts(terms: Iterable[Mapping[str, Any]]) -> frozenset[Assert]:
+    return _binding(
+        ("SizeMultiple", _PREDICATES[term["type"]], term.get("value"))
+        if term["type"] in _PREDICATES
+        else (term["type"], term.get("index", 0), term.get("value"))
+        for term in terms
+        if term["type"] in _PREDICATES or term["type"] in _TESTS
+    )
+
+
+def _binding(found: Iterable[tuple[str, Any, Any]]) -> frozenset[Assert]:
+    return frozenset(
+        Assert(test, dimension, value)
+        for test, dimension, value in found
+        if type(dimension) is int and 0 <= dimension < len(DIMENSIONS) and type(value) is int
+        if (1 if test == "SizeMultiple" else 0) < value <= LARGEST
+    )
+
+
+def rejected(sizes: pl.DataFrame, solution: str, asserts: Mapping[int, Collection[Assert]]) -> pl.DataFrame:
+    """The rows whose solution, in that column, rejects their own size, each with what it `needs`. Ranges pass."""
+    rows = [(number, *item, str(item)) for number, items in asserts.items() for item in sorted(items)]
+    schema = {solution: pl.Int64, "test": pl.String, "dimension": pl.Int64, "bound": pl.Int64, "needs": pl.String}
+    points = sizes.filter(pl.col("m_max").is_null()) if "m_max" in sizes.columns else sizes
+    pairs = points.join(pl.DataFrame(rows, schema=schema, orient="row"), on=solution, maintain_order="left_right")
+    extent = pl.coalesce(pl.when(pl.col("dimension") == place).then(name) for place, name in enumerate(DIMENSIONS))
+    fails = ((pl.col("test") == test) & ~holds(extent, pl.col("bound")) for test, (_, holds) in _TESTS.items())
+    return pairs.filter(pl.any_horizontal(fails)).unique("id", keep="first", maintain_order=True)
