@@ -97,6 +97,10 @@ def test_stray_lines_are_reported_and_kept():
     assert parsed(text.replace("\n", "\r\n")).repair().to_bytes().decode() == text
 
 
+def test_a_garbled_key_is_reported():
+    assert codes(parsed(results(ROW.replace("tn_", "**tn_")))) == ["unknown-key"]
+
+
 def test_a_last_row_needs_no_time():
     text = results(f"{KEY},Gemm_Hipblaslt_77")
     assert codes(parsed(text)) == []

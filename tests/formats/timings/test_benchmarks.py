@@ -46,6 +46,10 @@ def test_a_function_name_and_a_grouped_size():
     assert candidates(bench, "problem", "time_ms") == [("TN m=(64,32) n=32 batch=1 k=16 f16_r", 0.005)]
 
 
+def test_any_line_end_will_do():
+    assert candidates(parsed(f"A banner\n{block(0, 5)}".replace("\n", "\r")), "time_ms") == [(0.005,)]
+
+
 def test_a_winner_counts_once_even_alone():
     bench = parsed(f"{block(0, 5)}Winner:\n{block(0, 5)}Winner:\n{block(3, 7, 128)}")
     assert bench.table()["time_ms"].to_list() == [0.005, 0.007]

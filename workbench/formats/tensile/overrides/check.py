@@ -73,6 +73,11 @@ def _unusable(rows: Sequence[Row]) -> Iterator[Finding]:
         elif row.rejection:
             message = f"hipBLASLt passes over this row: {row.rejection}."
             yield Finding("rejected-row", "error", message, row.where, _RETUNE, row.id)
+        elif row.meaning.m is None:
+            message = (
+                f"{row.cells['parameters'][:_QUOTED]!r} does not start like tn_<m>_<n>_<k>, so no GEMM may match it."
+            )
+            yield Finding("unknown-key", "warning", message, row.where, "Check its spelling.", row.id)
         elif row.meaning.backend is None:
             message = f"{row.meaning.winner!r} is not Default, Gemm_Hipblaslt_<index> or Gemm_Rocblas_<index>."
             yield Finding("unknown-winner", "warning", message, row.where, "Check its spelling.", row.id)

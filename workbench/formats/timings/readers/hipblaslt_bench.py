@@ -11,7 +11,7 @@ from workbench.core.source import Source
 from workbench.formats.timings.reading import Reading, tidy, unread
 from workbench.stats.samples import SCHEMA
 
-_HEADER = re.compile(r"^[ \t]*\[([0-9]+)\]:[ \t]*((?:function,)?transA,.*)", re.MULTILINE)
+_HEADER = re.compile(r"[ \t]*\[([0-9]+)\]:[ \t]*((?:function,)?transA,.*)")
 _DETAIL = re.compile(r"--(Solution index|Solution name|kernel name):\s*(\S+)")
 #: A GEMM or candidate that gave no block, or a block of a form unknown here.
 _NOTABLE = re.compile(r"\b(?:error|failed|skip|skipped|no solution)\b|transA,", re.IGNORECASE)
@@ -41,7 +41,7 @@ class _Problems:
 
 
 def recognises(source: Source) -> bool:
-    return bool(_HEADER.search(source.head))
+    return any(map(_HEADER.match, source.head.splitlines()))
 
 
 def read(source: Source) -> Reading:
