@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import workbench as wb
-from tests.support.configs import CONV, MATMUL, entry, text_of
+from tests.support.configs import CONV, MATMUL, config, entry, text_of
 from workbench.core.changed_lines import changed_lines
+from workbench.core.edits import script
 from workbench.core.errors import SaveConflict, SaveRefused, WouldOverwrite
 
 TEXT = text_of(entry(CONV, "A"), entry(MATMUL, "A"))
@@ -108,3 +109,56 @@ def test_the_preview_shows_each_change_with_its_line():
     ]
     assert changed_lines(old.encode(), old.encode()) == []
     assert changed_lines(old.encode(), old.upper().encode(), limit=10)[-1] == "@@ and more"
+
+
+def test_a_merge_saved_elsewhere_does_not_redirect_its_sides(path):
+    ours, merged = wb.load(path), path.with_name("merged.json")
+    for theirs in (config(entry("matmul a=2x2 b=2x2", "C")), ours):
+        written = wb.merge(ours, theirs).document.save(merged, overwrite=True).read_bytes()
+        assert ours.set_engine(0, "B").save() == path
+        assert merged.read_bytes() == written
+
+
+def test_a_merge_saved_in_place_is_not_overwritten_by_its_side(path):
+    ours = wb.load(path)
+    wb.merge(ours, config(entry("matmul a=2x2 b=2x2", "C"))).document.save()
+    with pytest.raises(SaveConflict):
+        ours.set_engine(0, "B").save()
+
+
+def test_a_backup_is_as_private_as_its_file(path):
+    path.write_text(text_of(entry(CONV, "A"), version=1))
+    path.chmod(0o600)
+    wb.load(path).upgrade().save()
+    assert stat.S_IMODE(path.with_name("config.json.v1.bak").stat().st_mode) == 0o600
+
+
+def test_a_write_protected_file_stays_even_for_root(path):
+    path.write_text(old := text_of(entry(CONV, "A"), version=1))
+    path.chmod(0o444)
+    with pytest.raises(SaveRefused, match="read-only"):
+        wb.load(path).upgrade().save(overwrite=True)
+    assert (path.read_text(), list(path.parent.iterdir())) == (old, [path])
+
+
+def replayed(document):
+    names = {}
+    exec(script(document), names)
+    return names["doc"].to_bytes()
+
+
+def test_the_python_starts_from_what_is_on_disk_now(path):
+    saved = wb.load(path).duplicate_entry(0)
+    saved.save()
+    edited = saved.set_engine(2, "B")
+    assert replayed(edited) == edited.to_bytes()
+    merged = wb.merge(config(), saved).document
+    assert "duplicate_entry" not in merged.edits[-1].python
+
+
+def test_the_python_after_undoing_a_saved_edit(path):
+    original = wb.load(path)
+    original.delete_entry(0).save(path.with_name("other.json"))
+    assert replayed(original.set_engine(1, "B")) == original.set_engine(1, "B").to_bytes()
+    original.delete_entry(0).save(path)
+    assert script(original) is None

@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
             refusals.append(str(error))
     # A file that cannot be opened does not hide the findings of the others.
     if checked:
-        output.emit_report(arguments, check_report(checked), arguments.files)
+        output.emit_report(arguments, check_report(checked, library), arguments.files)
     if refusals:
         raise WorkbenchError(" ".join(refusals))
     return int(any(finding.severity == "error" for findings in checked.values() for finding in findings))

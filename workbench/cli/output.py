@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench.core.compression import plain_name
 from workbench.core.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def fraction(text: str) -> float:
 
 
 def chosen_format(arguments: argparse.Namespace) -> str:
-    by_suffix = _BY_SUFFIX.get(Path(arguments.output or "").suffix.lower())
+    by_suffix = _BY_SUFFIX.get(plain_name(Path(arguments.output or "")).suffix.lower())
     return str(arguments.format or (by_suffix if by_suffix in arguments.formats else arguments.formats[0]))
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from workbench.core import compression
 from workbench.core.errors import SaveRefused
 
 
@@ -52,13 +53,21 @@ def _lock_folder(folder: Path, held: ExitStack) -> bool:
     return True
 
 
-def replace(target: Path, data: bytes) -> None:
-    """Make `target` wholly `data`, or leave it wholly as it was. Call it inside `writing`."""
-    old = target.stat() if target.exists() else None
-    if old and not stat.S_ISREG(old.st_mode):
+def refuse_protected(target: Path) -> None:
+    """Root may write anything, so the mode counts too: someone set it on purpose."""
+    if target.exists() and not target.is_file():
         raise SaveRefused(f"{target} is not a regular file. Give the name of a file.")
-    if old and not os.access(target, os.W_OK):
+    if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
         raise SaveRefused(f"{target} is read-only. Change its permissions, or save elsewhere.")
+
+
+def replace(target: Path, data: bytes, *, like: Path | None = None) -> None:
+    """Make `target` wholly `data`, or leave it wholly as it was. Call it inside `writing`.
+
+    It keeps its mode and owner, or takes those of the file that it is to be `like`.
+    """
+    refuse_protected(target)
+    old = (like or target).stat() if (like or target).exists() else None
     temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(6)}.tmp")
     try:
         with temporary.open("xb") as file:
@@ -79,7 +88,7 @@ def write_file(path: str | os.PathLike[str], data: bytes) -> Path:
     """Write a report or an export atomically."""
     target = real_path(path)
     with writing(target):
-        replace(target, data)
+        replace(target, compression.as_named(Path(path), data))
     return target
 
 

@@ -6,7 +6,7 @@ from typing import Generic
 
 import polars as pl
 
-from workbench.core.document import D, Document
+from workbench.core.document import D, Document, names_of
 from workbench.core.errors import WorkbenchError
 from workbench.core.summary import Figure, Summary, counted
 from workbench.core.tabular import Tabular
@@ -39,6 +39,7 @@ class Diff(Tabular, Generic[D]):
 
     #: What a row is, for sentences.
     _noun = "entry"
+    _takes_repeats = False
 
     def __init__(self, before: D, after: D, options: DiffOptions) -> None:
         self.before, self.after, self._options = before, after, options
@@ -48,8 +49,7 @@ class Diff(Tabular, Generic[D]):
         """What to call the two sides."""
         if self._options.labels:
             return self._options.labels
-        alike = self.before.name == self.after.name
-        old, new = (f"{d.path.parent.name}/{d.name}" if alike and d.path else d.name for d in (self.before, self.after))
+        old, new = names_of([self.before, self.after])
         return old, new
 
     @property
@@ -81,7 +81,7 @@ class Diff(Tabular, Generic[D]):
         sentence = f"{parts}, of {total}." if parts else f"No change in {total}."
         if lost := self._lost_scope():
             sentence = f"No longer serves {lost}. Row by row: {parts or 'none differs'}, of {total}."
-        return Summary(sentence, figures, tuple(self._warnings()))
+        return Summary(sentence, figures, self._cautions())
 
     def gate(self) -> list[str]:
         """The reasons to reject `after`. An empty list is a pass."""
@@ -91,6 +91,11 @@ class Diff(Tabular, Generic[D]):
     def _lost_scope(self) -> str:
         """What `before` was for and `after` is not, such as a GPU. Rows are still compared."""
         return ""
+
+    def _cautions(self) -> tuple[str, ...]:
+        unused = () if self._takes_repeats else (*self._options.before_repeats, *self._options.after_repeats)
+        left_out = [f"These files have no times for repeats to judge. Left out: {', '.join(names_of(unused))}."]
+        return (*self._warnings(), *(left_out if unused else ()))
 
     def _warnings(self) -> Iterable[str]:
         """Why the two sides may not be comparable."""

@@ -8,13 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
-from workbench.core.edits import Edit
+from workbench.core import compression
+from workbench.core.edits import Edit, Replayable
 from workbench.core.errors import SaveRefused, WorkbenchError
 from workbench.core.findings import Finding, worst_first
 from workbench.core.origin import Origin
 from workbench.core.parallel import collector_paused
 from workbench.core.tabular import Tabular
-from workbench.core.units import printable
+from workbench.core.units import distinct_names, printable
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def understood(reason: str, problem: object) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Document(Tabular):
+class Document(Tabular, Replayable):
     """An edit returns a new document that shares what did not change, and lists itself in `edits`."""
 
     kind: ClassVar[str]
@@ -76,7 +77,7 @@ class Document(Tabular):
 
     @abstractmethod
     def to_bytes(self) -> bytes:
-        """The file's content. Unedited, these are the bytes that were read."""
+        """The file's content. Unedited, these are the bytes that were read, decompressed."""
 
     def save(self, path: str | os.PathLike[str] | None = None, *, overwrite: bool = False) -> Path:
         """Write atomically, and return where. With a path this is "save as": later saves go there too.
@@ -89,7 +90,7 @@ class Document(Tabular):
         target = self.path if path is None else Path(path).expanduser().absolute()
         if target is None:
             raise SaveRefused(f"{self.name} did not come from a file on disk. Give a path to save it to.")
-        self._origin.write(target, self.to_bytes(), self.version, overwrite=overwrite)
+        self._origin.write(target, self.to_bytes(), self.version, self.edits, overwrite=overwrite)
         return target
 
     def save_refusal(self) -> SaveRefused | None:
@@ -100,7 +101,18 @@ class Document(Tabular):
 
     def usage(self) -> str:
         """Shell lines, with comments, that make the library use the saved file."""
+        lines = self._usage()
+        if lines and compression.of_bytes(self._origin.saved.stored):
+            return f"# The library reads no compressed file. Decompress this one first.\n{lines}"
+        return lines
+
+    def _usage(self) -> str:
         return ""
+
+    @property
+    def _usable_path(self) -> Path:
+        """What to point the library at."""
+        return compression.plain_name(self.path or Path(self._origin.file_name))
 
     @abstractmethod
     def _check(self) -> Iterable[Finding]: ...
@@ -109,6 +121,9 @@ class Document(Tabular):
     def _findings(self) -> list[Finding]:
         with collector_paused():
             return worst_first(self._check())
+
+    def _replay(self) -> tuple[str, tuple[Edit, ...]] | None:
+        return self._origin.start_for(self.edits)
 
     def _edited(self, edit: Edit, **changes: Any) -> Self:
         return replace(self, edits=(*self.edits, edit), **changes)
@@ -123,6 +138,17 @@ D = TypeVar("D", bound=Document)
 def origin_of(document: Document) -> Origin:
     """For the workbench's own layers. The origin is not part of the public interface."""
     return document._origin
+
+
+def names_of(documents: Iterable[Document]) -> list[str]:
+    """What to call documents that are shown together: files of one name are told apart by their folders."""
+    documents = list(documents)
+    names = distinct_names([str(document.path or "") for document in documents])
+    return [name if document.path else document.name for document, name in zip(documents, names, strict=True)]
+
+
+def with_origin(document: D, origin: Origin) -> D:
+    return replace(document, _origin=origin)
 
 
 def as_one_edit(start: D, result: D, edit: Edit) -> D:

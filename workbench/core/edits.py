@@ -1,19 +1,7 @@
 """The record of an edit: what it did in words, and the Python that does it again."""
 
-from collections.abc import Iterable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Protocol, runtime_checkable
-
-
-@runtime_checkable
-class Loadable(Protocol):
-    @property
-    def path(self) -> Path | None: ...
-    @property
-    def name(self) -> str: ...
-    @property
-    def edits(self) -> tuple["Edit", ...]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,21 +16,37 @@ class Edit:
         return cls(description, f"doc.{method}({arguments(*args, **keywords)})")
 
 
+class Replayable(ABC):
+    @abstractmethod
+    def _replay(self) -> tuple[str, tuple[Edit, ...]] | None:
+        """A file, and the edits that lead from what it holds now to this. None if there is no such file."""
+
+
+def apart(now: tuple[Edit, ...], earlier: tuple[Edit, ...]) -> tuple[tuple[Edit, ...], tuple[Edit, ...]]:
+    """The edits made since `earlier`, and those of `earlier` that were undone."""
+    shared = sum(a is b for a, b in zip(now, earlier, strict=False))
+    return now[shared:], earlier[shared:]
+
+
 def arguments(*args: object, **keywords: object) -> str:
     """Python source for an argument list. Text from a file goes through `repr`, so it stays text."""
     return ", ".join([*map(_literal, args), *(f"{key}={_literal(value)}" for key, value in keywords.items())])
 
 
 def _literal(value: object) -> str:
-    if not isinstance(value, Loadable):
+    if not isinstance(value, Replayable):
         return repr(value)
-    source = f"wb.load({str(value.path or value.name)!r})"
-    for edit in value.edits:
+    if (replay := value._replay()) is None:
+        return "a_document_that_no_file_holds"
+    source = f"wb.load({replay[0]!r})"
+    for edit in replay[1]:
         source = f"(lambda doc: {edit.python})({source})"
     return source
 
 
-def script(file: str, edits: Iterable[Edit]) -> str:
-    """A cell that loads `file` and makes `edits`."""
-    steps = (f"doc = {edit.python}" for edit in edits)
-    return "\n".join(["import workbench as wb", "", f"doc = wb.load({file!r})", *steps, "# doc.save()"])
+def script(document: Replayable) -> str | None:
+    """A cell that gives this document again. None once an edit that was saved over its only file is undone."""
+    if (replay := document._replay()) is None:
+        return None
+    steps = (f"doc = {edit.python}" for edit in replay[1])
+    return "\n".join(["import workbench as wb", "", f"doc = wb.load({replay[0]!r})", *steps, "# doc.save()"])

@@ -1,17 +1,29 @@
 """Where a document came from: the one mutable thing, shared by all documents of one load."""
 
+import copy
+import re
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.core import atomic
+from workbench.core import atomic, compression
+from workbench.core.edits import Edit, apart
 from workbench.core.errors import SaveConflict, WouldOverwrite
 from workbench.core.source import Source
 
 
-class _Seen(NamedTuple):
+class Snapshot(NamedTuple):
+    """What a file held: its content, the bytes as stored, and the edits since loading that it includes."""
+
     # The bytes rather than a digest: the document holds them anyway, and comparing beats hashing.
     data: bytes
+    stored: bytes
     version: int | None
+    edits: tuple[Edit, ...] = ()
+
+    def stored_alike(self, data: bytes) -> bytes:
+        """Other content, compressed as this was."""
+        form = compression.of_bytes(self.stored)
+        return self.stored if data == self.data else form.compress(data) if form else data
 
 
 class Origin:
@@ -20,29 +32,58 @@ class Origin:
     def __init__(self, source: Source, version: int | None = None) -> None:
         self.name = source.name
         self.path = source.path
-        self.data = source.data
+        #: What was last read, written or downloaded.
+        self.saved = Snapshot(source.data, source.packed or source.data, version)
         self.backup: Path | None = None
-        self._seen = {atomic.real_path(source.path): _Seen(source.data, version)} if source.path else {}
+        self._seen = {self._place(source.path): self.saved}
 
-    def write(self, path: Path, data: bytes, version: int | None, *, overwrite: bool) -> None:
+    @property
+    def data(self) -> bytes:
+        return self.saved.data
+
+    @property
+    def file_name(self) -> str:
+        """Without folders or a revision, and in the characters that every browser keeps for a download."""
+        return re.sub(r"[^\w .+=,@()-]", "_", re.split("[/:]", self.name)[-1]).strip(" .") or "download"
+
+    def fork(self) -> "Origin":
+        """For a result that may be saved elsewhere without redirecting the documents that it came from."""
+        forked = copy.copy(self)
+        forked._seen = dict(self._seen)
+        return forked
+
+    def start_for(self, edits: tuple[Edit, ...]) -> tuple[str, tuple[Edit, ...]] | None:
+        """A file to load, and those of `edits` that it lacks. None if every file holds an edit that was undone."""
+        for place, held in reversed(self._seen.items()):
+            lacking, undone = apart(edits, held.edits)
+            if not undone:
+                return str(self.path if self.path and place == self._place(self.path) else place), lacking
+        return None
+
+    def write(self, path: Path, data: bytes, version: int | None, edits: tuple[Edit, ...], *, overwrite: bool) -> None:
         """Write `data`, and make `path` the place that later saves go to."""
-        target = atomic.real_path(path)
+        target, backup = atomic.real_path(path), None
         seen = self._seen.get(target)
-        backup = None
+        stored = seen.stored_alike(data) if seen else compression.as_named(path, data)
         with atomic.writing(target):
+            atomic.refuse_protected(target)
             if not overwrite:
                 self._refuse_to_lose(target, seen, is_own=path == self.path)
             if seen and seen.version not in (None, version) and target.is_file():
                 backup = atomic.unused_name(target, f".v{seen.version}.bak")
-                atomic.replace(backup, target.read_bytes())
-            atomic.replace(target, data)
-        self._seen[target] = _Seen(data, version)
-        self.name, self.path, self.data, self.backup = str(path), path, data, backup
+                atomic.replace(backup, target.read_bytes(), like=target)
+            atomic.replace(target, stored)
+        self._seen.pop(target, None)
+        self._seen[target] = self.saved = Snapshot(data, stored, version, edits)
+        self.name, self.path, self.backup = str(path), path, backup
+
+    def _place(self, path: Path | None) -> Path | str:
+        return atomic.real_path(path) if path else self.name
 
     @staticmethod
-    def _refuse_to_lose(target: Path, seen: _Seen | None, *, is_own: bool) -> None:
+    def _refuse_to_lose(target: Path, seen: Snapshot | None, *, is_own: bool) -> None:
         if seen and target.is_file():
-            if target.stat().st_size != len(seen.data) or target.read_bytes() != seen.data:
+            if target.stat().st_size != len(seen.stored) or target.read_bytes() != seen.stored:
                 raise SaveConflict(
                     f"{target} changed on disk since it was loaded, so nothing was written. "
                     "Reload it, or save as another file."

@@ -3,14 +3,18 @@
 import csv
 import io
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from workbench.core.errors import ReadError, truncated
 
-_DELIMITERS = ",;\t|"
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_SEPARATORS = ",;\t|"
+_HEAD_CHARACTERS = 1 << 16
+_MARKS = {",": "comma", ".": "point"}
+_DECIMAL = re.compile(r"[+-]?\d*([.,])\d+(?:[eE][+-]?\d+)?")
+#: A number whose one mark may stand for decimals or for thousands.
+GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 
 
 class Row(NamedTuple):
@@ -26,10 +30,22 @@ def header_key(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
-def delimiter_of(text: str) -> str:
-    """The delimiter found on most lines. Beside a rarer one, commas are decimal or part of a cell."""
-    lines = [line for line in re.sub(r'"[^"\n]*"', "", text[: 1 << 16]).splitlines() if line.strip()]
-    return max(reversed(_DELIMITERS), key=lambda mark: (sum(mark in line for line in lines), mark != ","))
+def separator_of(text: str, is_known: Callable[[list[str]], bool]) -> str | None:
+    """The first separator under which a line near the top has cells that the caller knows, given as `header_key`s."""
+    for line in text[:_HEAD_CHARACTERS].splitlines():
+        for mark in _SEPARATORS:
+            if is_known([header_key(cell) for cell in line.split(mark)]):
+                return mark
+    return None
+
+
+def header_separator(text: str, required: Collection[str]) -> str | None:
+    """The separator under which a header has the `required` columns. None where there is no such header."""
+    # Most text that is asked about is no table at all, and splitting it is slow.
+    head = text[:_HEAD_CHARACTERS].casefold()
+    if not all(word in head for key in required for word in key.split("_")):
+        return None
+    return separator_of(text, set(required).issubset)
 
 
 @dataclass(frozen=True)
@@ -39,10 +55,12 @@ class Sheet:
     file: str
     delimiter: str
     rows: list[Row]
+    _decimal_marks: dict[int, set[str]] = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, file: str, text: str) -> "Sheet":
-        delimiter = delimiter_of(text)
+    def parse(cls, file: str, text: str, separator: str | None = None) -> "Sheet":
+        """Without a `separator` it splits at commas, so that the caller can say what is missing."""
+        delimiter = separator or ","
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         rows, line = [], 1
         try:
@@ -53,6 +71,10 @@ class Sheet:
         except csv.Error as error:
             raise ReadError(file, f"this is not valid CSV ({error})", "Check its quotes.", line) from None
         return cls(file, delimiter, rows)
+
+    @classmethod
+    def headed(cls, file: str, text: str, required: Collection[str]) -> "Sheet":
+        return cls.parse(file, text, header_separator(text, required))
 
     def is_header(self, row: Row, required: Collection[str]) -> bool:
         return set(required) <= set(map(header_key, row.cells))
@@ -81,15 +103,23 @@ class Sheet:
         return {key: cell for key, cell in zip(keys, row.cells, strict=False) if key}
 
     def number(self, cell: str, row: Row, column: str) -> float:
-        """A real number, with a decimal point or a decimal comma."""
-        if self.delimiter == "," and "," in cell and _GROUPED.fullmatch(cell):
-            cause = f"{column} is {cell!r}, where the comma may mark decimals or thousands"
+        """A real number, with a decimal point or comma. `1,500` is read only where its column shows which."""
+        if (grouped := GROUPED.fullmatch(cell)) and not self._marks_decimals(grouped[1], row.cells.index(cell)):
+            cause = f"{column} is {cell!r}, where the {_MARKS[grouped[1]]} may mark decimals or thousands"
             raise ReadError(self.file, cause, "Write it with a decimal point and no grouping.", row.line)
         try:
             return float(cell.replace(",", "."))
         except ValueError:
             cause = f"{column} is {cell!r}, which is not a plain number"
             raise ReadError(self.file, cause, "Write it without a unit or grouping.", row.line) from None
+
+    def _marks_decimals(self, mark: str, column: int) -> bool:
+        if column not in self._decimal_marks:
+            cells = (cell for row in self.rows for cell in row.cells[column : column + 1])
+            found = (_DECIMAL.fullmatch(cell) for cell in cells if not GROUPED.fullmatch(cell))
+            self._decimal_marks[column] = {match[1] for match in found if match}
+        sure = self._decimal_marks[column]
+        return "," not in sure if mark == "." else sure == {","} and self.delimiter != ","
 
     def integer(self, cell: str, row: Row, column: str) -> int:
         """A whole number within 64 bits. `3.0` is one; `1.000` may be a thousand, so it is refused."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from workbench.core import compression
 from workbench.core.errors import ReadError, truncated
 from workbench.core.limits import enforce, limits
 
@@ -44,11 +45,22 @@ class Encoding:
 
 @dataclass(frozen=True)
 class Source:
-    """An input. `path` is None for one that is not on disk: an upload, or a git revision."""
+    """An input. `path` is None for one that is not on disk: an upload, or a git revision.
+
+    `data` is the content, and `packed` the bytes as stored, where they are compressed.
+    """
 
     name: str
     data: bytes
     path: Path | None = None
+    packed: bytes | None = None
+
+    @classmethod
+    def of(cls, name: str, stored: bytes, path: Path | None = None) -> "Source":
+        enforce("max_file_bytes", len(stored), name)
+        if form := compression.of_bytes(stored):
+            return cls(name, form.decompress(stored, name), path, stored)
+        return cls(name, stored, path)
 
     @classmethod
     def read(cls, path: Path) -> "Source":
@@ -65,8 +77,7 @@ class Source:
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise ReadError(name, f"cannot be read ({cause})", "Check the path and its permissions.") from None
-        enforce("max_file_bytes", len(data), name)
-        return cls(name, data, path.absolute() if regular else None)
+        return cls.of(name, data, path.absolute() if regular else None)
 
     @cached_property
     def _declared(self) -> Encoding:

@@ -2,6 +2,9 @@
 
 import math
 import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
 
 # Control characters, the marks that reorder text, and surrogates from undecodable file names.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -55,6 +58,22 @@ def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
+def shorten_name(name: str, width: int) -> str:
+    """Long names mostly differ at their ends, so the middle goes."""
+    return name if len(name) <= width else f"{name[: width // 3]}…{name[width // 3 + 1 - width :]}"
+
+
+def distinct_names(paths: Sequence[str]) -> list[str]:
+    """For each path its last part, led by as few of its folders as tell it from the others."""
+    parts = [PurePath(path).parts for path in paths]
+    names = [own[-1] if own else "." for own in parts]
+    for depth in range(2, max(map(len, parts), default=0) + 1):
+        sharing = Counter(name for name, _ in set(zip(names, parts, strict=True)))
+        pairs = zip(names, parts, strict=True)
+        names = [str(PurePath(*own[-depth:])) if sharing[name] > 1 else name for name, own in pairs]
+    return names
+
+
 def cell(column: str, value: object) -> str:
     """A table's value as text. The column's name carries its unit."""
     if value is None:
@@ -82,4 +101,4 @@ def _number(column: str, value: float) -> str:
 
 def heading(column: str) -> str:
     """A column's name as a heading for values written by `cell`."""
-    return printable(column.removesuffix("_ms").removesuffix("_bytes").replace("_", " "))
+    return "Δ time" if column == "ratio" else printable(re.sub("_(ms|bytes|ratio)$", "", column).replace("_", " "))

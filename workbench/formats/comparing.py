@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.diff import DEFAULT_THRESHOLD, Diff, DiffOptions
-from workbench.core.document import Document, as_one_edit
+from workbench.core.document import Document, as_one_edit, origin_of, with_origin
 from workbench.core.edits import Edit, arguments
 from workbench.core.errors import UnknownFormat, WorkbenchError
 from workbench.core.format import Format
@@ -76,7 +76,8 @@ def merge(
         notes += step.notes
     if unknown := options.choices.keys() - {conflict.problem for conflict in conflicts}:
         raise WorkbenchError(f"There is no conflict on {min(unknown)!r}. Use a problem from .conflicts.")
-    return Merge(as_one_edit(start, draft, _merge_edit(others, options)), conflicts, tuple(notes))
+    merged = as_one_edit(start, draft, _merge_edit(others, options))
+    return Merge(with_origin(merged, origin_of(start).fork()), conflicts, tuple(notes))
 
 
 def _merge_edit(others: list[Document], options: MergeOptions) -> Edit:

@@ -7,10 +7,11 @@ from typing import Any
 
 import polars as pl
 
+from workbench.core.compression import plain_name
 from workbench.core.document import Document
 from workbench.core.errors import UnknownFormat, WorkbenchError
 from workbench.core.git import read_revision
-from workbench.core.limits import enforce, exceeded
+from workbench.core.limits import exceeded
 from workbench.core.parallel import collector_paused
 from workbench.core.source import Source
 from workbench.formats.registry import FORMATS, detect
@@ -33,10 +34,15 @@ def load(source: Openable | Sequence[Any] | Mapping[str, Sequence[Any]], *, arch
         return from_memory(source)
     if not isinstance(source, str | os.PathLike):
         raise WorkbenchError(f"A {type(source).__name__} cannot be loaded. Give a path, or a polars frame of timings.")
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser fails on `~nobody`)
+    return load_from(Path(), source, arch)
+
+
+def load_from(start: Path, source: PathLike, arch: str | None = None) -> Document:
+    """`load`, where a relative path starts at the folder `start`, in git too."""
+    path = start / os.path.expanduser(source)  # noqa: PTH111 (Path.expanduser fails on `~nobody`)
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir fails on a name that is too long)
         return _load_folder(path, arch)
-    revision = None if os.path.lexists(path) else read_revision(os.fspath(source))
+    revision = None if os.path.lexists(path) else read_revision(os.fspath(source), start)
     return load_source(revision or Source.read(path))
 
 
@@ -47,7 +53,6 @@ def runs_of(side: Openable | Sequence[Any]) -> list[Any]:
 
 
 def load_source(source: Source) -> Document:
-    enforce("max_file_bytes", len(source.data), source.name)
     try:
         with collector_paused():
             format_ = detect(source)
@@ -61,7 +66,7 @@ def load_source(source: Source) -> Document:
 
 def sidecar_of(path: Path) -> Path:
     """`NAME.timings.parquet` beside `NAME.json`."""
-    return path.with_suffix(".timings.parquet")
+    return plain_name(path).with_suffix(".timings.parquet")
 
 
 def _timings_at(path: Path) -> Document | str:

@@ -11,7 +11,7 @@ import polars as pl
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import map_files, size_of
-from workbench.core.units import printable
+from workbench.core.units import distinct_names, printable
 from workbench.formats.loading import PathLike, load, sidecar_of
 
 
@@ -31,7 +31,7 @@ def scan(runs: PathLike | Iterable[PathLike | Document]) -> pl.DataFrame:
     for kind, path, _ in loaded:
         if kind != first_kind:
             raise WorkbenchError(f"{path} is of kind {kind}, and {first_path} of kind {first_kind}. Scan one kind.")
-    names = _short_names([path for _, path, _ in loaded])
+    names = distinct_names([path for _, path, _ in loaded])
     return pl.concat(
         (
             table.select(
@@ -59,12 +59,3 @@ def _matches(pattern: PathLike) -> list[PathLike | Document]:
     found = {path for path in map(Path, glob.glob(pattern, recursive=True)) if path.is_file()}  # noqa: PTH207
     runs = found - {sidecar_of(path) for path in found}
     return [*sorted(runs, key=lambda path: [int(p) if p.isdecimal() else p for p in re.split(r"(\d+)", str(path))])]
-
-
-def _short_names(paths: list[str]) -> list[str]:
-    """As few trailing parts of the paths as tell them apart."""
-    parts = [Path(path).parts for path in paths]
-    for depth in range(1, max(map(len, parts))):
-        if len(set(names := ["/".join(path[-depth:]) for path in parts])) == len(set(paths)):
-            return names
-    return paths

@@ -2,7 +2,7 @@
 
 import re
 
-from workbench.core.units import printable, shorten
+from workbench.core.units import printable, shorten_name
 from workbench.report.model import Report
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
@@ -30,7 +30,8 @@ def markdown(report: Report, limit: int = 100) -> str:
             continue
         rule = "|".join(["", *("--:" if right else "---" for right in excerpt.numeric), ""])
         head, *rows = (
-            f"| {' | '.join(_inert(shorten(cell, 300)) for cell in row)} |" for row in [excerpt.headings, *excerpt.rows]
+            f"| {' | '.join(_inert(shorten_name(cell, 300)) for cell in row)} |"
+            for row in [excerpt.headings, *excerpt.rows]
         )
         blocks += [f"#### {_inert(section.title)}", "\n".join([head, rule, *rows])]
         blocks += [excerpt.remark] if excerpt.omitted else []

@@ -8,7 +8,7 @@ import polars as pl
 
 from workbench.core import units
 from workbench.core.diff import Diff
-from workbench.core.document import Answer, Document
+from workbench.core.document import Answer, Document, names_of
 from workbench.core.findings import Finding, findings_table, tally
 from workbench.core.summary import Summary
 from workbench.core.tabular import Tabular
@@ -87,11 +87,9 @@ def document_report(document: Document, table: str | None = None) -> Report:
     return Report(title, document.summary(), (section,), _identity(document), document)
 
 
-def check_report(checked: Mapping[Document, list[Finding]]) -> Report:
+def check_report(checked: Mapping[Document, list[Finding]], library: Document | None = None) -> Report:
     documents = list(checked)
-    names = [document.name for document in documents]
-    if len(set(names)) < len(names):
-        names = [str(document.path or document.name) for document in documents]
+    names = names_of(documents)
     table = pl.concat(
         findings_table(checked[document]).select(pl.lit(units.printable(name)).alias("file"), pl.all())
         for name, document in zip(names, documents, strict=True)
@@ -100,8 +98,9 @@ def check_report(checked: Mapping[Document, list[Finding]]) -> Report:
     single = len(documents) == 1
     title = f"Check of {names[0] if single else units.count(len(names), 'file')}"
     section = Section("findings", table, tuple(table.columns[single:]), prose=True)
+    notes = (f"Checked against {library.path or library.name}: {library.summary().sentence}",) if library else ()
     facts = {"files": [_identity(document) for document in documents]}
-    return Report(title, Summary(f"{counts.capitalize()}."), (section,), facts)
+    return Report(title, Summary(f"{counts.capitalize()}.", notes=notes), (section,), facts)
 
 
 def diff_report(diff: Diff[Any], *, gate: bool = False) -> Report:

@@ -1,6 +1,6 @@
 """A report for a terminal."""
 
-from workbench.core.units import printable, shorten
+from workbench.core.units import printable, shorten_name
 from workbench.report.model import Excerpt, Report
 
 _MAX_CELL = 110
@@ -22,7 +22,7 @@ def text(report: Report, limit: int = 200) -> str:
 
 
 def _columns(excerpt: Excerpt) -> list[str]:
-    rows = [excerpt.headings, *([shorten(cell, _MAX_CELL) for cell in row] for row in excerpt.rows)]
+    rows = [excerpt.headings, *([shorten_name(cell, _MAX_CELL) for cell in row] for row in excerpt.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     layout = list(zip(widths, excerpt.numeric, strict=True))
     return [

@@ -8,7 +8,7 @@ import polars as pl
 
 from workbench.core.errors import ReadError
 from workbench.core.findings import Finding, abridged
-from workbench.core.sheet import Sheet, header_key
+from workbench.core.sheet import header_separator
 from workbench.core.source import Source
 from workbench.stats.samples import SCHEMA
 
@@ -57,11 +57,7 @@ def tidy(file: str, rows: pl.DataFrame | Iterable[Mapping[str, Any]]) -> pl.Data
 
 def has_header(source: Source, *keys: str) -> bool:
     """Whether one of the first lines is a CSV header with these columns."""
-    for line in source.head.splitlines()[:_TITLE_ROWS]:
-        if all(key in header_key(line) for key in keys):
-            sheet = Sheet.parse(source.name, line)
-            return any(sheet.is_header(row, keys) for row in sheet.rows)
-    return False
+    return header_separator("\n".join(source.head.splitlines()[:_TITLE_ROWS]), keys) is not None
 
 
 def unfinished(what: str) -> Finding:

@@ -27,7 +27,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Reading:
     if not _is_json(source):
-        return Reading(_TOOL, tidy(source.name, _csv_rows(Sheet.parse(source.name, source.text()))))
+        return Reading(_TOOL, tidy(source.name, _csv_rows(Sheet.headed(source.name, source.text(), _CSV_COLUMNS))))
     text = source.text().rstrip()
     try:
         root = json.loads(text)

@@ -23,7 +23,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    sheet = Sheet.parse(source.name, source.text())
+    sheet = Sheet.headed(source.name, source.text(), _REQUIRED)
     above = takewhile(lambda row: not sheet.is_header(row, _REQUIRED), sheet.rows)
     headless = [(row.line, ", ".join(row.cells)) for row in above if row.cells[0].isdecimal()]
     return Reading("rocFFT's tuner", tidy(source.name, _rows(sheet)), unread(headless))

@@ -52,7 +52,7 @@ def _parquet(source: Source) -> pl.DataFrame:
 
 
 def _csv(source: Source) -> pl.DataFrame:
-    sheet = Sheet.parse(source.name, source.text())
+    sheet = Sheet.headed(source.name, source.text(), _REQUIRED)
     records = sheet.records(_REQUIRED)
     if nameless := [row for row, cells in records if not cells["engine_name"]]:
         raise ReadError(
