@@ -38,9 +38,9 @@ def test_or_for_one_root_alone(root):
         ({"factors": [10, 5]}, "multiply to 50"),
         ({"wgs": 64}, "must be tpb × tpt"),
         ({"tpb": 0}, "at least 1"),
-        ({"tpb": 1 << 30}, "wgs: .* less than"),
-        ({"tpb": True}, "tpb: .* integer"),
-        ({"half_lds": "yes"}, "half_lds: .* boolean"),
+        ({"tpb": 1 << 30}, "wgs is .* under"),
+        ({"tpb": True}, "tpb is .* whole number"),
+        ({"half_lds": "yes"}, "half_lds is .* true or false"),
         ({"ebtype": "NONE"}, "not a tunable"),
         ({"tpb": 2, "root": "64_sp_ip_complex"}, "does not use"),
         ({"tpb": 2, "root": "64_100_sp_op_complx"}, "Did you mean"),
@@ -75,14 +75,14 @@ def test_a_merge_shows_conflicts_and_settles_them():
     assert conflicts["256_256_dp_op_complex"][1] == "2D: rows, then columns 256×256"
     merged = wb.merge(OLD, NEW, policy="theirs", choices={"64_sp_ip_complex": "ours"}).document
     assert changed(NEW, merged) == ["343_dp_ip_complex", "64_sp_ip_complex"]
-    assert wb.merge(merged, NEW, policy="ours").document is merged
+    assert wb.merge(merged, NEW, policy="ours").document.edits == merged.edits
 
 
 def test_the_python_of_the_edits_makes_them_again():
     edited = OLD.set_kernel(*SHARED, root=SHARERS[0], tpb=6).merge_roots(NEW, [(ARCH, "64_sp_ip_complex")]).prune()
     edited, _ = edited.remove_root(ARCH, SHARERS[1]).add_node(ARCH, "it's", {"sol_node_type": "SOL_BUILTIN_KERNEL"})
     names = {}
-    exec(script(str(BEFORE), edited.edits), names)
+    exec(script(edited), names)
     assert names["doc"].to_bytes() == edited.to_bytes()
 
 
@@ -124,5 +124,5 @@ def test_no_series_of_edits_breaks_the_graph_or_the_laws(data):
     there, back = (dict(wb.diff(*s).table().select("problem", "change").rows()) for s in ((OLD, saved), (saved, OLD)))
     assert back == {key: {"added": "removed", "removed": "added"}.get(c, c) for key, c in there.items()}
     merged = wb.merge(saved, NEW, policy="theirs").document
-    assert wb.merge(merged, NEW).document is merged
+    assert wb.merge(merged, NEW).document.edits == merged.edits
     assert OLD.to_bytes() == BEFORE.read_bytes()

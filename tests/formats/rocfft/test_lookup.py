@@ -1,6 +1,7 @@
 import pytest
 
 import workbench as wb
+from tests.support.paths import SAMPLES
 from tests.support.rocfft import ARCH, BEFORE, opened
 
 MAP = wb.load(BEFORE)
@@ -75,3 +76,45 @@ def test_tokens_are_decoded_into_columns():
 def test_a_minimal_token_is_told_of_the_full_one_that_could_win():
     assert FULL in MAP.resolve("64_sp_ip_complex").notes[0]
     assert not MAP.resolve("64 batch=2").notes
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("rocfft-bench --length 64 -t 0 --precision single", "64 single ip complex fwd"),
+        ("./rocfft-bench --length 96 100 64 -o -b 10 -N 5 --double", "64x100x96 double op batch=10"),
+        (
+            "[0] rocfft-bench --length 8 64 -b 2 -t 3 --itype 3 --istride 40 1 --idist=320 --odist 0 --ioffset 0 0",
+            "64x8 real bwd batch=2 istride=1,40 idist=320",
+        ),
+        ("64 x 100 x 96 float out of place", "64x100x96 single op"),
+        ("400 R2C op", "400 real fwd op"),
+        ("400 z2d", "400 double real bwd"),
+    ],
+)
+def test_other_ways_to_ask(text, words):
+    document = wb.load(SAMPLES / "rocfft/gfx90a_before.dat")
+    assert document.resolve(text).attempts == document.resolve(words).attempts
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("rocfft-bench --length 64 --ngpus 2", "--ngpus"),
+        ("rocfft-bench --length 64 -t 7", "-t 7"),
+        ("rocfft-bench --length 64 -o stray", "stray"),
+        ("hipblaslt-bench -m 64", "hipblaslt-bench"),
+        ("16,384", "thousands"),
+        ("64 batch=1,000", "thousands"),
+        ("64 r2c bwd", "direction twice"),
+        ("gfx90a gfx942 64", "several GPUs"),
+    ],
+)
+def test_what_is_not_understood_is_refused_by_name(text, named):
+    with pytest.raises(wb.WorkbenchError, match=named):
+        wb.load(SAMPLES / "rocfft/gfx90a_before.dat").resolve(text)
+
+
+def test_the_answer_repeats_the_question():
+    reason = wb.load(SAMPLES / "rocfft/gfx90a_before.dat").resolve("rocfft-bench --length 8 64 -t 2").reason
+    assert reason.endswith("Understood as 64×8 real forward, single precision, in place, batch 1.")

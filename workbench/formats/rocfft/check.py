@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from workbench.core.findings import Finding, Severity, abridged
-from workbench.core.limits import limits
 from workbench.core.progress import track
 from workbench.core.units import count
 from workbench.formats.rocfft import tokens
@@ -13,7 +12,6 @@ from workbench.formats.rocfft.content import Content
 from workbench.formats.rocfft.graph import Graph
 from workbench.formats.rocfft.kernels import breaches
 from workbench.formats.rocfft.model import DUMMY, INTERNAL, LEAF, Node, Ref
-from workbench.formats.rocfft.plan import MAX_SHOWN_STEPS
 from workbench.formats.rocfft.schemes import NONE, SCHEMES
 from workbench.formats.rocfft.tables import root_id
 
@@ -26,6 +24,7 @@ _RULES: dict[str, tuple[Severity, str]] = {
     "cycle": ("error", "Remove one of the nodes in the cycle, or the roots that reach it and then prune."),
     "oversized-plan": ("error", "Remove the root."),
     "wrong-children": ("error", _REPLACE),
+    "incomplete-plan": ("error", _REPLACE),
     "misplaced-dummy": ("error", _REPLACE),
     "wrong-scheme": ("error", _REPLACE),
     "leaf-mismatch": ("error", _REPLACE),
@@ -126,6 +125,8 @@ class _Checker:
         if not due[node.type][0]:
             has = count(len(children), "child", "children")
             yield "wrong-children", f"This {node.type} has {has}, and needs {due[node.type][1]}."
+        if fault := self.graph.unfinished.get(ref):
+            yield "incomplete-plan", f"The plan cannot run: {fault}."
         for child in children:
             yield from self._pointer_faults(ref, node, child)
 
@@ -149,7 +150,7 @@ class _Checker:
 
     def _plan_faults(self, root: Ref) -> Iterator[_Fault]:
         extent, token = self.graph.extents[root], tokens.parse_token(root.token)
-        if extent.launches > MAX_SHOWN_STEPS or extent.nodes > 3 * MAX_SHOWN_STEPS or extent.depth > limits.max_nesting:
+        if extent.is_oversized:
             size = f"at least {extent.nodes:,} nodes, {extent.depth:,} deep"
             yield "oversized-plan", f"The plan expands to {size}. No FFT needs more than a few dozen."
         if len(precisions := extent.precisions | ({token.precision} if token else set())) > 1:

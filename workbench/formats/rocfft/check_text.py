@@ -21,10 +21,9 @@ def obstacles(content: Content, graph: Graph) -> Iterator[Finding]:
     """What keeps today's rocFFT from reading the map as it is meant. Each of these stops a save."""
     if content.version != CURRENT_VERSION:
         message = f"This is version {content.version}, and rocFFT reads only version {CURRENT_VERSION}."
-        remedy = "Upgrade it."
         if lost := sum(map(graph.is_root, mend.lost_in_upgrade(content, graph))):
-            remedy = f"Upgrade it. That deletes {count(lost, 'root')} built on invalid half_lds kernels."
-        yield Finding("old-version", "error", message, WHOLE_FILE, remedy, fix="upgrade")
+            message += f" Upgrading deletes {count(lost, 'root')} built on invalid half_lds kernels."
+        yield Finding("old-version", "error", message, WHOLE_FILE, "Upgrade it.", fix="upgrade")
         return
     if content.encoding.codec not in ("utf-8", "latin-1"):
         message = f"The text is {content.encoding.label}, which rocFFT cannot read."

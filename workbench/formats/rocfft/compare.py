@@ -5,7 +5,8 @@ from difflib import SequenceMatcher
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from workbench.formats.rocfft.plan import MAX_SHOWN_STEPS, Step, value_text
+from workbench.formats.rocfft.graph import MAX_SHOWN_STEPS
+from workbench.formats.rocfft.plan import Step, value_text
 from workbench.formats.rocfft.schemes import CALLBACK
 
 _MOST_NAMED = 3

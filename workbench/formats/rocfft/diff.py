@@ -11,8 +11,7 @@ from workbench.core.parallel import collector_paused
 from workbench.formats.rocfft.compare import Pair, side_by_side, what_changed
 from workbench.formats.rocfft.document import SolutionMap, graph_of
 from workbench.formats.rocfft.graph import every_field
-from workbench.formats.rocfft.lookup import ANY
-from workbench.formats.rocfft.model import Kernel, Ref
+from workbench.formats.rocfft.model import ANY, Kernel, Ref
 from workbench.formats.rocfft.plan import plan_of
 
 _DESCRIBING = ("size", "dimensions", "points", "precision", "placement", "kind", "direction", "batch")
@@ -40,6 +39,9 @@ class MapDiff(Diff[SolutionMap]):
         """The two GPUs, where each map is for one and they differ. Roots are then paired by token."""
         old, new = ([arch for arch in graph_of(side).archs if arch != ANY] for side in (self.before, self.after))
         return (old[0], new[0]) if len(old) == len(new) == 1 and old != new else None
+
+    def _lost_scope(self) -> str:
+        return self._gpus[0] if self._gpus else ""
 
     def _warnings(self) -> Iterable[str]:
         if gpus := self._gpus:

@@ -65,7 +65,8 @@ class SolutionMap(Document):
             counted("unreachable", len(graph.unreachable)),
         )
         sentence = f"{count(len(graph.roots), 'tuned FFT problem')} for {gpus}." if gpus else "The map is empty."
-        return Summary(sentence, figures, (self._obstacle.message,) if self._obstacle else ())
+        warning = self._obstacle.message if self._obstacle else self._unfinished
+        return Summary(sentence, figures, (warning,) if warning else ())
 
     def plan(self, arch: str, token: str) -> Step:
         """A root's tree of steps."""
@@ -120,7 +121,8 @@ class SolutionMap(Document):
             if new._graph.is_root(Key(*key).top) and not source.is_root(Key(*key).top):
                 raise EditError(f"{Key(*key)} in {new.name} is built on an invalid half_lds kernel. Tune it again.")
         content = edit.with_roots(self._content, self._graph, source, keys)
-        return self._with(content, f"Copy {count(len(keys), 'root')} from {new.name}", "merge_roots", new, keys)
+        words = f"Copy {count(len(keys), 'root')} from {new.name}. {edit.for_other_gpus(self._graph, keys)}"
+        return self._with(content, words.rstrip(". "), "merge_roots", new, keys)
 
     def overlay(self, other: "SolutionMap") -> Self:
         """What rocFFT holds after loading this map and then `other`, whose entries count only under new keys."""
@@ -170,18 +172,20 @@ class SolutionMap(Document):
 
     def save_refusal(self) -> SaveRefused | None:
         if obstacle := self._obstacle:
-            message = f"{self.name} cannot be saved as it is. {obstacle.message} Call {obstacle.fix}() first."
+            message = f"{self.name} cannot be saved as it is. {obstacle.message} It needs the {obstacle.fix} first."
             return SaveRefused(message, obstacle.fix)
         if cycles := [parent for parent, _ in self._graph.cycles if parent in self._graph.used]:
             return SaveRefused(f"{self.name} has a cycle, which rocFFT would follow for ever. Remove {cycles[0]}.")
-        return None
+        return (
+            SaveRefused(f"{self._unfinished} Remove what uses it, or copy it in again.") if self._unfinished else None
+        )
 
-    def usage(self) -> str:
+    def _usage(self) -> str:
         return "\n".join(
             [
                 "# A file never replaces a compiled-in entry, so turn those off.",
                 "export ROCFFT_USE_EMPTY_SOL_MAP=1",
-                f"export ROCFFT_READ_EXPLICIT_SOL_MAP_FILE={shlex.quote(str(self.path or self.name))}",
+                f"export ROCFFT_READ_EXPLICIT_SOL_MAP_FILE={shlex.quote(str(self._usable_path))}",
                 "# To check: the log then has a [SolToken] line for each node that matched.",
                 "export ROCFFT_LAYER=64",
             ]
@@ -190,6 +194,11 @@ class SolutionMap(Document):
     @cached_property
     def _obstacle(self) -> Finding | None:
         return next(obstacles(self._content, self._graph), None)
+
+    @cached_property
+    def _unfinished(self) -> str | None:
+        faults = self._graph.unfinished.items()
+        return next((f"The plan of {ref.token} cannot run: {fault}." for ref, fault in faults), None)
 
     @collector_paused()
     def _build_table(self, name: str) -> pl.DataFrame:

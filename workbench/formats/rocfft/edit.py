@@ -9,7 +9,7 @@ from workbench.core.errors import EditError
 from workbench.formats.rocfft.content import Content
 from workbench.formats.rocfft.draft import Draft, without
 from workbench.formats.rocfft.graph import Graph
-from workbench.formats.rocfft.model import DUMMY, Kernel, Key, Node, Ref
+from workbench.formats.rocfft.model import ANY, DUMMY, Kernel, Key, Node, Ref
 from workbench.formats.rocfft.runtime import readable_name
 from workbench.formats.rocfft.schemes import CALLBACK, POSITION
 
@@ -73,6 +73,14 @@ def with_roots(content: Content, graph: Graph, source: Graph, keys: Iterable[tup
             "a mixture. Tune these problems again with the rocFFT that made the other map."
         )
     return result
+
+
+def for_other_gpus(graph: Graph, keys: Iterable[tuple[str, str]]) -> str:
+    """A warning, if some of these roots can never serve the GPUs that the map is for."""
+    own = sorted(set(graph.archs) - {ANY})
+    if own and (others := sorted({arch for arch, _ in keys} - {ANY, *own})):
+        return f"Roots for {', '.join(others)} keep that GPU's name, so they can never serve {', '.join(own)}."
+    return ""
 
 
 def _dialects(content: Content) -> set[bool]:

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from workbench.core.limits import enforce
+from workbench.core.limits import enforce, limits
 from workbench.formats.rocfft.content import Entry
 from workbench.formats.rocfft.model import DUMMY, LEAF, Kernel, Key, Node, Ref
+from workbench.formats.rocfft.steps import incomplete
 from workbench.formats.rocfft.tokens import parse_token
 
 #: What of a kernel counts when two trees are compared.
 KernelView = Callable[[Kernel], object]
+MAX_SHOWN_STEPS = 200
 _MOST = 1 << 62
 
 
@@ -39,6 +41,10 @@ class Extent(NamedTuple):
     has_cycle: bool
     precisions: frozenset[str]
     fused: frozenset[str]
+
+    @property
+    def is_oversized(self) -> bool:
+        return self.launches > MAX_SHOWN_STEPS or self.nodes > 3 * MAX_SHOWN_STEPS or self.depth > limits.max_nesting
 
 
 class Graph:
@@ -153,6 +159,12 @@ class Graph:
                 frozenset([kernel.config.ebtype] if kernel else ()).union(*(part.fused for part in parts)),
             )
         return extents
+
+    @cached_property
+    def unfinished(self) -> dict[Ref, str]:
+        """The nodes in use whose steps do not add up, and what they lack. An oversized plan has a worse fault."""
+        refs = self.below(root for root in self.roots if not self.extents[root].is_oversized)
+        return {ref: fault for ref in refs if (fault := incomplete(self.nodes, ref, self.children[ref]))}
 
     def signatures(self, view: KernelView) -> dict[Ref, bytes]:
         if view not in self._signatures:

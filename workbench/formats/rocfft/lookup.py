@@ -1,36 +1,26 @@
 """Which plan rocFFT takes for a problem."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from pydantic import ValidationError
 
-from workbench.core.document import Answer
+from workbench.core.document import Answer, understood
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import count, printable
+from workbench.core.validation import in_words
 from workbench.formats.rocfft import schemes
 from workbench.formats.rocfft.check import wrong_ebtype
 from workbench.formats.rocfft.graph import Graph
-from workbench.formats.rocfft.kernels import parse_numbers
-from workbench.formats.rocfft.model import DUMMY, KERNEL, LEAF, Kernel, Key, Ref, first_error
+from workbench.formats.rocfft.model import ANY, DUMMY, KERNEL, LEAF, Kernel, Key, Ref
 from workbench.formats.rocfft.plan import Step, plan_of
-from workbench.formats.rocfft.tokens import PRECISIONS, Problem, Token, parse_token
+from workbench.formats.rocfft.question import HOW, parse_fields
+from workbench.formats.rocfft.tokens import Problem, Token, parse_token
 
-ANY = "any"
 #: The GPUs that rocFFT told apart in October 2024, in the order in which it looks for them in a device's name.
 _ARCHS = [f"gfx{n}" for n in "803 900 906 908 90a 940 941 942 1030 1100 1101 1102 1200 1201".split()]  # noqa: SIM905
-_WORDS = {
-    **{word: ("precision", name) for short, name in PRECISIONS.items() for word in (short, name)},
-    **dict.fromkeys(("ip", "inplace", "in-place"), ("placement", "ip")),
-    **dict.fromkeys(("op", "outofplace", "out-of-place"), ("placement", "op")),
-    **{word: ("kind", word) for word in ("complex", "real")},
-    **dict.fromkeys(("fwd", "forward"), ("direction", "fwd")),
-    **dict.fromkeys(("bwd", "backward", "inverse"), ("direction", "bwd")),
-}
 _NO_ENTRY = "no such entry"
-_HOW = "Give a token such as 64_64_sp_op_complex, or words such as: 64x64 single op complex fwd batch=10."
 
 
 class Attempt(NamedTuple):
@@ -77,8 +67,15 @@ class _Fatal(Exception):
 def look_up(graph: Graph, problem: str | Mapping[str, Any], device: str | None) -> Match:
     words = problem.split() if isinstance(problem, str) else []
     named = [word for word in words if word == ANY or word.lower().startswith("gfx")]
+    if len({_arch_of(graph, name) for name in filter(None, [device, *named])}) > 1:
+        raise WorkbenchError(f"The problem names several GPUs: {', '.join(filter(None, [device, *named]))}. Give one.")
     arch = _arch_of(graph, device or (named[0] if named else None))
     full, minimal = _tokens(graph, [word for word in words if word not in named] if words else problem)
+    match, token = _match(graph, arch, full, minimal), parse_token(full or minimal)
+    return replace(match, reason=understood(match.reason, token.in_words() if token else minimal))
+
+
+def _match(graph: Graph, arch: str, full: str | None, minimal: str) -> Match:
     forms: list[tuple[Literal["full", "minimal"], str | None]] = [("full", full), ("minimal", minimal)]
     attempts: list[Attempt] = []
     for key, form in ((Key(a, token), form) for a in dict.fromkeys([arch, ANY]) for form, token in forms if token):
@@ -113,34 +110,15 @@ def _tokens(graph: Graph, problem: list[str] | str | Mapping[str, Any]) -> tuple
     if isinstance(problem, list) and len(problem) == 1:
         token = parse_token(problem[0])
         if token and token.abbreviation:
-            raise WorkbenchError(f"{problem[0]} names a step of a plan, which no program can ask for. {_HOW}")
+            raise WorkbenchError(f"{problem[0]} names a step of a plan, which no program can ask for. {HOW}")
         if not token and any(graph.is_root(Ref(arch, problem[0], 0)) for arch in graph.archs):
             return None, problem[0]
     try:
-        token = token or Problem.model_validate(_fields(problem) if isinstance(problem, list) else problem).token()
+        fields = parse_fields(" ".join(problem)) if isinstance(problem, list) and not token else problem
+        token = token or Problem.model_validate(fields).token()
     except ValidationError as error:
-        raise WorkbenchError(f"That is no FFT problem: {first_error(error)}. {_HOW}") from None
+        raise WorkbenchError(f"That is no FFT problem: {in_words(error.errors()[0])}. {HOW}") from None
     return token.full, token.minimal
-
-
-def _fields(words: list[str]) -> dict[str, object]:
-    fields: dict[str, object] = {}
-    for word in (word.lower().rstrip(",") for word in words):
-        name, _, text = word.partition("=")
-        value: object
-        if word in _WORDS:
-            name, value = _WORDS[word]
-        elif text in _WORDS and _WORDS[text][0] == name:
-            value = _WORDS[text][1]
-        elif text or re.fullmatch(r"[0-9]+([x×,][0-9]+)*", word):
-            name = name if text else "lengths"
-            numbers = parse_numbers(name, text or word)
-            value = numbers if name in ("lengths", "istride", "ostride") or len(numbers) > 1 else numbers[0]
-        else:
-            raise WorkbenchError(f"{word!r} is no part of an FFT problem. {_HOW}")
-        if fields.setdefault(name, value) != value:
-            raise WorkbenchError(f"The problem gives its {name} twice. {_HOW}")
-    return fields
 
 
 def _failure(graph: Graph, key: Key) -> str:
@@ -177,6 +155,8 @@ def _own_fault(graph: Graph, ref: Ref) -> str:
     children = graph.children[ref]
     if node.type == LEAF and (len(children) != 1 or children[0] not in graph.nodes):
         return "lacks its one kernel"
+    if fault := graph.unfinished.get(ref):
+        raise _Fatal(f"in {ref.token} {fault}")
     return "" if children else "has no children"
 
 

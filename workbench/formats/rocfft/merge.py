@@ -8,6 +8,7 @@ from workbench.core.parallel import collector_paused
 from workbench.core.units import count
 from workbench.formats.rocfft.compare import Pair, side_by_side
 from workbench.formats.rocfft.document import SolutionMap, as_source_for, graph_of
+from workbench.formats.rocfft.edit import for_other_gpus
 from workbench.formats.rocfft.graph import Graph, interchangeable
 from workbench.formats.rocfft.model import Ref
 from workbench.formats.rocfft.plan import Step, plan_of, setting_text
@@ -31,8 +32,8 @@ def merge_maps(ours: SolutionMap, theirs: SolutionMap, options: MergeOptions) ->
     notes = []
     if lost := len(graph_of(theirs).roots) - len(other.roots):
         notes.append(f"{count(lost, 'root')} of {theirs.name} built on invalid half_lds kernels stayed behind.")
-    if mine.archs and (new := sorted({key.arch for key in taken} - set(mine.archs))):
-        notes.append(f"The roots for {', '.join(new)} keep that arch, so they do not serve {', '.join(mine.archs)}.")
+    if warning := for_other_gpus(mine, taken):
+        notes.append(warning)
     return Merge(ours.merge_roots(source, taken), conflicts, tuple(notes))
 
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from workbench.core.units import shorten
 from workbench.formats.rocfft import schemes
 
 CURRENT_VERSION = 3
+#: The arch of an entry that serves every GPU.
+ANY = "any"
 NodeType = Literal["SOL_DUMMY", "SOL_BUILTIN_KERNEL", "SOL_KERNEL_ONLY", "SOL_LEAF_NODE", "SOL_INTERNAL_NODE"]
 Precision = Literal["single", "double", "half"]
 Transpose = Literal["NONE", "DIAGONAL", "TILE_ALIGNED", "TILE_UNALIGNED"]
@@ -198,15 +199,3 @@ class Record(Part):
 
 
 PLACEHOLDER = Node(sol_node_type=DUMMY)
-
-
-def first_error(error: ValidationError) -> str:
-    """The first complaint, as "field is value: why"."""
-    detail = error.errors(include_url=False)[0]
-    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in detail["loc"]).lstrip(".")
-    if detail["type"] == "missing":
-        return f"{place} is missing"
-    why = re.sub("^Value error, ", "", detail["msg"]).replace("Input should", "it should")
-    if isinstance(detail["input"], dict | list):
-        return f"{place}: {why}" if place else why
-    return f"{place or 'it'} is {shorten(repr(detail['input']), 60)}: {why}"

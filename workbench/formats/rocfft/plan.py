@@ -6,13 +6,10 @@ from itertools import islice
 
 from workbench.core.limits import enforce
 from workbench.core.units import printable
-from workbench.formats.rocfft.graph import Graph
+from workbench.formats.rocfft.graph import MAX_SHOWN_STEPS, Graph
 from workbench.formats.rocfft.model import BUILTIN, KERNEL, LEAF, SWITCHES, Kernel, Ref
 from workbench.formats.rocfft.schemes import SCHEMES
 from workbench.formats.rocfft.tokens import parse_token, size_text
-
-#: A real plan has under twenty steps. Displays stop here.
-MAX_SHOWN_STEPS = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,8 +9,9 @@ from workbench.core.limits import enforce_shape, limits
 from workbench.core.progress import track
 from workbench.core.source import Source, line_at
 from workbench.core.units import shorten
+from workbench.core.validation import in_words
 from workbench.formats.rocfft.content import Content, Entry
-from workbench.formats.rocfft.model import CURRENT_VERSION, Record, first_error
+from workbench.formats.rocfft.model import CURRENT_VERSION, Record
 from workbench.formats.rocfft.syntax import Element, outline
 
 _SIGNS = re.compile(
@@ -56,4 +57,6 @@ def _record(file: str, text: str, element: Element) -> Record:
         return Record.model_validate(element.value)
     except ValidationError as error:
         line = line_at(text, element.start)
-        raise ReadError(file, f"in the entry that starts here, {first_error(error)}", "Correct it.", line) from None
+        raise ReadError(
+            file, f"in the entry that starts here, {in_words(error.errors()[0])}", "Correct it.", line
+        ) from None

@@ -5,7 +5,8 @@ from itertools import islice
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.formats.rocfft.plan import MAX_SHOWN_STEPS, Step, remark
+from workbench.formats.rocfft.graph import MAX_SHOWN_STEPS
+from workbench.formats.rocfft.plan import Step, remark
 from workbench.plots import theme
 
 _MARKS = {
