@@ -48,7 +48,8 @@ def test_a_change_in_half_the_entries_does_not_pass_as_noise():
         (0.8, 0.005, "faster"),
         (1.01, 0.005, "same"),
         (1.2, 0.2, "inconclusive"),
-        (1.0, 0.2, "inconclusive"),
+        (1.001, 0.2, "inconclusive"),
+        (1.0, 0.2, "same"),
     ],
 )
 def test_one_entry_is_judged_by_its_own_samples(after, stddev, verdict):

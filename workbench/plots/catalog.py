@@ -11,6 +11,8 @@ import plotly.graph_objects as go
 from workbench.core.diff import Diff
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
+from workbench.core.merge import Merge, draft_of
+from workbench.formats.loading import Openable, load
 from workbench.formats.registry import folder_of
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
@@ -25,8 +27,18 @@ def charts(subject: Document | Diff[Any], palette: Palette) -> list[Chart]:
     return list(offer(subject, palette))
 
 
-def plot(subject: Document | Diff[Any], chart: str | None = None, variant: str | None = None) -> go.Figure:
-    """One of the widget's charts of a document or a diff, by the name on its button; by default the first."""
+def plot(subject: Openable | Diff[Any] | Merge[Any], chart: str | None = None, variant: str | None = None) -> go.Figure:
+    """One of the widget's charts, by the name on its button; by default the first.
+
+    `subject` is a diff, a merge, which stands for its result, or whatever `wb.load` takes.
+    """
+    if isinstance(subject, Merge):
+        subject = draft_of(subject)
+    elif not isinstance(subject, Diff):
+        try:
+            subject = load(subject)
+        except WorkbenchError as error:
+            raise WorkbenchError(f"wb.plot draws a document, a diff, a merge or timings. {error}") from None
     offered = {item.name.casefold(): item for item in charts(subject, Palette())}
     chosen = next(iter(offered.values()), None) if chart is None else offered.get(chart.casefold())
     if chosen is None:

@@ -64,7 +64,7 @@ def from_repeats(moves: Floats, before: Floats, after: Floats) -> Noise | None:
     """Noise as the repeats of each side show it. They hold log times, a column per run, NaN where absent."""
     steps = [side[:, i] - side[:, j] for side in (before, after) for i, j in _pairs(side.shape[1])]
     seen = np.abs(np.concatenate(steps)) if steps else np.empty(0)
-    seen = seen[~np.isnan(seen)]
+    seen = seen[seen > 0]
     if not seen.size:
         return None
     # Noise has long tails, which a high quantile sees and the median does not.

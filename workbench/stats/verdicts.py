@@ -9,8 +9,13 @@ import polars as pl
 
 from workbench.stats.noise import ENOUGH_ENTRIES, SPREADS, Floats, Noise, between_two_runs, from_repeats
 
+#: The gate fails on one entry that is slower by this many thresholds.
+GATE_THRESHOLDS = 3
 _GATE_SPREADS = 6
 _TOGETHER_SHARE = 0.8
+_ROUNDING = 1e-13
+_COPIED = {"verdict": "same", "reason": "The very same time: it was not measured again.", "fails_gate": False}
+_ONE_TIME = "One time per side cannot tell a change from noise. Give several runs per side."
 _COLUMNS = pl.Schema(
     {
         "before_ms": pl.Float64,
@@ -58,31 +63,41 @@ class Run:
 
 
 def judge(before: Side, after: Side, threshold: float) -> tuple[pl.DataFrame, Run | None]:
-    """A row per entry, with null where a side has no time; and the run, if any entry was timed twice."""
+    """A row per entry, with null where a side has no time; and the run, if any entry has a time on both."""
     old, new = (np.column_stack([_logs(run) for run in side.runs]) for side in (before, after))
     times = pl.DataFrame({"before_ms": _typical(before, old), "after_ms": _typical(after, new)})
-    timed = ~np.isnan(old[:, 0] + new[:, 0])
+    moves = _logs(times["after_ms"]) - _logs(times["before_ms"])
+    timed = ~np.isnan(moves)
     if not timed.any():
         return times.match_to_schema(_COLUMNS, missing_columns="insert"), None
 
-    old, new = old[timed], new[timed]
-    moves = np.nanmean(new, axis=1) - np.nanmean(old, axis=1)
-    scatter = np.hypot(_floats(before.scatter), _floats(after.scatter))[timed]
-    repeated = from_repeats(moves, old, new)
-    noise = repeated or between_two_runs(moves, scatter)
-    rows = _rule(moves, noise, threshold).with_columns(basis=pl.lit(" over the repeats" if repeated else ""))
+    # A time that was copied says nothing about noise.
+    again = timed & (np.abs(moves) > _ROUNDING)
+    scatter = np.hypot(_floats(before.scatter), _floats(after.scatter))[again]
+    repeated = from_repeats(moves[again], old[again], new[again])
+    noise = repeated or between_two_runs(moves[again], scatter)
+    rows = _rule(moves[again], noise, threshold).with_columns(basis=pl.lit(" over the repeats" if repeated else ""))
     if not repeated and before.medians is not None and after.medians is not None:
-        rows = _sharpened(rows, (_logs(after.medians) - _logs(before.medians))[timed], scatter, threshold)
-    unknown = pl.Series("unknown", np.isnan(scatter) & (moves.size < ENOUGH_ENTRIES) & (repeated is None))
+        rows = _sharpened(rows, (_logs(after.medians) - _logs(before.medians))[again], scatter, threshold)
+    unknown = pl.Series("unknown", np.isnan(scatter) & (scatter.size < ENOUGH_ENTRIES) & (repeated is None))
     rows = _with_reasons(rows.hstack([unknown]), threshold)
 
-    if not timed.all():
-        rows = rows.select(pl.all().gather(pl.Series(np.cumsum(timed) - 1).scatter(np.flatnonzero(~timed), None)))
+    if not again.all():
+        rows = rows.select(pl.all().gather(pl.Series(np.cumsum(again) - 1).scatter(np.flatnonzero(~again), None)))
+        copied = pl.lit(pl.Series(timed & ~again))
+        rows = rows.with_columns(pl.when(copied).then(pl.lit(v)).otherwise(k).alias(k) for k, v in _COPIED.items())
     judged = times.hstack(rows).with_columns(
         ratio=pl.col("after_ms") / pl.col("before_ms"),
         delta_ms=pl.col("after_ms") - pl.col("before_ms"),
     )
-    return judged[_COLUMNS.names()], _run(times.filter(timed), moves, noise, threshold)
+    return judged[_COLUMNS.names()], _run(times.filter(timed), np.where(again, moves, 0)[timed], noise, threshold)
+
+
+def without_noise(judged: pl.DataFrame) -> pl.DataFrame:
+    """For single times with no deviation: whatever moved is inconclusive."""
+    moved = pl.col("reason") != _COPIED["reason"]
+    unjudged = {"verdict": "inconclusive", "reason": _ONE_TIME, "noise_share": None, "fails_gate": False}
+    return judged.with_columns(pl.when(moved).then(pl.lit(v)).otherwise(k).alias(k) for k, v in unjudged.items())
 
 
 def _floats(values: pl.Series) -> Floats:
@@ -98,7 +113,7 @@ def _logs(times: pl.Series) -> Floats:
 
 def _typical(side: Side, logs: Floats) -> pl.Series:
     """The first run's time, or the geometric mean of the repeats."""
-    present = ~np.isnan(logs[:, 0])
+    present = ~np.isnan(logs).all(axis=1)
     times = np.where(present, _floats(side.runs[0]), np.nan)
     if logs.shape[1] > 1:
         times[present] = np.exp(np.nanmean(logs[present], axis=1))
@@ -118,7 +133,7 @@ def _rule(moves: Floats, noise: Noise, threshold: float) -> pl.DataFrame:
             "move": moves,
             "spread": noise.spread,
             "verdict": pl.Series(["slower", "faster", "same", "inconclusive"]).gather(verdict),
-            "fails_gate": (moves > math.log1p(3 * threshold)) & (spreads > _GATE_SPREADS),
+            "fails_gate": (moves > math.log1p(GATE_THRESHOLDS * threshold)) & (spreads > _GATE_SPREADS),
         }
     )
 
@@ -163,7 +178,8 @@ def _with_reasons(rows: pl.DataFrame, threshold: float) -> pl.DataFrame:
 def _run(times: pl.DataFrame, moves: Floats, noise: Noise, threshold: float) -> Run:
     count, mean = moves.size, float(moves.mean())
     # Entries are not independent: a whole run drifts by a part of their spread, however many there are.
-    margin = 2 * math.hypot(float(np.sqrt(np.sum(noise.spread**2))) / count, float(np.median(noise.spread)) / 2)
+    drift = float(np.median(noise.spread)) / 2 * noise.spread.size / count if noise.spread.size else 0
+    margin = 2 * math.hypot(float(np.sqrt(np.sum(noise.spread**2))) / count, drift)
     agreeing = float(np.mean(np.sign(moves) == np.sign(mean)))
     old, new = times["before_ms"].to_numpy(), times["after_ms"].to_numpy()
     least = math.log1p(0.6 * threshold)

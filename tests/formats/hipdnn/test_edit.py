@@ -166,5 +166,5 @@ def test_the_python_of_the_edits_makes_the_same_bytes():
     edited = edited.add_entry(MATMUL, "A").move_entry(5, 0).duplicate_entry(7).delete_entry(9).repick(rank_by="median")
     edited = wb.merge(edited, wb.load(SAMPLES / "hipdnn/wildcards.json").delete_entry(0)).document
     namespace = {}
-    exec(script(str(path), edited.edits), namespace)
+    exec(script(edited), namespace)
     assert namespace["doc"].to_bytes() == edited.to_bytes()

@@ -40,7 +40,9 @@ def test_repick(timed, rules, engine):
 
 def test_repick_says_what_it_could_not_do(timed):
     assert (
-        timed.repick(banned=["A"]).edits[-1].description.endswith("1 entry changed, 1 left for lack of an alternative")
+        timed.repick(banned=["A"])
+        .edits[-1]
+        .description.endswith("1 entry changed, entry 1 left for lack of an alternative")
     )
 
 
@@ -61,3 +63,19 @@ def test_a_block_of_a_log_is_tied_to_an_entry():
     assert tied.to_bytes() == document.to_bytes()
     with pytest.raises(wb.WorkbenchError, match="no block 'block 9'"):
         document.with_timings(log, {"block 9": 0})
+
+
+def test_the_total_follows_a_slower_engine_or_says_what_it_leaves_out():
+    run = wb.load(MEASURED / "h100_device_run1.json")
+    row = run.table().sort("min_time_ms").row(-1, named=True)
+    slowest = run.table("candidates").filter(problem=row["problem"]).drop_nulls("time_ms")["engine_name"][-1]
+    was, now = (config.summary().figures[-1] for config in (run, run.set_engine(row["index"], slowest)))
+    assert now.label == "total time"
+    assert float(now.value.split()[0]) > float(was.value.split()[0])
+    summary = run.set_engine(row["index"], "NEVER_TIMED").summary()
+    assert (summary.figures[-1].label, "leaves out 1 entry" in summary.notes[0]) == ("time of 129 of 130", True)
+
+
+def test_a_cap_that_changes_nothing_still_names_what_breaks_it():
+    with pytest.warns(UserWarning, match=r"entry \d+ left for lack of an alternative"):
+        wb.load(MEASURED / "h100_host_run1.json").repick(max_workspace_bytes=32 << 20)

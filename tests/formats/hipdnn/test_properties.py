@@ -90,7 +90,7 @@ def test_a_diff_with_itself_is_empty_and_swapping_sides_mirrors_it(entries, step
 def test_merge_is_idempotent(ours, theirs, policy):
     once = wb.merge(config(*ours), config(*theirs), policy=policy).document
     assert wb.merge(once, config(*theirs), policy=policy).document.to_bytes() == once.to_bytes()
-    assert wb.merge(once, once).document is once
+    assert wb.merge(once, once).document.edits == once.edits
 
 
 NAMES = st.text(max_size=4) | st.sampled_from(["x_tensor_uid", "reduction_mode", "reduction_mode_tensor_uid"])

@@ -63,3 +63,9 @@ def test_swapping_the_sides_mirrors_the_diff():
         dict(wb.diff(*s).table().select("problem", "change").rows()) for s in ((BEFORE, AFTER), (AFTER, BEFORE))
     )
     assert back == {name: {"added": "removed", "removed": "added"}.get(c, c) for name, c in there.items()}
+
+
+def test_a_routine_whose_worst_status_stays_still_shows_its_worse_tests():
+    routines = wb.diff(VECTORS / "rocsparse/before.json", VECTORS / "rocsparse/after.json").table("routines")
+    row = routines.filter(routine="csrmv").row(0, named=True)
+    assert (row["change"], row["outcome"], row["before_status"]) == ("changed", "worse", row["after_status"])

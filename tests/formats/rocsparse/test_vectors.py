@@ -87,7 +87,7 @@ def test_the_diff_of_classes_and_routines():
         expected = {ids[c["routine"], input_text(c["input"])] for c in DIFF[f"executed_classes_{change}"]}
         assert set(classes.filter(change=change)[column]) == expected
     moved = routines.filter(change="changed").select("routine", "before_status", "after_status").rows()
-    assert {name: statuses for name, *statuses in moved} == DIFF["routine_worst_changed"]
+    assert {name: statuses for name, *statuses in moved if len(set(statuses)) > 1} == DIFF["routine_worst_changed"]
     moved = classes.filter(classes["before_status"] != classes["after_status"]).select(
         "id", "before_status", "after_status"
     )

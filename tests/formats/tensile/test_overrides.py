@@ -230,3 +230,9 @@ def test_laws(ours, theirs):
     assert wb.merge(merged, other, policy="theirs").document.to_bytes() == merged.to_bytes()
     assert set(wb.diff(other, load(merged.to_bytes())).changes()["change"]) <= {"added"}
     assert one.resolve("2x8x8").winner == next((str(row[3]) for row in ours if row[0] == 2), None)
+
+
+def test_findings_name_the_lines_as_they_are_after_an_edit(tmp_path):
+    edited = wb.load(SAMPLES / "tensile/tuning.txt").remove_row(1)
+    saved = wb.load(edited.save(tmp_path / "tuning.txt"))
+    assert [(f.where, f.message) for f in edited.check()] == [(f.where, f.message) for f in saved.check()] != []

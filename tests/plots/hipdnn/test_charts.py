@@ -34,6 +34,20 @@ def test_every_chart_draws_something_or_says_why_not(name):
             assert figure.data or figure.layout.annotations[0].text
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [
+        (RUN, MEASURED / "h200_device_run1.json"),
+        (MEASURED / "h100_device_run1.timings.parquet", MEASURED / "h200_device_run1.timings.parquet"),
+    ],
+)
+def test_no_chart_of_a_measured_run_is_a_placeholder(pair):
+    for subject in (wb.load(pair[0]), wb.diff(*pair)):
+        offered = charts(subject, Palette())
+        assert len(offered) > 2
+        assert [chart.name for chart in offered if not chart.draw(chart.variants[0]).data] == []
+
+
 def test_times_are_the_real_values_and_a_few_get_no_box():
     figure = wb.plot(measured("h100_device_run1"), "Times", "conv_fprop")
     assert points(figure) == 46

@@ -10,7 +10,7 @@ import polars as pl
 
 from workbench.core.errors import ReadError, WorkbenchError
 from workbench.core.progress import track
-from workbench.core.sheet import Sheet, header_key
+from workbench.core.sheet import Sheet, header_key, header_separator
 from workbench.core.source import Source
 from workbench.core.summary import Figure, Summary, counted
 from workbench.core.tabular import Tabular
@@ -18,7 +18,7 @@ from workbench.core.units import count, duration
 from workbench.formats.hipdnn.check import why_ignored
 from workbench.formats.hipdnn.content import Content
 from workbench.formats.hipdnn.model import ProblemLike, as_problem
-from workbench.formats.hipdnn.problem import Problem
+from workbench.formats.hipdnn.problem import Problem, tensor_name
 
 Problems = str | os.PathLike[str] | pl.DataFrame | Iterable[ProblemLike]
 #: A name, a problem, and how often it is called.
@@ -115,13 +115,15 @@ def _from_record(record: Mapping[str, Any]) -> _Asked:
         raise WorkbenchError(f"The calls of {record['problem']} must be a number from 0 up, not {calls!r}.")
     if not (problem := as_problem(record["problem"])).tensors:
         raise WorkbenchError(f"{record['problem']!r} is not a problem: it names no tensor.")
+    if any(tensor_name(tensor.tensor_id).lower() in _CALLS for tensor in problem.tensors):
+        raise WorkbenchError("The count is unclear. Write calls=N at the end of the line, with digits only.")
     return str(record.get("name") or "") or None, problem, float(calls)
 
 
 def _from_text(file: str, text: str) -> list[_Asked]:
     records: list[tuple[int, dict[str, Any]]] = []
-    if re.search(r'(?im)(^|[,;\t])\s*"?problem"?\s*([,;\t]|$)', text[:4096]):
-        sheet = Sheet.parse(file, text)
+    if separator := header_separator(text, ["problem"]):
+        sheet = Sheet.parse(file, text, separator)
         for row, cells in sheet.records(["problem"]):
             counts = {key: sheet.integer(cells[key], row, key) for key in _CALLS if cells.get(key)}
             records.append((row.line, {"problem": cells["problem"], "name": cells.get("name"), **counts}))
@@ -129,7 +131,7 @@ def _from_text(file: str, text: str) -> list[_Asked]:
         for number, line in enumerate(text.splitlines(), 1):
             body, _, name = line.partition("#")
             if body.strip() and (match := _LINE.fullmatch(" ".join(body.split()))):
-                calls = float(match["calls"] or match["leading"] or 1)
+                calls = float(match["calls"] or 1) * float(match["leading"] or 1)
                 records.append((number, {"problem": match["problem"], "calls": calls, "name": name.strip()}))
     asked = []
     for number, record in records:

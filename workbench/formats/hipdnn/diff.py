@@ -6,24 +6,16 @@ from functools import cached_property
 import polars as pl
 
 from workbench.core.diff import change_column, pair
-from workbench.core.document import Document
 from workbench.core.units import change, count, duration
 from workbench.formats.hipdnn import comparability
 from workbench.formats.hipdnn.check import why_ignored
 from workbench.formats.hipdnn.document import Config, content_of, times_of
 from workbench.formats.hipdnn.order import reordered
 from workbench.stats.timed_diff import TimedDiff
-from workbench.stats.verdicts import Run, Side, judge
+from workbench.stats.verdicts import GATE_THRESHOLDS
 
 _NO_GPU = "A config does not record its GPU or driver: check that the runs are comparable, and label them."
 _ENGINE_DIFFERS = pl.col("before_engine_id") != pl.col("after_engine_id")
-
-
-def _first_entries(config: Document, *columns: str) -> pl.DataFrame:
-    """Of entries for one problem, only the first ever applies."""
-    table = config.table().with_columns(scatter=comparability.SCATTER)[list(columns)]
-    first = table["problem"].is_first_distinct()
-    return table if first.all() else table.filter(first)
 
 
 def _knob_notes(paired: pl.DataFrame) -> pl.Series:
@@ -42,36 +34,45 @@ def _knob_notes(paired: pl.DataFrame) -> pl.Series:
 class ConfigDiff(TimedDiff[Config]):
     """Entries pair by their problem text, so tensor order, key order and spelling are no change."""
 
+    _judges_single_times = True
+
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         timed = ("before_ms", "after_ms", "ratio", "verdict") if self.overall else ()
         return ("problem", "change", *timed, "what_changed")
 
     def _changes_in_words(self) -> Iterator[str]:
-        engines = int(self.table()["winner"].count())
-        yield count(engines, "changed engine")
-        yield f"{self._count('change', 'changed') - engines:,} reordered"
+        moved = int(self.table()["what_changed"].str.starts_with("order:").sum())
+        yield count(self._count("change", "changed") - moved, "changed engine")
+        yield f"{moved:,} reordered"
+
+    def _measured(self, document: Config) -> pl.DataFrame:
+        """Of entries for one problem, only the first ever applies."""
+        table = document.table().select(
+            "id",
+            "index",
+            "problem",
+            "op",
+            "engine",
+            "engine_id",
+            "knobs",
+            choice="engine_id",
+            label="engine",
+            time_ms="min_time_ms",
+            scatter=comparability.SCATTER,
+        )
+        first = table["problem"].is_first_distinct()
+        return table if first.all() else table.filter(first)
 
     @cached_property
     def _paired(self) -> pl.DataFrame:
-        columns = ("id", "index", "problem", "op", "engine", "engine_id", "knobs", "min_time_ms")
-        old, new = (_first_entries(c, *columns, "scatter") for c in (self.before, self.after))
-        return pair(old, new, ["problem"])
+        return pair(self._measured(self.before), self._measured(self.after), ["problem"])
 
-    def _judge(self) -> tuple[pl.DataFrame, Run | None]:
-        options = self._options
-        before = self._side("before", self.before, options.before_repeats)
-        return judge(before, self._side("after", self.after, options.after_repeats), options.threshold)
-
-    def _side(self, name: str, config: Config, repeats: tuple[Document, ...]) -> Side:
-        own = self._paired.select("id", "problem", engine_id=f"{name}_engine_id", min_time_ms=f"{name}_min_time_ms")
-        problems = own.select("problem")
-        others = (
-            problems.join(_first_entries(r, "problem", "min_time_ms"), on="problem", how="left", maintain_order="left")
-            for r in repeats
-        )
-        times = times_of(config) if times_of(self.before) and times_of(self.after) else None
-        runs = [table["min_time_ms"] for table in (own, *others)]
-        return Side(runs, self._paired[f"{name}_scatter"], times.medians_behind(own) if times else None)
+    def _medians(self, side: str) -> pl.Series | None:
+        old, new = times_of(self.before), times_of(self.after)
+        if not (old and new):
+            return None
+        own = self._paired.select("id", "problem", engine_id=f"{side}_engine_id", min_time_ms=f"{side}_time_ms")
+        return (old if side == "before" else new).medians_behind(own)
 
     def _build_table(self, name: str) -> pl.DataFrame:
         paired = self._paired
@@ -95,7 +96,7 @@ class ConfigDiff(TimedDiff[Config]):
             pl.coalesce("after_engine", "before_engine").alias("engine"),
             *(f"{side}_{column}" for column in ("index", "engine_id") for side in ("before", "after")),
             "before_id",
-        )
+        ).pipe(self._with_flips, "engine", "winner", "keep_ratio", "keep_cost_ms")
 
     def _winners(self) -> list[pl.Expr]:
         """A changed winner, judged within the new run: the old engine's time there against the new one's."""
@@ -159,10 +160,17 @@ class ConfigDiff(TimedDiff[Config]):
     def _regressions(self) -> Iterator[str]:
         if not self.after.runtime_loads:
             yield why_ignored(content_of(self.after))
+        flawed = [set(content_of(side).rows.filter("flawed")["problem"]) for side in (self.before, self.after)]
+        if dead := flawed[1] - flawed[0]:
+            yield f"{count(len(dead), 'new entry')} can never match, first {min(dead)}."
         if self.after.table().is_empty() and not self.before.table().is_empty():
             yield "The new run is empty."
         elif lost := self._count("change", "removed") + self._newly_shadowed:
             yield f"{count(lost, 'entry')} lost."
         yield from self._slowdowns()
-        if worse := self.table().filter(pl.col("keep_ratio") < 1 / (1 + 3 * self._options.threshold)).height:
+        if (
+            worse := self.table()
+            .filter(pl.col("keep_ratio") < 1 / (1 + GATE_THRESHOLDS * self._options.threshold))
+            .height
+        ):
             yield f"{count(worse, 'entry')} changed to an engine that is clearly slower in the new run's own timings."

@@ -1,6 +1,7 @@
 """A hipDNN autotune config, as a document."""
 
 import shlex
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -69,7 +70,7 @@ class Config(Document):
         }[name or "entries"]
 
     def summary(self) -> Summary:
-        return tables.summary(self._content, self.table())
+        return tables.summary(self._content, self.table(), self._times)
 
     def resolve(self, problem: ProblemLike) -> Resolution:
         """The entry that a problem hits. `problem` is text, or `{"op", "criteria", "tensors"}`."""
@@ -173,9 +174,11 @@ class Config(Document):
         engine is banned or needs more workspace change. An entry with no alternative stays as it is.
         """
         if self._times is None:
-            raise EditError(f"{self.name} holds only its winners. Attach every engine's times with with_timings().")
+            raise EditError(f"{self.name} holds only its winners. Attach every engine's timings first.")
         banned = [banned] if isinstance(banned, str) else list(banned)
-        engines, stuck = self._times.repicked(self.table(), rank_by, max_workspace_bytes, banned)
+        listed = self._times.repicked(self.table(), rank_by, max_workspace_bytes, banned)
+        engines = dict(listed.drop_nulls("new_engine").select("index", "new_engine").iter_rows())
+        stuck = listed.filter(pl.col("new_engine").is_null())["index"].to_list()
         terms = {
             "rank_by": (rank_by, f"by {rank_by}"),
             "max_workspace_bytes": (max_workspace_bytes, f"within {byte_size(max_workspace_bytes)}"),
@@ -183,7 +186,10 @@ class Config(Document):
         }
         given = {name: term for name, term in terms.items() if term[0] is not None}
         words = f"Pick again {', '.join(text for _, text in given.values())}: {count(len(engines), 'entry')} changed"
-        words += f", {stuck:,} left for lack of an alternative" if stuck else ""
+        words += f", {_entries(stuck)} left for lack of an alternative" if stuck else ""
+        if stuck and not engines:
+            # There is no edit whose description could say so.
+            warnings.warn(f"{words}.", stacklevel=2)
         return self._with_engines(Edit.call(words, "repick", **{n: value for n, (value, _) in given.items()}), engines)
 
     def upgrade(self) -> Self:
@@ -211,15 +217,17 @@ class Config(Document):
             )
         if not self.runtime_loads:
             repairable = mend.can_repair(self._content)
-            advice = "Use repair() first." if repairable else "Edit or delete that entry first."
+            advice = "It needs a repair first." if repairable else "Edit or delete that entry first."
             message = f"{self.name} cannot be saved: {why_ignored(self._content)} {advice}"
             return SaveRefused(message, "repair" if repairable else None)
         if self.version < CURRENT_VERSION:
-            return SaveRefused(f"{self.name} is version 1, and is saved only after upgrade().", "upgrade")
+            return SaveRefused(
+                f"{self.name} is version 1, which the tuner no longer writes. It needs an upgrade first.", "upgrade"
+            )
         return None
 
-    def usage(self) -> str:
-        return _USAGE.format(path=shlex.quote(str(self.path or f"/path/to/{self.name}")))
+    def _usage(self) -> str:
+        return _USAGE.format(path=shlex.quote(str(self._usable_path)))
 
     def _build_table(self, name: str) -> pl.DataFrame:
         if name == "engines":

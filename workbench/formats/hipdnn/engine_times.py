@@ -61,6 +61,11 @@ class EngineTimes:
         times = self.engines.unique(["problem", "engine_id"], keep="first", maintain_order=True)
         return keys.join(times, on=["problem", "engine_id"], how="left", maintain_order="left")["time_ms"]
 
+    def minimum_of(self, rows: pl.DataFrame) -> pl.Series:
+        """For each row, what the tuner would have recorded for that engine."""
+        minima = self.candidates.group_by("problem", "engine_id").agg(pl.coalesce("min_ms", "time_ms").min())
+        return rows.join(minima, on=["problem", "engine_id"], how="left", maintain_order="left")["min_ms"]
+
     def runners_up(self, rows: pl.DataFrame) -> pl.DataFrame:
         """For each row the best other engine, and its time over that of the row's own."""
         others = (
@@ -87,15 +92,6 @@ class EngineTimes:
             .sort(["problems", "time_ms"], descending=[True, False])
         )
 
-    def switches(self, before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
-        """The entries whose engine differs between two states of a config, with both engines' times."""
-        both = before.select("id", "problem", "engine").with_columns(
-            new_engine=after["engine"], before_ms=self.time_of(before), after_ms=self.time_of(after)
-        )
-        return both.filter(before["engine_id"] != after["engine_id"]).with_columns(
-            ratio=pl.col("after_ms") / pl.col("before_ms")
-        )
-
     def medians_behind(self, rows: pl.DataFrame) -> pl.Series:
         """For each row the median of its engine's raw samples, if its recorded minimum is one of them.
 
@@ -115,8 +111,8 @@ class EngineTimes:
 
     def repicked(
         self, rows: pl.DataFrame, rank_by: str | None, max_workspace_bytes: int | None, banned: Iterable[str]
-    ) -> tuple[dict[int, str], int]:
-        """The new engine by position, and how many entries break the limits but have no alternative."""
+    ) -> pl.DataFrame:
+        """The entries that get a `new_engine`, with both engines' times. It is null where one must go and none fits."""
         if rank_by not in (None, *_RANKINGS):
             raise EditError(f"rank_by is 'median' or 'min', not {rank_by!r}.")
         if max_workspace_bytes is not None and max_workspace_bytes < 0:
@@ -128,11 +124,14 @@ class EngineTimes:
         allowed = timed.filter(~breaks).sort(
             pl.coalesce(_RANKINGS[rank_by or "median"], "time_ms"), maintain_order=True
         )
-        best = allowed.unique("problem", keep="first").select("problem", best="engine_name", best_id="engine_id")
+        best = allowed.unique("problem", keep="first").select("problem", new_engine="engine_name", best_id="engine_id")
 
         keys = ["problem", "engine_id"]
         unfit = pl.concat([rows.filter(breaks).select(keys), timed.select(keys).join(allowed, on=keys, how="anti")])
-        entries = rows.with_row_index("position").join(best, on="problem", how="left")
+        entries = rows.join(best, on="problem", how="left")
         must_change = entries.join(unfit, on=keys, how="semi")
         changing = (entries if rank_by else must_change).filter(pl.col("best_id") != pl.col("engine_id"))
-        return dict(changing.sort("position").select("position", "best").iter_rows()), must_change["best"].null_count()
+        listed = pl.concat([must_change.filter(pl.col("new_engine").is_null()).sort("index"), changing.sort("index")])
+        times = {"before_ms": self.time_of(listed), "after_ms": self.time_of(listed, "best_id")}
+        kept = listed.select("id", "index", "problem", "engine", "workspace_size", "new_engine", **times)
+        return kept.with_columns(ratio=pl.col("after_ms") / pl.col("before_ms"))

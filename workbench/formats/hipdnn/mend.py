@@ -24,8 +24,8 @@ def upgraded(content: Content, file: str) -> Content:
         if not rule.ids_are_certain:
             raise EditError(
                 f"{file}, entry {position}: version 1 does not say which optional tensors of {rule.problem.op} "
-                f"these are. If they are as in “{rule.problem.text}”, confirm that by editing the problem "
-                f"(set_problem), or correct them there. Then upgrade."
+                f"these are. If they are as in “{rule.problem.text}”, confirm that by applying that problem "
+                "to the entry, or correct them there. Then upgrade."
             )
         for n, tensor in _tensors(rule.value):
             if tensor.get("tensor_id") != rule.problem.tensors[n].tensor_id:

@@ -1,10 +1,12 @@
 """The config's schema as pydantic models. They validate what users give us, and make the JSON Schema."""
 
+import difflib
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from workbench.core.errors import EditError
 from workbench.core.validation import validated
 from workbench.formats.hipdnn.operations import CRITERIA, OPERATIONS, criterion_value
 from workbench.formats.hipdnn.problem import Problem, Tensor, parse_problem
@@ -150,4 +152,16 @@ def as_problem(problem: ProblemLike) -> Problem:
     """Text has its tensors put in the operation's order; a mapping keeps its own, as version 1 needs."""
     if isinstance(problem, str):
         return parse_problem(problem).in_own_order()
-    return validated(ProblemModel, problem, "The problem").problem()
+    parsed = validated(ProblemModel, problem, "The problem").problem()
+    _refuse_misspelt(problem, ProblemModel)
+    for tensor in problem["tensors"] if isinstance(problem, Mapping) else ():
+        _refuse_misspelt(tensor, TensorModel)
+    return parsed
+
+
+def _refuse_misspelt(given: object, model: type[BaseModel]) -> None:
+    """Other keys may stand, as in a whole entry, but `strides` for `stride` would change the answer."""
+    keys = set(given) if isinstance(given, Mapping) else set()
+    for key in keys - model.model_fields.keys():
+        if close := difflib.get_close_matches(str(key).lower(), model.model_fields.keys() - keys, 1, 0.8):
+            raise EditError(f"The problem has no {key!r}. Did you mean {close[0]}?")

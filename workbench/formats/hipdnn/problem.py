@@ -104,7 +104,9 @@ def parse_problem(text: str) -> Problem:
             raise _bad(text, f"{text[position:].split()[0]!r} is not name=value")
         foreign, name, value = field.groups()
         if foreign or name in CRITERIA:
-            criteria[_unquoted(name, text)] = _criterion(name, value, text)
+            number = _criterion(name, value, text)
+            if criteria.setdefault(_unquoted(name, text), number) != number:
+                raise _bad(text, f"it gives {name} twice")
         else:
             whole = name[0] == '"' or name.endswith(ID_SUFFIX)
             dim, _, stride = value.replace("×", "x").partition("/")

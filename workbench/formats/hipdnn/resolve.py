@@ -5,7 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
-from workbench.core.document import Answer
+from workbench.core.document import Answer, understood
 from workbench.formats.hipdnn.check import why_ignored
 from workbench.formats.hipdnn.content import Content
 from workbench.formats.hipdnn.flaws import key_flaws
@@ -52,6 +52,9 @@ class Resolution(Answer):
 
     @cached_property
     def reason(self) -> str:
+        return understood(self._why(), self._problem.text)
+
+    def _why(self) -> str:
         content, problem = self._content, self._problem
         if not content.loads:
             return f"No entry applies: {why_ignored(content)}"

@@ -38,7 +38,7 @@ def engines_table(entries: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def summary(content: Content, entries: pl.DataFrame) -> Summary:
+def summary(content: Content, entries: pl.DataFrame, times: EngineTimes | None) -> Summary:
     warnings = [] if content.loads else [why_ignored(content)]
     if content.version > CURRENT_VERSION:
         warnings.append(f"Version {content.version} is newer than the workbench knows, so the file is read-only.")
@@ -51,6 +51,12 @@ def summary(content: Content, entries: pl.DataFrame) -> Summary:
     figures = [counted("engines", wins.height), counted("patterns", content.rows["mask"].count())]
     if flawed := int(content.rows["flawed"].sum()):
         figures.append(counted("never match", flawed, "bad"))
-    if entries["min_time_ms"].count():
-        figures.append(Figure("total time", duration(float(entries["min_time_ms"].sum()))))
-    return Summary(sentence, tuple(figures), tuple(warnings))
+    switched = entries.drop_nulls("measured_engine_name")
+    known = times.minimum_of(switched).drop_nulls() if times and switched.height else pl.Series(dtype=pl.Float64)
+    notes = []
+    if timed := entries["min_time_ms"].count() + len(known):
+        label = "total time" if timed == entries.height else f"time of {timed:,} of {entries.height:,}"
+        figures.append(Figure(label, duration(float(entries["min_time_ms"].sum()) + float(known.sum()))))
+        if timed < entries.height:
+            notes.append(f"The total leaves out {count(entries.height - timed, 'entry')} whose engine has no time.")
+    return Summary(sentence, tuple(figures), tuple(warnings), tuple(notes))

@@ -62,6 +62,7 @@ def write_results(
     now = datetime.now(UTC) if now is None else now.astimezone(UTC) if now.tzinfo else now.replace(tzinfo=UTC)
     target = atomic.real_path(path)
     with atomic.writing(target):
+        atomic.refuse_protected(target)
         root = {} if delete_all or not target.is_file() else _existing(target, now)
         if winner is None:
             return

@@ -1,5 +1,6 @@
 """The difference between two reports: by test where both list them, and otherwise by class."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -10,9 +11,10 @@ from workbench.core.diff import Diff, DiffOptions, change_column, pair
 from workbench.core.summary import Summary, counted
 from workbench.core.units import count
 from workbench.formats.rocsparse.document import Report
-from workbench.formats.rocsparse.model import STATUSES, TEST_STATUSES
+from workbench.formats.rocsparse.model import TEST_STATUSES
 from workbench.formats.rocsparse.outcome import BETTER, LOST, NEW, NEW_OUTPUT, OUTCOMES, WORSE, counts_text, outcome
 
+_WORDS = {WORSE: "worse", LOST: "lost", NEW_OUTPUT: "with new output", BETTER: "better", NEW: "new"}
 #: From a changed row of a pairing to its outcome and its change in words.
 _Judge = Callable[[dict[str, Any]], tuple[str, str]]
 
@@ -37,8 +39,7 @@ class ReportDiff(Diff[Report]):
 
     def summary(self) -> Summary:
         amounts = {name: self._count("outcome", name) for name in OUTCOMES}
-        words = {WORSE: "worse", LOST: "lost", NEW_OUTPUT: "with new output", BETTER: "better", NEW: "new"}
-        parts = ", ".join(f"{amount:,} {words[name]}" for name, amount in amounts.items() if amount)
+        parts = ", ".join(f"{amount:,} {_WORDS[name]}" for name, amount in amounts.items() if amount)
         total = count(self.table().height, self._noun)
         figures = (
             counted(WORSE, amounts[WORSE], "bad"),
@@ -46,9 +47,7 @@ class ReportDiff(Diff[Report]):
             *([counted(NEW_OUTPUT, amounts[NEW_OUTPUT], "warn")] if self._by_test else []),
             counted(BETTER, amounts[BETTER], "good"),
         )
-        summary = Summary(
-            f"{parts}, of {total}." if parts else f"No change in {total}.", figures, tuple(self._warnings())
-        )
+        summary = Summary(f"{parts}, of {total}." if parts else f"No change in {total}.", figures, self._cautions())
         note = "Level 2 lists no tests, so classes are compared by their counts, and hashes not at all."
         return summary if self._by_test else replace(summary, notes=(note,))
 
@@ -73,7 +72,7 @@ class ReportDiff(Diff[Report]):
     def _build_table(self, name: str) -> pl.DataFrame:
         sides = (self.before, self.after)
         if name == "routines":
-            return _routine_changes(*(side.table("routines") for side in sides))
+            return _routine_changes(self.before.table(name), self.after.table(name), self.table(), self._noun)
         if name == "changes" and self._by_test:
             return _test_changes(*(side.table() for side in sides))
         return _class_changes(*(side.table("classes").filter(non_executed=0) for side in sides))
@@ -103,19 +102,24 @@ def _class_changes(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
     return table.drop(f"{side}_{status}" for side in ("before", "after") for status in TEST_STATUSES)
 
 
-def _routine_changes(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
+def _routine_changes(before: pl.DataFrame, after: pl.DataFrame, rows: pl.DataFrame, noun: str) -> pl.DataFrame:
+    """A routine has the worst outcome of its `rows`, since its own status shows only its worst test."""
+    outcomes: dict[str, Counter[str]] = defaultdict(Counter)
+    for routine, name in rows.drop_nulls("outcome").select("routine", "outcome").iter_rows():
+        outcomes[routine][name] += 1
+
     def judge(row: dict[str, Any]) -> tuple[str, str]:
-        old, new = row["before_status"], row["after_status"]
-        tests = f"tests {row['before_num_tests']:,} → {row['after_num_tests']:,}"
-        fewer = row["after_num_tests"] < row["before_num_tests"]
-        verdict = LOST if fewer and STATUSES.index(new) > STATUSES.index(old) else outcome({old: 1}, {new: 1})
-        return verdict, f"{old} → {new}" + (f", {tests}" if fewer else "")
+        old, new, amounts = row["before_status"], row["after_status"], outcomes[row["routine"]]
+        found = [name for name in OUTCOMES if amounts[name]]
+        words = [f"{old} → {new}"] if old != new else []
+        words += (f"{count(amounts[name], noun)} {_WORDS[name]}" for name in found)
+        return found[0] if found else outcome({old: 1}, {new: 1}), ", ".join(words)
 
     sides = (
         s.select("id", "routine", "coverage", "num_tests", problem="routine", status="worst_status")
         for s in (before, after)
     )
-    return _changes(*sides, differs=_differs("status"), judge=judge)
+    return _changes(*sides, differs=_differs("status") | pl.col("after_routine").is_in(list(outcomes)), judge=judge)
 
 
 def _differs(column: str) -> pl.Expr:

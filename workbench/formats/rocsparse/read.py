@@ -15,6 +15,7 @@ from workbench.core.errors import ReadError, truncated
 from workbench.core.limits import enforce_shape
 from workbench.core.source import Source, line_at
 from workbench.core.units import shorten
+from workbench.core.validation import in_words
 from workbench.formats.rocsparse.model import Content
 
 _SIGNS = re.compile(
@@ -103,14 +104,7 @@ def _first_fault(text: str, offset: int) -> int:
 def _damage(file: str, text: str, error: ValidationError) -> ReadError:
     detail = error.errors(include_url=False)[0]
     name = next((step for step in reversed(detail["loc"]) if isinstance(step, str) and step != "[key]"), "the report")
-    if detail["type"] == "missing":
-        cause = f"{name} is missing from the part that starts here"
-    elif isinstance(detail["input"], list | dict):
-        cause = f"{name} has the wrong shape here, or repeats a key"
-    else:
-        why = detail["msg"].replace("Input should", "it should")
-        cause = f"{name} is {shorten(repr(detail['input']), 60)}: {why}"
-    return ReadError(file, cause, _REMEDY, line_at(text, _offset_of(text, detail["loc"])))
+    return ReadError(file, in_words(detail, [name]), _REMEDY, line_at(text, _offset_of(text, detail["loc"])))
 
 
 def _offset_of(text: str, place: Sequence[int | str]) -> int:

@@ -1,21 +1,23 @@
-"""Two override files, compared by the rows in force. Each has one time per row, so none is called significant."""
+"""Two override files, compared by the rows in force."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 import polars as pl
 
-from workbench.core.diff import Diff, change_column, pair
+from workbench.core.diff import change_column, pair
 from workbench.core.summary import Summary
 from workbench.core.units import count
 from workbench.formats.tensile.gemm import DIMENSIONS
 from workbench.formats.tensile.overrides.document import Overrides
 from workbench.formats.tensile.parameters import ABSENT, Difference, differences_table
+from workbench.stats.timed_diff import TimedDiff
 
 _DESCRIBING = ("op", "transposes", "dtype", *DIMENSIONS)
 
 
-class OverridesDiff(Diff[Overrides]):
+class OverridesDiff(TimedDiff[Overrides]):
     """`table("validators")` has the version and validator lines that differ."""
 
     _noun = "GEMM"
@@ -25,11 +27,13 @@ class OverridesDiff(Diff[Overrides]):
         return ("changes", "validators")
 
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
-        return (
-            Difference._fields if name == "validators" else ("change", *DIMENSIONS, "what_changed", "after_ms", "ratio")
-        )
+        if name == "validators":
+            return Difference._fields
+        return ("change", *DIMENSIONS, "what_changed", "after_ms", "ratio", *(["verdict"] if self.overall else []))
 
     def summary(self) -> Summary:
+        if self.overall:
+            return super().summary()
         ratios, threshold = self.table()["ratio"].drop_nulls(), self._options.threshold
         up, down = int((ratios > 1 + threshold).sum()), int((ratios < 1 / (1 + threshold)).sum())
         note = (
@@ -38,18 +42,26 @@ class OverridesDiff(Diff[Overrides]):
         )
         return replace(super().summary(), notes=(note,) if (ratios != 1).any() else ())
 
+    def _changes_in_words(self) -> Iterator[str]:
+        yield count(self._count("change", "changed"), "changed solution")
+
+    def _measured(self, document: Overrides) -> pl.DataFrame:
+        named = {"choice": pl.col("winner"), "label": pl.col("winner"), "scatter": pl.lit(None, pl.Float64)}
+        kept = ("id", "problem", *_DESCRIBING, "winner", "kernel_name", "time_ms")
+        return document.table().filter("in_force").select(*kept, **named)
+
+    @cached_property
+    def _paired(self) -> pl.DataFrame:
+        return pair(self._measured(self.before), self._measured(self.after), ["problem", *_DESCRIBING])
+
     def _build_table(self, name: str) -> pl.DataFrame:
         if name == "validators":
             return differences_table(self._validators())
-        kept = ("id", "problem", *_DESCRIBING, "winner", "kernel_name", pl.col("time_ms").alias("ms"))
-        old, new = (side.table().filter("in_force").select(kept) for side in (self.before, self.after))
         before, after = pl.col("before_winner"), pl.col("after_winner")
         other_kernel = pl.col("before_kernel_name") != pl.col("after_kernel_name")
         # Within a build the index says all. Across builds only a kernel's name does, where both rows have one.
         differs = other_kernel.fill_null(before != after) if self._validators() else (before != after) | other_kernel
-        table = pair(old, new, ["problem", *_DESCRIBING]).with_columns(
-            change_column(differs), ratio=pl.col("after_ms") / pl.col("before_ms")
-        )
+        table = self._paired.hstack(self._judged[0]).with_columns(change_column(differs))
         short_before, short_after = (side.str.replace("^Gemm_", "") for side in (before, after))
         what = (
             pl.when(pl.col("change") == "unchanged")
@@ -60,10 +72,21 @@ class OverridesDiff(Diff[Overrides]):
         )
         return table.select(
             *("id", "problem", "change", what.alias("what_changed"), *_DESCRIBING, before, after),
-            *("before_ms", "after_ms", (pl.col("after_ms") - pl.col("before_ms")).alias("delta_ms"), "ratio"),
-            pl.when(pl.col("ratio").is_not_null()).then(pl.lit("inconclusive")).alias("verdict"),
+            *self._judged[0].columns,
             "before_id",
-        )
+        ).pipe(self._with_flips, "winner")
+
+    def _lost_scope(self) -> str:
+        old, new = self.before._arch, self.after._arch
+        return old if old and new and old != new else ""
+
+    def _regressions(self) -> Iterator[str]:
+        yield from super()._regressions()
+        gone = self.before.validators.keys() - self.after.validators.keys()
+        for finding in self.after.check() if gone else ():
+            if finding.code == "missing-validator" and any(name in finding.message for name in gone):
+                yield finding.message
+        yield from self._slowdowns()
 
     def _validators(self) -> list[Difference]:
         old, new = self.before.validators, self.after.validators

@@ -1,9 +1,9 @@
 """An override file as a document."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import polars as pl
@@ -55,7 +55,7 @@ class Overrides(Document):
         """Everything wrong or worth knowing. With a built library, also the indices that it would not honour."""
         if library is None:
             return super().check()
-        rows = [row for row, counts in zip(self._rows, self.table()["in_force"], strict=True) if counts]
+        rows = [row for row, counts in zip(self._as_written[1], self.table()["in_force"], strict=True) if counts]
         return worst_first([*super().check(), *check.against(self._verifier(library), rows)])
 
     def verify(self, library: LibraryLike) -> pl.DataFrame:
@@ -154,8 +154,8 @@ class Overrides(Document):
             return SaveRefused(f"{cause} Set that validator first.")
         return None
 
-    def usage(self) -> str:
-        file = self.path or Path(Path(self.name).name)
+    def _usage(self) -> str:
+        file = self._usable_path
         if self.dialect == "tunableop":
             return usage.tunableop(file)
         return usage.hipblaslt(file, versioned=any(row.is_versioned for row in self._rows))
@@ -173,6 +173,14 @@ class Overrides(Document):
         rejected = (f for f in validators.check(self.dialect, self._validators, self._rows) if f.severity == "error")
         return (*(fault.message for fault in self._faults[:1]), *(finding.message for finding in rejected))
 
+    @cached_property
+    def _as_written(self) -> tuple[Parsed, Sequence[Row]]:
+        """With the line numbers that the rows have once the edits are saved."""
+        if not self.edits:
+            return self._as_read, self._rows
+        read = parse(Source(self.name, self.to_bytes()), self.dialect)
+        return read, [replace(row, lines=now.lines) for row, now in zip(self._rows, read.rows, strict=True)]
+
     def _verifier(self, library: LibraryLike) -> Verifier:
         return Verifier(open_library(library, self._arch), self._arch)
 
@@ -180,7 +188,8 @@ class Overrides(Document):
         return tables.entries_table(self._rows) if name == "entries" else tables.validators_table(self._validators)
 
     def _check(self) -> Iterable[Finding]:
-        yield from check.check(self._as_read, self._faults, self._rows)
+        read, rows = self._as_written
+        yield from check.check(read, self._faults, rows)
         yield from validators.check(self.dialect, self._validators, self._rows)
 
 

@@ -5,6 +5,7 @@ import re
 
 from workbench.core.source import Source
 from workbench.formats.tensile.overrides import read_hipblaslt, read_tunableop
+from workbench.formats.tensile.overrides.model import Dialect
 from workbench.formats.tensile.overrides.parsed import Parsed
 
 _FLAGS = re.MULTILINE | re.IGNORECASE
@@ -18,9 +19,10 @@ def is_overrides(source: Source) -> bool:
     return any(pattern.search(head) for pattern in (_TUNABLEOP, read_hipblaslt.VERSION_LINE, _HEADER))
 
 
-def parse(source: Source) -> Parsed:
+def parse(source: Source, dialect: Dialect | None = None) -> Parsed:
     text = source.text()
-    parsed = Parsed("tunableop" if _TUNABLEOP.search(source.head) else "hipblaslt", list(io.StringIO(text, newline="")))
+    dialect = dialect or ("tunableop" if _TUNABLEOP.search(source.head) else "hipblaslt")
+    parsed = Parsed(dialect, list(io.StringIO(text, newline="")))
     if not source.encoding.is_utf8 or source.encoding.mark:
         form = "has a byte order mark" if source.encoding.is_utf8 else f"is saved as {source.encoding.label}"
         parsed.note("encoding", f"The file {form}, and the library reads plain bytes.")

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from workbench.core import sheet
 from workbench.core.errors import ReadError, truncated
-from workbench.core.sheet import Sheet, header_key
+from workbench.core.sheet import Sheet, header_key, separator_of
 from workbench.formats.tensile.overrides import schema
 from workbench.formats.tensile.overrides.model import MEASURED, REQUIRED, VERSION, VERSION_PREFIX, Row
 from workbench.formats.tensile.overrides.parsed import Parsed, filled, single_line
@@ -20,7 +20,8 @@ _HARMLESS_IF_VERSIONED = ("line-ends", "version-line", "column-order", "stray-li
 
 
 def read(parsed: Parsed, file: str) -> None:
-    table = Sheet.parse(file, "".join(parsed.lines))
+    text = "".join(parsed.lines)
+    table = Sheet.parse(file, text, separator_of(text, lambda keys: bool({"transa", "trans_a"} & {*keys})))
     header: list[str] = []
     header_line, strays = -1, []
     for row in table.rows:

@@ -4,19 +4,21 @@ import re
 
 from workbench.core import sheet
 from workbench.core.errors import ReadError, truncated
-from workbench.core.sheet import Sheet
+from workbench.core.sheet import Sheet, separator_of
 from workbench.formats.tensile.overrides.model import TUNABLEOP_COLUMNS, WINNER, Row
 from workbench.formats.tensile.overrides.parsed import Parsed, filled, single_line
 
 _FIELDS = len(TUNABLEOP_COLUMNS)
 _OPERATOR = re.compile(r"\S*TunableOp\S*")
+_LEAD = re.compile(r"validator|\w*tunableop\w*_[ntc]{2}")
 _MEANINGFUL = re.compile("TunableOp|Gemm_|Default|(?i:validator)")
 _DECIMALS = re.compile(r"\d+(?:[eE][+-]?\d+)?")
 
 
 def read(parsed: Parsed, file: str) -> None:
-    # A stray line's own quotes and separators must not sway how the other lines are split.
-    table = Sheet.parse(file, "".join("#\n" if _is_stray(line) else line for line in parsed.lines))
+    # A stray line's own quotes must not sway how the other lines are split.
+    text = "".join("#\n" if _is_stray(line) else line for line in parsed.lines)
+    table = Sheet.parse(file, text, separator_of(text, lambda keys: len(keys) > 2 and bool(_LEAD.fullmatch(keys[0]))))
     for row in table.rows:
         cells = filled(row.cells)
         is_validator = cells[0].casefold() == "validator"
