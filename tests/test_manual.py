@@ -31,7 +31,7 @@ def test_examples_run(page, samples, monkeypatch):
         exec(compile(block, page.name, "exec"), namespace)
     for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
         if line.startswith("workbench "):
-            assert main(shlex.split(line, comments=True)[1:]) != 2, line
+            assert main(shlex.split(line, comments=True)[1:]) == (1 if "# exits 1" in line else 0), line
 
 
 @every_page
@@ -45,24 +45,27 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize(
-    "sample",
+    ("page", "sample"),
     [
-        "hipdnn/wildcards.json",
-        "hipdnn/autotune.log",
-        "rocfft/gfx90a_after.dat",
-        "rocsparse/after.json",
-        "tensile/library",
-        "tensile/logic_after.yaml",
-        "tensile/tuning.txt",
+        ("hipdnn", "hipdnn/wildcards.json"),
+        ("timings", "hipdnn/autotune.log"),
+        ("rocfft", "rocfft/gfx90a_after.dat"),
+        ("rocsparse", "rocsparse/after.json"),
+        ("tensile", "tensile/library"),
+        ("tensile", "tensile/logic_after.yaml"),
+        ("overrides", "tensile/tuning.txt"),
     ],
 )
-def test_every_public_name_is_documented(sample):
+def test_every_public_name_is_documented(page, sample):
     """A public name is a promise, so none may appear by accident."""
     document = wb.load(SAMPLES / sample)
-    pages = ("python.md", f"formats/{type(document).__module__.split('.')[2]}.md")
-    spans = re.findall(r"`([^`\n]+)`", "".join((ROOT / "docs" / page).read_text() for page in pages))
+    pages = ("python.md", f"formats/{page}.md")
+    text = "".join((ROOT / "docs" / page).read_text() for page in pages)
+    # A name counts where it is defined, in the first cell of a row or with its arguments, and not where it is used.
+    cells = re.findall(r"^\| (`.*?) \|", text, re.MULTILINE) + re.findall(r"`[\w.]+\(", text)
+    documented = set(re.findall(r"`(?:wb\.|diff\.)?(\w+)[`(]", " ".join(cells)))
     names = {*wb.__all__, *wb.hipdnn.__all__, *dir(document), *dir(wb.diff(document, document))}
-    assert {name for name in names if name[0] != "_"} - set(re.findall(r"\w+", " ".join(spans))) == set()
+    assert {name for name in names if name[0] != "_"} - documented == set()
 
 
 @pytest.mark.slow

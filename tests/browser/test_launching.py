@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.test_files import make_an_edit
 from tests.support.lab import free_port, isolated_environment, serving
 from tests.support.paths import ROOT
 
@@ -33,7 +34,9 @@ def launched(command, folder, **environment):
 
 def test_app_mode(screen, samples):
     files = [f"measured/{name}_device_run1.json" for name in ("h100", "h200")]
-    with launched([sys.executable, "-m", "workbench", "app", *files, "--theme", "dark"], samples) as address:
+    with launched(
+        [sys.executable, "-m", "workbench", "app", *files, "--theme", "dark"], samples, TMPDIR=str(samples)
+    ) as address:
         screen.page.goto(address)
         screen.sees("3 changed engines")
         expect(screen.points().first).to_be_visible()
@@ -41,6 +44,20 @@ def test_app_mode(screen, samples):
         screen.sees("very noisy")
         assert screen.page.locator(".jp-InputArea:visible").count() == 0
         screen.assert_clean()
+
+        screen.tab("Entries")
+        make_an_edit(screen)
+        (kernel,) = samples.glob("voila_*/kernel-*.json")
+        with screen.page.expect_event("dialog") as asked:
+            screen.page.once("dialog", lambda dialog: dialog.dismiss())
+            screen.page.evaluate("location.reload()")
+        assert asked.value.type == "beforeunload"
+        screen.click("Undo")
+        expect(screen.button("Undo")).to_be_disabled()
+        expect(screen.app.locator("[data-wb-unsaved]")).to_have_count(0)
+        screen.page.reload()
+        screen.sees("3 changed engines")
+        assert not kernel.exists()
         screen.page.goto("about:blank")
         screen.errors.clear()
 
@@ -67,12 +84,15 @@ def test_the_wheel_opens_the_tour_by_itself(screen, tmp_path):
     next(home.glob("lib/*/site-packages")).joinpath("borrowed.pth").write_text(site.getsitepackages()[0])
     shared = Path(sys.prefix, "share/jupyter")
     borrowed = {"PYTHONPATH": "", "JUPYTER_PATH": str(shared), "JUPYTERLAB_DIR": str(shared / "lab")}
+    # A new user has not yet answered the question about news.
+    borrowed["JUPYTERLAB_SETTINGS_DIR"] = str(tmp_path / "no settings")
     borrowed["JUPYTER_CONFIG_PATH"] = str(Path(sys.prefix, "etc/jupyter"))
 
     with launched([home / "bin/workbench", "lab"], tmp_path, **borrowed) as address:
         screen.page.goto(address)
         screen.sees("3 changed engines")
         expect(screen.points().first).to_be_visible()
+        expect(screen.page.get_by_text("Jupyter news")).to_have_count(0)
         screen.click("Save…")
         expect(screen.field("Save to")).to_have_value(re.compile(re.escape(str(tmp_path / "workbench-tour"))))
         screen.assert_clean()

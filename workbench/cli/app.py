@@ -8,6 +8,7 @@ from pathlib import Path
 from workbench.cli import serving
 
 EXAMPLE = "workbench app last_week.json today.json --theme dark"
+_ABANDONED_SECONDS = 12 * 3600
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +34,8 @@ def run(arguments: argparse.Namespace) -> int:
                 "--Voila.port_retries=0",
                 f"--Voila.token={token}",
                 "--Voila.log_level=WARN",
+                # For a page that went without a word, as when the browser is killed.
+                f"--MappingKernelManager.cull_idle_timeout={_ABANDONED_SECONDS}",
                 # Ours drops the stock template's links to a CDN.
                 "--template=workbench",
                 f"--theme={arguments.theme}",

@@ -47,7 +47,10 @@ def run(arguments: argparse.Namespace) -> int:
         ]
     )
     # Tells our extension which notebook to run.
-    server.web_app.settings.setdefault("page_config_data", {})["workbenchNotebook"] = notebook
+    page = server.web_app.settings.setdefault("page_config_data", {})
+    page["workbenchNotebook"] = notebook
+    # It would ask, in a corner of the workbench, whether to fetch the news that is turned off above.
+    page["disabledExtensions"] = ["@jupyterlab/apputils-extension:announcements"]
     server.start()
     return 0
 

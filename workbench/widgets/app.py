@@ -1,6 +1,7 @@
 """The workbench as one widget."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import ipywidgets
@@ -34,6 +35,7 @@ class App(ipywidgets.Box):
         }
         self._shell = Shell({name: state.guard(action) for name, action in shortcuts.items()})
         state.go_to, state.reveal, state.download = self._tabs.go_to, self._tabs.reveal, self._shell.download
+        state.browse = self._tabs.browse
         state.subscribe(self._follow)
         self.children = [self._shell, self._top, self._headline, self._tabs]
         self._top.refresh()
@@ -45,7 +47,7 @@ class App(ipywidgets.Box):
 
     @document.setter
     def document(self, document: Document) -> None:
-        if self.document is not None and origin_of(document) is origin_of(self.document):
+        if self.document is not None and origin_of(document).saved is origin_of(self.document).saved:
             self._state.edit(document)
         else:
             opening.replace_files(self._state, [OpenFile(document)])
@@ -60,7 +62,7 @@ class App(ipywidgets.Box):
         self._state.select(map(int, ids))
 
     def __repr__(self) -> str:
-        return f"<Workbench on {', '.join(file.title for file in self._state.files) or 'no file'}>"
+        return f"<Workbench on {', '.join(self._state.title(file) for file in self._state.files) or 'no file'}>"
 
     def _follow(self, topic: Topic) -> None:
         if topic == "activity":
@@ -72,8 +74,10 @@ class App(ipywidgets.Box):
         else:
             # Each part is guarded alone, so that one that fails leaves the others current.
             tabs = {"files": [self._tabs.files_changed], "document": [self._tabs.document_changed]}
+            tabs["saved"] = [self._tabs.saved]
             for update in (self._top.refresh, *tabs.get(topic, []), self._headline.refresh):
-                self._state.guard(update)()
+                self._state.guard(update, is_attempt=False)()
+            self._shell.unsaved = any(file.unsaved_count for file in self._state.files)
 
 
 def show(*sources: Openable | Sequence[Openable] | Diff[Any]) -> App:
@@ -86,7 +90,7 @@ def show(*sources: Openable | Sequence[Openable] | Diff[Any]) -> App:
     state = app._state
     state.guard(_open, on_screen=False)(state, sources)
     if state.current is None:
-        state.guard(state.go_to)("Open")
+        state.guard(state.go_to, is_attempt=False)("Open")
     return app
 
 
@@ -110,4 +114,4 @@ def _open(state: State, sources: Sequence[Openable | Sequence[Openable] | Diff[A
         opening.replace_files(state, files)
 
     if groups:
-        opening.with_loaded(state, [run for group in groups for run in group], arrange)
+        opening.with_loaded(state, Path(), [run for group in groups for run in group], arrange)

@@ -1,23 +1,29 @@
 """Putting files on the screen, without ever dropping unsaved edits unasked."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from workbench.core.document import Document
 from workbench.core.errors import ArchNeeded, WorkbenchError
 from workbench.core.units import count
-from workbench.formats.loading import Openable, load
+from workbench.formats.loading import Openable, load, load_from
 from workbench.widgets.state import Action, Notice, OpenFile, State
 
 
 def with_loaded(
-    state: State, sources: Sequence[Openable], use: Callable[[list[Document]], None], arch: str | None = None
+    state: State,
+    start: Path,
+    sources: Sequence[Openable],
+    use: Callable[[list[Document]], None],
+    arch: str | None = None,
 ) -> None:
-    """Load, asking for a GPU where a folder has several, and hand the documents on."""
+    """Load from the folder `start`, asking for a GPU where a library has several, and hand the documents on."""
     try:
-        documents = [load(source, arch=arch) for source in sources]
+        documents = [load_from(start, s, arch) if isinstance(s, str | os.PathLike) else load(s) for s in sources]
     except ArchNeeded as error:
-        actions = tuple(Action(name, partial(with_loaded, state, sources, use, name)) for name in error.archs)
+        actions = tuple(Action(name, partial(with_loaded, state, start, sources, use, name)) for name in error.archs)
         state.tell(Notice("This folder has libraries for several GPUs. Which one?", "plain", actions))
     else:
         use(documents)
@@ -33,9 +39,9 @@ def replace_files(state: State, files: list[OpenFile]) -> None:
     if not unsaved:
         proceed()
         return
-    held = " and ".join(f"{file.title} has {count(file.unsaved_count, 'unsaved edit')}" for file in unsaved)
+    held = " and ".join(f"{state.title(file)} has {count(file.unsaved_count, 'unsaved edit')}" for file in unsaved)
     actions = (Action("Discard edits and open", proceed), Action("Keep editing", partial(state.go_to, "")))
-    state.tell(Notice(f"{held}. Opening {files[-1].title} would discard that work.", "warn", actions))
+    state.tell(Notice(f"{held}. Opening {files[-1].document.name} would discard that work.", "warn", actions))
 
 
 def add_baselines(state: State, documents: list[Document]) -> None:
@@ -48,11 +54,9 @@ def add_baselines(state: State, documents: list[Document]) -> None:
             )
     added = [OpenFile(document) for document in documents]
     state.arrange([*added, *state.files], state.file, added[0])
-    state.go_to("Compare")
 
 
-def reload(state: State) -> None:
-    """Read the current file again, dropping its edits."""
-    old = state.file
-    fresh = OpenFile(load(old.document.path or old.document.name), old.repeats, old.label)
+def reload(state: State, old: OpenFile, path: Path) -> None:
+    """Read a file again, dropping its edits."""
+    fresh = OpenFile(load(path), old.repeats, old.label)
     state.arrange([fresh if file is old else file for file in state.files], fresh, state.baseline)

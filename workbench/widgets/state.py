@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from workbench.core.diff import DEFAULT_THRESHOLD, Diff
-from workbench.core.document import Document
-from workbench.core.edits import Edit
+from workbench.core.document import Document, names_of, origin_of, with_origin
+from workbench.core.edits import Edit, apart
 from workbench.core.errors import WorkbenchError
 from workbench.core.progress import reporting_to
 from workbench.core.summary import Tone
@@ -22,6 +22,8 @@ Topic = Literal["files", "document", "saved", "selection", "notice", "activity"]
 
 
 class Action(NamedTuple):
+    """A button of a notice. `run` holds all that the notice named, and reads nothing from the screen again."""
+
     label: str
     run: Callable[[], object]
 
@@ -41,20 +43,10 @@ class OpenFile:
     label: str = ""
     undone: list[Document] = field(default_factory=list)
     earlier: list[Document] = field(default_factory=list)
-    saved: Document = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.saved = self.document
-
-    @property
-    def title(self) -> str:
-        return self.label or self.document.name
 
     def unsaved(self) -> tuple[tuple[Edit, ...], tuple[Edit, ...]]:
         """The edits made since the last save, and the saved ones undone since."""
-        now, saved = self.document.edits, self.saved.edits
-        shared = sum(a is b for a, b in zip(now, saved, strict=False))
-        return now[shared:], saved[shared:]
+        return apart(self.document.edits, origin_of(self.document).saved.edits)
 
     @property
     def unsaved_count(self) -> int:
@@ -76,6 +68,8 @@ class State:
         self.go_to: Callable[[str], None] = lambda _: None
         #: Set by the app: go to a tab, open one of its tables, and select the row with this id.
         self.reveal: Callable[[str, str, int], None] = lambda *_: None
+        #: Set by the app: let the user pick a file or folder, under this heading, and hand its path on.
+        self.browse: Callable[[str, Callable[[Path], None]], None] = lambda *_: None
         #: Set by the app: hand the browser a file, by name and content.
         self.download: Callable[[str, bytes], None] = lambda *_: None
         self._diff: Diff[Any] | None = None
@@ -101,6 +95,10 @@ class State:
         """The current document. It is untyped because each format's views know their own class."""
         return self.file.document
 
+    def title(self, file: OpenFile) -> str:
+        """What to call an open file, wherever it is named."""
+        return file.label or names_of(other.document for other in self.files)[self.files.index(file)]
+
     @property
     def peers(self) -> list[OpenFile]:
         """The other open files of the current one's kind."""
@@ -115,7 +113,7 @@ class State:
                 [old.document, *old.repeats],
                 [new.document, *new.repeats],
                 threshold=self.threshold,
-                labels=(old.title, new.title) if old.label or new.label else None,
+                labels=(self.title(old), self.title(new)) if old.label or new.label else None,
             )
         return self._diff
 
@@ -140,7 +138,9 @@ class State:
         file = self.file
         if edited is not file.document:
             file.undone.clear()
-            self._step(file.earlier, edited)
+            # A merge has an origin of its own, but here it is one more step of this file.
+            own = origin_of(file.document)
+            self._step(file.earlier, edited if origin_of(edited) is own else with_origin(edited, own))
 
     def undo(self) -> None:
         if self.current and self.current.earlier:
@@ -167,10 +167,13 @@ class State:
             self.notice = notice
             self.publish("notice")
 
-    def guard(self, action: Callable[..., object], *, on_screen: bool = True) -> Callable[..., None]:
+    def guard(
+        self, action: Callable[..., object], *, on_screen: bool = True, is_attempt: bool = True
+    ) -> Callable[..., None]:
         """Wrap what a click runs, so that its progress and its errors show in the widget.
 
-        Before the widget is `on_screen`, progress is left to show in the cell.
+        Before the widget is `on_screen`, progress is left to show in the cell. A new attempt by the user
+        clears the last one's error, which comes back if its cause remains.
         """
 
         def guarded(*args: object) -> None:
@@ -178,6 +181,8 @@ class State:
             try:
                 if outermost:
                     self._set_activity(("Working…", None))
+                    if is_attempt and self.notice and self.notice.tone == "bad" and not self.notice.actions:
+                        self.tell(None)
                 with reporting_to(self._report) if on_screen else nullcontext():
                     action(*args)
             except WorkbenchError as error:

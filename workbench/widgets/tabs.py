@@ -2,30 +2,31 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import ipywidgets
 
 from workbench.core.document import origin_of
 from workbench.formats.registry import format_of
+from workbench.widgets.panels.folder import Browse
 from workbench.widgets.panels.picker import Picker
 from workbench.widgets.panels.save import SavePanel
 from workbench.widgets.parts.choice import Choice
 from workbench.widgets.parts.layout import column, set_visible, styled
 from workbench.widgets.screens import screen_of
-from workbench.widgets.state import State
-from workbench.widgets.views.base import Tab, View
+from workbench.widgets.state import OpenFile, State
+from workbench.widgets.views.base import Tab, View, needs_peers
 from workbench.widgets.views.findings import FindingsView
 from workbench.widgets.views.merge import MergeView
 
 _PANELS: dict[str, Callable[[State], View]] = {
     "Open": Picker,
     "Compare with": partial(Picker, comparing=True),
+    "Browse": Browse,
     "Save": SavePanel,
 }
-_SHARED_TABS = (
-    Tab("Merge", MergeView, lambda state: bool(state.peers and format_of(state.document.kind).merge)),
-    Tab("Findings", FindingsView),
-)
+_MERGE = Tab("Merge", MergeView, needs_peers(1, "Nothing to merge", "Open another file of this kind, to bring it in."))
+_FINDINGS = Tab("Findings", FindingsView)
 # A larger file is checked when its Findings tab is opened, not after every edit.
 _EAGER_CHECK_BYTES = 2 << 20
 
@@ -40,7 +41,9 @@ class Tabs(ipywidgets.Box):
         self._state = state
         self._kind = ""
         self._showing = ""
-        self._builders = dict(_PANELS)
+        self._files: list[OpenFile] = []
+        self._tabs: dict[str, Tab] = {}
+        self._built_by: dict[str, Callable[[State], View]] = {}
         self.views: dict[str, View] = {}
         self._fresh: set[str] = set()
         self.strip = Choice("Views", state.guard(self.go_to), look="tabs")
@@ -49,15 +52,13 @@ class Tabs(ipywidgets.Box):
 
     def files_changed(self) -> None:
         state = self._state
-        tabs = [tab for tab in (*screen_of(state).tabs, *_SHARED_TABS) if tab.offered(state)]
-        start = None
-        if state.document.kind != self._kind:
-            self._kind = state.document.kind
-            for title in self.views.keys() - _PANELS.keys():
-                self.views.pop(title).close()
-            start = "Compare" if state.baseline else tabs[0].title
-        self._builders = _PANELS | {tab.title: tab.build for tab in tabs}
-        self.strip.offer([tab.title for tab in tabs], start)
+        tabs = [*screen_of(state).tabs, *([_MERGE] if format_of(state.document.kind).merge else []), _FINDINGS]
+        # Other files, rather than another arrangement of the same ones, start afresh.
+        is_new = state.document.kind != self._kind or not any(file in self._files for file in state.files)
+        for title in self.views.keys() - _PANELS.keys() if is_new else ():
+            self.views.pop(title).close()
+        self._kind, self._files, self._tabs = state.document.kind, state.files, {tab.title: tab for tab in tabs}
+        self.strip.offer(list(self._tabs), ("Compare" if state.baseline else tabs[0].title) if is_new else None)
         self._showing = self.strip.value
         self.document_changed()
 
@@ -66,18 +67,23 @@ class Tabs(ipywidgets.Box):
         self.go_to(self._showing)
         self._count_findings()
 
+    def saved(self) -> None:
+        """Names and line numbers may be others now."""
+        self._fresh.clear()
+
     def selection_changed(self) -> None:
         if self._showing in self._fresh:
             self.views[self._showing].select()
 
     def go_to(self, title: str) -> None:
         """Show a tab or a panel. Any other title returns to the last tab."""
-        if title not in self._builders:
+        if title not in self._tabs and title not in _PANELS:
             title = self.strip.value or "Open"
         if title not in _PANELS:
             self.strip.value = title
-        if title not in self.views:
-            self.views[title] = self._builders[title](self._state)
+        build = _PANELS.get(title) or self._tabs[title].lacks(self._state) or self._tabs[title].build
+        if title not in self.views or self._built_by[title] is not build:
+            self.views[title], self._built_by[title] = build(self._state), build
         self._showing, view = title, self.views[title]
         set_visible(self.strip, title not in _PANELS)
         for other in self.views.values():
@@ -88,6 +94,10 @@ class Tabs(ipywidgets.Box):
         else:
             view.refresh()
             self._fresh.add(title)
+
+    def browse(self, title: str, use: Callable[[Path], None]) -> None:
+        self.go_to("Browse")
+        self.views["Browse"].ask(title, use)
 
     def reveal(self, title: str, table: str, row_id: int) -> None:
         self.go_to(title)

@@ -1,9 +1,8 @@
 """The open files, and Open, Undo, Redo and Save."""
 
-from collections import Counter
-
 import ipywidgets
 
+from workbench.core.units import shorten_name
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.choice import Choice
 from workbench.widgets.parts.layout import button, set_visible, styled
@@ -21,8 +20,8 @@ class TopBar(ipywidgets.Box):
         self._after = Choice("File", guard(self._choose_after), look="menu")
         self._kind = styled(markup.Html(), "wb-grow wb-kind")
         self._unsaved = button("", review, tooltip="List the edits, and show them as Python", classes="wb-link")
-        self._undo = button("Undo", guard(state.undo))
-        self._redo = button("Redo", guard(state.redo))
+        self._undo = button("Undo", guard(state.undo), classes="wb-repeats")
+        self._redo = button("Redo", guard(state.redo), classes="wb-repeats")
         self._save = button("Save…", review, tooltip="Preview the change, then save (Ctrl+S)")
         open_ = button("Open…", guard(lambda: state.go_to("Open")))
         self.children = [
@@ -61,14 +60,11 @@ class TopBar(ipywidgets.Box):
         (self._save.add_class if file.unsaved_count else self._save.remove_class)("wb-primary")
 
     def _names(self) -> dict[str, str]:
-        """Files of one name are told apart by their folders. A dot marks unsaved edits."""
-        titles = Counter(file.title for file in self._state.files)
+        """A dot marks unsaved edits."""
         names = {}
         for position, file in enumerate(self._state.files):
-            path = file.document.path
-            folder = f"{path.parent.name}/" if path and titles[file.title] > 1 else ""
-            repeats = f" +{len(file.repeats)}" if file.repeats else ""
-            names[str(position)] = f"{folder}{file.title}{repeats}{' •' if file.unsaved_count else ''}"
+            marks = f"{f' +{len(file.repeats)}' if file.repeats else ''}{' •' if file.unsaved_count else ''}"
+            names[str(position)] = shorten_name(self._state.title(file), 32) + marks
         return names
 
     def _choose_after(self, key: str) -> None:

@@ -40,8 +40,12 @@ class EntryEditor(ipywidgets.Box):
         rewrite = editing(lambda config, index: config.set_problem(index, self.problem.value))
         self.problem: Field = styled(Field("Problem", rewrite), "wb-grow")
         step = editing(lambda config, index, by: config.move_entry(index, index + by))
-        self._up = button("Earlier", partial(step, -1), tooltip="Move the entry up: the first match wins")
-        self._down = button("Later", partial(step, 1), tooltip="Move the entry down: the first match wins")
+        self._up = button(
+            "Earlier", partial(step, -1), tooltip="Move the entry up: the first match wins", classes="wb-repeats"
+        )
+        self._down = button(
+            "Later", partial(step, 1), tooltip="Move the entry down: the first match wins", classes="wb-repeats"
+        )
         duplicate = state.guard(lambda: edit_and_follow(state, state.document.duplicate_entry(self._index)))
         self.children = [
             self.tensors,

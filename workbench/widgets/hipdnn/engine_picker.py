@@ -50,4 +50,4 @@ class EnginePicker(ipywidgets.Box):
 
 def _priced(selected: int, name: str, time_ms: float, ratio: float | None, problems: int) -> str:
     cost = "" if ratio is None else ", current" if ratio == 1 else f", {change(ratio)}"
-    return f"{name}: {duration(time_ms)}{cost}{f' on {problems} of {selected}' if problems < selected else ''}"
+    return f"{name}: median {duration(time_ms)}{cost}{f' on {problems} of {selected}' if problems < selected else ''}"

@@ -62,7 +62,9 @@ class EntryDetail(Detail):
             self.text.show(markup.empty_state("No entry selected", "Click a row, or use the arrow keys."))
             controls = [self._adding] if editable else []
         elif rows.height > 1:
-            total = f", {duration(float(rows['min_time_ms'].sum()))} in all" if rows["min_time_ms"].count() else ""
+            timed = rows["min_time_ms"].count()
+            which = "in all" if timed == rows.height else f"in the {timed:,} with a time"
+            total = f", {duration(float(rows['min_time_ms'].sum()))} {which}" if timed else ""
             self.text.show(markup.heading(f"{count(rows.height, 'entry')}{total}"))
             self.picker.show(rows)
             controls = [self.picker, self._delete] if editable else []

@@ -6,7 +6,7 @@ import polars as pl
 
 from workbench.core.units import duration
 from workbench.widgets.parts import markup
-from workbench.widgets.parts.layout import button, row, set_visible
+from workbench.widgets.parts.layout import button, row
 from workbench.widgets.state import State
 from workbench.widgets.views.lookup import LookupView
 
@@ -22,21 +22,13 @@ class ConfigLookup(LookupView):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._entry_id = 0
-        self._go = button("Show the entry", state.guard(self._show_entry))
-        self.result.children = [
-            self.text,
-            row(self._go, button("Ask about the selected entry", state.guard(self._use_selection))),
-        ]
+        again = button("Ask about the selected entry", state.guard(self._use_selection))
+        self.result.children = [self.text, row(*self.result.children[1:], again)]
 
     def example(self) -> str:
         entries = self.state.document.table()
         selected = entries.filter(pl.col("id").is_in(self.state.selection[:1]))
         return str(pl.concat([selected, entries.head(1)])["problem"].first() or "").replace("*", "1")
-
-    def ask(self) -> None:
-        set_visible(self._go, False)
-        super().ask()
 
     def answer(self, question: str) -> Sequence[object]:
         config = self.state.document
@@ -46,13 +38,12 @@ class ConfigLookup(LookupView):
         if index is None:
             return [verdict]
         entry = config.table().row(index, named=True)
-        self._entry_id = entry["id"]
-        set_visible(self._go, True)
+        self.link("Show the entry", "Entries", "entries", entry["id"])
         facts = {
             "matches": markup.mono(entry["problem"]),
             "engine": markup.join([markup.swatch(self.state.palette(entry["engine"])), entry["engine"]]),
             "engine id": entry["engine_id"],
-            "recorded time": duration(entry["min_time_ms"]),
+            "min time": duration(entry["min_time_ms"]),
             "knobs (not applied)": entry["knobs"],
         }
         title = markup.heading(f"Entry {index}" if result.found else f"The nearest: entry {index}")
@@ -61,7 +52,3 @@ class ConfigLookup(LookupView):
     def _use_selection(self) -> None:
         self.question.value = self.example()
         self.ask()
-
-    def _show_entry(self) -> None:
-        self.state.select([self._entry_id])
-        self.state.go_to("Entries")

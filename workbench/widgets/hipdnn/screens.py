@@ -5,10 +5,10 @@ from workbench.widgets.hipdnn.change import ChangeDetail
 from workbench.widgets.hipdnn.entry import EntryDetail
 from workbench.widgets.hipdnn.history import HistoryView
 from workbench.widgets.hipdnn.lookup import ConfigLookup
-from workbench.widgets.hipdnn.what_if import WhatIfView
+from workbench.widgets.hipdnn.what_if import WhatIfView, ask_for_timings
 from workbench.widgets.parts.table import Look
 from workbench.widgets.state import State
-from workbench.widgets.views.base import Screen, Tab
+from workbench.widgets.views.base import Screen, Tab, needs_peers
 from workbench.widgets.views.browse import BrowseView
 from workbench.widgets.views.charts import ChartsView
 from workbench.widgets.views.compare import CompareView
@@ -24,7 +24,8 @@ def _look(state: State) -> Look:
     return Look(
         headings={
             "index": "#",
-            "min_time_ms": "time",
+            "min_time_ms": "min time",
+            "workspace_size": "needs",
             "shares_key": "shared",
             "before_engine": "before",
             "after_engine": "after",
@@ -41,7 +42,11 @@ _TABS = (
     Tab("Timings", lambda state: ChartsView(state, ["problem", "engine", "min_time_ms"])),
     Tab("Look up", ConfigLookup),
     Tab("Coverage", lambda state: CoverageView(state, f"{EXAMPLE} calls=2  # stem", _LIST_ADVICE)),
-    Tab("What if", WhatIfView, lambda state: "candidates" in state.document.table_names),
-    Tab("History", HistoryView, lambda state: len(state.peers) > 1),
+    Tab("What if", WhatIfView, lambda state: None if "candidates" in state.document.table_names else ask_for_timings),
+    Tab(
+        "History",
+        HistoryView,
+        needs_peers(2, "Too few runs", "A history takes three or more. Ctrl+click picks several."),
+    ),
 )
 SCREENS = {"hipdnn": Screen(_TABS, _look)}

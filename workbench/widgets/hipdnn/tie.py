@@ -3,12 +3,13 @@
 import ipywidgets
 
 from workbench.core.document import Document
+from workbench.core.errors import WorkbenchError
 from workbench.formats.loading import load
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.choice import Choice
-from workbench.widgets.parts.field import Field
 from workbench.widgets.parts.layout import button, hidden, row, set_visible, styled
 from workbench.widgets.state import State
+from workbench.widgets.views.path_field import PathField
 
 _ADVICE = (
     "A config holds only the winner. To see every engine, name a hipDNN log, dnn-benchmarking's results "
@@ -21,27 +22,30 @@ class TieForm(ipywidgets.Box):
         super().__init__()
         styled(self, "wb-column")
         self._state = state
-        self.index = 0
+        #: None where no entry is at hand to tie a block to.
+        self.index: int | None = None
         self._timings: Document | None = None
-        read = state.guard(self._read)
-        self.path = styled(Field("Timings", read, placeholder="autotune.log"), "wb-grow")
+        self.source = PathField(state, "Timings", "Load", self._read, "autotune.log")
         self.block = styled(Choice("Block", lambda _: None, look="menu"), "wb-grow")
         tie = button("Tie to this entry", state.guard(self._tie), classes="wb-primary")
         self._blocks = hidden(row(self.block, tie, classes="wb-nowrap"))
         self.children = [
             markup.Html(markup.hint(_ADVICE)),
-            row(self.path, button("Load", read), classes="wb-nowrap"),
+            self.source,
             self._blocks,
         ]
 
     def _read(self) -> None:
-        config = self._state.document
-        timings = load(self._state.beside_the_file(self.path.value.strip()))
+        if self.source.path is None:
+            raise WorkbenchError("Name a file of timings, or browse for one.")
+        config, timings = self._state.document, load(self.source.path)
         attached = config.with_timings(timings)
         problems = timings.table("problems")
         if attached.table()["problem"].is_in(problems["problem"].implode()).any():
             self._state.edit(attached)
             return
+        if self.index is None:
+            raise WorkbenchError(f"{timings.name} names no entry's shapes. Tie its blocks to entries, under Entries.")
         self._timings = timings
         self.block.offer(
             {name: f"{name} (won by {winner})" for name, winner in problems.select("problem", "winner").rows()}

@@ -1,10 +1,13 @@
 """Choose the winners again under other rules, see what that changes, and apply it as one edit."""
 
-import polars as pl
+from dataclasses import replace
+from typing import Any
 
 from workbench.core.errors import EditError
+from workbench.core.sheet import GROUPED
 from workbench.core.units import change, count, duration
-from workbench.formats.hipdnn.document import Config, times_of
+from workbench.formats.hipdnn.document import times_of
+from workbench.widgets.hipdnn.tie import TieForm
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.choice import Choice
 from workbench.widgets.parts.field import Field
@@ -12,7 +15,7 @@ from workbench.widgets.parts.layout import button, column, split
 from workbench.widgets.parts.table import DataTable
 from workbench.widgets.screens import look_of
 from workbench.widgets.state import Notice, State
-from workbench.widgets.views.base import View
+from workbench.widgets.views.base import Invitation, View
 
 _RANKINGS = {"": "as tuned", "median": "the median of all samples", "min": "the minimum of all samples"}
 
@@ -38,38 +41,46 @@ class WhatIfView(View):
     def select(self) -> None:
         self.table.select(self.state.selection)
 
-    def _repicked(self) -> Config:
+    def _rules(self) -> dict[str, Any]:
         text = self.cap.value.strip()
+        if "," in text and GROUPED.fullmatch(text):
+            raise EditError(f"In the cap {text}, the comma may mark decimals or thousands. Write it without one.")
         try:
-            cap = int(float(text.replace(",", ".")) * 2**20) if text else None
+            cap = int(float(text.lower().removesuffix("mib").replace(",", ".")) * 2**20) if text else None
         except (ValueError, OverflowError):
             raise EditError(f"The workspace cap is a number of MiB, not {text!r}.") from None
-        config: Config = self.state.document
-        banned = filter(None, [self.banned.value])
-        return config.repick(rank_by=self.rank_by.value or None, max_workspace_bytes=cap, banned=banned)
+        banned = [self.banned.value] if self.banned.value else []
+        return {"rank_by": self.rank_by.value or None, "max_workspace_bytes": cap, "banned": banned}
 
-    def _preview(self) -> None:
-        config, repicked = self.state.document, self._repicked()
-        times = times_of(config)
-        switches = times.switches(config.table(), repicked.table()) if times else pl.DataFrame({"id": []})
-        self.table.look = look_of(self.state)
+    def _preview(self) -> int:
+        """List what the rules would do, and count the changes."""
+        config, times = self.state.document, times_of(self.state.document)
+        assert times is not None
+        listed = times.repicked(config.table(), **self._rules())
+        switches = listed.drop_nulls("new_engine")
+        stuck = listed.height - switches.height
+        self.table.look = replace(look_of(self.state), missing={"new_engine": "none fits"})
+        columns = ["problem", "engine", *(["workspace_size"] if self.cap.value.strip() else []), "new_engine", "ratio"]
         empty = "Nothing would change. Choose a rule on the right."
-        self.table.show(
-            switches, ["problem", "engine", "new_engine", "ratio"], selection=self.state.selection, empty=empty
-        )
-        if repicked is config:
-            self._outcome.show(markup.hint("No entry would change under these rules."))
-            return
+        self.table.show(listed, columns, selection=self.state.selection, empty=empty)
         old, new = (float(switches.drop_nulls("ratio")[name].sum()) for name in ("before_ms", "after_ms"))
-        cost = f"Their time goes from {duration(old)} to {duration(new)} ({change(new / old)})." if old else ""
+        cost = f"Their median time goes from {duration(old)} to {duration(new)} ({change(new / old)})." if old else ""
+        warning = f"No timed engine keeps these rules for {count(stuck, 'entry')}. Those are listed first, and stay."
         self._outcome.show(
-            markup.heading(f"{count(switches.height, 'entry')} would change"),
-            markup.tag("div", "", cost),
-            markup.hint(f"{repicked.edits[-1].description}."),
+            markup.heading(f"{count(switches.height, 'entry')} would change") if listed.height else "",
+            markup.tag("div", "", cost) if listed.height else markup.hint("No entry would change under these rules."),
+            markup.callout("warn", warning) if stuck else "",
         )
+        return switches.height
 
     def _apply(self) -> None:
-        config, repicked = self.state.document, self._repicked()
-        self.state.edit(repicked)
-        done = "No entry changes under these rules" if repicked is config else repicked.edits[-1].description
-        self.state.tell(Notice(f"{done}.", "good"))
+        if not self._preview():
+            self.state.tell(Notice("No entry changes under these rules."))
+            return
+        self.state.edit(self.state.document.repick(**self._rules()))
+        self.state.tell(Notice(f"{self.state.document.edits[-1].description}.", "good"))
+
+
+def ask_for_timings(state: State) -> View:
+    advice = "Picking again takes the times of every engine."
+    return Invitation(state, "Only the winners are timed", advice, TieForm(state))

@@ -36,7 +36,10 @@ def hidden(widget: ipywidgets.DOMWidget) -> ipywidgets.DOMWidget:
 
 
 def button(label: str, action: Callable[[], None], *, tooltip: str = "", classes: str = "") -> ipywidgets.Button:
-    """`action` should come from `State.guard`. The class `wb-primary` marks the main button of a view."""
+    """`action` should come from `State.guard`. The class `wb-primary` marks the main button of a view.
+
+    A double click runs it once, unless it has the class `wb-repeats`.
+    """
     widget = ipywidgets.Button(description=label, tooltip=tooltip or label)
     widget.on_click(lambda _: action())
     return styled(widget, f"wb-button {classes}")

@@ -28,9 +28,11 @@ def _word(word: str, schema: pl.Schema, columns: Sequence[str]) -> pl.Expr:
     if word.startswith("-") and len(word) > 1:
         return ~_word(word[1:], schema, columns)
     numeric = word.isdecimal()
-    searched = [n for n in columns if schema[n] == pl.String or (numeric and schema[n].is_integer())]
+    present = (name for name in dict.fromkeys(columns) if name in schema)
+    searched = [n for n in present if schema[n] == pl.String or (numeric and schema[n].is_integer())]
     found = (pl.nth(schema.names().index(name)).cast(pl.String) for name in searched)
-    pattern = f"(?i){pl.escape_regex(word)}"
+    # A key that is pasted from a file has commas where the table has spaces.
+    pattern = "(?i)" + "[, ]".join(map(pl.escape_regex, word.split(",")))
     return pl.any_horizontal(pl.lit(value=False), *(c.str.contains(pattern).fill_null(False) for c in found))
 
 

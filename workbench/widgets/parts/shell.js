@@ -24,6 +24,9 @@ function adopt(app, model, signal) {
   };
   app.addEventListener("keydown", onKey, { signal });
 
+  const once = (event) => event.detail > 1 && event.target.closest(".wb-button:not(.wb-repeats)") && event.stopPropagation();
+  app.addEventListener("click", once, { signal, capture: true });
+
   // A focused control that is removed, hidden or disabled drops the focus; keep it inside the widget.
   let focused = null;
   app.addEventListener("focusin", ({ target }) => (focused = target), { signal });
@@ -38,7 +41,7 @@ function adopt(app, model, signal) {
 
 function initialize({ model }) {
   model.on("msg:custom", (message, [data]) => {
-    const href = URL.createObjectURL(new Blob(data ? [data] : []));
+    const href = URL.createObjectURL(new Blob(data ? [data] : [], { type: "application/octet-stream" }));
     Object.assign(document.createElement("a"), { href, download: message.name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   });
@@ -58,6 +61,10 @@ function render({ model, el }) {
     else bar.value = fraction;
   };
   model.on("change:activity", draw);
+  // The page of `workbench app` asks before it is left, since its kernel ends with it.
+  const mark = () => el.toggleAttribute("data-wb-unsaved", model.get("unsaved"));
+  model.on("change:unsaved", mark);
+  mark();
   draw();
 
   // The view is rendered before it is attached to its parent.

@@ -19,6 +19,7 @@ class Shell(Part):
     _css = "\n".join(path.read_text(encoding="utf-8") for path in _STYLE_SHEETS)
     #: Empty when idle; otherwise [text, fraction done or None].
     activity: traitlets.List[object] = traitlets.List().tag(sync=True)
+    unsaved = traitlets.Bool().tag(sync=True)
 
     def __init__(self, shortcuts: Mapping[str, Callable[[], None]] | None = None) -> None:
         super().__init__()

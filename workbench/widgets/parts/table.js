@@ -3,6 +3,7 @@
 
 const HEAD = 26;
 const LONG_TEXT = 165;
+const KEPT_END = 14;
 const MARGIN_ROWS = 20;
 // Browsers cap an element's height, so a longer table scrolls faster than it moves.
 const MAX_HEIGHT = 8_000_000;
@@ -23,12 +24,16 @@ function trackOf(width, _, widths) {
   return givesWay ? `minmax(130px, ${Math.min(width, 560)}fr)` : `minmax(${width}px, ${width / 8}fr)`;
 }
 
-function fillCell(element, cell) {
+function fillCell(element, cell, isName = false) {
   const { text, tone, colour, title } = typeof cell === "string" ? { text: cell } : cell;
   element.title = title ?? text;
   if (colour) make("span", "wb-swatch", element).style.background = colour;
   if (tone) make("span", `wb-pill wb-${tone}`, element).textContent = text;
-  else element.append(text);
+  else if (isName && text.length > 2 * KEPT_END) {
+    element.classList.add("wb-name");
+    make("span", "", element).textContent = text.slice(0, -KEPT_END);
+    make("span", "", element).textContent = text.slice(-KEPT_END);
+  } else element.append(text);
 }
 
 class Table {
@@ -98,6 +103,7 @@ class Table {
   draw() {
     const { columns, rows, total, selectedCount, reveal } = this.view;
     if (!columns) return;
+    if (document.activeElement !== this.filter) this.filter.value = this.view.query;
     const shown = rows === total ? "" : `${rows.toLocaleString("en")} of `;
     const selected = selectedCount > 1 ? `, ${selectedCount.toLocaleString("en")} selected` : "";
     this.count.textContent = `${shown}${total.toLocaleString("en")} ${total === 1 ? "row" : "rows"}${selected}`;
@@ -200,9 +206,10 @@ class Table {
     if (element.signature === signature) return;
     element.signature = signature;
     element.replaceChildren();
-    content.forEach((cell, position) =>
-      fillCell(make("div", columns[position].numeric ? "wb-number" : "", element, { role: "gridcell" }), cell),
-    );
+    content.forEach((cell, position) => {
+      const { numeric, isName } = columns[position];
+      fillCell(make("div", numeric ? "wb-number" : "", element, { role: "gridcell" }), cell, isName);
+    });
     if (subtitle.length) {
       const line = make("div", "wb-subtitle", element, { role: "gridcell" });
       for (const cell of subtitle) fillCell(make("span", "", line), cell);

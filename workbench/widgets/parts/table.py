@@ -13,6 +13,8 @@ from workbench.widgets.parts.base import Part, script_beside
 from workbench.widgets.parts.query import matches
 
 _WINDOW_ROWS = 80
+# These differ at their ends, so a cell that is too narrow gives up their middle.
+_NAMES = ("name", "file", "shard", "token", "problem", "problem_type", "kernel_name")
 TONES: dict[str, dict[str, Tone]] = {
     "change": {"changed": "warn", "added": "good", "removed": "bad"},
     "verdict": {"slower": "bad", "faster": "good", "inconclusive": "plain"},
@@ -93,7 +95,21 @@ class DataTable(Part):
 
     @property
     def selected_rows(self) -> pl.DataFrame:
-        return self._frame.filter(pl.col("id").is_in(self._selected.implode()))
+        """Never one that the filter hides: an edit must not reach what the user cannot see."""
+        return self._frame.filter(pl.col("id").is_in(self._shown_selection.implode()))
+
+    @property
+    def selection(self) -> list[int]:
+        """The ids of `selected_rows`, in the order in which they were picked."""
+        return self._shown_selection.to_list()
+
+    def clear_filter(self) -> None:
+        self._query = ""
+        self._restart()
+
+    @property
+    def _shown_selection(self) -> pl.Series:
+        return self._selected.filter(self._selected.is_in(self._ids.implode()))
 
     @property
     def _columns(self) -> list[str]:
@@ -105,6 +121,10 @@ class DataTable(Part):
         if selected.equals(self._selected):
             return False
         self._selected = selected
+        if self._query and len(self._shown_selection) < self._frame["id"].is_in(selected.implode()).sum():
+            # Rows that were selected elsewhere are shown, whatever was filtered for before.
+            self._query = ""
+            self._arrange()
         if len(rows := self._ids.is_in(selected.implode()).arg_true()):
             self._anchor = self._revealed = rows[0]
             self._reveals += 1
@@ -115,7 +135,9 @@ class DataTable(Part):
     def _arrange(self) -> None:
         rows = self._frame.lazy().with_row_index("_position")
         if self._query.strip():
-            rows = rows.filter(matches(self._query, rows.collect_schema(), [*self._columns, *self._subtitle]))
+            rows = rows.filter(
+                matches(self._query, rows.collect_schema(), [*self._columns, *self._subtitle, "problem"])
+            )
         if self._sort in self._frame.columns:
             key = pl.nth(1 + self._frame.columns.index(self._sort))
             rows = rows.sort(key, descending=self._descending, nulls_last=True, maintain_order=True)
@@ -133,7 +155,7 @@ class DataTable(Part):
             "cells": [[self._cell(name, value) for value in visible[name].to_list()] for name in self._columns],
             "subtitles": self._subtitles(visible),
             "selected": visible["id"].is_in(self._selected.implode()).to_list(),
-            "selectedCount": self._frame["id"].is_in(self._selected.implode()).sum(),
+            "selectedCount": len(self._shown_selection),
             "start": self._start,
             "rows": len(self._ids),
             "total": self._frame.height,
@@ -175,6 +197,7 @@ class DataTable(Part):
             "heading": self.look.headings.get(name) or units.heading(name),
             "longest": max(texts, key=len, default=""),
             "decorated": name in self.look.swatches or bool(self._tones(name)),
+            "isName": name in _NAMES,
             "numeric": sample.dtype.is_numeric(),
         }
 
@@ -189,8 +212,11 @@ class DataTable(Part):
         self._publish()
 
     def _on_filter(self, query: str) -> None:
-        self._query = query
+        self._query, shown = query, len(self._shown_selection)
         self._restart()
+        if len(self._shown_selection) != shown:
+            self._selected = self._shown_selection
+            self._report(self.selection)
 
     def _on_sort(self, name: str) -> None:
         """Ascending, then descending, then the file's order."""

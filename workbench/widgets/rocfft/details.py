@@ -12,8 +12,9 @@ from workbench.core.errors import LimitExceeded
 from workbench.core.units import count
 from workbench.formats.rocfft.check import wrong_ebtype
 from workbench.formats.rocfft.document import SolutionMap, graph_of
+from workbench.formats.rocfft.graph import MAX_SHOWN_STEPS
 from workbench.formats.rocfft.model import Ref
-from workbench.formats.rocfft.plan import MAX_SHOWN_STEPS, Step, plan_of
+from workbench.formats.rocfft.plan import Step, plan_of
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.choice import Choice
 from workbench.widgets.parts.layout import button, row, set_visible

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from workbench.formats.rocfft.model import Key
+from workbench.formats.rocfft.tables import root_id
 from workbench.widgets.parts import markup
 from workbench.widgets.rocfft import tree
 from workbench.widgets.views.lookup import LookupView
@@ -11,7 +13,7 @@ from workbench.widgets.views.lookup import LookupView
 
 class PlanLookup(LookupView):
     help = (
-        "A token, or words such as: 64x100 single op complex fwd batch=10. The fastest-varying length comes first. "
+        "A token, a rocfft-bench command, or words such as 64x100 op r2c batch=10, fastest-varying length first. "
         "Begin with a GPU, such as gfx90a, to ask for that one."
     )
 
@@ -23,6 +25,8 @@ class PlanLookup(LookupView):
 
     def answer(self, question: str) -> Sequence[object]:
         match = self.state.document.resolve(question)
+        if match.found:
+            self.link("Edit this root", "Plans", "roots", root_id(Key(match.arch, match.token)))
         attempts = [
             (
                 a.arch,

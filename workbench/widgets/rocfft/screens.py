@@ -6,7 +6,7 @@ from workbench.widgets.parts.table import Look
 from workbench.widgets.rocfft.copying import CopyView
 from workbench.widgets.rocfft.details import ChangeDetail, KernelDetail, NodeDetail, RootDetail
 from workbench.widgets.rocfft.lookup import PlanLookup
-from workbench.widgets.views.base import Screen, Tab
+from workbench.widgets.views.base import Screen, Tab, needs_peers
 from workbench.widgets.views.browse import BrowseView
 from workbench.widgets.views.charts import ChartsView
 from workbench.widgets.views.compare import CompareView
@@ -36,7 +36,7 @@ SCREENS = {
                 lambda state: ChartsView(state, ["problem", "launches"], lambda s: overview_charts(s.document)),
             ),
             Tab("Look up", PlanLookup),
-            Tab("Copy roots", CopyView, lambda state: bool(state.peers)),
+            Tab("Copy roots", CopyView, needs_peers(1, "No other map", "Open the map that has the roots to copy.")),
         ),
         look=lambda _: _LOOK,
     )

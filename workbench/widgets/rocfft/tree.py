@@ -8,8 +8,9 @@ from markupsafe import Markup
 from workbench.core.errors import LimitExceeded
 from workbench.formats.rocfft.compare import Pair
 from workbench.formats.rocfft.document import SolutionMap, graph_of
+from workbench.formats.rocfft.graph import MAX_SHOWN_STEPS
 from workbench.formats.rocfft.model import Ref
-from workbench.formats.rocfft.plan import MAX_SHOWN_STEPS, Step, notable_settings, plan_of, remark, setting_text
+from workbench.formats.rocfft.plan import Step, notable_settings, plan_of, remark, setting_text
 from workbench.formats.rocfft.tokens import parse_token
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.markup import tag

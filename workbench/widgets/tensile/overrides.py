@@ -1,5 +1,7 @@
 """An override file's editor, its look-up, and its check against a library."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from workbench.core.units import count, duration
@@ -12,6 +14,7 @@ from workbench.widgets.state import State
 from workbench.widgets.tensile.solution import kernel_name
 from workbench.widgets.views.base import Detail, View
 from workbench.widgets.views.lookup import LookupView
+from workbench.widgets.views.path_field import PathField
 
 
 class EntryDetail(Detail):
@@ -19,8 +22,10 @@ class EntryDetail(Detail):
         super().__init__(state)
         self._ids: list[int] = []
         apply = state.guard(self._apply)
-        self.solution = styled(Field("Solution", apply, placeholder="an index"), "wb-grow")
+        self.solution = styled(Field("Solution", apply, placeholder="an index, or a winner"), "wb-grow")
+        self.kernel = Field("Its kernel's name", apply, placeholder="hipBLASLt checks it against the index")
         self._editor = column(
+            self.kernel,
             row(self.solution, button("Use it", apply, classes="wb-primary"), classes="wb-nowrap"),
             markup.Html(markup.hint("The time was measured on the present solution, so a change drops it.")),
             button("Remove", state.guard(self._remove)),
@@ -30,11 +35,18 @@ class EntryDetail(Detail):
     def show(self, rows: pl.DataFrame) -> None:
         self._ids = rows["id"].to_list()
         set_visible(self._editor, self._ids)
-        if rows.height != 1:
+        set_visible(self.kernel, rows["kernel_name"].count())
+        self.kernel.value = ""
+        self.solution.value = rows["winner"][0].removeprefix("Gemm_") if rows["winner"].n_unique() == 1 else ""
+        if rows.height > 1:
+            self.text.show(
+                markup.heading(f"{count(rows.height, 'row')}, with {count(rows['winner'].n_unique(), 'solution')}")
+            )
+            return
+        if rows.is_empty():
             super().show(rows)
             return
         entry = rows.row(0, named=True)
-        self.solution.value = entry["winner"]
         speed = entry["gflops"] and f"{entry['gflops']:,.0f} GFLOP/s"
         facts = {"library": entry["backend"], "time": duration(entry["time_ms"]) or "not recorded", "speed": speed}
         self.text.show(
@@ -47,7 +59,7 @@ class EntryDetail(Detail):
     def _apply(self) -> None:
         overrides = self.state.document
         for row_id in self._ids:
-            overrides = overrides.set_solution(row_id, self.solution.value)
+            overrides = overrides.set_solution(row_id, self.solution.value, kernel_name=self.kernel.value or None)
         self.state.edit(overrides)
 
     def _remove(self) -> None:
@@ -61,12 +73,13 @@ class ValidatorDetail(Detail):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         apply = state.guard(lambda: state.edit(state.document.set_validator(self.name.value, self.value.value)))
+        remove = state.guard(lambda: state.edit(state.document.remove_validator(self.name.value.strip())))
         self.name, self.value = Field("Name", apply), Field("Value", apply)
         self.text.show(
             markup.heading("The build that this file is for"),
             markup.hint("The library ignores the file unless these match. A new value does not renew the indices."),
         )
-        self.children = [self.text, self.name, self.value, button("Set", apply)]
+        self.children = [self.text, self.name, self.value, row(button("Set", apply), button("Remove", remove))]
 
     def show(self, rows: pl.DataFrame) -> None:
         usual = "Git Version" if self.state.document.dialect == "hipblaslt" else "PT_VERSION"
@@ -83,34 +96,38 @@ class OverridesLookup(LookupView):
         problems = [*entries.filter(pl.col("id").is_in(self.state.selection))["problem"], *entries["problem"].head(1)]
         return problems[0] if problems else ""
 
+    def answer(self, question: str) -> Sequence[object]:
+        answer = self.state.document.resolve(question)
+        if answer.row_ids:
+            self.link("Show the row", "Entries", "entries", answer.row_ids[0])
+        return [markup.callout("good" if answer.found else "warn", answer.reason)]
+
 
 class VerifyView(View):
     """Each row's fate in a built library. The result follows edits."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        run = state.guard(self.refresh)
-        self.folder = styled(Field("Library", run, placeholder="/opt/rocm/lib/hipblaslt/library"), "wb-grow")
+        self.library = PathField(state, "Library", "Check indices", self.refresh, "/opt/rocm/lib/hipblaslt/library")
         self.table = DataTable("Rows against the library", state.guard(state.select))
-        self._text, self._tally = markup.Html(), ""
+        self._text, self._tally, self._read = markup.Html(), "", ""
         advice = "Give the folder of a built library above, to see which indices it would honour."
         self._empty = markup.Html(markup.empty_state("No library chosen", advice))
         self._content = split(column(self.table), column(self._text, classes="wb-card"))
-        bar = row(self.folder, button("Check indices", run, classes="wb-primary"), classes="wb-nowrap")
-        self.children = [bar, self._empty, self._content]
+        self.children = [self.library, self._empty, self._content]
 
     def refresh(self) -> None:
         set_visible(self._empty, True)
         set_visible(self._content, False)
-        if folder := self.folder.value.strip():
+        if folder := self.library.path:
             sizes = self.state.document.table().select("id", "m", "n", "k")
             verdicts = self.state.document.verify(folder).join(sizes, on="id", maintain_order="left")
             self._tally = f"{verdicts.filter(status='ok').height:,} of {count(verdicts.height, 'row')} honoured."
+            self._read = f"Checked against {verdicts['library'][0]}." if verdicts.height else ""
             self.table.look = look_of(self.state)
             self.table.show(
                 verdicts, ["status", "m", "n", "k", "winner", "effective_index"], selection=self.state.selection
             )
-            self.state.tell(None)
             set_visible(self._empty, False)
             set_visible(self._content, True)
             self.select()
@@ -119,7 +136,7 @@ class VerifyView(View):
         self.table.select(self.state.selection)
         rows = self.table.selected_rows
         if rows.height != 1:
-            self._text.show(markup.empty_state(self._tally, "Select a row to see why."))
+            self._text.show(markup.empty_state(self._tally, "Select a row to see why."), markup.hint(self._read))
             return
         verdict = rows.row(0, named=True)
         facts = {"without this file": verdict["default_index"], "with it": verdict["effective_index"]}
@@ -127,5 +144,5 @@ class VerifyView(View):
             markup.heading(verdict["problem"]),
             markup.callout("good" if verdict["status"] == "ok" else "warn", verdict["reason"]),
             markup.facts((f"index {label}", index) for label, index in facts.items()),
-            markup.hint(self._tally),
+            markup.hint(self._tally, " ", self._read),
         )

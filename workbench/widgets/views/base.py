@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import ipywidgets
 import polars as pl
 
 from workbench.core import units
 from workbench.widgets.parts import markup
-from workbench.widgets.parts.layout import styled
+from workbench.widgets.parts.layout import button, row, styled
 from workbench.widgets.parts.table import Look
 from workbench.widgets.state import State
 
@@ -30,6 +31,22 @@ class View(ipywidgets.Box):
     def reveal(self, table: str, row_id: int) -> None:
         """Bring one row of a table into view, selected."""
         self.state.select([row_id])
+
+
+class Invitation(View):
+    """Says what a tab needs, above the control that gets it: by default, a button to open another file."""
+
+    def __init__(self, state: State, title: str, advice: str, control: ipywidgets.Widget | None = None) -> None:
+        super().__init__(state)
+        choose = state.guard(lambda: state.go_to("Compare with"))
+        below = control or row(button("Choose a file…", choose, classes="wb-primary"), classes="wb-centred")
+        self.children = [markup.Html(markup.empty_state(title, advice)), styled(below, "wb-invited")]
+
+
+def needs_peers(amount: int, title: str, advice: str) -> Callable[[State], Callable[[State], View] | None]:
+    """For `Tab.lacks`."""
+    invitation = partial(Invitation, title=title, advice=advice)
+    return lambda state: invitation if len(state.peers) < amount else None
 
 
 class Detail(ipywidgets.Box):
@@ -60,11 +77,11 @@ def row_facts(rows: pl.DataFrame, *skipped: str) -> object:
 
 @dataclass(frozen=True)
 class Tab:
-    """`offered` says whether the tab exists for what is open."""
+    """While `lacks` gives a view, that stands in the tab's place and says how to get what is missing."""
 
     title: str
     build: Callable[[State], View]
-    offered: Callable[[State], bool] = lambda _: True
+    lacks: Callable[[State], Callable[[State], View] | None] = lambda _: None
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,12 @@ import polars as pl
 
 from workbench.core import units
 from workbench.plots.catalog import charts
-from workbench.widgets.parts import markup
 from workbench.widgets.parts.choice import Choice
-from workbench.widgets.parts.layout import button, column, row, set_visible, split
+from workbench.widgets.parts.layout import column, row, set_visible, split
 from workbench.widgets.parts.table import DataTable
 from workbench.widgets.screens import look_of
 from workbench.widgets.state import State
-from workbench.widgets.views.base import Detail, View
+from workbench.widgets.views.base import Detail, Invitation, View
 from workbench.widgets.views.charts import ChartPane
 from workbench.widgets.views.runs import RunsCard
 
@@ -35,7 +34,7 @@ class CompareView(View):
         guard = state.guard
         self._details_first = details_first
         self.rows = Choice("Rows", guard(lambda _: self._show_table()))
-        self.side = Choice("Beside the table", guard(lambda _: self._show_side()))
+        self.side = Choice("Beside the table", guard(self._choose_side))
         self.table = DataTable("Changes", guard(self._picked))
         self.threshold = ipywidgets.IntSlider(
             round(state.threshold * 100), min=1, max=50, description="Threshold %", continuous_update=False
@@ -47,11 +46,7 @@ class CompareView(View):
         self._right = column()
         self._content = split(column(row(self.rows, self.threshold), self.table), self._right)
         advice = "Choose an earlier run of this kind to see what changed, and whether it is real."
-        choose = button("Choose a file…", guard(lambda: state.go_to("Compare with")), classes="wb-primary")
-        self._invitation = column(
-            markup.Html(markup.empty_state("Nothing to compare with", advice)),
-            row(choose, classes="wb-centred"),
-        )
+        self._invitation = Invitation(state, "Nothing to compare with", advice)
 
     def refresh(self) -> None:
         diff = self.state.diff
@@ -65,6 +60,7 @@ class CompareView(View):
         self.side.offer([*(sides[::-1] if self._details_first else sides), "Runs"])
         set_visible(self.threshold, "verdict" in diff.table().columns)
         self._show_table()
+        self._start_on_the_worst()
 
     def select(self) -> None:
         if self.state.diff is None or not self._on_main_table:
@@ -107,6 +103,16 @@ class CompareView(View):
             pane = self._plain_detail
             pane.show(self.table.selected_rows)
         self._right.children = [self.side, pane]
+
+    def _choose_side(self, _side: str) -> None:
+        self._show_side()
+        self._start_on_the_worst()
+
+    def _start_on_the_worst(self) -> None:
+        chosen = self.state.diff.table()["id"].is_in(self.state.selection).any()
+        if self.side.value == "Details" and self.rows.value == _NOTABLE and not chosen:
+            self.state.select(self.state.diff.changes()["id"].head(1))
+            self.select()
 
     def _picked(self, ids: list[int]) -> None:
         if self._on_main_table:

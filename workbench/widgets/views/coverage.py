@@ -18,7 +18,7 @@ class CoverageView(View):
 
     def __init__(self, state: State, example: str, advice: str) -> None:
         super().__init__(state)
-        run = state.guard(self._check)
+        run = state.guard(self.refresh)
         self._coverage: Tabular | None = None
         self.problems = Field("Problems", run, placeholder=example, lines=6)
         self.which = Choice("Table", state.guard(lambda _: self._show()))
@@ -41,10 +41,6 @@ class CoverageView(View):
             path = self.state.beside_the_file(text)
             self._coverage = self.state.document.coverage(path if os.path.lexists(path) else text)
             self._show()
-
-    def _check(self) -> None:
-        self.state.tell(None)
-        self.refresh()
 
     def _show(self) -> None:
         coverage = self._coverage

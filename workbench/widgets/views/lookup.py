@@ -7,7 +7,7 @@ import ipywidgets
 from workbench.core.errors import WorkbenchError
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.field import Field
-from workbench.widgets.parts.layout import button, column, row, styled
+from workbench.widgets.parts.layout import button, column, row, set_visible, styled
 from workbench.widgets.state import State
 from workbench.widgets.views.base import View
 
@@ -26,7 +26,9 @@ class LookupView(View):
         ask = state.guard(self.ask)
         self.question = styled(Field("Problem", ask), "wb-grow")
         self.text = markup.Html()
-        self.result: ipywidgets.Box = column(self.text, classes="wb-card wb-grow")
+        self._target: tuple[str, str, int] | None = None
+        self._link = button("", state.guard(lambda: self._target and state.reveal(*self._target)))
+        self.result: ipywidgets.Box = column(self.text, self._link, classes="wb-card wb-grow")
         self.bar = row(self.question, button("Look up", ask, classes="wb-primary"), classes="wb-nowrap")
         self.children = [self.bar, markup.Html(markup.hint(self.help)), self.result]
 
@@ -39,12 +41,18 @@ class LookupView(View):
         answer = self.state.document.resolve(question)
         return [markup.callout("good" if answer.found else "warn", answer.reason)]
 
+    def link(self, label: str, tab: str, table: str, row_id: int) -> None:
+        """For `answer` to offer the way to the row behind it."""
+        self._target, self._link.description, self._link.tooltip = (tab, table, row_id), label, label
+        set_visible(self._link, True)
+
     def refresh(self) -> None:
         if not self.question.value:
             self.question.value = self.example()
         self.ask()
 
     def ask(self) -> None:
+        set_visible(self._link, False)
         if not (question := self.question.value.strip()):
             self.text.show(markup.empty_state("Nothing asked yet", "Type a problem above and press Enter."))
             return

@@ -24,7 +24,8 @@ class MergeView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         guard = state.guard
-        self._choices: dict[str, Side] = {}
+        #: By problem and both sides as they were shown, so that a choice outlives all but a change of its conflict.
+        self._choices: dict[tuple[str, str, str], Side] = {}
         self._merge: Merge[Any] | None = None
         self.policy = Choice("Policy", guard(lambda _: self._compute()))
         self.table = DataTable("Conflicts", guard(lambda _: self._show_selected()))
@@ -39,16 +40,18 @@ class MergeView(View):
     def refresh(self) -> None:
         policies = format_of(self.state.document.kind).merge_policies
         self.policy.offer({name: _POLICIES.get(name, name) for name in policies})
-        self._choices = {}
         self._compute()
 
     def _compute(self) -> None:
         state = self.state
         theirs = [file.document for file in state.peers]
+        merging = partial(merge, state.document, *theirs, policy=self.policy.value, threshold=state.threshold)
         try:
-            self._merge = result = merge(
-                state.document, *theirs, policy=self.policy.value, choices=self._choices, threshold=state.threshold
-            )
+            result = merging()
+            standing = {(c.problem, c.ours, c.theirs) for c in result.conflicts}
+            if choices := {key[0]: side for key, side in self._choices.items() if key in standing}:
+                result = merging(choices=choices)
+            self._merge = result
         except WorkbenchError as error:
             self.children = [self._refusal]
             self._refusal.show(markup.empty_state("These files cannot be merged", str(error)))
@@ -62,10 +65,10 @@ class MergeView(View):
             selection=result.table()["id"].filter(result.table()["chosen"].is_null()).head(1),
             empty="No conflicts: the files agree wherever they overlap.",
         )
-        summary, changes = result.summary(), draft_of(result) is not state.document
+        summary, changes = result.summary(), draft_of(result).edits != state.document.edits
         self._status.show(
             markup.heading(summary.sentence),
-            markup.facts([("ours", state.file.title), ("theirs", ", ".join(f.title for f in state.peers))]),
+            markup.facts([("ours", state.title(state.file)), ("theirs", ", ".join(map(state.title, state.peers)))]),
             *(markup.callout("warn", note) for note in summary.warnings[:5]),
             markup.hint("" if changes or result.unsettled else "This merge would change nothing."),
         )
@@ -87,7 +90,7 @@ class MergeView(View):
         )
 
     def _settle(self, side: Side) -> None:
-        self._choices.update(dict.fromkeys(self.table.selected_rows["problem"], side))
+        self._choices.update(dict.fromkeys(self.table.selected_rows.select("problem", "ours", "theirs").rows(), side))
         self._compute()
 
     def _finish(self) -> None:
