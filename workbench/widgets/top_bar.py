@@ -64,7 +64,7 @@ class TopBar(ipywidgets.Box):
         names = {}
         for position, file in enumerate(self._state.files):
             marks = f"{f' +{len(file.repeats)}' if file.repeats else ''}{' •' if file.unsaved_count else ''}"
-            names[str(position)] = shorten_name(self._state.title(file), 32) + marks
+            names[str(position)] = shorten_name(self._state.title(file), 28) + marks
         return names
 
     def _choose_after(self, key: str) -> None:

@@ -65,7 +65,7 @@ class WhatIfView(View):
         self.table.show(listed, columns, selection=self.state.selection, empty=empty)
         old, new = (float(switches.drop_nulls("ratio")[name].sum()) for name in ("before_ms", "after_ms"))
         cost = f"Their median time goes from {duration(old)} to {duration(new)} ({change(new / old)})." if old else ""
-        warning = f"No timed engine keeps these rules for {count(stuck, 'entry')}. Those are listed first, and stay."
+        warning = f"No timed engine keeps these rules for {count(stuck, 'entry')}, listed first. Such an entry stays."
         self._outcome.show(
             markup.heading(f"{count(switches.height, 'entry')} would change") if listed.height else "",
             markup.tag("div", "", cost) if listed.height else markup.hint("No entry would change under these rules."),

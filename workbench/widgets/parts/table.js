@@ -31,8 +31,9 @@ function fillCell(element, cell, isName = false) {
   if (tone) make("span", `wb-pill wb-${tone}`, element).textContent = text;
   else if (isName && text.length > 2 * KEPT_END) {
     element.classList.add("wb-name");
-    make("span", "", element).textContent = text.slice(0, -KEPT_END);
-    make("span", "", element).textContent = text.slice(-KEPT_END);
+    const end = text.includes(" ") ? text.lastIndexOf(" ") : -KEPT_END;
+    make("span", "", element).textContent = text.slice(0, end);
+    make("span", "", element).textContent = text.slice(end);
   } else element.append(text);
 }
 

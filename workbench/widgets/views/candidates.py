@@ -25,9 +25,9 @@ class CandidatesPane(ipywidgets.Box):
 
     def show(self, ranked: pl.DataFrame, charts: Sequence[Chart]) -> None:
         ran, failed = ranked.drop_nulls("time_ms"), ranked.drop_nulls("error")
-        lead = ""
+        lead = "The figures are medians." if (ranked["statistic"] == "median").all() else ""
         if ran.height > 1:
-            lead = f"The runner-up, {ran['engine_name'][1]}, is at {change(ran['slowdown'][1])}."
+            lead += f" The runner-up, {ran['engine_name'][1]}, is at {change(ran['slowdown'][1])}."
         self.charts.show(charts, pl.DataFrame(schema={"id": pl.Int64}), lead)
         reasons = failed.select("engine_name", "error").head(_MAX_FAILURES).rows()
         self._text.show(
