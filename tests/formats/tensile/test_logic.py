@@ -300,7 +300,7 @@ def test_a_table_by_distance_has_no_batch_in_its_key():
 def test_solutions_that_look_alike_are_told_apart():
     settings = [{}, {"WorkGroupMapping": 4}, {"WorkGroupMapping": 4, "Novel": 1}, {}]
     logic = load(logic_text(ROWS, [logic_solution(n, KERNELS[0], **extra) for n, extra in enumerate(settings)]))
-    assert [label.removeprefix("16x16, depth 64, split 1, ") for label in solution_labels(logic)] == [
+    assert [label.removeprefix("16x16, depth 64, ") for label in solution_labels(logic)] == [
         "WorkGroupMapping 1",
         "WorkGroupMapping 4, no Novel",
         "WorkGroupMapping 4, Novel 1",

@@ -113,4 +113,7 @@ def test_what_a_question_leaves_unsaid_is_the_files():
     assert logic.resolve("8x8x8 bias").reason.endswith("as m=8 n=8 batch=1 k=8 TN Half out=Float bias arch=gfx90a.")
     assert logic.resolve("hipblaslt-bench --transA C --d_type f32_r arch=gfx90a:xnack-").found
     assert not logic.resolve("hipblaslt-bench --transA T").found
+    wide = load(logic_text(ROWS, ComputeDataType=4, HighPrecisionAccumulate=True))
+    assert [wide.resolve(f"8x8x8 compute_type={name}").found for name in ("f32", "f16")] == [True, False]
+    assert load(TEXT).resolve("hipblaslt-bench --transA T").found
     assert size_for(logic, "9x9x9 TN fp16") == (9, 9, 1, 9)

@@ -18,6 +18,7 @@ _TESTS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
 }
 _PARAMETERS = {"AssertFree0ElementMultiple": 0, "AssertFree1ElementMultiple": 1, "AssertSummationElementMultiple": 3}
 _PREDICATES = {"Free0SizeMultiple": 0, "Free1SizeMultiple": 1, "BoundSizeMultiple": 3}
+SIZE_PREDICATES = {*_TESTS, *_PREDICATES}
 
 
 class Assert(NamedTuple):
@@ -40,13 +41,11 @@ def parameter_asserts(parameters: Parameters) -> frozenset[Assert]:
     return _binding(found)
 
 
-def predicate_asserts(terms: Iterable[Mapping[str, Any]]) -> frozenset[Assert]:
+def predicate_asserts(terms: Iterable[tuple[str, int, object]]) -> frozenset[Assert]:
+    """`terms` are the type, index and value of predicates among `SIZE_PREDICATES`."""
     return _binding(
-        ("SizeMultiple", _PREDICATES[term["type"]], term.get("value"))
-        if term["type"] in _PREDICATES
-        else (term["type"], term.get("index", 0), term.get("value"))
-        for term in terms
-        if term["type"] in _PREDICATES or term["type"] in _TESTS
+        ("SizeMultiple", _PREDICATES[kind], value) if kind in _PREDICATES else (kind, index, value)
+        for kind, index, value in terms
     )
 
 

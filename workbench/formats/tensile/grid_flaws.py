@@ -8,7 +8,7 @@ from workbench.core.findings import Finding
 from workbench.formats.tensile.gemm import DIMENSIONS, size_text
 
 # Small GEMMs have good reasons for small tiles and for sparse tuning, so only those from here on count.
-_LARGE_EDGE = 512
+LARGE_EDGE = 512
 _LARGE_K = 256
 _TINY_AREA = 64 * 32
 _TINY_FACTOR = 8
@@ -17,7 +17,7 @@ _GAP_FACTOR = 16
 
 def grid_flaws(sizes: pl.DataFrame) -> Iterator[Finding]:
     """`sizes` are the rows in force of one grid."""
-    large = sizes.filter(pl.min_horizontal("m", "n") >= _LARGE_EDGE // 2).select(
+    large = sizes.filter(pl.min_horizontal("m", "n") >= LARGE_EDGE).select(
         "id", *DIMENSIONS, "tile", area=pl.col("tile_m").cast(pl.Float64) * pl.col("tile_n")
     )
     for row in _tiny_tiles(large).iter_rows(named=True):
@@ -37,8 +37,8 @@ def grid_flaws(sizes: pl.DataFrame) -> Iterator[Finding]:
 
 def _tiny_tiles(sizes: pl.DataFrame) -> pl.DataFrame:
     """A neighbour is the next size up or down in one of M, N and K."""
-    tiny = (pl.col("area") <= _TINY_AREA) & (pl.col("k") >= _LARGE_K) & (pl.min_horizontal("m", "n") >= _LARGE_EDGE)
-    if sizes.filter(tiny).is_empty():
+    tiny = (pl.col("area") <= _TINY_AREA) & (pl.col("k") >= _LARGE_K)
+    if sizes.filter(tiny, _TINY_FACTOR * pl.col("area") <= pl.col("area").max()).is_empty():
         return sizes.clear()
     neighbours = pl.concat_list(
         pl.col("area").shift(step).over(set(DIMENSIONS) - {axis}, order_by=axis) for axis in "mnk" for step in (1, -1)
@@ -49,10 +49,11 @@ def _tiny_tiles(sizes: pl.DataFrame) -> pl.DataFrame:
 
 def _k_gaps(sizes: pl.DataFrame) -> pl.DataFrame:
     """Rows tuned for a short K that serve far longer ones, with a smaller tile than the next K has."""
-    following = pl.col("k", "tile", "area").shift(-1).over("m", "n", "batch").name.prefix("next_")
-    placed = sizes.filter(pl.min_horizontal("m", "n") >= _LARGE_EDGE).sort("k").with_columns(following)
+    following = pl.col(*DIMENSIONS, "tile", "area").shift(-1).name.prefix("next_")
+    placed = sizes.sort("m", "n", "batch", "k").with_columns(following)
     wide = pl.col("next_k") >= pl.max_horizontal(pl.col("k").cast(pl.Float64) * _GAP_FACTOR, 4 * _LARGE_K)
-    return placed.filter(wide, pl.col("next_area") > pl.col("area")).sort("id")
+    same_cell = (pl.col(name).eq_missing(pl.col(f"next_{name}")) for name in ("m", "n", "batch"))
+    return placed.filter(*same_cell, wide, pl.col("next_area") > pl.col("area")).sort("id")
 
 
 def _where(row: dict[str, int]) -> str:

@@ -44,7 +44,8 @@ def differences(before: Parameters, after: Parameters) -> list[Difference]:
     """The parameters whose values differ, the tile first. `0` equals `false`, and `1` equals `1.0`."""
     if before == after:
         return []
-    names = [name for name in {**before, **after} if before.get(name, ABSENT) != after.get(name, ABSENT)]
+    names = [name for name, value in before.items() if after.get(name, ABSENT) != value]
+    names += after.keys() - before.keys()
     found = (Difference(name, _text(before, name), _text(after, name)) for name in names)
     # NaN is unequal to itself, but is spelled alike.
     return sorted((difference for difference in found if difference.before != difference.after), key=_rank)

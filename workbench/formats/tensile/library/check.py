@@ -12,12 +12,11 @@ from workbench.core.findings import Finding, abridged
 from workbench.core.tabular import row_id
 from workbench.core.units import count
 from workbench.formats.tensile.gemm import DIMENSIONS
-from workbench.formats.tensile.grid_flaws import grid_flaws
+from workbench.formats.tensile.grid_flaws import LARGE_EDGE, grid_flaws
 from workbench.formats.tensile.library.encoding import REINSTALL
 from workbench.formats.tensile.library.shard import Leaf, Shard
 from workbench.formats.tensile.library.store import Store
-from workbench.formats.tensile.library.tables import sizes_of
-from workbench.formats.tensile.sizes import rows_in_force
+from workbench.formats.tensile.sizes import key_columns
 
 _KEPT_PER_CODE = 100
 
@@ -34,7 +33,7 @@ def check(store: Store) -> Iterator[Finding]:
 
 
 def _inspect(store: Store, shard: Shard) -> tuple[str, set[int], list[Finding]]:
-    found = [*_dangling(shard), *_mapping(store, shard), *_grid_flaws(store, shard)]
+    found = [*_dangling(shard), *_mapping(store, shard), *_grid_flaws(shard)]
     found += [finding for leaf in shard.leaves for finding in _repeats(shard, leaf)]
     if twice := [index for index, times in Counter(head.index for head in shard.heads).items() if times > 1]:
         message = f"Several solutions have the index {twice[0]}."
@@ -42,18 +41,30 @@ def _inspect(store: Store, shard: Shard) -> tuple[str, set[int], list[Finding]]:
     return shard.name, set(shard.positions), found
 
 
-def _grid_flaws(store: Store, shard: Shard) -> Iterator[Finding]:
+def _grid_flaws(shard: Shard) -> Iterator[Finding]:
     """One finding of each kind for a shard, since its user can only pass them on."""
-    if not any(leaf.node.rule == "GridBased" and len(leaf.rows) > 1 for leaf in shard.leaves):
-        return
-    grids = sizes_of(store, shard).filter(table="GridBased").partition_by("problem_type")
-    found = [flaw for rows in grids for flaw in grid_flaws(rows_in_force(rows, DIMENSIONS, pl.col("table"), "speed"))]
+    found = [flaw for leaf in shard.leaves if leaf.node.rule == "GridBased" for flaw in _flaws_of(shard, leaf)]
     for code, times in Counter(flaw.code for flaw in found).items():
         first = next(flaw for flaw in found if flaw.code == code)
         more = f" The shard has {times - 1:,} more like it." if times > 1 else ""
         message = f"At {first.where}: {first.message[0].lower()}{first.message[1:]}{more}"
         remedy = "Tune it in the logic file, and rebuild. Until then, an override helps the sizes that you use."
         yield replace(first, message=message, where=shard.name, remedy=remedy, row_id=row_id(shard.name))
+
+
+def _flaws_of(shard: Shard, leaf: Leaf) -> Iterator[Finding]:
+    """Most grids give all large sizes one tile, so a frame is built only for the others."""
+    if leaf.dimensions not in (DIMENSIONS, ("m", "n", "k")):
+        return
+    tiles = {head.index: head.size_mapping.macro_tile[:2] for head in shard.heads if head.size_mapping.macro_tile}
+    rows = (row for row in leaf.rows if row.key[0] >= LARGE_EDGE and row.key[1] >= LARGE_EDGE)
+    large = {row.key: tiles[row.index] for row in rows if row.index in tiles}
+    if len(set(large.values())) > 1:
+        tile_m, tile_n = (pl.Series(edges, dtype=pl.Int64) for edges in zip(*large.values(), strict=True))
+        sizes = key_columns(list(large), leaf.dimensions, ranges=False).with_columns(tile_m=tile_m, tile_n=tile_n)
+        yield from grid_flaws(
+            sizes.with_columns(id=pl.int_range(pl.len()), tile=pl.format("{}x{}", "tile_m", "tile_n"))
+        )
 
 
 def _missing(store: Store) -> Iterator[Finding]:

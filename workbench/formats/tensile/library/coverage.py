@@ -9,7 +9,7 @@ import polars as pl
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.progress import track
-from workbench.core.sheet import Sheet, header_key
+from workbench.core.sheet import Sheet, header_key, header_separator
 from workbench.core.source import Source
 from workbench.core.summary import Summary, counted
 from workbench.core.tabular import Tabular
@@ -90,7 +90,7 @@ def _is_path(text: str) -> bool:
 
 
 def _in_text(file: str, text: str, unknown_columns: list[str]) -> Iterator[tuple[str, str | Mapping[str, Any]]]:
-    sheet = Sheet.parse(file, text)
+    sheet = Sheet.parse(file, text, header_separator(text, _HEADER))
     if header := next((row for row in sheet.rows if sheet.is_header(row, _HEADER)), None):
         unknown_columns += [cell for cell in header.cells if cell and not is_keyword(header_key(cell))]
         for row, cells in sheet.records(list(filter(is_keyword, map(header_key, header.cells)))):

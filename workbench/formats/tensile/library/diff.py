@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from workbench.core.diff import DiffOptions
+from workbench.core.errors import ReadError
 from workbench.core.parallel import collector_paused
 from workbench.core.progress import track
 from workbench.core.summary import Summary
@@ -117,7 +119,11 @@ class LibraryDiff(SizeDiff[Library]):
 
     def _asserts(self, before: int, after: int) -> tuple[frozenset[Assert], frozenset[Assert]]:
         old, new = self._builds[0].predicates.get(before), self._builds[1].predicates.get(after)
-        return (asserts_in(old), asserts_in(new)) if old and new and old != new else (frozenset(), frozenset())
+        if old and new and old != new:
+            # Look up is what reports a malformed predicate.
+            with suppress(ReadError):
+                return asserts_in(old), asserts_in(new)
+        return frozenset(), frozenset()
 
     def _lost_scope(self) -> str:
         old, new = _gpus(self.before), _gpus(self.after)

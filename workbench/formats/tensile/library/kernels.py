@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 from msgspec import Raw, Struct
 
 from workbench.core.limits import enforce_shape
-from workbench.formats.tensile.asserts import Assert, predicate_asserts
+from workbench.formats.tensile.asserts import SIZE_PREDICATES, Assert, predicate_asserts
 from workbench.formats.tensile.library.encoding import decode
 from workbench.formats.tensile.library.model import Solution
-from workbench.formats.tensile.library.problem_type import terms
 from workbench.formats.tensile.library.shard import Shard
 from workbench.formats.tensile.parameters import Difference, differences
 
@@ -29,6 +28,12 @@ _SPELLED_OUT = {
 class _Launch(Struct, rename="camel"):
     size_mapping: Raw = Raw(b"\x80")
     problem_predicate: Raw = Raw(b"\x80")
+
+
+class _Term(Struct, gc=False):
+    type: str = ""
+    index: int = 0
+    value: Raw = Raw(b"\x90")
 
 
 class Kernel(NamedTuple):
@@ -74,9 +79,11 @@ def kernels_of(shard: Shard) -> tuple[dict[int, Kernel], dict[int, bytes]]:
 
 @lru_cache(maxsize=4096)
 def asserts_in(predicate: bytes) -> frozenset[Assert]:
-    stored = decode(predicate, object, "a solution")
-    enforce_shape(stored, "a solution")
-    return predicate_asserts(terms([stored]))
+    """What a solution's packed predicate demands of a size."""
+    whole = decode(predicate, _Term, "a solution")
+    listed = decode(whole.value, list[_Term], "a solution") if whole.type == "And" else [whole]
+    on_sizes = (term for term in listed if term.type in SIZE_PREDICATES)
+    return predicate_asserts((term.type, term.index, decode(term.value, object, "a solution")) for term in on_sizes)
 
 
 def kernel_differences(before: Kernel, after: Kernel) -> list[Difference]:

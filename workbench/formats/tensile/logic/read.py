@@ -97,16 +97,18 @@ def _named(value: Any, place: str, file: str) -> dict[str, Any]:
 
 
 def _row(position: int, stored: Any, length: int) -> Row | Malformed:
-    key = stored[0] if type(stored) is list and stored else None
-    if type(key) is not list or len(key) < length or not all(type(n) is int and abs(n) <= LARGEST for n in key):
-        return Malformed(position, (), _excerpt(stored))
     try:
-        _, (solution, perf) = stored
-        if type(solution) is int and abs(solution) <= LARGEST and type(stored[1]) is list:
+        key, (solution, perf) = stored
+        if type(solution) is int and abs(solution) <= LARGEST and _is_key(key, length):
             return Row(position, tuple(key), solution, float(perf or 0))
     except (TypeError, ValueError, OverflowError):
         pass
-    return Malformed(position, tuple(key), _excerpt(stored))
+    key = stored[0] if type(stored) is list and stored else ()
+    return Malformed(position, tuple(key) if _is_key(key, length) else (), _excerpt(stored))
+
+
+def _is_key(key: Any, length: int) -> bool:
+    return type(key) is list and len(key) >= length and all(type(n) is int and abs(n) <= LARGEST for n in key)
 
 
 def _excerpt(value: object) -> str:

@@ -53,6 +53,8 @@ def _required(header: Header) -> dict[str, Any]:
     keys = header.deciding
     own: dict[str, Any] = dict(zip(("trans_a", "trans_b"), header.transposes, strict=True))
     own |= {keyword: keys[name] for keyword, name in _TYPES.items()}
+    if not header.problem_type.keys() & {"ComputeDataType", "HighPrecisionAccumulate"}:
+        del own["compute_type"]
     own |= {"compute_input": keys["DataType"], "xf32": keys["F32XdlMathOp"] == "XFloat32"}
     own |= {keyword: name in keys for keyword, name in _REQUIRED.items()}
     own |= {"sparse": keys.get("Sparse", 0), "arch": header.arch}

@@ -66,7 +66,7 @@ class SolutionColumns:
         """Each solution at a glance, and then by the parameters that tell it from those that look the same."""
         glances = self.glance.select("tile", "depth_u", "split").rows()
         labels = [
-            f"{tile or '?'}, depth {depth or '?'}, split {'?' if split is None else split}"
+            f"{tile or '?'}, depth {depth or '?'}" + ("" if split in (1, None) else f", split {split}")
             for tile, depth, split in glances
         ]
         others = [name for name in self.values if name not in self.constants and name[:1] != "_"]
