@@ -52,6 +52,45 @@ def test_a_gemm_is_found_on_the_grid_and_its_size_repointed_in_one_line(lab):
     ]
 
 
+def test_a_librarys_grid_follows_a_look_up_and_a_change(lab):
+    lab.show(FOLDER / "library_retuned", FOLDER / "library").tab("Look up")
+    lab.field("Problem").fill("rocblas-bench -f gemm --transposeB T -m 500 -n 500 -k 4000")
+    lab.click("Look up")
+    lab.sees("Understood as m=500 n=500 batch=1 k=4000 NT Float.")
+    lab.tab("Grid")
+    expect(lab.field("Shard").locator("option:checked")).to_have_text("NT Float")
+    expect(lab.field("At").locator("option:checked")).to_have_text("K = 4096, batch 1")
+
+    lab.tab("Look up")
+    lab.click("Show solution 132")
+    lab.sees("Solution 132, used by")
+
+    lab.tab("Compare")
+    lab.rows("Changes").filter(has_text="size removed").click()
+    lab.sees("This was removed")
+    lab.tab("Grid")
+    expect(lab.field("Shard").locator("option:checked")).to_have_text("TN Half activation bias")
+
+
+def test_two_logic_files_mark_their_changes_and_refuse_another_problem_type(lab):
+    lab.show(FOLDER / "logic_before.yaml", FOLDER / "logic_after.yaml").sees("TN Half on gfx90a")
+    lab.tab("Grid")
+    expect(lab.field("At").locator("option:checked")).to_have_text("K = 1024, batch 1 (2 changes)")
+    expect(lab.points()).to_have_count(64 + 2)
+
+    lab.tab("Look up")
+    lab.field("Problem").fill("8192x8192x1024")
+    lab.click("Look up")
+    lab.click("Show solution 0")
+    lab.sees("Solution 0, used by 2 sizes")
+
+    lab.segment("Sizes")
+    lab.click("Add a size…")
+    lab.field("New size").fill("m=64 n=64 k=64 NN bf16")
+    lab.click("Add size")
+    lab.sees("This file is for TN Half on gfx90a, not for NN BFloat16.")
+
+
 def test_an_override_file_is_repaired_and_loses_its_stale_row(lab):
     rows = [(1024, 512, 1024, "Gemm_Hipblaslt_7400", 0.03), (64, 64, 64, "<img src=x onerror=alert(1)>", 0.01)]
     path = lab.folder / "results.csv"

@@ -72,21 +72,37 @@ def test_text_from_a_file_is_inert():
     assert "<b>" not in figure.data[0].hovertext[0]
 
 
+def drawn(subject):
+    """How many marks each chart has, by name. A placeholder has none."""
+    figures = {chart.name: chart.draw(chart.variants[-1]) for chart in charts(subject, theme.Palette())}
+    return {name: sum(len(trace.x) for trace in figure.data) for name, figure in figures.items()}
+
+
 @pytest.mark.parametrize(
-    ("before", "after"),
+    ("before", "after", "names"),
     [
-        (FOLDER / "library", FOLDER / "library_retuned"),
-        (FOLDER / "logic_before.yaml", FOLDER / "logic_after.yaml"),
-        (FOLDER / "tunableop_before.csv", FOLDER / "tunableop_after.csv"),
-        (load(logic_text(None, rule="FreeSize")), load(logic_text([((8, 8, 1, 8), 9), ((8, 9, 1, 8), 0)], [{}]))),
-        (load("Git Version: 1\n"), FOLDER / "tuning.txt"),
+        ("library", "library_retuned", {"Shards", "Grid", "Changes"}),
+        ("logic_before.yaml", "logic_after.yaml", {"Grid", "Grid after"}),
+        ("tunableop_before.csv", "tunableop_after.csv", {"Time", "Speed", "Winners"}),
     ],
-    ids=["library", "logic", "overrides", "odd logic", "empty overrides"],
 )
-def test_every_chart_draws(before, after):
-    for subject in (wb.load(before), wb.load(after), wb.diff(before, after)):
-        offered = charts(subject, theme.Palette())
-        assert offered
-        for chart in offered:
-            figure = chart.draw(chart.variants[-1])
-            assert figure.data or figure.layout.annotations
+def test_every_chart_draws_its_data(before, after, names):
+    marks = drawn(wb.load(FOLDER / after)) | drawn(wb.diff(FOLDER / before, FOLDER / after))
+    assert names <= marks.keys()
+    assert [name for name, amount in marks.items() if not amount] == []
+
+
+def test_a_file_with_nothing_to_draw_says_so():
+    pool, odd = load(logic_text(None, rule="FreeSize")), load(logic_text([((8, 8, 1, 8), 9), ((8, 9, 1, 8), 0)], [{}]))
+    assert wb.plot(pool).layout.annotations[0].text == "There are no sizes to draw."
+    assert wb.plot(load("Git Version: 1\n")).layout.annotations[0].text == "No row has a time."
+    assert (drawn(odd), drawn(wb.diff(pool, odd))) == ({"Grid": 2}, {"Grid after": 4})
+
+
+def test_a_diffs_grid_marks_what_changed():
+    def marks(before, after):
+        figure = wb.plot(wb.diff(FOLDER / before, FOLDER / after), "Grid after", "K = 4096, batch 1")
+        return {trace.name: list(zip(trace.x, trace.y, strict=True)) for trace in figure.data[1:]}
+
+    assert marks("logic_before.yaml", "logic_after.yaml") == {"changed": [(7, 7)], "added": [(3, 6)]}
+    assert marks("logic_after.yaml", "logic_before.yaml")["removed"] == [(3, 6)]

@@ -52,15 +52,15 @@ def diff_charts(diff: Diff[Any], palette: Palette) -> list[Chart]:
         counts = diff.changes().group_by("problem_type").len()
         caption = "The sizes that were changed, added or removed, by problem type."
         return [Chart("Changes", caption, lambda _: plot_bars(counts, name="problem_type", value="len", title="sizes"))]
-    return [grid_chart(diff.after.table(), "Grid after")]
+    return [grid_chart(diff.after.table(), "Grid after", diff.changes())]
 
 
-def grid_chart(sizes: pl.DataFrame, name: str = "Grid") -> Chart:
+def grid_chart(sizes: pl.DataFrame, name: str = "Grid", changes: pl.DataFrame | None = None) -> Chart:
     """Of one table's rows, with a variant for each K and batch."""
-    offered = slices(sizes)
+    offered = slices(sizes, changes)
 
     def draw(label: str) -> go.Figure:
-        return plot_grid(sizes, k=offered[label].k, batch=offered[label].batch)
+        return plot_grid(sizes, k=offered[label].k, batch=offered[label].batch, changes=changes)
 
     return Chart(name, GRID_CAPTION, draw, tuple(offered), "At")
 

@@ -17,6 +17,7 @@ _LABELLED_CELLS = 8
 _ORDER = ("area", "tile_m")
 # From warm to cool, with no shade that is lost on a white or a dark page.
 _SCALE = ((0, "#d55e00"), (0.25, "#e6b422"), (0.5, "#3fae87"), (0.75, "#2f86c8"), (1, "#8266cc"))
+_CHANGE_MARKS = {"changed": "circle-open", "added": "diamond-open", "removed": "square-open"}
 EVERYTHING = "every K and batch"
 
 
@@ -50,13 +51,21 @@ def size_tables(sizes: pl.DataFrame) -> dict[str, pl.DataFrame]:
     return {rows["table"][0] + (f": {rows['problem_type'][0]}" if mixed else ""): rows for rows in parts}
 
 
-def slices(sizes: pl.DataFrame) -> dict[str, Slice]:
-    """By label. The first is the best to start with: the fullest, or all at once where each has only a few sizes."""
+def slices(sizes: pl.DataFrame, changes: pl.DataFrame | None = None) -> dict[str, Slice]:
+    """By label. The first is the best to start with: the most changed or the fullest, or all where each is sparse."""
     counts = sizes.group_by("k", "batch").len().sort("batch", "k")
     each = [Slice(k, batch) for k, batch, _ in counts.iter_rows()]
     fullest = counts["len"].arg_max() or 0
     first = [each[fullest]] if each and (len(each) == 1 or counts["len"][fullest] >= 12) else []
+    if first and changes is not None and (changed := changes_by_slice(changes)):
+        first = [max(each, key=lambda item: changed.get(str(item), 0))]
     return {str(item): item for item in (*first, Slice(), *each)}
+
+
+def changes_by_slice(changes: pl.DataFrame) -> dict[str, int]:
+    """How many of a diff's changes each slice has, by label, the most first."""
+    counts = changes.drop_nulls("k").group_by("k", "batch").len().sort("len", "k", "batch", descending=True)
+    return {str(Slice(k, batch)): amount for k, batch, amount in counts.iter_rows()}
 
 
 def grid_cells(sizes: pl.DataFrame) -> pl.DataFrame:
@@ -79,9 +88,14 @@ def grid_gaps(cells: pl.DataFrame) -> pl.DataFrame:
 
 
 def plot_grid(
-    sizes: pl.DataFrame, *, k: int | None = None, batch: int | None = None, asked: Question | None = None
+    sizes: pl.DataFrame,
+    *,
+    k: int | None = None,
+    batch: int | None = None,
+    asked: Question | None = None,
+    changes: pl.DataFrame | None = None,
 ) -> go.Figure:
-    """`sizes` is one table's rows. A tile keeps its colour at every K. `asked` is marked on the grid."""
+    """`sizes` is one table's rows. A tile keeps its colour at every K. `asked` and a diff's `changes` are marked."""
     shown = Slice(k, batch).of(sizes).drop_nulls(["m", "n"])
     if shown.is_empty():
         return theme.empty("There are no sizes to draw.")
@@ -90,6 +104,7 @@ def plot_grid(
     axes = [_Axis(shown[name].unique().sort().to_numpy()) for name in ("m", "n")]
     labelled = asked is None and max(axis.cells for axis in axes) <= _LABELLED_CELLS
     traces = [_tiles(cells, tiles, _marker_pixels(axes), labelled=labelled), *_gaps(grid_gaps(cells))]
+    traces += [] if changes is None else _changes(Slice(k, batch).of(changes), axes)
     traces += _question(asked, shown, axes) if asked else []
     merged = "Where sizes share a cell, it shows the smallest tile." if cells.height < shown.height else ""
     return theme.figure(
@@ -178,6 +193,21 @@ def _gaps(gaps: pl.DataFrame) -> list[go.Scatter]:
     marker = {"symbol": "x-thin", "size": 7, "line": {"width": 1.5, "color": theme.BAD}}
     x, y = gaps["x"].to_list(), gaps["y"].to_list()
     return [go.Scatter(x=x, y=y, mode="markers", name="gap", marker=marker, hoverinfo="name")] if x else []
+
+
+def _changes(changes: pl.DataFrame, axes: Sequence[_Axis]) -> list[go.Scatter]:
+    traces = []
+    for change, symbol in _CHANGE_MARKS.items():
+        sizes = changes.filter(change=change).select("m", "n").drop_nulls().unique().rows()
+        if places := sorted({(round(axes[0].place(m), 1), round(axes[1].place(n), 1)) for m, n in sizes}):
+            x, y = zip(*places, strict=True)
+            size = _marker_pixels(axes) * (1 if change == "removed" else 1.45) + 2
+            colour = theme.BAD if change == "removed" else theme.COLOURS[3]
+            marker = {"symbol": symbol, "size": size, "color": colour, "line": {"width": 2}}
+            traces.append(
+                go.Scatter(x=x, y=y, mode="markers", name=change, marker=marker, cliponaxis=False, hoverinfo="skip")
+            )
+    return traces
 
 
 def _question(asked: Question, shown: pl.DataFrame, axes: Sequence[_Axis]) -> list[go.Scatter]:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 import ipywidgets
 import polars as pl
 
+from workbench.core.units import count
 from workbench.formats.tensile.gemm import DIMENSIONS
 from workbench.plots.tensile.charts import GRID_CAPTION
-from workbench.plots.tensile.grid import Question, Slice, plot_grid, slices
+from workbench.plots.tensile.grid import Question, Slice, changes_by_slice, plot_grid, slices
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.choice import Choice
 from workbench.widgets.parts.layout import row, styled
@@ -39,6 +40,7 @@ class GridPane(ipywidgets.Box):
         self._slices: dict[str, Slice] = {}
         self._selection: Sequence[int] = ()
         self._asked: Question | None = None
+        self._changes: pl.DataFrame | None = None
         self.at = Choice("At", state.guard(lambda _: self._draw()), look="menu")
         self.plot = Plot("Grid", on_select and state.guard(on_select))
         self.children = [row(*controls, self.at), self.plot, markup.Html(markup.hint(caption))]
@@ -50,10 +52,14 @@ class GridPane(ipywidgets.Box):
         asked: Question | None = None,
         *,
         keep_place: bool = False,
+        changes: pl.DataFrame | None = None,
     ) -> None:
         """`sizes` are the rows of one table. `keep_place` stays at the same K and batch, if they still have it."""
-        self._sizes, self._slices, self._selection, self._asked = sizes, slices(sizes), selection, asked
-        self.at.offer(list(self._slices), None if keep_place else "")
+        self._sizes, self._slices, self._selection, self._asked = sizes, slices(sizes, changes), selection, asked
+        self._changes = changes
+        changed = {} if changes is None else changes_by_slice(changes)
+        labels = {at: f"{at} ({count(changed[at], 'change')})" if at in changed else at for at in self._slices}
+        self.at.offer(labels, None if keep_place else "")
         self._turn_to_selection()
         self._draw()
 
@@ -67,11 +73,15 @@ class GridPane(ipywidgets.Box):
     def _turn_to_selection(self) -> bool:
         wanted = [self._asked.row_id] if self._asked and self._asked.row_id is not None else self._selection
         rows = self._sizes.filter(pl.col("id").is_in(wanted))
+        if rows.is_empty() and self._changes is not None:
+            rows = self._changes.filter(pl.col("id").is_in(wanted))
         if rows.is_empty() or not self._slices[self.at.value].of(rows).is_empty():
             return False
-        self.at.value = str(Slice(rows["k"][0], rows["batch"][0]))
+        place = str(Slice(rows["k"][0], rows["batch"][0]))
+        self.at.value = place if place in self._slices else str(Slice())
         return True
 
     def _draw(self) -> None:
         k, batch = self._slices[self.at.value]
-        self.plot.show(plot_grid(self._sizes, k=k, batch=batch, asked=self._asked), self._sizes, self._selection)
+        figure = plot_grid(self._sizes, k=k, batch=batch, asked=self._asked, changes=self._changes)
+        self.plot.show(figure, self._sizes, self._selection)

@@ -1,13 +1,14 @@
 """A library's grid, and the questions that it answers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
 from workbench.formats.tensile.gemm import make_gemm, parse_keywords
 from workbench.formats.tensile.library.document import store_of
 from workbench.formats.tensile.library.select import Selection
-from workbench.formats.tensile.library.tables import example_options
+from workbench.formats.tensile.library.tables import example_options, solution_id
 from workbench.plots.tensile.grid import Question, size_tables
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.choice import Choice
@@ -24,11 +25,11 @@ _CANDIDATES = 5
 
 
 class LibraryGrid(View):
-    """One table of the selected shard. The table and the plot share a selection of their own."""
+    """One table of the selected shard, turned to the size that was selected or looked up, if one was."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._showing: str | None = None
+        self._showing: tuple[int, ...] = ()
         self._tables: dict[str, pl.DataFrame] = {}
         self.shard = Choice("Shard", state.guard(lambda value: state.select([int(value)])), look="menu")
         self.which = Choice("Table", state.guard(lambda _: self._show_table()), look="menu")
@@ -39,7 +40,7 @@ class LibraryGrid(View):
 
     def refresh(self) -> None:
         library = self.state.document
-        self._showing = name = chosen_shard(self.state)
+        self._showing, name = self.state.selection, chosen_shard(self.state)
         self.children = [self._content if name else self._empty]
         if name is None:
             return
@@ -52,11 +53,12 @@ class LibraryGrid(View):
         sizes = library.sizes(shard=name)
         self._show_sizes(visible=True)
         self._tables = size_tables(sizes) or {"none": sizes}
-        self.which.offer(list(self._tables), "")
+        holding = (label for label, rows in self._tables.items() if rows["id"].is_in(self._showing).any())
+        self.which.offer(list(self._tables), next(holding, ""))
         self._show_table()
 
     def select(self) -> None:
-        if chosen_shard(self.state) != self._showing:
+        if self.state.selection != self._showing:
             self.refresh()
 
     def _show_sizes(self, *, visible: bool) -> None:
@@ -65,8 +67,8 @@ class LibraryGrid(View):
 
     def _show_table(self) -> None:
         sizes = self._tables[self.which.value]
-        show_beside_grid(self.table, sizes, ())
-        self.pane.show(sizes)
+        show_beside_grid(self.table, sizes, self._showing)
+        self.pane.show(sizes, self._showing)
 
     def _picked(self, ids: list[int]) -> None:
         self.table.select(ids)
@@ -83,6 +85,10 @@ class LibraryLookup(GridLookup):
     def answer(self, question: str) -> Sequence[object]:
         library = self.state.document
         answer = library.resolve(question)
+        if answer.index is not None:
+            row_id = solution_id(store_of(library), answer.index)
+            self.link(f"Show solution {answer.index}", "Solutions", "solutions", row_id)
+        self._follow(answer)
         if not isinstance(answer, Selection):
             solution = library.solution(answer.index)
             tone = markup.callout("good" if answer.found else "warn", answer.reason)
@@ -96,6 +102,16 @@ class LibraryLookup(GridLookup):
             del keywords["top"]
             self._draw_table(answer, make_gemm(keywords).size[:2])
         return [*parts, *map(markup.hint, answer.notes)]
+
+    def _follow(self, answer: Any) -> None:
+        """Select the row that answered, or else its shard, so that the other tabs turn to it."""
+        library = self.state.document
+        if not isinstance(answer, Selection):
+            self.state.select(library.table().filter(shard=library.solution(answer.index).shard)["id"])
+        elif answer.found and (row_id := answer.candidates[0].row_id) is not None:
+            self.state.select([row_id])
+        elif answer.shard:
+            self.state.select(library.table().filter(shard=answer.shard)["id"])
 
     def _candidates(self, answer: Selection) -> list[object]:
         rows = [

@@ -1,13 +1,15 @@
 """A logic file's editor, grid and look-up."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import ipywidgets
 import polars as pl
 
-from workbench.core.errors import EditError
+from workbench.core.errors import EditError, WorkbenchError
 from workbench.core.units import count
-from workbench.formats.tensile.gemm import make_gemm, parse_keywords, parse_size, size_text
+from workbench.formats.tensile.gemm import make_gemm, parse_keywords, size_text
+from workbench.formats.tensile.logic.document import size_for, solution_labels
 from workbench.formats.tensile.logic.model import POOLS
 from workbench.formats.tensile.sizes import sizes_in
 from workbench.plots.tensile.grid import Question
@@ -30,8 +32,7 @@ def _solution_menu(label: str) -> Choice:
 
 
 def _solution_options(state: State) -> dict[str, str]:
-    solutions = state.document.table("solutions").select("index", "tile", "depth_u", "split")
-    return {str(n): f"{n}: {tile}, depth {depth}, split {split}" for n, tile, depth, split in solutions.iter_rows()}
+    return {str(number): f"{number}: {label}" for number, label in enumerate(solution_labels(state.document))}
 
 
 class Repoint(ipywidgets.Box):
@@ -76,7 +77,8 @@ class SizeDetail(Detail):
             self.new_size,
             row(self.new_solution, button("Add size", guard(self._add)), classes="wb-nowrap"),
             markup.Html(
-                markup.heading("Tidy up"), markup.hint("Drop repeated rows and the solutions that no size uses.")
+                markup.heading("Tidy up"),
+                markup.hint("Drop repeated and malformed rows, and the solutions that no size uses."),
             ),
             self._prune,
         )
@@ -119,9 +121,9 @@ class SizeDetail(Detail):
     def _add(self) -> None:
         if not self.new_size.value.strip():
             raise EditError("Type the new size first, such as m=1024 n=512 k=4096.")
-        size = parse_size(self.new_size.value, ranges=self.state.document.library_type == "Range")
-        self.state.edit(self.state.document.add_size(size, self.new_solution.value))
-        self.state.select(self.state.document.table()["id"].tail(1))
+        logic = self.state.document
+        self.state.edit(logic.add_size(size_for(logic, self.new_size.value), self.new_solution.value))
+        self.state.select(set(self.state.document.table()["id"]) - set(logic.table()["id"]))
 
 
 class LogicGrid(View):
@@ -134,7 +136,11 @@ class LogicGrid(View):
     def refresh(self) -> None:
         sizes, selection = self.state.document.table(), self.state.selection
         show_beside_grid(self.table, sizes, selection)
-        self.pane.show(sizes, selection, keep_place=True)
+        changes = None
+        # Compare says why, when the two cannot be compared.
+        with suppress(WorkbenchError):
+            changes = self.state.diff.changes() if self.state.baseline else None
+        self.pane.show(sizes, selection, keep_place=True, changes=changes)
         self.repoint.show(self.table.selected_rows)
 
     def select(self) -> None:
@@ -144,7 +150,7 @@ class LogicGrid(View):
 
 
 class LogicLookup(GridLookup):
-    help = "A size, such as m=1024 n=512 batch=1 k=4096. A built library tests more than this one file can tell."
+    help = "A size, such as m=1024 n=512 k=4096. Transposes, types and the GPU are this file's unless you state them."
 
     def example(self) -> str:
         sizes = self.state.document.table()
@@ -162,4 +168,5 @@ class LogicLookup(GridLookup):
             return [markup.callout("warn", answer.reason)]
         self.state.select([answer.row_id])
         solution = logic.table("solutions").row(answer.solution, named=True)
+        self.link(f"Show solution {answer.solution}", "Sizes", "solutions", solution["id"])
         return [markup.callout("good", answer.reason), glance(solution), kernel_name(solution["name"])]

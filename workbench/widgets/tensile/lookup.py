@@ -16,6 +16,8 @@ class GridLookup(LookupView):
         super().__init__(state)
         self._drawn = False
         self.pane = GridPane(state, caption="Each square is a tuned size, coloured by the tile of its kernel.")
+        # An answer is long, so its button stands above it.
+        self.result.children = self.result.children[::-1]
         self.children = [*self.children[:-1], styled(split(self.result, self.pane), "wb-halves")]
 
     def ask(self) -> None:

@@ -15,7 +15,7 @@ from workbench.widgets.views.coverage import CoverageView
 
 _LIST_EXAMPLE = "m=1024 n=512 k=1024 TN Half\n4096x4096x1024 NN bf16"
 _LIST_ADVICE = (
-    "One GEMM to a line, as in Look up, or as the hipblaslt-bench commands that HIPBLASLT_LOG_MASK=32 prints. "
+    "One GEMM to a line, as in Look up, or as the bench commands that hipBLASLt and rocBLAS log. "
     "Or the path of such a file, or of a CSV with m, n and k."
 )
 _SIZES_LOOK = Look(

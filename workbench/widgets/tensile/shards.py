@@ -4,7 +4,7 @@ import polars as pl
 
 from workbench.core.units import byte_size, count
 from workbench.formats.tensile.library.document import store_of
-from workbench.formats.tensile.library.tables import shard_states
+from workbench.formats.tensile.library.tables import shard_of_id, shard_states
 from workbench.widgets.parts import markup
 from workbench.widgets.parts.layout import button, column, row, set_visible, split
 from workbench.widgets.parts.table import DataTable
@@ -29,10 +29,21 @@ _NODES = {
 
 
 def chosen_shard(state: State) -> str | None:
-    """The selected shard, or else the largest."""
+    """The shard that is selected or holds the selected size, or else the largest."""
     shards = state.document.table().filter("present").sort("size_bytes", descending=True, maintain_order=True)
-    names = [*shards.filter(pl.col("id").is_in(state.selection))["shard"], *shards["shard"]]
-    return names[0] if names else None
+    holders = (_holder(state, row_id) for row_id in state.selection[:1])
+    names = [*shards.filter(pl.col("id").is_in(state.selection))["shard"], *holders, *shards["shard"]]
+    return next((name for name in names if name is not None and name in shards["shard"]), None)
+
+
+def _holder(state: State, size_id: int) -> str | None:
+    if size_id >= 0 or not state.baseline:
+        return shard_of_id(store_of(state.document), size_id)
+    # A size that a diff shows as removed is in the earlier build, whose shards may have other names.
+    before, gone = state.diff.before, state.diff.table().filter(id=size_id)["before_id"]
+    names = [shard_of_id(store_of(before), before_id) for before_id in gone]
+    types = before.table().filter(pl.col("shard").is_in(names))["problem_type"]
+    return next(iter(state.document.table().filter(pl.col("problem_type").is_in(types.implode()))["shard"]), None)
 
 
 class ShardsView(View):
@@ -51,7 +62,10 @@ class ShardsView(View):
         library = self.state.document
         shards = library.table().with_columns(shard_states(store_of(library))).drop("present")
         self.table.look = look_of(self.state)
-        self.table.show(shards, ["problem_type", "size_bytes", "state"], selection=self.state.selection)
+        selection = self.state.selection
+        if selection and selection[0] not in shards["id"]:
+            selection = tuple(shards.filter(pl.col("shard").eq_missing(_holder(self.state, selection[0])))["id"])
+        self.table.show(shards, ["problem_type", "size_bytes", "state"], selection=selection)
         rows = self.table.selected_rows
         set_visible(self._open, rows.height == 1 and rows["state"][0] != "missing")
         self._predicates.show()
