@@ -38,6 +38,7 @@ CUBE = "m=128 n=128 batch=1 k=128"
         ("hipblaslt-bench --bias_vector --bias_type default --bias_source a", f"{CUBE} NN Half bias bias_source=A"),
         ("hipblaslt-bench --grouped_gemm -m 128 -m 128 --workspace 0", f"{CUBE} NN Half grouped workspace_bytes=0"),
         ("arch=gfx942 hipblaslt-bench --swizzleA dtype=bf16", f"{CUBE} NN BFloat16 swizzle_a arch=gfx942"),
+        ("hipblaslt-bench --activation_type clamp --activation_arg1 -inf", f"{CUBE} NN Half activation=Clamp"),
         ("rocblas-bench -f gemm", f"{CUBE} NN Float"),
         ("rocblas-bench -f gemm -r h --workspace 0", f"{CUBE} NN Half compute_type=Half"),
         ("rocblas-bench -f gemm_batched --batch_count 3", "m=128 n=128 batch=3 k=128 NN Float strided_batched=False"),

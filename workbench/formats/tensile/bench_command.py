@@ -13,7 +13,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.formats.tensile.datatypes import type_name, usual_compute_input, usual_compute_type
 
 _PROGRAM = re.compile(r"(?<!\S)\S*?(hipblaslt|rocblas)-bench(?:\.exe)?(?!\S)")
-_OPTION = re.compile(r"(?<!\S)--?([A-Za-z][\w-]*)=?")
+_OPTION = re.compile(r"(?<!\S)--?(?!inf\b|nan\b)([A-Za-z][\w-]*)=?")
 _NUMBER = re.compile(r"\d{1,18}")
 _ONE_PER_GEMM = re.compile(r"[mnk]|ld.|stride_.")
 _ROCBLAS_GEMM = re.compile(r"(?:rocblas_)?gemm(_batched|_strided_batched)?(_ex)?")
@@ -27,7 +27,8 @@ _CHECK_INDEX_FLAG = 0x8
 _PLAIN = {"m": 128, "n": 128, "k": 128, "trans_a": "N", "trans_b": "N", "strided_batched": True, "sparse": 0} | (
     dict.fromkeys(("xf32", "aux", "gradient", "grouped", "amax_d", "swizzle_a", "swizzle_b"), False)
 )
-_SHARED = "m n k batch_count function precision a_type b_type c_type d_type compute_type workspace"
+_TYPE_OPTIONS = "precision a_type b_type c_type d_type compute_type"
+_SHARED = f"m n k batch_count function workspace {_TYPE_OPTIONS}"
 _SHARED_INERT = (
     "lda ldb ldc ldd stride_a stride_b stride_c stride_d alpha alphai beta betai initialization iters i cold_iters j "
     "solution_index device function_filter"
@@ -112,7 +113,7 @@ def read_command(text: str) -> Command | None:
     stated |= {key: _ON_OFF[options[name]] for name, key in bench.switches.items() if name in options}
     stated |= _rocblas(options) if is_rocblas else _hipblaslt(options, stated)
     types = _types(options, bench)
-    if any(name.endswith("_type") or name == "precision" for name in options):
+    if options.keys() & _TYPE_OPTIONS.split():
         return Command(types | stated, _PLAIN, words, lead)
     return Command(stated, _PLAIN | types, words, lead)
 
