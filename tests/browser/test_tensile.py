@@ -84,7 +84,7 @@ def test_two_logic_files_mark_their_changes_and_refuse_another_problem_type(lab)
     lab.click("Show solution 0")
     lab.sees("Solution 0, used by 2 sizes")
 
-    lab.segment("Sizes")
+    lab.app.get_by_role("radiogroup", name="Table").get_by_role("radio", name="Sizes").click()
     lab.click("Add a size…")
     lab.field("New size").fill("m=64 n=64 k=64 NN bf16")
     lab.click("Add size")
