@@ -211,6 +211,7 @@ def tuning_text(rows, version="0123abcd"):
 def tunableop_text(rows, version="100100-0123abcd"):
     """`rows` are (m, n, k, winner, milliseconds)."""
     validators = {"PT_VERSION": "2.9.0", "HIPBLASLT_VERSION": version, "GCN_ARCH_NAME": ARCH}
+    validators |= {"HIP_VERSION": "701", "ROCBLAS_VERSION": "5.1.1-0123abcd"}
     lines = [f"Validator,{name},{value}" for name, value in validators.items()]
     lines += [f"GemmTunableOp_Half_TN,tn_{m}_{n}_{k}_ld_{k}_{k}_{m},{winner},{ms:g}" for m, n, k, winner, ms in rows]
     return "\n".join(lines) + "\n"

@@ -58,7 +58,7 @@ class Sheet:
     _decimal_marks: dict[int, set[str]] = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, file: str, text: str, separator: str | None = None) -> "Sheet":
+    def parse(cls, file: str, text: str, separator: str | None) -> "Sheet":
         """Without a `separator` it splits at commas, so that the caller can say what is missing."""
         delimiter = separator or ","
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)

@@ -23,6 +23,7 @@ def timed():
     return config(entry(MATMUL, "A", 1.0), entry(CONV, "A")).with_timings(wb.load(pl.DataFrame(rows)))
 
 
+@pytest.mark.filterwarnings("ignore:Pick again")
 @pytest.mark.parametrize(
     ("rules", "engine"),
     [

@@ -120,7 +120,7 @@ def test_edits_are_saved_in_the_librarys_form(tmp_path):
     edited = load(RESULTS).set_solution(problem, 7).set_solution(1, "Default").set_validator("PT_VERSION", "3")
     lines = edited.to_bytes().decode().splitlines()
     assert lines[0] == "Validator,PT_VERSION,3"
-    assert [line.split(",")[2:] for line in lines[3:5]] == [["Gemm_Hipblaslt_7", "0"], ["Default", "0"]]
+    assert [line.split(",")[2:] for line in lines[5:7]] == [["Gemm_Hipblaslt_7", "0"], ["Default", "0"]]
     assert lines[5:] == RESULTS.splitlines()[5:]
 
 

@@ -186,7 +186,7 @@ def test_ways_to_write_a_gemm(text):
     ("text", "message"),
     [
         ("m=8 n=8", "no k"),
-        ("0x8x8", "m cannot"),
+        ("0x8x8", "m is .0.: it should be over 0"),
         ("8x8x8 dtype=Quad", "Half"),
         ("8x8x8 fast", "'fast'"),
         ("8x8x8 q=1", "'q'"),

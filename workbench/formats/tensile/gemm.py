@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.validation import in_words
 from workbench.formats.tensile.bench_command import read_command
 from workbench.formats.tensile.datatypes import BY_CODE, type_name, usual_compute_input, usual_compute_type
 
@@ -24,7 +25,6 @@ _SIZE = re.compile(r"\[?(\d+)[x×, ]+(\d+)[x×, ]+(?:(\d+)[x×, ]+)?(\d+)\]?(?!\
 _BOUNDS = re.compile(r"(\d{0,18})(?:(\.\.)(\d{0,18}))?")
 _EXAMPLE = "m=1024 n=512 k=1024 TN Half"
 _SCALING = {"0": "", "False": "", "1": "Scalar", "True": "Scalar", "S": "Scalar", "2": "Vector", "V": "Vector"}
-_EXPECTED = {"int": "a whole number", "bool": "true or false", "string": "a word"}
 
 
 def _known_type(spelling: str) -> str:
@@ -131,9 +131,7 @@ def make_gemm(keywords: Mapping[str, Any]) -> Gemm:
         raise WorkbenchError(f"The GEMM has no {name}. Write it like this: {_EXAMPLE}")
     if first["type"] == "extra_forbidden":
         raise WorkbenchError(f"A GEMM has no {name!r}. Choose from: {', '.join(Gemm.model_fields)}.")
-    expected = _EXPECTED.get(first["type"].partition("_")[0])
-    cause = first["msg"].removeprefix("Value error, ").replace("Input", "it", 1)
-    raise WorkbenchError(f"{name} cannot be {first['input']!r}: {f'it should be {expected}' if expected else cause}.")
+    raise WorkbenchError(f"{in_words(first, [name])}.")
 
 
 def by_field(keywords: Iterable[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The tabs of the three Tensile kinds."""
 
+from workbench.core.summary import Tone
 from workbench.widgets.parts.table import Look
 from workbench.widgets.state import State
 from workbench.widgets.tensile.library import LibraryGrid, LibraryLookup
@@ -28,11 +29,15 @@ _SIZES_LOOK = Look(
 )
 
 
+_STATUSES: dict[str, Tone] = {"ok": "good", "hidden": "warn", "unchecked": "plain"}
+_STATUSES |= dict.fromkeys(("stale", "unfit", "other-gpu"), "bad")
+
+
 def _overrides_look(state: State) -> Look:
     return Look(
         headings={"transposes": "AB", "dtype": "type", "effective_index": "runs", "after_ms": "time", "ratio": "moved"},
         texts={"winner": lambda winner: winner.removeprefix("Gemm_")},
-        tones={"status": {"ok": "good", "stale": "bad", "unfit": "bad", "hidden": "warn", "unchecked": "plain"}},
+        tones={"status": _STATUSES},
         swatches={"winner": state.palette.learn(state.document.table()["winner"])},
     )
 

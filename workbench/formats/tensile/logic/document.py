@@ -146,7 +146,7 @@ class Logic(Document):
             )
         return None
 
-    def usage(self) -> str:
+    def _usage(self) -> str:
         return "# A logic file is an input of the build. Put it back under Logic/asm_full, and rebuild the library."
 
     @cached_property

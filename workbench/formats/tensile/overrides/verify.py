@@ -14,6 +14,7 @@ from workbench.core.progress import track
 from workbench.formats.tensile.gemm import Gemm, make_gemm
 from workbench.formats.tensile.library.document import Library, store_of
 from workbench.formats.tensile.library.select import accepts, select
+from workbench.formats.tensile.library.store import LibraryChanged
 from workbench.formats.tensile.library.tables import is_rocblas
 from workbench.formats.tensile.overrides.facts import gemm_keywords
 from workbench.formats.tensile.overrides.model import Row
@@ -70,6 +71,8 @@ class Verifier:
             solution = self._library.solution(index)
         except ReadError as error:
             return Verdict("unchecked", str(error), same)
+        except LibraryChanged:
+            raise
         except WorkbenchError as error:
             return Verdict("stale", f"{error}{moved}", same)
         if name and name not in (solution.name, solution.kernel_name):
