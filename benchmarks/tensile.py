@@ -16,7 +16,7 @@ import yaml
 
 import workbench as wb
 from benchmarks.harness import Figure, best_time, peak_memory_bytes, print_figures
-from tests.support import tensile as invented
+from tests.formats.tensile import support as invented
 from workbench.core.errors import ArchNeeded
 
 _MEMORY_BYTES = 500 << 20

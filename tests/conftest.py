@@ -2,7 +2,10 @@ import shutil
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
+from tests.support import chromium
+from tests.support.lab import Lab, Screen, lab_server
 from tests.support.paths import SAMPLES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -13,3 +16,36 @@ settings.load_profile("seeded")
 def samples(tmp_path):
     """A copy of the samples that a test may write to."""
     return shutil.copytree(SAMPLES, tmp_path / "sample_configs")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield chromium.launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with lab_server(tmp_path_factory.mktemp("lab")) as running:
+        yield running
+
+
+@pytest.fixture
+def lab(browser, server):
+    """Every test also proves that there was no console error and no outside request."""
+    page = Lab(browser, server)
+    try:
+        yield page
+        page.assert_clean()
+    finally:
+        page.close()
+
+
+@pytest.fixture
+def screen(browser):
+    page = Screen(browser)
+    try:
+        yield page
+        page.assert_clean()
+    finally:
+        page.context.close()

@@ -13,8 +13,8 @@ import traceback
 
 import workbench as wb
 from tests.support.paths import MEASURED, SAMPLES
+from workbench.actions.loading import load_source
 from workbench.core.source import Source
-from workbench.formats.loading import load_source
 from workbench.report import model, text
 
 NOISE = (

@@ -11,8 +11,8 @@ import pytest
 import workbench as wb
 from tests.support import hostile
 from tests.support.configs import parsed
+from workbench.actions.plotting import charts
 from workbench.cli.output import render
-from workbench.plots.catalog import charts
 from workbench.plots.theme import Palette
 from workbench.report.model import check_report, diff_report, document_report
 

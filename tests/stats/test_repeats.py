@@ -5,9 +5,9 @@ import itertools
 import pytest
 
 import workbench as wb
+from tests.formats.tensile.support import tunableop_text
 from tests.support.configs import CONV, config, entry, measured, parsed
 from tests.support.paths import SAMPLES
-from tests.support.tensile import tunableop_text
 
 
 def results(*times):

@@ -3,9 +3,9 @@
 import json
 
 from tests.support.paths import MEASURED
+from workbench.actions.loading import load_source
 from workbench.core.source import Source
 from workbench.formats.hipdnn.problem import parse_problem
-from workbench.formats.loading import load_source
 
 CONV = "conv_fprop x=8x3x32x32/3072x1024x32x1 w=16x3x3x3/27x9x3x1"
 ANY_BATCH = "conv_fprop x=*x3x32x32 w=16x3x3x3"

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.formats.loading import load
+    from workbench.actions.loading import load
     from workbench.report.model import check_report
 
     library = load(arguments.library, arch=arguments.arch) if arguments.library else None

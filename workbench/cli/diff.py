@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.formats.comparing import diff
-    from workbench.formats.loading import load
+    from workbench.actions.comparing import diff
+    from workbench.actions.loading import load
     from workbench.report.model import diff_report
 
     paths = ([arguments.before, *arguments.before_repeat], [arguments.after, *arguments.after_repeat])

@@ -25,9 +25,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _exported(arguments: argparse.Namespace, format_: str) -> bytes:
-    from workbench.formats.loading import load
-    from workbench.formats.registry import format_of
-    from workbench.formats.scanning import scan
+    from workbench.actions.loading import load
+    from workbench.actions.registry import format_of
+    from workbench.actions.scanning import scan
     from workbench.report import data
     from workbench.report.model import default_table
 

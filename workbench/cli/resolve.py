@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.formats.loading import load
+    from workbench.actions.loading import load
     from workbench.report.model import answer_report, tables_report
 
     if bool(arguments.problem) == bool(arguments.list):

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.formats.loading import load
+    from workbench.actions.loading import load
     from workbench.report.model import document_report
 
     document = load(arguments.file, arch=arguments.arch)

@@ -52,7 +52,7 @@ def _figures(report: Report) -> list[tuple[str, str, str]]:
     if report.subject is None:
         return []
     # plotly is slow to import, and a table in a cell does not need it.
-    from workbench.plots.catalog import charts
+    from workbench.actions.plotting import charts
     from workbench.plots.theme import Palette
 
     return [

@@ -12,7 +12,7 @@ from tests.support.paths import SAMPLES
 from workbench.formats.hipdnn.document import content_of
 from workbench.formats.hipdnn.problem import Problem, Tensor, parse_problem
 from workbench.formats.hipdnn.text.floats import float_text
-from workbench.widgets.state import OpenFile, State
+from workbench.views.state import OpenFile, State
 
 
 def problems(sizes):

@@ -1,7 +1,7 @@
 import pytest
 
 import workbench as wb
-from tests.support.rocfft import AFTER, ARCH, BEFORE, codes, entries_of, map_of, opened, step
+from tests.formats.rocfft.support import AFTER, ARCH, BEFORE, codes, entries_of, map_of, opened, step
 from workbench.core.errors import LimitExceeded
 
 LEAF = "SOL_LEAF_NODE"

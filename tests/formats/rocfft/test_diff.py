@@ -1,7 +1,7 @@
 import json
 
 import workbench as wb
-from tests.support.rocfft import AFTER, ARCH, BEFORE, entries_of, map_of, opened, step
+from tests.formats.rocfft.support import AFTER, ARCH, BEFORE, entries_of, map_of, opened, step
 
 
 def test_changes_are_told_in_words():

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import workbench as wb
-from tests.support.rocfft import AFTER, ARCH, BEFORE, codes, opened
+from tests.formats.rocfft.support import AFTER, ARCH, BEFORE, codes, opened
 from workbench.core.edits import script
 from workbench.core.errors import EditError, SaveConflict
 

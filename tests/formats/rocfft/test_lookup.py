@@ -1,8 +1,8 @@
 import pytest
 
 import workbench as wb
+from tests.formats.rocfft.support import ARCH, BEFORE, opened
 from tests.support.paths import SAMPLES
-from tests.support.rocfft import ARCH, BEFORE, opened
 
 MAP = wb.load(BEFORE)
 FULL = "64_sp_ip_complex_fwd_batch_1000_istride_1_ostride_1_idist_64_odist_64_ioffset_0_ooffset_0"

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import workbench as wb
-from tests.support.rocfft import ARCH, BEFORE, codes, opened
+from tests.formats.rocfft.support import ARCH, BEFORE, codes, opened
 from workbench.core.errors import LimitExceeded, SaveRefused
 
 TEXT = BEFORE.read_text()

@@ -6,8 +6,8 @@ import pytest
 
 import workbench as wb
 from tests.support.paths import VECTORS
+from workbench.actions.loading import load_source
 from workbench.core.source import Source
-from workbench.formats.loading import load_source
 from workbench.formats.rocfft.tokens import Problem, parse_token
 
 OPERATIONS = json.loads((VECTORS / "rocfft/operations.json").read_text())

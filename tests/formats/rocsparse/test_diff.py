@@ -1,8 +1,8 @@
 import pytest
 
 import workbench as wb
+from tests.formats.rocsparse.support import AFTER, BEFORE, report_of
 from tests.support.paths import VECTORS
-from tests.support.rocsparse import AFTER, BEFORE, report_of
 
 GOOD, BAD, BLIND, BROKEN = "reproducible", "non_reproducible", "non_tested", "execution_failed"
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import workbench as wb
+from tests.formats.rocsparse.support import AFTER, BEFORE, loaded, report_of
 from tests.support.paths import VECTORS
-from tests.support.rocsparse import AFTER, BEFORE, loaded, report_of
 from workbench.core.errors import LimitExceeded, ReadError, SaveRefused
 from workbench.formats.rocsparse.arguments import split_names
 

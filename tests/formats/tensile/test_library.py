@@ -7,8 +7,7 @@ import pytest
 import yaml
 
 import workbench as wb
-from tests.support.paths import SAMPLES
-from tests.support.tensile import (
+from tests.formats.tensile.support import (
     KERNELS,
     branches,
     master,
@@ -22,6 +21,7 @@ from tests.support.tensile import (
     write_library,
     write_samples,
 )
+from tests.support.paths import SAMPLES
 from workbench.core.errors import ArchNeeded, LimitExceeded, ReadError
 from workbench.core.source import Source
 from workbench.formats.tensile.library import store

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import workbench as wb
+from tests.formats.tensile.support import KERNELS, logic_solution, logic_text
 from tests.support.paths import SAMPLES
-from tests.support.tensile import KERNELS, logic_solution, logic_text
+from workbench.actions.loading import load_source
 from workbench.core.errors import EditError, ReadError, SaveRefused
 from workbench.core.source import Source
-from workbench.formats.loading import load_source
 from workbench.formats.tensile.logic.document import solution_labels
 
 A, B, C = (8, 8, 1, 8), (16, 16, 1, 16), (32, 32, 1, 32)

@@ -3,10 +3,10 @@
 import pytest
 
 import workbench as wb
-from tests.support.tensile import KERNELS, logic_solution, logic_text
+from tests.formats.tensile.support import KERNELS, logic_solution, logic_text
+from workbench.actions.loading import load_source
 from workbench.core.errors import EditError
 from workbench.core.source import Source
-from workbench.formats.loading import load_source
 from workbench.formats.tensile.logic.document import size_for
 
 ROWS = [((8, 8, 1, 8), 0), ((8, 8, 1, 7), 0)]

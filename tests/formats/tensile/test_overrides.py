@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import workbench as wb
+from tests.formats.tensile.support import KERNELS, kernel_name, tunableop_text, tuning_text
 from tests.support.paths import SAMPLES
-from tests.support.tensile import KERNELS, kernel_name, tunableop_text, tuning_text
+from workbench.actions.loading import load_source
 from workbench.core.errors import EditError, ReadError
 from workbench.core.source import Source
-from workbench.formats.loading import load_source
 from workbench.formats.tensile.overrides.read import is_overrides
 
 FOLDER = SAMPLES / "tensile"
@@ -121,7 +121,7 @@ def test_edits_are_saved_in_the_librarys_form(tmp_path):
     lines = edited.to_bytes().decode().splitlines()
     assert lines[0] == "Validator,PT_VERSION,3"
     assert [line.split(",")[2:] for line in lines[5:7]] == [["Gemm_Hipblaslt_7", "0"], ["Default", "0"]]
-    assert lines[5:] == RESULTS.splitlines()[5:]
+    assert lines[7:] == RESULTS.splitlines()[7:]
 
 
 @pytest.mark.parametrize(("row", "solution"), [(0, 0), (0, "Default"), (0, 1.5), (99, 1), ("nothing", 1)])

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import workbench as wb
+from tests.formats.tensile.support import KERNELS, branches, pack, predicate, shard, solution, table
 from tests.support.paths import SAMPLES
-from tests.support.tensile import KERNELS, branches, pack, predicate, shard, solution, table
-from workbench.formats.tensile.gemm import make_gemm, parse_keywords, parse_size, size_text
 from workbench.formats.tensile.matching import SizeTable
+from workbench.problems.gemm import make_gemm, parse_keywords, parse_size, size_text
 
 
 @pytest.fixture(scope="module")

@@ -2,11 +2,11 @@
 
 import re
 
-from workbench.core.command import is_command, options_of
 from workbench.core.errors import WorkbenchError
 from workbench.core.sheet import GROUPED
 from workbench.formats.rocfft.kernels import parse_numbers
 from workbench.formats.rocfft.tokens import PRECISIONS
+from workbench.problems.command import is_command, options_of
 
 HOW = "Give a token such as 64_64_sp_op_complex, words such as 64x64 single op complex fwd batch=10, or a command."
 

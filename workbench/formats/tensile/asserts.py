@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from workbench.formats.tensile.gemm import DIMENSIONS, LARGEST
 from workbench.formats.tensile.parameters import Parameters
+from workbench.problems.gemm import DIMENSIONS, LARGEST
 
 #: Each works on numbers and on columns alike.
 _TESTS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from workbench.core.findings import Finding
-from workbench.formats.tensile.gemm import DIMENSIONS, size_text
+from workbench.problems.gemm import DIMENSIONS, size_text
 
 # Small GEMMs have good reasons for small tiles and for sparse tuning, so only those from here on count.
 LARGE_EDGE = 512

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.formats.tensile.gemm import DIMENSIONS, size_text
+from workbench.problems.gemm import DIMENSIONS, size_text
 
 Key = tuple[int, ...]
 #: Whether the solution in the row at this position accepts the GEMM.

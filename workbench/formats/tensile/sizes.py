@@ -14,7 +14,6 @@ from workbench.core.parallel import collector_paused
 from workbench.core.progress import track
 from workbench.core.units import count
 from workbench.formats.tensile.asserts import Assert, rejected
-from workbench.formats.tensile.gemm import DIMENSIONS
 from workbench.formats.tensile.parameters import (
     Difference,
     Parameters,
@@ -23,6 +22,7 @@ from workbench.formats.tensile.parameters import (
     have_no_effect,
     in_brief,
 )
+from workbench.problems.gemm import DIMENSIONS
 
 #: In a range, the columns of `DIMENSIONS` hold the lower bounds and these the upper. -1 is no bound.
 UPPER_BOUNDS = tuple(f"{name}_max" for name in DIMENSIONS)

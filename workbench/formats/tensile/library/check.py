@@ -11,12 +11,12 @@ import polars as pl
 from workbench.core.findings import Finding, abridged
 from workbench.core.tabular import row_id
 from workbench.core.units import count
-from workbench.formats.tensile.gemm import DIMENSIONS
 from workbench.formats.tensile.grid_flaws import LARGE_EDGE, grid_flaws
 from workbench.formats.tensile.library.encoding import REINSTALL
 from workbench.formats.tensile.library.shard import Leaf, Shard
 from workbench.formats.tensile.library.store import Store
 from workbench.formats.tensile.sizes import key_columns
+from workbench.problems.gemm import DIMENSIONS
 
 _KEPT_PER_CODE = 100
 

@@ -14,9 +14,9 @@ from workbench.core.source import Source
 from workbench.core.summary import Summary, counted
 from workbench.core.tabular import Tabular
 from workbench.core.units import count
-from workbench.formats.tensile.gemm import DIMENSIONS, Gemm, by_field, is_keyword, make_gemm, parse_keywords
 from workbench.formats.tensile.library.select import select
 from workbench.formats.tensile.library.store import Store
+from workbench.problems.gemm import DIMENSIONS, Gemm, by_field, is_keyword, make_gemm, parse_keywords
 
 GemmList = pl.DataFrame | os.PathLike[str] | Iterable[str | Mapping[str, Any]]
 

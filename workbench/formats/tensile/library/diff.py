@@ -16,7 +16,6 @@ from workbench.core.progress import track
 from workbench.core.summary import Summary
 from workbench.core.units import count
 from workbench.formats.tensile.asserts import Assert
-from workbench.formats.tensile.gemm import DIMENSIONS
 from workbench.formats.tensile.library import tables
 from workbench.formats.tensile.library.document import Library, store_of
 from workbench.formats.tensile.library.kernels import Kernel, asserts_in, kernel_differences, kernels_of, unpacked
@@ -24,6 +23,7 @@ from workbench.formats.tensile.library.problem_type import processors
 from workbench.formats.tensile.library.shard import Shard
 from workbench.formats.tensile.parameters import ABSENT, Difference, Parameters, essential, fingerprint
 from workbench.formats.tensile.sizes import SizeDiff, rows_in_force, size_label, size_names
+from workbench.problems.gemm import DIMENSIONS
 
 _SHOWN = ("problem_type", "index", "tile", "depth_u", "split", "instruction", "name")
 

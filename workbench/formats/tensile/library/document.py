@@ -13,13 +13,13 @@ from workbench.core.findings import Finding
 from workbench.core.parallel import collector_paused
 from workbench.core.summary import Figure, Summary, counted
 from workbench.core.units import byte_size, count
-from workbench.formats.tensile.gemm import DIMENSIONS, make_gemm, parse_keywords
 from workbench.formats.tensile.library import tables
 from workbench.formats.tensile.library.check import check
 from workbench.formats.tensile.library.coverage import Coverage, GemmList
 from workbench.formats.tensile.library.model import Solution
 from workbench.formats.tensile.library.select import Acceptance, Selection, accepts, locate, select
 from workbench.formats.tensile.library.store import Store
+from workbench.problems.gemm import DIMENSIONS, make_gemm, parse_keywords
 
 _BRIEF = {
     "shards": ("problem_type", "size_bytes", "present"),

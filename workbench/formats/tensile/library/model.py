@@ -6,8 +6,8 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Raw, Struct
 
-from workbench.formats.tensile.gemm import LARGEST
 from workbench.formats.tensile.parameters import shape_text
+from workbench.problems.gemm import LARGEST
 
 Whole = Annotated[int, Meta(ge=-LARGEST, le=LARGEST)]
 #: `{"type": ..., "value": ..., "index": ...}`, where only the type is sure to be there.

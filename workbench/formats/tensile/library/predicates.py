@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from workbench.core.units import byte_size
-from workbench.formats.tensile.datatypes import usual_compute_input, usual_compute_type
-from workbench.formats.tensile.gemm import Gemm
 from workbench.formats.tensile.library.model import Predicate, Solution
 from workbench.formats.tensile.library.problem_type import CAPABLE, DEVICE, EQUAL, LABELS, describe, operation_of
+from workbench.problems.datatypes import usual_compute_input, usual_compute_type
+from workbench.problems.gemm import Gemm
 
 _MAX_WORKGROUPS = 1 << 24
 _CU_EFFICIENCY_BELOW = 1500**3

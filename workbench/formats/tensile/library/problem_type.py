@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.formats.tensile.datatypes import usual_compute_input, usual_compute_type
-from workbench.formats.tensile.gemm import Gemm, options_text, transposes_of
 from workbench.formats.tensile.library.model import Predicate
 from workbench.formats.tensile.yaml_text import flow
+from workbench.problems.datatypes import usual_compute_input, usual_compute_type
+from workbench.problems.gemm import Gemm, options_text, transposes_of
 
 #: Predicates that hold when a keyword of the GEMM equals their value.
 EQUAL = {

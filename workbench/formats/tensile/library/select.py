@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple
 from workbench.core.document import Answer, understood
 from workbench.core.errors import ReadError
 from workbench.core.units import count
-from workbench.formats.tensile.gemm import Gemm
 from workbench.formats.tensile.library.model import Node, Predicate, Solution
 from workbench.formats.tensile.library.predicates import Failure, Judge
 from workbench.formats.tensile.library.problem_type import ProblemType, terms
 from workbench.formats.tensile.library.shard import Leaf, Shard
 from workbench.formats.tensile.library.store import Store
 from workbench.formats.tensile.library.tables import size_id
+from workbench.problems.gemm import Gemm
 
 Outcome = Literal["exact", "grid", "unanswered"]
 _REJECTIONS_TOLD = 3

@@ -9,13 +9,13 @@ import polars as pl
 
 from workbench.core.errors import ReadError
 from workbench.core.tabular import row_id
-from workbench.formats.tensile.gemm import options_text
 from workbench.formats.tensile.library.model import Predicate, walk
 from workbench.formats.tensile.library.problem_type import ProblemType, describe, processors, terms
 from workbench.formats.tensile.library.shard import Leaf, Shard
 from workbench.formats.tensile.library.store import Store
 from workbench.formats.tensile.parameters import GLANCE, shape_text
 from workbench.formats.tensile.sizes import key_columns
+from workbench.problems.gemm import options_text
 
 _SOLUTIONS = {"id": pl.Int64, "index": pl.Int64, **GLANCE} | dict.fromkeys(
     ("problem_type", "shard", "name", "kernel_name"), pl.String

@@ -9,7 +9,6 @@ from workbench.core.findings import Finding, abridged
 from workbench.core.source import Encoding
 from workbench.core.units import count
 from workbench.formats.tensile.asserts import rejected
-from workbench.formats.tensile.gemm import DIMENSIONS, size_text
 from workbench.formats.tensile.grid_flaws import grid_flaws
 from workbench.formats.tensile.logic.aliases import aliases_in
 from workbench.formats.tensile.logic.brackets import locate
@@ -20,6 +19,7 @@ from workbench.formats.tensile.logic.tables import SolutionColumns
 from workbench.formats.tensile.matching import RULES
 from workbench.formats.tensile.sizes import rows_in_force
 from workbench.formats.tensile.yaml_text import flow
+from workbench.problems.gemm import DIMENSIONS, size_text
 
 _KEPT_PER_CODE = 50
 _FLAWS_KEPT = 10

@@ -16,7 +16,6 @@ from workbench.core.origin import Origin
 from workbench.core.source import Encoding, Source
 from workbench.core.summary import Summary, counted
 from workbench.core.units import count
-from workbench.formats.tensile.gemm import DIMENSIONS, make_gemm, parse_keywords, parse_size, size_text
 from workbench.formats.tensile.logic import edit, tables
 from workbench.formats.tensile.logic.aliases import aliases_in, written_out
 from workbench.formats.tensile.logic.check import check, check_text, wrong_encoding
@@ -27,6 +26,7 @@ from workbench.formats.tensile.logic.write import patched
 from workbench.formats.tensile.matching import SizeTable
 from workbench.formats.tensile.parameters import values_table
 from workbench.formats.tensile.sizes import size_names
+from workbench.problems.gemm import DIMENSIONS, make_gemm, parse_keywords, parse_size, size_text
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from workbench.core.errors import EditError
-from workbench.formats.tensile.gemm import LARGEST, size_text
 from workbench.formats.tensile.logic.model import POOLS, Header, Malformed, Row, Solution, Target
 from workbench.formats.tensile.logic.read import Contents
+from workbench.problems.gemm import LARGEST, size_text
 
 Size = tuple[int, ...]
 _WITH_LEADING_DIMENSIONS = 8

@@ -6,12 +6,12 @@ from workbench.core.edits import Edit
 from workbench.core.errors import WorkbenchError
 from workbench.core.merge import Conflict, Merge, MergeOptions, Side
 from workbench.core.units import count
-from workbench.formats.tensile.gemm import size_text
 from workbench.formats.tensile.logic.document import Logic, contents_of, next_id_of, with_contents
 from workbench.formats.tensile.logic.edit import in_force, new_key
 from workbench.formats.tensile.logic.model import POOLS, Row, Solution
 from workbench.formats.tensile.logic.read import Contents
 from workbench.formats.tensile.parameters import differences, essential, fingerprint, in_brief
+from workbench.problems.gemm import size_text
 
 
 class _Solutions:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field
 
 from workbench.formats.tensile.asserts import Assert, parameter_asserts
-from workbench.formats.tensile.gemm import DIMENSIONS, LARGEST, options_text
 from workbench.formats.tensile.logic.problem_type import completed
 from workbench.formats.tensile.parameters import Parameters
+from workbench.problems.gemm import DIMENSIONS, LARGEST, options_text
 
 #: The keys of the mapping layout, in the order of the list layout.
 SECTIONS = (

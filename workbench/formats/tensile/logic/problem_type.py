@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from workbench.formats.tensile.datatypes import BY_CODE, type_name, usual_compute_type
 from workbench.formats.tensile.parameters import Parameters
+from workbench.problems.datatypes import BY_CODE, type_name, usual_compute_type
 
 #: Any other key that a file leaves out is off, or is one of `_FOLLOWS`.
 _DEFAULTS = {

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from workbench.core.errors import ReadError, truncated
 from workbench.core.source import Source
 from workbench.core.units import shorten
-from workbench.formats.tensile.gemm import LARGEST
 from workbench.formats.tensile.logic.model import SECTIONS, Header, Malformed, Row, Solution
 from workbench.formats.tensile.yaml_text import flow, parse_yaml
+from workbench.problems.gemm import LARGEST
 
 _START = re.compile(
     r"""^(?:[-\[][\s{]*|\{\s*)?["']?(?:MinimumRequiredVersion|ScheduleName|ArchitectureName)["']?\s*:""", re.MULTILINE

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from workbench.core.document import Answer, understood
-from workbench.formats.tensile.gemm import DIMENSIONS, Gemm
 from workbench.formats.tensile.logic.model import POOLS
 from workbench.formats.tensile.logic.read import Contents
 from workbench.formats.tensile.logic.scope import fitted
 from workbench.formats.tensile.matching import SizeTable
+from workbench.problems.gemm import DIMENSIONS, Gemm
 
 
 @dataclass(frozen=True)

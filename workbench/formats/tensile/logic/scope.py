@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.formats.tensile.gemm import Gemm, options_text, transposes_of
 from workbench.formats.tensile.logic.model import Header
 from workbench.formats.tensile.logic.problem_type import named_type
 from workbench.formats.tensile.parameters import Difference, differences
+from workbench.problems.gemm import Gemm, options_text, transposes_of
 
 _TYPES = {"dtype": "DataTypeA", "dtype_b": "DataTypeB", "dtype_out": "DestDataType", "compute_type": "ComputeDataType"}
 #: Features that a GEMM has if, and only if, the file does.

@@ -7,12 +7,12 @@ from typing import Any
 
 import polars as pl
 
-from workbench.formats.tensile.gemm import DIMENSIONS, LARGEST
 from workbench.formats.tensile.logic.model import Solution
 from workbench.formats.tensile.logic.read import Contents
 from workbench.formats.tensile.parameters import GLANCE, Parameters, shape_text
 from workbench.formats.tensile.sizes import key_columns
 from workbench.formats.tensile.yaml_text import flow
+from workbench.problems.gemm import DIMENSIONS, LARGEST
 
 _OWN_COLUMNS = {"id", "index", "sizes", "name", *GLANCE}
 # Merged solutions are numbered from here, clear of any position in a file.

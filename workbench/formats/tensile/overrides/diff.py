@@ -9,9 +9,9 @@ import polars as pl
 from workbench.core.diff import change_column, pair
 from workbench.core.summary import Summary
 from workbench.core.units import count
-from workbench.formats.tensile.gemm import DIMENSIONS
 from workbench.formats.tensile.overrides.document import Overrides
 from workbench.formats.tensile.parameters import ABSENT, Difference, differences_table
+from workbench.problems.gemm import DIMENSIONS
 from workbench.stats.timed_diff import TimedDiff
 
 _DESCRIBING = ("op", "transposes", "dtype", *DIMENSIONS)

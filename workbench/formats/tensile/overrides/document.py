@@ -16,7 +16,6 @@ from workbench.core.origin import Origin
 from workbench.core.source import Source
 from workbench.core.summary import Summary, counted
 from workbench.core.units import count
-from workbench.formats.tensile.gemm import DIMENSIONS
 from workbench.formats.tensile.library.read import open_library
 from workbench.formats.tensile.overrides import check, edit, tables, usage, validators, write
 from workbench.formats.tensile.overrides.model import VERSION, Dialect, Row
@@ -24,6 +23,7 @@ from workbench.formats.tensile.overrides.parsed import Fault, Parsed
 from workbench.formats.tensile.overrides.read import parse
 from workbench.formats.tensile.overrides.resolve import OverrideAnswer, resolve
 from workbench.formats.tensile.overrides.verify import Verifier
+from workbench.problems.gemm import DIMENSIONS
 
 LibraryLike = Document | str | os.PathLike[str]
 

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from workbench.formats.tensile.datatypes import type_name
-from workbench.formats.tensile.gemm import DIMENSIONS
 from workbench.formats.tensile.overrides.model import Row
 from workbench.formats.tensile.overrides.schema import LAYOUT
+from workbench.problems.datatypes import type_name
+from workbench.problems.gemm import DIMENSIONS
 
 _SCALED_TYPES = re.compile(r"(?:Float8_)?[^_]+")
 _LEADING = re.compile(r"_ld_(\d+)_(\d+)_(\d+)")

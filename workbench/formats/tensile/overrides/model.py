@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from workbench.formats.tensile.datatypes import type_name
-from workbench.formats.tensile.gemm import size_text
 from workbench.formats.tensile.overrides import schema
+from workbench.problems.datatypes import type_name
+from workbench.problems.gemm import size_text
 
 Dialect = Literal["hipblaslt", "tunableop"]
 

@@ -8,13 +8,13 @@ from typing import Any
 from workbench.core.document import Answer, understood
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import count
-from workbench.formats.tensile.bench_command import read_command
-from workbench.formats.tensile.datatypes import usual_compute_input
-from workbench.formats.tensile.gemm import DIMENSIONS, make_gemm, options_text, parse_keywords, size_text
 from workbench.formats.tensile.overrides.facts import in_one_spelling, key_facts
 from workbench.formats.tensile.overrides.model import Row
 from workbench.formats.tensile.overrides.schema import LAYOUT
 from workbench.formats.tensile.overrides.tables import in_force
+from workbench.problems.bench_command import read_command
+from workbench.problems.datatypes import usual_compute_input
+from workbench.problems.gemm import DIMENSIONS, make_gemm, options_text, parse_keywords, size_text
 
 _OPS = ("Gemm", "GemmAndBias", "GemmStridedBatched", "ScaledGemm")
 #: The parts of a key that play no part in a library's own choice, and so are no keywords of a GEMM.

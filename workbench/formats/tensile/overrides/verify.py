@@ -11,7 +11,6 @@ import polars as pl
 
 from workbench.core.errors import EditError, ReadError, WorkbenchError
 from workbench.core.progress import track
-from workbench.formats.tensile.gemm import Gemm, make_gemm
 from workbench.formats.tensile.library.document import Library, store_of
 from workbench.formats.tensile.library.select import accepts, select
 from workbench.formats.tensile.library.store import LibraryChanged
@@ -19,6 +18,7 @@ from workbench.formats.tensile.library.tables import is_rocblas
 from workbench.formats.tensile.overrides.facts import gemm_keywords
 from workbench.formats.tensile.overrides.model import Row
 from workbench.formats.tensile.overrides.schema import NAME_COLUMNS
+from workbench.problems.gemm import Gemm, make_gemm
 
 #: Recent rocBLAS writes the Tensile index i as this minus i.
 _ROCBLAS_FIRST = -11

@@ -1,0 +1,85 @@
+import pytest
+
+import workbench as wb
+from benchmarks.grown import grow
+from tests.support.configs import CONV, config, entry, measured
+from tests.support.paths import MEASURED, SAMPLES
+from workbench.actions.plotting import charts
+from workbench.formats.hipdnn.plots.intervals import plot_intervals
+from workbench.plots.theme import Palette
+
+RUN = MEASURED / "h100_device_run1.json"
+AWKWARD = {
+    "empty": lambda: config(),
+    "untimed": lambda: config(entry(CONV)),
+    "zero": lambda: config(entry(CONV, ms=0)),
+    "extreme": lambda: config(entry(CONV, ms=1e300), entry("matmul a=1 b=1", ms=1e-300)),
+    "mistakes": lambda: wb.load(SAMPLES / "hipdnn/mistakes.json"),
+    "measured": lambda: wb.load(RUN),
+    "log": lambda: wb.load(SAMPLES / "hipdnn/autotune.log"),
+    "samples": lambda: wb.load(MEASURED / "h100_contended.timings.parquet"),
+}
+
+
+def points(figure):
+    return sum(len(trace.x) for trace in figure.data if trace.type == "scatter")
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_every_chart_draws_something_or_says_why_not(name):
+    document = AWKWARD[name]()
+    for subject in (document, wb.diff(document, document)):
+        for chart in charts(subject, Palette()):
+            figure = chart.draw(chart.variants[-1])
+            assert figure.data or figure.layout.annotations[0].text
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        (RUN, MEASURED / "h200_device_run1.json"),
+        (MEASURED / "h100_device_run1.timings.parquet", MEASURED / "h200_device_run1.timings.parquet"),
+    ],
+)
+def test_no_chart_of_a_measured_run_is_a_placeholder(pair):
+    for subject in (wb.load(pair[0]), wb.diff(*pair)):
+        offered = charts(subject, Palette())
+        assert len(offered) > 2
+        assert [chart.name for chart in offered if not chart.draw(chart.variants[0]).data] == []
+
+
+def test_times_are_the_real_values_and_a_few_get_no_box():
+    figure = wb.plot(measured("h100_device_run1"), "Times", "conv_fprop")
+    assert points(figure) == 46
+    assert [trace.type for trace in figure.data].count("box") == 2
+    assert len(figure.layout.yaxis.ticktext) == 3
+    assert (figure.layout.xaxis.type, "problems this engine won" in figure.layout.xaxis.title.text) == ("log", True)
+
+
+def test_with_every_engines_timings_the_default_is_the_slowdown():
+    figure = wb.plot(wb.load(RUN))
+    assert "best engine on the same problem" in figure.layout.xaxis.title.text
+    assert min(min(trace.x) for trace in figure.data if trace.type == "scatter") == 1
+
+
+def test_an_interval_stops_at_the_minimum():
+    table = config(entry(CONV, ms=2.0, avg_time_ms=3.0, stddev_ms=5.0)).table()
+    mean, _ = plot_intervals(table.with_columns(side="op"), Palette()).data
+    assert (mean.error_x.arrayminus, mean.error_x.array) == ((1,), (5,))
+
+
+def test_the_difference_shows_the_added_microsecond():
+    figure = wb.plot(wb.diff(RUN, MEASURED / "h100_contended.json"), "Difference")
+    assert figure.layout.annotations[0].text.startswith("median +1.28 µs")
+
+
+def test_a_large_plot_aggregates_and_says_so(tmp_path):
+    large = wb.load(grow(tmp_path / "large.json", 4000))
+    for figure in (wb.plot(large, "Times"), wb.plot(wb.diff(large, large), "Ratio")):
+        assert points(figure) < 1000
+        assert "4,000" in figure.layout.annotations[0].text
+
+
+def test_an_unknown_chart_lists_the_others():
+    with pytest.raises(wb.WorkbenchError, match="Slowdown, Heatmap, Times"):
+        wb.plot(wb.load(RUN), "Pie")

@@ -1,0 +1,9 @@
+from . import hipdnn as hipdnn
+from .actions.comparing import diff as diff
+from .actions.comparing import merge as merge
+from .actions.loading import load as load
+from .actions.plotting import plot as plot
+from .actions.scanning import scan as scan
+from .app.widget import show as show
+from .core.errors import WorkbenchError as WorkbenchError
+from .core.limits import limits as limits

@@ -1,0 +1,61 @@
+"""Many runs as one frame."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from workbench.actions.loading import PathLike, load, sidecar_of
+from workbench.core.document import Document
+from workbench.core.errors import WorkbenchError
+from workbench.core.parallel import map_files, size_of
+from workbench.core.units import distinct_names, printable
+
+
+def scan(runs: PathLike | Iterable[PathLike | Document]) -> pl.DataFrame:
+    """The main tables of many files of one kind, stacked, with `run`, `run_index` and `path` in front.
+
+    `runs` is a glob or a folder, taken in the order of their names (run2 before run10), or a list.
+    Large scans use all cores and show progress.
+    """
+    sources = _matches(runs) if isinstance(runs, str | os.PathLike) else list(runs)
+    if not sources:
+        raise WorkbenchError(f"No file matches {runs!s}. Check the path or the pattern.")
+    on_disk = all(not isinstance(source, Document) for source in sources)
+    total = sum(size_of(source) for source in sources if not isinstance(source, Document)) if on_disk else 0
+    loaded = map_files(_main_table, sources, "Reading runs", total_bytes=total)
+    first_kind, first_path, _ = loaded[0]
+    for kind, path, _ in loaded:
+        if kind != first_kind:
+            raise WorkbenchError(f"{path} is of kind {kind}, and {first_path} of kind {first_kind}. Scan one kind.")
+    names = distinct_names([path for _, path, _ in loaded])
+    return pl.concat(
+        (
+            table.select(
+                pl.lit(name).alias("run"),
+                pl.lit(n, pl.Int64).alias("run_index"),
+                pl.lit(path).alias("path"),
+                pl.exclude("run", "run_index", "path"),
+            )
+            for n, (name, (_, path, table)) in enumerate(zip(names, loaded, strict=True))
+        ),
+        how="diagonal_relaxed",
+    )
+
+
+def _main_table(source: PathLike | Document) -> tuple[str, str, pl.DataFrame]:
+    document = load(source)
+    return document.kind, printable(str(document.path or document.name)), document.table()
+
+
+def _matches(pattern: PathLike) -> list[PathLike | Document]:
+    text = os.path.expanduser(pattern)  # noqa: PTH111
+    if Path(text).is_file():
+        return [text]
+    pattern = str(Path(glob.escape(text), "*")) if Path(text).is_dir() else text
+    found = {path for path in map(Path, glob.glob(pattern, recursive=True)) if path.is_file()}  # noqa: PTH207
+    runs = found - {sidecar_of(path) for path in found}
+    return [*sorted(runs, key=lambda path: [int(p) if p.isdecimal() else p for p in re.split(r"(\d+)", str(path))])]

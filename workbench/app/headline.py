@@ -1,0 +1,79 @@
+"""The answer first: notices, warnings, then a sentence and a few figures."""
+
+from functools import partial
+
+import ipywidgets
+from markupsafe import Markup
+
+from workbench.core.summary import Summary, Tone
+from workbench.views.parts import markup
+from workbench.views.parts.layout import button, hidden, row, set_visible, styled
+from workbench.views.state import Action, State
+
+
+class Headline(ipywidgets.Box):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        styled(self, "wb-column wb-headline")
+        self._state = state
+        self._notice_text = styled(markup.Html(), "wb-grow")
+        self._notice = row()
+        self._warnings = styled(markup.Html(), "wb-grow")
+        self._remedy = button("", state.guard(self._apply_remedy), classes="wb-primary")
+        self._banner = hidden(row(self._warnings, self._remedy, classes="wb-nowrap"))
+        self._answer = markup.Html()
+        self.children = [self._notice, self._banner, self._answer]
+
+    def show_notice(self) -> None:
+        notice, stale = self._state.notice, self._notice.children[1:]
+        if notice is None:
+            self._notice.children = []
+        else:
+            text = markup.callout(notice.tone, notice.text)
+            self._notice_text.show(Markup('<div role="alert">{}</div>').format(text))
+            actions = [*notice.actions, Action("Dismiss", lambda: None)]
+            buttons = (button(a.label, self._state.guard(partial(self._act, a))) for a in actions)
+            self._notice.children = [self._notice_text, *buttons]
+        for widget in stale:
+            widget.close()
+
+    def refresh(self) -> None:
+        state = self._state
+        own = state.document.summary()
+        # Shown first, so that the file's own answer stands if the diff fails.
+        if state.baseline is None or not self._answer.value:
+            self._show(own, own.warnings)
+        if state.baseline:
+            compared = state.diff.summary()
+            self._show(compared, (*own.warnings, *compared.warnings))
+
+    def _show(self, summary: Summary, warnings: tuple[str, ...]) -> None:
+        refusal = self._state.document.save_refusal()
+        remedy = refusal.remedy if refusal else None
+        if remedy and not warnings:
+            warnings = (str(refusal),)
+        tone: Tone = "bad" if refusal and remedy != "upgrade" and not self._state.document.read_only else "warn"
+        self._warnings.show(markup.callout(tone, *(markup.tag("div", "", text) for text in dict.fromkeys(warnings))))
+        self._remedy.description = self._remedy.tooltip = (remedy or "").capitalize()
+        set_visible(self._remedy, remedy)
+        set_visible(self._banner, warnings)
+        figures = (
+            markup.tag(
+                "div",
+                f"wb-figure wb-{f.tone}",
+                markup.tag("b", "", f.value),
+                markup.tag("small", "", f.label),
+            )
+            for f in summary.figures
+        )
+        sentence = markup.tag("div", "wb-sentence", summary.sentence, *map(markup.hint, summary.notes[:1]))
+        self._answer.show(markup.tag("div", "wb-answer", sentence, markup.tag("div", "wb-figures", *figures)))
+
+    def _act(self, action: Action) -> None:
+        self._state.tell(None)
+        action.run()
+
+    def _apply_remedy(self) -> None:
+        document = self._state.document
+        if (refusal := document.save_refusal()) and refusal.remedy:
+            self._state.edit(getattr(document, refusal.remedy)())

@@ -1,0 +1,62 @@
+"""Putting files on the screen, without ever dropping unsaved edits unasked."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from workbench.actions.loading import Openable, load, load_from
+from workbench.core.document import Document
+from workbench.core.errors import ArchNeeded, WorkbenchError
+from workbench.core.units import count
+from workbench.views.state import Action, Notice, OpenFile, State
+
+
+def with_loaded(
+    state: State,
+    start: Path,
+    sources: Sequence[Openable],
+    use: Callable[[list[Document]], None],
+    arch: str | None = None,
+) -> None:
+    """Load from the folder `start`, asking for a GPU where a library has several, and hand the documents on."""
+    try:
+        documents = [load_from(start, s, arch) if isinstance(s, str | os.PathLike) else load(s) for s in sources]
+    except ArchNeeded as error:
+        actions = tuple(Action(name, partial(with_loaded, state, start, sources, use, name)) for name in error.archs)
+        state.tell(Notice("This folder has libraries for several GPUs. Which one?", "plain", actions))
+    else:
+        use(documents)
+
+
+def replace_files(state: State, files: list[OpenFile]) -> None:
+    """Show these in place of what is open: the last is edited, and compared with the first."""
+
+    def proceed() -> None:
+        state.arrange(files, files[-1], files[0])
+
+    unsaved = [file for file in state.files if file.unsaved_count]
+    if not unsaved:
+        proceed()
+        return
+    held = " and ".join(f"{state.title(file)} has {count(file.unsaved_count, 'unsaved edit')}" for file in unsaved)
+    actions = (Action("Discard edits and open", proceed), Action("Keep editing", partial(state.go_to, "")))
+    state.tell(Notice(f"{held}. Opening {files[-1].document.name} would discard that work.", "warn", actions))
+
+
+def add_baselines(state: State, documents: list[Document]) -> None:
+    """Open these beside the current file, and compare it with the first."""
+    for document in documents:
+        if document.kind != state.document.kind:
+            raise WorkbenchError(
+                f"{document.name} is a {document.title}, so it cannot be compared with a "
+                f"{state.document.title}. Choose Open to see it by itself."
+            )
+    added = [OpenFile(document) for document in documents]
+    state.arrange([*added, *state.files], state.file, added[0])
+
+
+def reload(state: State, old: OpenFile, path: Path) -> None:
+    """Read a file again, dropping its edits."""
+    fresh = OpenFile(load(path), old.repeats, old.label)
+    state.arrange([fresh if file is old else file for file in state.files], fresh, state.baseline)

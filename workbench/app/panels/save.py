@@ -1,0 +1,123 @@
+"""The pending edits, as words, as Python and as changed lines; and saving them."""
+
+from functools import partial
+from pathlib import Path
+
+from markupsafe import Markup
+
+from workbench.app import opening
+from workbench.app.panels.base import Panel
+from workbench.core import compression
+from workbench.core.changed_lines import changed_lines
+from workbench.core.document import Document, origin_of
+from workbench.core.edits import script
+from workbench.core.errors import SaveConflict, WouldOverwrite
+from workbench.core.units import count
+from workbench.views.parts import markup
+from workbench.views.parts.field import Field
+from workbench.views.parts.layout import button, column, row, split, styled
+from workbench.views.state import Action, Notice, OpenFile, State
+
+_LINE_TONES = {"+": "wb-good", "-": "wb-bad", "@": "wb-plain"}
+_MAX_LISTED = 200
+_NO_SCRIPT = "No file holds the starting point: an edit that was saved is undone here. In a cell, use app.document."
+
+
+class SavePanel(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state, "Review and save")
+        save = state.guard(self._save)
+        self._named: tuple[OpenFile, Path | None] | None = None
+        self.target = styled(Field("Save to", save, placeholder="A path on the kernel's disk"), "wb-grow")
+        self._lines, self._edits = markup.Html(), markup.Html()
+        self._confirm = button("Write file", save, classes="wb-primary")
+        self._download = button("Download", state.guard(self._hand_over), tooltip="Save a copy on this computer")
+        self.fill(
+            split(column(self._lines, classes="wb-card"), column(self._edits, classes="wb-card")),
+            row(self.target, self._download, self._confirm, classes="wb-nowrap"),
+        )
+
+    def refresh(self) -> None:
+        file = self.state.file
+        document = file.document
+        # What the user typed stays until there is another file to name.
+        if self._named != (file, document.path):
+            self._named, self.target.value = (file, document.path), str(document.path or "")
+        refusal = document.save_refusal()
+        self._confirm.disabled = self._download.disabled = refusal is not None
+        old, new = origin_of(document).data, document.to_bytes()
+        lines = changed_lines(old, new)
+        nothing = "None: the bytes are the same as in the file." if old == new else "None: only the encoding changes."
+        self._lines.show(
+            markup.callout("bad", refusal) if refusal else "",
+            markup.heading("Lines that change"),
+            _unified(lines) if lines else markup.hint(nothing),
+        )
+        made, undone = file.unsaved()
+        listed = [*(f"Undo: {edit.description}" for edit in reversed(undone)), *(e.description for e in made)]
+        python = script(document)
+        self._edits.show(
+            markup.heading(count(len(listed), "unsaved edit")),
+            markup.steps(listed[:_MAX_LISTED]),
+            markup.heading("The same in Python"),
+            markup.code(python) if python else markup.hint(_NO_SCRIPT),
+        )
+
+    def _save(self) -> None:
+        if not (text := self.target.value.strip()):
+            self.state.tell(Notice("Type a path under “Save to”, or choose Download.", "bad"))
+            return
+        self._write(self.state.document, self.state.beside_the_file(text).absolute())
+
+    def _write(self, document: Document, target: Path, replacing: tuple[int, ...] | None = None) -> None:
+        """`replacing` is the stamp of the file that the user agreed to replace. Any other is asked about again."""
+        state = self.state
+        try:
+            document.save(target, overwrite=replacing is not None and replacing == _stamp(target))
+        except SaveConflict as conflict:
+            reload = Action("Reload (drops your edits)", partial(opening.reload, state, state.file, target))
+            reason = str(conflict).split(", so nothing")[0]
+            actions = (*([reload] if target.exists() else []), Action("Save as…", partial(self._suggest, target)))
+            state.tell(Notice(f"{reason}. Nothing was written, and your edits are kept.", "bad", actions))
+        except WouldOverwrite:
+            agree = Action("Replace it", partial(self._write, document, target, _stamp(target)))
+            again = ", and has changed since you were asked" if replacing else ""
+            state.tell(Notice(f"{target} already exists{again}.", "warn", (agree,)))
+        else:
+            self._saved(f"Saved {target}.")
+
+    def _suggest(self, taken: Path) -> None:
+        stem = compression.plain_name(taken).stem
+        self.target.value = str(taken.with_name(f"{stem}-edited{taken.name[len(stem) :]}"))
+        self.state.tell(Notice("Check the name under “Save to”, then choose Write file."))
+
+    def _hand_over(self) -> None:
+        document = self.state.document
+        origin, data = origin_of(document), document.to_bytes()
+        stored = origin.saved.stored_alike(data)
+        self.state.download(origin.file_name, stored)
+        if document.path is None:
+            origin.saved = origin.saved._replace(data=data, stored=stored, edits=document.edits)
+            self._saved(f"Downloaded {origin.file_name}.")
+
+    def _saved(self, message: str) -> None:
+        state = self.state
+        document = state.document
+        self._named, self.target.value = (state.file, document.path), str(document.path or "")
+        state.publish("saved")
+        if backup := origin_of(document).backup:
+            message += f" The old version is kept as {backup.name}."
+        state.tell(Notice(message, "good"))
+        usage = document.usage()
+        self._lines.show(markup.heading("How to use it"), markup.code(usage) if usage else markup.hint("Done."))
+        self._edits.show(markup.empty_state("All edits are saved", "Close this to go on working."))
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    status = path.stat() if path.exists() else None
+    return (status.st_ino, status.st_size, status.st_mtime_ns) if status else ()
+
+
+def _unified(lines: list[str]) -> Markup:
+    spans = (markup.tag("span", _LINE_TONES.get(line[:1], ""), line.expandtabs(4)) for line in lines)
+    return markup.tag("pre", "wb-code", *spans)

@@ -1,0 +1,38 @@
+"""What concerns the widget as a whole: styles, keyboard shortcuts, progress and downloads."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import traitlets
+
+from workbench.views.parts.base import Part, script_beside
+
+_PACKAGE = Path(__file__).parents[1]
+# Lower layers and shallower files first, so that a part or a format can refine the base.
+_STYLE_SHEETS = [
+    path
+    for layer in ("views", "app", "formats")
+    for path in sorted((_PACKAGE / layer).rglob("*.css"), key=lambda path: (len(path.parts), path))
+]
+
+
+class Shell(Part):
+    """Lives inside the element with the class `wb-app`. `shortcuts` maps undo, redo, save and close."""
+
+    _esm = script_beside(__file__)
+    _css = "\n".join(path.read_text(encoding="utf-8") for path in _STYLE_SHEETS)
+    #: Empty when idle; otherwise [text, fraction done or None].
+    activity: traitlets.List[object] = traitlets.List().tag(sync=True)
+    unsaved = traitlets.Bool().tag(sync=True)
+
+    def __init__(self, shortcuts: Mapping[str, Callable[[], None]] | None = None) -> None:
+        super().__init__()
+        self.add_class("wb-shell")
+        self._shortcuts = shortcuts or {}
+
+    def download(self, name: str, data: bytes) -> None:
+        self.send({"type": "download", "name": name}, [data])
+
+    def _on_shortcut(self, name: str) -> None:
+        if name in self._shortcuts:
+            self._shortcuts[name]()

@@ -1,0 +1,113 @@
+"""The tab strip and what is under it: a tab, or a panel in its place."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import ipywidgets
+
+from workbench.actions.registry import format_of
+from workbench.app.panels.folder import Browse
+from workbench.app.panels.picker import Picker
+from workbench.app.panels.save import SavePanel
+from workbench.core.document import origin_of
+from workbench.views.base import Tab, View, needs_peers
+from workbench.views.findings import FindingsView
+from workbench.views.merge import MergeView
+from workbench.views.parts.choice import Choice
+from workbench.views.parts.layout import column, set_visible, styled
+from workbench.views.screens import screen_of
+from workbench.views.state import OpenFile, State
+
+_PANELS: dict[str, Callable[[State], View]] = {
+    "Open": Picker,
+    "Compare with": partial(Picker, comparing=True),
+    "Browse": Browse,
+    "Save": SavePanel,
+}
+_MERGE = Tab("Merge", MergeView, needs_peers(1, "Nothing to merge", "Open another file of this kind, to bring it in."))
+_FINDINGS = Tab("Findings", FindingsView)
+# A larger file is checked when its Findings tab is opened, not after every edit.
+_EAGER_CHECK_BYTES = 2 << 20
+
+
+class Tabs(ipywidgets.Box):
+    """A view is built when first shown, and catches up with changes when it is shown again."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        styled(self, "wb-column wb-grow")
+        self.layout.grid_gap = "0"
+        self._state = state
+        self._kind = ""
+        self._showing = ""
+        self._files: list[OpenFile] = []
+        self._tabs: dict[str, Tab] = {}
+        self._built_by: dict[str, Callable[[State], View]] = {}
+        self.views: dict[str, View] = {}
+        self._fresh: set[str] = set()
+        self.strip = Choice("Views", state.guard(self.go_to), look="tabs")
+        self._body = column(classes="wb-body wb-grow")
+        self.children = [self.strip, self._body]
+
+    def files_changed(self) -> None:
+        state = self._state
+        tabs = [*screen_of(state).tabs, *([_MERGE] if format_of(state.document.kind).merge else []), _FINDINGS]
+        # Other files, rather than another arrangement of the same ones, start afresh.
+        is_new = state.document.kind != self._kind or not any(file in self._files for file in state.files)
+        for title in self.views.keys() - _PANELS.keys() if is_new else ():
+            self.views.pop(title).close()
+        self._kind, self._files, self._tabs = state.document.kind, state.files, {tab.title: tab for tab in tabs}
+        self.strip.offer(list(self._tabs), ("Compare" if state.baseline else tabs[0].title) if is_new else None)
+        self._showing = self.strip.value
+        self.document_changed()
+
+    def document_changed(self) -> None:
+        self._fresh.clear()
+        self.go_to(self._showing)
+        self._count_findings()
+
+    def saved(self) -> None:
+        """Names and line numbers may be others now."""
+        self._fresh.clear()
+
+    def selection_changed(self) -> None:
+        if self._showing in self._fresh:
+            self.views[self._showing].select()
+
+    def go_to(self, title: str) -> None:
+        """Show a tab or a panel. Any other title returns to the last tab."""
+        if title not in self._tabs and title not in _PANELS:
+            title = self.strip.value or "Open"
+        if title not in _PANELS:
+            self.strip.value = title
+        build = _PANELS.get(title) or self._tabs[title].lacks(self._state) or self._tabs[title].build
+        if title not in self.views or self._built_by[title] is not build:
+            self.views[title], self._built_by[title] = build(self._state), build
+        self._showing, view = title, self.views[title]
+        set_visible(self.strip, title not in _PANELS)
+        for other in self.views.values():
+            set_visible(other, other is view)
+        self._body.children = list(self.views.values())
+        if title in self._fresh and title not in _PANELS:
+            view.select()
+        else:
+            view.refresh()
+            self._fresh.add(title)
+
+    def browse(self, title: str, use: Callable[[Path], None]) -> None:
+        self.go_to("Browse")
+        self.views["Browse"].ask(title, use)
+
+    def reveal(self, title: str, table: str, row_id: int) -> None:
+        self.go_to(title)
+        self.views[title].reveal(table, row_id)
+
+    def _count_findings(self) -> None:
+        document = self._state.document
+        self.strip.badges = {}
+        if screen_of(self._state).checks_eagerly and len(origin_of(document).data) < _EAGER_CHECK_BYTES:
+            severities = [finding.severity for finding in document.check() if finding.severity != "info"]
+            if severities:
+                tone = "bad" if "error" in severities else "warn"
+                self.strip.badges = {"Findings": [f"{len(severities):,}", tone]}

@@ -1,0 +1,117 @@
+"""The workbench as one widget."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import ipywidgets
+
+from workbench.actions.loading import Openable, runs_of
+from workbench.app import opening
+from workbench.app.headline import Headline
+from workbench.app.shell import Shell
+from workbench.app.tabs import Tabs
+from workbench.app.top_bar import TopBar
+from workbench.core.diff import Diff, options_of
+from workbench.core.document import Document, origin_of
+from workbench.views.parts.layout import styled
+from workbench.views.state import OpenFile, State, Topic
+
+
+class App(ipywidgets.Box):
+    """`document` and `selection` can be read and set from a cell; the screen follows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        # The last two keep MathJax from reading `$…$` in text from a file.
+        styled(self, "wb-app wb-column tex2jax_ignore mathjax_ignore")
+        self._state = state = State()
+        self._top, self._headline, self._tabs = TopBar(state), Headline(state), Tabs(state)
+        shortcuts = {
+            "undo": state.undo,
+            "redo": state.redo,
+            "save": lambda: state.go_to("Save" if state.current and not state.document.read_only else ""),
+            "close": lambda: state.go_to(""),
+        }
+        self._shell = Shell({name: state.guard(action) for name, action in shortcuts.items()})
+        state.go_to, state.reveal, state.download = self._tabs.go_to, self._tabs.reveal, self._shell.download
+        state.browse = self._tabs.browse
+        state.subscribe(self._follow)
+        self.children = [self._shell, self._top, self._headline, self._tabs]
+        self._top.refresh()
+
+    @property
+    def document(self) -> Document | None:
+        """The document being edited. Assigning an edit of it is a step that Undo takes back."""
+        return self._state.current.document if self._state.current else None
+
+    @document.setter
+    def document(self, document: Document) -> None:
+        if self.document is not None and origin_of(document).saved is origin_of(self.document).saved:
+            self._state.edit(document)
+        else:
+            opening.replace_files(self._state, [OpenFile(document)])
+
+    @property
+    def selection(self) -> list[int]:
+        """The selected rows, as values of the `id` column of `document.table()`."""
+        return list(self._state.selection)
+
+    @selection.setter
+    def selection(self, ids: Iterable[int]) -> None:
+        self._state.select(map(int, ids))
+
+    def __repr__(self) -> str:
+        return f"<Workbench on {', '.join(self._state.title(file) for file in self._state.files) or 'no file'}>"
+
+    def _follow(self, topic: Topic) -> None:
+        if topic == "activity":
+            self._shell.activity = list(self._state.activity or ())
+        elif topic == "notice":
+            self._headline.show_notice()
+        elif topic == "selection":
+            self._tabs.selection_changed()
+        else:
+            # Each part is guarded alone, so that one that fails leaves the others current.
+            tabs = {"files": [self._tabs.files_changed], "document": [self._tabs.document_changed]}
+            tabs["saved"] = [self._tabs.saved]
+            for update in (self._top.refresh, *tabs.get(topic, []), self._headline.refresh):
+                self._state.guard(update, is_attempt=False)()
+            self._shell.unsaved = any(file.unsaved_count for file in self._state.files)
+
+
+def show(*sources: Openable | Sequence[Openable] | Diff[Any]) -> App:
+    """The workbench on these paths or documents. With none, it opens on the file picker.
+
+    The last is the one edited, and is compared with the first. A list stands for repeated runs of one
+    side, and a diff for its two sides.
+    """
+    app = App()
+    state = app._state
+    state.guard(_open, on_screen=False)(state, sources)
+    if state.current is None:
+        state.guard(state.go_to, is_attempt=False)("Open")
+    return app
+
+
+def _open(state: State, sources: Sequence[Openable | Sequence[Openable] | Diff[Any]]) -> None:
+    groups: list[Sequence[Openable]] = []
+    labels: list[str] = []
+    for source in sources:
+        if isinstance(source, Diff):
+            options = options_of(source)
+            state.threshold = options.threshold
+            groups += [[source.before, *options.before_repeats], [source.after, *options.after_repeats]]
+            labels += options.labels or ("", "")
+        elif runs := runs_of(source):
+            groups.append(runs)
+            labels.append("")
+
+    def arrange(documents: list[Document]) -> None:
+        loaded = iter(documents)
+        sides = [[next(loaded) for _ in group] for group in groups]
+        files = [OpenFile(side[0], tuple(side[1:]), label) for side, label in zip(sides, labels, strict=True)]
+        opening.replace_files(state, files)
+
+    if groups:
+        opening.with_loaded(state, Path(), [run for group in groups for run in group], arrange)

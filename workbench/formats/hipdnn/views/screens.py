@@ -1,0 +1,52 @@
+"""The tabs of a hipDNN config."""
+
+from workbench.formats.hipdnn.problem import EXAMPLE, without_strides
+from workbench.formats.hipdnn.views.change import ChangeDetail
+from workbench.formats.hipdnn.views.entry import EntryDetail
+from workbench.formats.hipdnn.views.history import HistoryView
+from workbench.formats.hipdnn.views.lookup import ConfigLookup
+from workbench.formats.hipdnn.views.what_if import WhatIfView, ask_for_timings
+from workbench.views.base import Screen, Tab, needs_peers
+from workbench.views.browse import BrowseView
+from workbench.views.charts import ChartsView
+from workbench.views.compare import CompareView
+from workbench.views.coverage import CoverageView
+from workbench.views.parts.table import Look
+from workbench.views.state import State
+
+_LIST_ADVICE = "One problem a line, with calls=N and # a name if you like; or the path of such a file, or of a CSV."
+
+
+def _look(state: State) -> Look:
+    palette = state.palette
+    for file in (state.file, *state.peers):
+        palette.learn(file.document.table()["engine"])
+    return Look(
+        headings={
+            "index": "#",
+            "min_time_ms": "min time",
+            "workspace_size": "needs",
+            "shares_key": "shared",
+            "before_engine": "before",
+            "after_engine": "after",
+        },
+        texts={"problem": without_strides, "change": lambda change: change.replace("unchanged", "same engine")},
+        tones={"hit": {"exact": "good", "wildcard": "warn", "miss": "bad"}},
+        swatches=dict.fromkeys(("engine", "engine_name", "new_engine", "before_engine", "after_engine"), palette),
+    )
+
+
+_TABS = (
+    Tab("Entries", lambda state: BrowseView(state, {"entries": EntryDetail}, ["entries"])),
+    Tab("Compare", lambda state: CompareView(state, ChangeDetail)),
+    Tab("Timings", lambda state: ChartsView(state, ["problem", "engine", "min_time_ms"])),
+    Tab("Look up", ConfigLookup),
+    Tab("Coverage", lambda state: CoverageView(state, f"{EXAMPLE} calls=2  # stem", _LIST_ADVICE)),
+    Tab("What if", WhatIfView, lambda state: None if "candidates" in state.document.table_names else ask_for_timings),
+    Tab(
+        "History",
+        HistoryView,
+        needs_peers(2, "Too few runs", "A history takes three or more. Ctrl+click picks several."),
+    ),
+)
+SCREENS = {"hipdnn": Screen(_TABS, _look)}

@@ -1,0 +1,66 @@
+"""Copy chosen roots from another open map."""
+
+from typing import cast
+
+import polars as pl
+
+from workbench.core.units import count
+from workbench.formats.rocfft.document import SolutionMap, as_source_for, graph_of
+from workbench.formats.rocfft.edit import for_other_gpus
+from workbench.formats.rocfft.merge import offered_roots
+from workbench.formats.rocfft.model import Key
+from workbench.formats.rocfft.views import tree
+from workbench.views.base import View
+from workbench.views.parts import markup
+from workbench.views.parts.choice import Choice
+from workbench.views.parts.layout import button, column, split
+from workbench.views.parts.table import DataTable, Look
+from workbench.views.state import Notice, State
+
+_LOOK = Look(headings={"here": "in this map"}, tones={"here": {"absent": "good", "differs": "warn"}})
+
+
+class CopyView(View):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._from = Choice("Copy from", state.guard(lambda _: self.refresh()), look="menu")
+        self.table = DataTable("Their roots", state.guard(lambda _: self._show_selected()), look=_LOOK)
+        self._text, self._warning = markup.Html(), markup.Html()
+        self._copy = button(
+            "", state.guard(self._apply), tooltip="A root that is here already is replaced", classes="wb-primary"
+        )
+        self.children = [
+            split(column(self._from, self.table), column(self._warning, self._copy, self._text, classes="wb-card"))
+        ]
+
+    @property
+    def _source(self) -> SolutionMap:
+        return cast(SolutionMap, self.state.peers[int(self._from.value)].document)
+
+    def refresh(self) -> None:
+        self._from.offer({str(position): self.state.title(file) for position, file in enumerate(self.state.peers)})
+        self._offered = as_source_for(self.state.document, self._source)
+        columns = [*(name for name in self._offered.brief_columns() if name in ("arch", "problem")), "here"]
+        self.table.show(offered_roots(self.state.document, self._offered), columns, empty="That map has no roots.")
+        self._show_selected()
+
+    def _show_selected(self) -> None:
+        rows = self.table.selected_rows
+        self._copy.description = f"Copy {count(rows.height, 'root')}" if rows.height else "Copy"
+        self._copy.disabled = rows.filter(pl.col("here") != "same").is_empty()
+        keys = self._offered.table().select("arch", "problem").rows()
+        warning = for_other_gpus(graph_of(self.state.document), keys)
+        self._warning.show(markup.callout("warn", warning) if warning else "")
+        if rows.height == 1:
+            top = Key(*rows.select("arch", "problem").row(0)).top
+            self._text.show(tree.problem_heading(top.token), tree.node_tree(self._offered, top))
+        else:
+            advice = f"Their plans are copied into {self.state.title(self.state.file)}. Shift or Ctrl selects several."
+            self._text.show(markup.empty_state(f"{count(rows.height, 'root')} selected", advice))
+
+    def _apply(self) -> None:
+        keys = self.table.selected_rows.select("arch", "problem").rows()
+        warning = for_other_gpus(graph_of(self.state.document), keys)
+        self.state.edit(self.state.document.merge_roots(self._source, keys))
+        text = f"Copied {count(len(keys), 'root')}. {warning} Save to keep the change, or Undo."
+        self.state.tell(Notice(text, "warn" if warning else "good"))

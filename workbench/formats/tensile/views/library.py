@@ -1,0 +1,129 @@
+"""A library's grid, and the questions that it answers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from workbench.formats.tensile.library.document import store_of
+from workbench.formats.tensile.library.select import Selection
+from workbench.formats.tensile.library.tables import example_options, solution_id
+from workbench.formats.tensile.plots.grid import Question, size_tables
+from workbench.formats.tensile.views.grid import GridPane, show_beside_grid
+from workbench.formats.tensile.views.lookup import GridLookup
+from workbench.formats.tensile.views.shards import chosen_shard
+from workbench.formats.tensile.views.solution import glance, kernel_name
+from workbench.problems.gemm import make_gemm, parse_keywords
+from workbench.views.base import View
+from workbench.views.parts import markup
+from workbench.views.parts.choice import Choice
+from workbench.views.parts.layout import column, set_visible, split
+from workbench.views.parts.table import DataTable
+from workbench.views.state import State
+
+_CANDIDATES = 5
+
+
+class LibraryGrid(View):
+    """One table of the selected shard, turned to the size that was selected or looked up, if one was."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._showing: tuple[int, ...] = ()
+        self._tables: dict[str, pl.DataFrame] = {}
+        self.shard = Choice("Shard", state.guard(lambda value: state.select([int(value)])), look="menu")
+        self.which = Choice("Table", state.guard(lambda _: self._show_table()), look="menu")
+        self.pane = GridPane(state, self._picked, self.which)
+        self.table = DataTable("Sizes", state.guard(self._picked))
+        self._content = split(column(self.shard, self.pane), column(self.table))
+        self._empty = markup.Html(markup.empty_state("No shard to draw", "Every shard of this library is missing."))
+
+    def refresh(self) -> None:
+        library = self.state.document
+        self._showing, name = self.state.selection, chosen_shard(self.state)
+        self.children = [self._content if name else self._empty]
+        if name is None:
+            return
+        shards = library.table().filter("present")
+        options = {str(row_id): label for row_id, label in shards.select("id", "problem_type").rows()}
+        self.shard.offer(options, str(shards.filter(shard=name)["id"][0]))
+        set_visible(self.shard, len(options) > 1)
+        # Hidden while reading, so that a damaged shard is not shown with the last one's grid.
+        self._show_sizes(visible=False)
+        sizes = library.sizes(shard=name)
+        self._show_sizes(visible=True)
+        self._tables = size_tables(sizes) or {"none": sizes}
+        holding = (label for label, rows in self._tables.items() if rows["id"].is_in(self._showing).any())
+        self.which.offer(list(self._tables), next(holding, ""))
+        self._show_table()
+
+    def select(self) -> None:
+        if self.state.selection != self._showing:
+            self.refresh()
+
+    def _show_sizes(self, *, visible: bool) -> None:
+        set_visible(self.pane, visible)
+        set_visible(self.table, visible)
+
+    def _show_table(self) -> None:
+        sizes = self._tables[self.which.value]
+        show_beside_grid(self.table, sizes, self._showing)
+        self.pane.show(sizes, self._showing)
+
+    def _picked(self, ids: list[int]) -> None:
+        self.table.select(ids)
+        self.pane.select(ids)
+
+
+class LibraryLookup(GridLookup):
+    help = "Size, transposes, types, features: m=64 n=64 k=64 TN bf16 out=f32 bias. Add index=7400 to test a solution."
+
+    def example(self) -> str:
+        name = chosen_shard(self.state)
+        return f"m=1000 n=3000 k=1024 {example_options(store_of(self.state.document), name) if name else ''}".strip()
+
+    def answer(self, question: str) -> Sequence[object]:
+        library = self.state.document
+        answer = library.resolve(question)
+        if answer.index is not None:
+            row_id = solution_id(store_of(library), answer.index)
+            self.link(f"Show solution {answer.index}", "Solutions", "solutions", row_id)
+        self._follow(answer)
+        if not isinstance(answer, Selection):
+            solution = library.solution(answer.index)
+            tone = markup.callout("good" if answer.found else "warn", answer.reason)
+            return [tone, glance(vars(solution)), kernel_name(solution.name)]
+        parts: list[object] = [markup.callout("good" if answer.found else "warn", answer.reason)]
+        if answer.steps:
+            parts += [markup.heading("How it got there"), markup.steps(answer.steps)]
+        if answer.found:
+            keywords = {"top": _CANDIDATES} | parse_keywords(question)
+            parts += self._candidates(library.select(**keywords))
+            del keywords["top"]
+            self._draw_table(answer, make_gemm(keywords).size[:2])
+        return [*parts, *map(markup.hint, answer.notes)]
+
+    def _follow(self, answer: Any) -> None:
+        """Select the row that answered, or else its shard, so that the other tabs turn to it."""
+        library = self.state.document
+        if not isinstance(answer, Selection):
+            self.state.select(library.table().filter(shard=library.solution(answer.index).shard)["id"])
+        elif answer.found and (row_id := answer.candidates[0].row_id) is not None:
+            self.state.select([row_id])
+        elif answer.shard:
+            self.state.select(library.table().filter(shard=answer.shard)["id"])
+
+    def _candidates(self, answer: Selection) -> list[object]:
+        rows = [
+            (rank, solution.index, solution.tile, solution.split, table, ", ".join(map(str, key or ())))
+            for rank, (solution, table, key, *_) in enumerate(answer.candidates, 1)
+        ]
+        headings = ("#", "index", "tile", "split", "table", "row")
+        name = kernel_name(answer.candidates[0].solution.name)
+        return [markup.heading("Candidates, best first"), markup.grid(headings, rows), markup.heading("Name"), name]
+
+    def _draw_table(self, answer: Selection, asked: tuple[int, int]) -> None:
+        row_id = answer.candidates[0].row_id
+        for sizes in size_tables(self.state.document.sizes(shard=answer.shard)).values():
+            if row_id in sizes["id"]:
+                self.draw(sizes, Question(*asked, row_id))

@@ -1,0 +1,172 @@
+"""A logic file's editor, grid and look-up."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import ipywidgets
+import polars as pl
+
+from workbench.core.errors import EditError, WorkbenchError
+from workbench.core.units import count
+from workbench.formats.tensile.logic.document import size_for, solution_labels
+from workbench.formats.tensile.logic.model import POOLS
+from workbench.formats.tensile.plots.grid import Question
+from workbench.formats.tensile.sizes import sizes_in
+from workbench.formats.tensile.views.grid import GridPane, show_beside_grid
+from workbench.formats.tensile.views.lookup import GridLookup
+from workbench.formats.tensile.views.solution import glance, kernel_name
+from workbench.problems.gemm import make_gemm, parse_keywords, size_text
+from workbench.views.base import Detail, View
+from workbench.views.parts import markup
+from workbench.views.parts.choice import Choice
+from workbench.views.parts.field import Field
+from workbench.views.parts.layout import button, column, row, set_visible, split, styled
+from workbench.views.parts.table import DataTable
+from workbench.views.state import State
+
+
+def _solution_menu(label: str) -> Choice:
+    menu = Choice(label, lambda _: None, look="menu")
+    styled(menu, "wb-grow")
+    return menu
+
+
+def _solution_options(state: State) -> dict[str, str]:
+    return {str(number): f"{number}: {label}" for number, label in enumerate(solution_labels(state.document))}
+
+
+class Repoint(ipywidgets.Box):
+    """Points the selected sizes at another solution."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        styled(self, "wb-row wb-nowrap")
+        self._state = state
+        self._sizes: list[tuple[int, ...]] = []
+        self.solution = _solution_menu("Solution")
+        self.children = [self.solution, button("Use it", state.guard(self._apply), classes="wb-primary")]
+
+    def show(self, rows: pl.DataFrame) -> None:
+        self._sizes = sizes_in(rows)
+        set_visible(self, self._sizes)
+        if self._sizes:
+            self.solution.offer(_solution_options(self._state), str(rows["solution"][0]))
+
+    def _apply(self) -> None:
+        logic = self._state.document
+        for size in self._sizes:
+            logic = logic.set_solution(size, self.solution.value)
+        self._state.edit(logic)
+
+
+class SizeDetail(Detail):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        guard = state.guard
+        self._sizes: list[tuple[int, ...]] = []
+        self.repoint, self._name = Repoint(state), markup.Html()
+        self._actions = row(
+            button("Remove", guard(self._remove)),
+            button("Add a size…", guard(lambda: state.select(())), classes="wb-link"),
+        )
+        self.new_size = Field("New size", guard(self._add), placeholder="m=1024 n=512 k=4096")
+        self.new_solution = _solution_menu("Its solution")
+        self._prune = button("Prune", guard(lambda: state.edit(state.document.prune())), tooltip="Renumbers solutions")
+        self._adding = column(
+            markup.Html(markup.heading("Add a size")),
+            self.new_size,
+            row(self.new_solution, button("Add size", guard(self._add)), classes="wb-nowrap"),
+            markup.Html(
+                markup.heading("Tidy up"),
+                markup.hint("Drop repeated and malformed rows, and the solutions that no size uses."),
+            ),
+            self._prune,
+        )
+
+    def show(self, rows: pl.DataFrame) -> None:
+        logic = self.state.document
+        self._sizes = sizes_in(rows)
+        self.repoint.show(rows)
+        self._name.show()
+        if logic.library_type in POOLS:
+            self.text.show(
+                markup.empty_state("A pool of solutions", "This kind of file has no sizes. Choose Solutions.")
+            )
+            self.children = [self.text]
+        elif rows.is_empty():
+            self.text.show(markup.hint("Select a size to see its kernel, point it at another, or remove it."))
+            self.new_solution.offer(_solution_options(self.state))
+            self.children = [self.text, self._adding]
+        else:
+            self._describe(rows)
+            self.children = [self.text, self.repoint, self._actions, self._name]
+
+    def _describe(self, rows: pl.DataFrame) -> None:
+        if rows.height > 1:
+            self.text.show(markup.heading(f"{count(rows.height, 'size')} selected"))
+            return
+        size = rows.row(0, named=True)
+        perf = markup.hint(f"Solution {size['solution']}. Perf: {size['perf'] or 'not recorded'}.")
+        self.text.show(markup.heading(size_text(self._sizes[0])), perf, glance(size))
+        self._name.show(
+            *map(kernel_name, self.state.document.table("solutions").filter(index=size["solution"])["name"])
+        )
+
+    def _remove(self) -> None:
+        logic = self.state.document
+        for size in self._sizes:
+            logic = logic.remove_size(size)
+        self.state.edit(logic)
+
+    def _add(self) -> None:
+        if not self.new_size.value.strip():
+            raise EditError("Type the new size first, such as m=1024 n=512 k=4096.")
+        logic = self.state.document
+        self.state.edit(logic.add_size(size_for(logic, self.new_size.value), self.new_solution.value))
+        self.state.select(set(self.state.document.table()["id"]) - set(logic.table()["id"]))
+
+
+class LogicGrid(View):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.pane, self.repoint = GridPane(state, state.select), Repoint(state)
+        self.table = DataTable("Plotted sizes", state.guard(state.select))
+        self.children = [split(self.pane, column(self.table, self.repoint))]
+
+    def refresh(self) -> None:
+        sizes, selection = self.state.document.table(), self.state.selection
+        show_beside_grid(self.table, sizes, selection)
+        changes = None
+        # Compare says why, when the two cannot be compared.
+        with suppress(WorkbenchError):
+            changes = self.state.diff.changes() if self.state.baseline else None
+        self.pane.show(sizes, selection, keep_place=True, changes=changes)
+        self.repoint.show(self.table.selected_rows)
+
+    def select(self) -> None:
+        self.table.select(self.state.selection)
+        self.pane.select(self.state.selection)
+        self.repoint.show(self.table.selected_rows)
+
+
+class LogicLookup(GridLookup):
+    help = "A size, such as m=1024 n=512 k=4096. Transposes, types and the GPU are this file's unless you state them."
+
+    def example(self) -> str:
+        sizes = self.state.document.table()
+        rows = pl.concat([sizes.filter(pl.col("id").is_in(self.state.selection)), sizes.tail(1)])
+        return (
+            size_text([max(extent, 1) for extent in rows.select("m", "n", "batch", "k").row(0)]) if rows.height else ""
+        )
+
+    def answer(self, question: str) -> Sequence[object]:
+        logic = self.state.document
+        answer = logic.resolve(question)
+        gemm = make_gemm(parse_keywords(question))
+        self.draw(logic.table(), Question(gemm.m, gemm.n, answer.row_id))
+        if not answer.found:
+            return [markup.callout("warn", answer.reason)]
+        self.state.select([answer.row_id])
+        solution = logic.table("solutions").row(answer.solution, named=True)
+        self.link(f"Show solution {answer.solution}", "Sizes", "solutions", solution["id"])
+        return [markup.callout("good", answer.reason), glance(solution), kernel_name(solution["name"])]

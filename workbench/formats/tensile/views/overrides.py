@@ -1,0 +1,148 @@
+"""An override file's editor, its look-up, and its check against a library."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from workbench.core.units import count, duration
+from workbench.formats.tensile.views.solution import kernel_name
+from workbench.views.base import Detail, View
+from workbench.views.lookup import LookupView
+from workbench.views.parts import markup
+from workbench.views.parts.field import Field
+from workbench.views.parts.layout import button, column, row, set_visible, split, styled
+from workbench.views.parts.table import DataTable
+from workbench.views.path_field import PathField
+from workbench.views.screens import look_of
+from workbench.views.state import State
+
+
+class EntryDetail(Detail):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._ids: list[int] = []
+        apply = state.guard(self._apply)
+        self.solution = styled(Field("Solution", apply, placeholder="an index, or a winner"), "wb-grow")
+        self.kernel = Field("Its kernel's name", apply, placeholder="hipBLASLt checks it against the index")
+        self._editor = column(
+            self.kernel,
+            row(self.solution, button("Use it", apply, classes="wb-primary"), classes="wb-nowrap"),
+            markup.Html(markup.hint("The time was measured on the present solution, so a change drops it.")),
+            button("Remove", state.guard(self._remove)),
+        )
+        self.children = [self.text, self._editor]
+
+    def show(self, rows: pl.DataFrame) -> None:
+        self._ids = rows["id"].to_list()
+        set_visible(self._editor, self._ids)
+        set_visible(self.kernel, rows["kernel_name"].count())
+        self.kernel.value = ""
+        self.solution.value = rows["winner"][0].removeprefix("Gemm_") if rows["winner"].n_unique() == 1 else ""
+        if rows.height > 1:
+            self.text.show(
+                markup.heading(f"{count(rows.height, 'row')}, with {count(rows['winner'].n_unique(), 'solution')}")
+            )
+            return
+        if rows.is_empty():
+            super().show(rows)
+            return
+        entry = rows.row(0, named=True)
+        speed = entry["gflops"] and f"{entry['gflops']:,.0f} GFLOP/s"
+        facts = {"library": entry["backend"], "time": duration(entry["time_ms"]) or "not recorded", "speed": speed}
+        self.text.show(
+            markup.heading(entry["problem"]),
+            "" if entry["in_force"] else markup.callout("warn", "The library never uses this row. Findings says why."),
+            markup.facts(facts.items()),
+            kernel_name(entry["kernel_name"] or ""),
+        )
+
+    def _apply(self) -> None:
+        overrides = self.state.document
+        for row_id in self._ids:
+            overrides = overrides.set_solution(row_id, self.solution.value, kernel_name=self.kernel.value or None)
+        self.state.edit(overrides)
+
+    def _remove(self) -> None:
+        overrides = self.state.document
+        for row_id in self._ids:
+            overrides = overrides.remove_row(row_id)
+        self.state.edit(overrides)
+
+
+class ValidatorDetail(Detail):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        apply = state.guard(lambda: state.edit(state.document.set_validator(self.name.value, self.value.value)))
+        remove = state.guard(lambda: state.edit(state.document.remove_validator(self.name.value.strip())))
+        self.name, self.value = Field("Name", apply), Field("Value", apply)
+        self.text.show(
+            markup.heading("The build that this file is for"),
+            markup.hint("The library ignores the file unless these match. A new value does not renew the indices."),
+        )
+        self.children = [self.text, self.name, self.value, row(button("Set", apply), button("Remove", remove))]
+
+    def show(self, rows: pl.DataFrame) -> None:
+        usual = "Git Version" if self.state.document.dialect == "hipblaslt" else "PT_VERSION"
+        validators = self.state.document.validators
+        self.name.value = rows["name"][0] if rows.height else usual
+        self.value.value = validators.get(self.name.value, "")
+
+
+class OverridesLookup(LookupView):
+    help = "A size, with transposes and type if you like: m=1024 n=512 k=1024 TN Half. Or a row's key, as in the file."
+
+    def example(self) -> str:
+        entries = self.state.document.table()
+        problems = [*entries.filter(pl.col("id").is_in(self.state.selection))["problem"], *entries["problem"].head(1)]
+        return problems[0] if problems else ""
+
+    def answer(self, question: str) -> Sequence[object]:
+        answer = self.state.document.resolve(question)
+        if answer.row_ids:
+            self.link("Show the row", "Entries", "entries", answer.row_ids[0])
+        return [markup.callout("good" if answer.found else "warn", answer.reason)]
+
+
+class VerifyView(View):
+    """Each row's fate in a built library. The result follows edits."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.library = PathField(state, "Library", "Check indices", self.refresh, "/opt/rocm/lib/hipblaslt/library")
+        self.table = DataTable("Rows against the library", state.guard(state.select))
+        self._text, self._tally, self._read = markup.Html(), "", ""
+        advice = "Give the folder of a built library above, to see which indices it would honour."
+        self._empty = markup.Html(markup.empty_state("No library chosen", advice))
+        self._content = split(column(self.table), column(self._text, classes="wb-card"))
+        self.children = [self.library, self._empty, self._content]
+
+    def refresh(self) -> None:
+        set_visible(self._empty, True)
+        set_visible(self._content, False)
+        if folder := self.library.path:
+            sizes = self.state.document.table().select("id", "m", "n", "k")
+            verdicts = self.state.document.verify(folder).join(sizes, on="id", maintain_order="left")
+            self._tally = f"{verdicts.filter(status='ok').height:,} of {count(verdicts.height, 'row')} honoured."
+            self._read = f"Checked against {verdicts['library'][0]}." if verdicts.height else ""
+            self.table.look = look_of(self.state)
+            self.table.show(
+                verdicts, ["status", "m", "n", "k", "winner", "effective_index"], selection=self.state.selection
+            )
+            set_visible(self._empty, False)
+            set_visible(self._content, True)
+            self.select()
+
+    def select(self) -> None:
+        self.table.select(self.state.selection)
+        rows = self.table.selected_rows
+        if rows.height != 1:
+            self._text.show(markup.empty_state(self._tally, "Select a row to see why."), markup.hint(self._read))
+            return
+        verdict = rows.row(0, named=True)
+        facts = {"without this file": verdict["default_index"], "with it": verdict["effective_index"]}
+        self._text.show(
+            markup.heading(verdict["problem"]),
+            markup.callout("good" if verdict["status"] == "ok" else "warn", verdict["reason"]),
+            markup.facts((f"index {label}", index) for label, index in facts.items()),
+            markup.hint(self._tally, " ", self._read),
+        )

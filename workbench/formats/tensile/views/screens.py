@@ -1,0 +1,72 @@
+"""The tabs of the three Tensile kinds."""
+
+from workbench.core.summary import Tone
+from workbench.formats.tensile.views.library import LibraryGrid, LibraryLookup
+from workbench.formats.tensile.views.logic import LogicGrid, LogicLookup, SizeDetail
+from workbench.formats.tensile.views.overrides import EntryDetail, OverridesLookup, ValidatorDetail, VerifyView
+from workbench.formats.tensile.views.shards import ShardsView, TreeView
+from workbench.formats.tensile.views.solution import BuiltSolutionDetail, ChangeDetail, SolutionDetail
+from workbench.views.base import Screen, Tab
+from workbench.views.browse import BrowseView
+from workbench.views.charts import ChartsView
+from workbench.views.compare import CompareView
+from workbench.views.coverage import CoverageView
+from workbench.views.parts.table import Look
+from workbench.views.state import State
+
+_LIST_EXAMPLE = "m=1024 n=512 k=1024 TN Half\n4096x4096x1024 NN bf16"
+_LIST_ADVICE = (
+    "One GEMM to a line, as in Look up, or as the bench commands that hipBLASLt and rocBLAS log. "
+    "Or the path of such a file, or of a CSV with m, n and k."
+)
+_SIZES_LOOK = Look(
+    headings={"depth_u": "depth", "before_tile": "tile before", "after_tile": "tile after"},
+    missing={"perf": "not recorded"},
+    tones={
+        "state": {"loaded": "good", "missing": "bad", "unreadable": "bad"},
+        "outcome": {"exact": "good", "grid": "plain", "unanswered": "bad"},
+    },
+)
+
+
+_STATUSES: dict[str, Tone] = {"ok": "good", "hidden": "warn", "unchecked": "plain"}
+_STATUSES |= dict.fromkeys(("stale", "unfit", "other-gpu"), "bad")
+
+
+def _overrides_look(state: State) -> Look:
+    return Look(
+        headings={"transposes": "AB", "dtype": "type", "effective_index": "runs", "after_ms": "time", "ratio": "moved"},
+        texts={"winner": lambda winner: winner.removeprefix("Gemm_")},
+        tones={"status": _STATUSES},
+        swatches={"winner": state.palette.learn(state.document.table()["winner"])},
+    )
+
+
+_COMPARE = Tab("Compare", lambda state: CompareView(state, ChangeDetail, details_first=True))
+_LIBRARY_TABS = (
+    Tab("Shards", ShardsView),
+    _COMPARE,
+    Tab("Grid", LibraryGrid),
+    Tab("Solutions", lambda state: BrowseView(state, {"solutions": BuiltSolutionDetail}, ["solutions"])),
+    Tab("Tree", TreeView),
+    Tab("Look up", LibraryLookup),
+    Tab("Coverage", lambda state: CoverageView(state, _LIST_EXAMPLE, _LIST_ADVICE)),
+)
+_LOGIC_TABS = (
+    Tab("Sizes", lambda state: BrowseView(state, {"sizes": SizeDetail, "solutions": SolutionDetail})),
+    _COMPARE,
+    Tab("Grid", LogicGrid),
+    Tab("Look up", LogicLookup),
+)
+_OVERRIDES_TABS = (
+    Tab("Entries", lambda state: BrowseView(state, {"entries": EntryDetail, "validators": ValidatorDetail})),
+    Tab("Compare", CompareView),
+    Tab("Timings", lambda state: ChartsView(state, ["m", "n", "k", "winner", "time_ms"])),
+    Tab("Look up", OverridesLookup),
+    Tab("Library", VerifyView),
+)
+SCREENS = {
+    "tensile-library": Screen(_LIBRARY_TABS, lambda _: _SIZES_LOOK, checks_eagerly=False),
+    "tensile-logic": Screen(_LOGIC_TABS, lambda _: _SIZES_LOOK),
+    "gemm-overrides": Screen(_OVERRIDES_TABS, _overrides_look),
+}

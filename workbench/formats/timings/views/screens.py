@@ -1,0 +1,49 @@
+"""The tabs of a set of timings."""
+
+import polars as pl
+
+from workbench.formats.hipdnn.problem import without_strides
+from workbench.formats.timings.plots.charts import charts_of_problem, palette_for
+from workbench.views.base import Detail, Screen, Tab
+from workbench.views.browse import BrowseView
+from workbench.views.candidates import CandidatesPane
+from workbench.views.charts import ChartsView
+from workbench.views.compare import CompareView
+from workbench.views.parts import markup
+from workbench.views.parts.table import Look
+from workbench.views.state import State
+
+
+class ProblemDetail(Detail):
+    """The candidates of the selected row's problem, or of the first problem until one is selected."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.candidates = CandidatesPane(state)
+        self.children = [self.text, self.candidates]
+
+    def show(self, rows: pl.DataFrame) -> None:
+        timings = self.state.document
+        problem = (rows if rows.height else timings.table("problems"))["problem"][0]
+        ranked, samples = (timings.table(name).filter(problem=problem) for name in ("candidates", "samples"))
+        self.text.show(markup.tag("div", "wb-mono", without_strides(problem)))
+        self.candidates.show(ranked, charts_of_problem(ranked, samples, self.state.palette))
+
+
+def _look(state: State) -> Look:
+    timings = state.document
+    palette = palette_for(timings, state.palette)
+    return Look(
+        headings={"engine_name": "candidate", "margin_ratio": "margin"},
+        texts={"problem": without_strides},
+        swatches={"engine_name": palette, "winner": palette},
+    )
+
+
+_TABLES = ("problems", "candidates", "samples")
+_TABS = (
+    Tab("Problems", lambda state: BrowseView(state, dict.fromkeys(_TABLES, ProblemDetail), _TABLES)),
+    Tab("Compare", CompareView),
+    Tab("Timings", lambda state: ChartsView(state, ["problem", "engine_name", "time_ms"])),
+)
+SCREENS = {"timings": Screen(_TABS, _look)}

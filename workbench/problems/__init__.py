@@ -1,0 +1,1 @@
+"""What several formats are asked about, and how people write it."""

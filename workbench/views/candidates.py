@@ -1,0 +1,36 @@
+"""Every candidate of one problem: the margin, the charts, and why some failed."""
+
+from collections.abc import Sequence
+
+import ipywidgets
+import polars as pl
+
+from workbench.core.units import change
+from workbench.plots.chart import Chart
+from workbench.views.charts import ChartPane
+from workbench.views.parts import markup
+from workbench.views.parts.layout import styled
+from workbench.views.state import State
+
+_MAX_FAILURES = 5
+
+
+class CandidatesPane(ipywidgets.Box):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        styled(self, "wb-column wb-grow wb-tall")
+        self.charts = ChartPane(state, compact=True, linked=False)
+        self._text = markup.Html()
+        self.children = [self.charts, self._text]
+
+    def show(self, ranked: pl.DataFrame, charts: Sequence[Chart]) -> None:
+        ran, failed = ranked.drop_nulls("time_ms"), ranked.drop_nulls("error")
+        lead = "The figures are medians." if (ranked["statistic"] == "median").all() else ""
+        if ran.height > 1:
+            lead += f" The runner-up, {ran['engine_name'][1]}, is at {change(ran['slowdown'][1])}."
+        self.charts.show(charts, pl.DataFrame(schema={"id": pl.Int64}), lead)
+        reasons = failed.select("engine_name", "error").head(_MAX_FAILURES).rows()
+        self._text.show(
+            *(markup.hint(markup.pill("failed", "bad"), f" {name}: {reason}") for name, reason in reasons),
+            markup.hint(f"{failed.height - len(reasons)} more failed.") if failed.height > len(reasons) else "",
+        )

@@ -1,0 +1,83 @@
+"""Charts that share a selection with a table."""
+
+from collections.abc import Callable, Sequence
+
+import ipywidgets
+import polars as pl
+
+from workbench.actions.plotting import charts
+from workbench.plots.chart import Chart
+from workbench.views.base import View
+from workbench.views.parts import markup
+from workbench.views.parts.choice import Choice
+from workbench.views.parts.layout import column, row, set_visible, split, styled
+from workbench.views.parts.plot import Plot
+from workbench.views.parts.table import DataTable
+from workbench.views.screens import look_of
+from workbench.views.state import State
+
+
+class ChartPane(ipywidgets.Box):
+    """A choice of charts, the chosen one, and its caption. Only the chosen one is drawn."""
+
+    def __init__(self, state: State, *, compact: bool = False, linked: bool = True) -> None:
+        super().__init__()
+        styled(self, "wb-column wb-grow")
+        self._state = state
+        self._charts: dict[str, Chart] = {}
+        self._rows, self._lead = pl.DataFrame(), ""
+        redraw = state.guard(lambda _: self._draw())
+        self.chooser = Choice("Chart", redraw, look="menu" if compact else "segments")
+        self.variant = Choice("", redraw, look="menu")
+        self.plot = Plot("Plot", state.guard(state.select) if linked else None)
+        self._caption = markup.Html()
+        self.children = [row(self.chooser, self.variant), self.plot, self._caption]
+
+    def show(self, offered: Sequence[Chart], rows: pl.DataFrame, lead: str = "") -> None:
+        """`rows` is the table that the charts link to. `lead` goes before each caption."""
+        self._charts, self._rows, self._lead = {chart.name: chart for chart in offered}, rows, lead
+        self.chooser.offer(list(self._charts))
+        set_visible(self.chooser, len(offered) > 1)
+        self._draw()
+
+    def _draw(self) -> None:
+        chart = self._charts.get(self.chooser.value)
+        set_visible(self.plot, chart)
+        set_visible(self.variant, chart and any(chart.variants))
+        if chart is None:
+            self._caption.show(markup.empty_state("Nothing to plot", "This file has no values to draw."))
+            return
+        self.variant.label = chart.variant_label
+        self.variant.offer(chart.variants)
+        self.plot.show(chart.draw(self.variant.value), self._rows, self._state.selection)
+        self._caption.show(markup.hint(f"{self._lead} {chart.caption}"))
+
+
+class ChartsView(View):
+    """The document's charts beside its main table, of which `columns` are shown.
+
+    `offer` replaces the charts of the catalog.
+    """
+
+    def __init__(
+        self,
+        state: State,
+        columns: Sequence[str] | None = None,
+        offer: Callable[[State], Sequence[Chart]] = lambda state: charts(state.document, state.palette),
+    ) -> None:
+        super().__init__(state)
+        self._columns, self._offer = columns, offer
+        self.pane = ChartPane(state)
+        self.table = DataTable("Plotted rows", state.guard(state.select))
+        self.children = [split(self.pane, column(self.table))]
+
+    def refresh(self) -> None:
+        document = self.state.document
+        self.table.look = look_of(self.state)
+        columns = self._columns or document.brief_columns()
+        self.table.show(document.table(), columns, selection=self.state.selection)
+        self.pane.show(self._offer(self.state), document.table())
+
+    def select(self) -> None:
+        self.table.select(self.state.selection)
+        self.pane.plot.select(self.state.selection)

@@ -1,0 +1,57 @@
+"""What `check()` found, with the remedy for the selected finding."""
+
+import polars as pl
+
+from workbench.core.findings import Finding, findings_table
+from workbench.views.base import View
+from workbench.views.parts import markup
+from workbench.views.parts.layout import button, column, row, set_visible, split
+from workbench.views.parts.table import TONES, DataTable
+from workbench.views.screens import screen_of
+from workbench.views.state import State
+
+
+class FindingsView(View):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._findings: list[Finding] = []
+        self._chosen = 0
+        show_row = state.guard(self._show_row)
+        self.table = DataTable("Findings", state.guard(self._picked), on_activate=lambda _: show_row())
+        self._text = markup.Html()
+        self._fix = button("", state.guard(self._mend), classes="wb-primary")
+        self._go = button("Show the row", show_row)
+        self._content = split(column(self.table), column(self._text, row(self._fix, self._go), classes="wb-card"))
+        self._clean = markup.Html(markup.empty_state("No findings", "Every check passed on this file."))
+
+    def refresh(self) -> None:
+        self._findings = self.state.document.check()
+        self.children = [self._content if self._findings else self._clean]
+        if self._findings:
+            frame = findings_table(self._findings).with_columns(id=pl.int_range(pl.len()))
+            self.table.show(frame, ["message"], selection=[0], subtitle=["severity", "code", "where"])
+            self._picked([0])
+
+    def _picked(self, ids: list[int]) -> None:
+        self._chosen = ids[0] if ids else self._chosen
+        finding = self._findings[self._chosen]
+        severity = markup.pill(finding.severity, TONES["severity"][finding.severity])
+        self._text.show(
+            markup.tag("div", "", severity, " ", markup.mono(finding.code)),
+            markup.heading(finding.where),
+            markup.tag("div", "", finding.message),
+            markup.heading("What to do"),
+            markup.tag("div", "", finding.remedy),
+        )
+        self._fix.description = (finding.fix or "").capitalize()
+        set_visible(self._fix, finding.fix)
+        set_visible(self._go, finding.row_id is not None)
+
+    def _mend(self) -> None:
+        if fix := self._findings[self._chosen].fix:
+            self.state.edit(getattr(self.state.document, fix)())
+
+    def _show_row(self) -> None:
+        if (row_id := self._findings[self._chosen].row_id) is not None:
+            self.state.select([row_id])
+            self.state.go_to(screen_of(self.state).tabs[0].title)

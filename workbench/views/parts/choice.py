@@ -1,0 +1,54 @@
+"""One of several options, as tabs, as a segmented control or as a menu."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Literal
+
+import traitlets
+
+from workbench.core.units import printable
+from workbench.views.parts.base import Part, script_beside
+
+
+class Choice(Part):
+    """`on_choose` runs only when the user chooses, never when Python sets `value` or the options.
+
+    `label` names the control for screen readers, and is shown before a menu.
+    """
+
+    _esm = script_beside(__file__)
+    look = traitlets.Unicode().tag(sync=True)
+    label = traitlets.Unicode().tag(sync=True)
+    #: [value, text] pairs.
+    options = traitlets.List(traitlets.List(traitlets.Unicode())).tag(sync=True)
+    #: value -> [text, tone], shown after an option's own text.
+    badges = traitlets.Dict().tag(sync=True)
+    value = traitlets.Unicode().tag(sync=True)
+
+    def __init__(
+        self,
+        label: str,
+        on_choose: Callable[[str], None],
+        options: Iterable[str] | Mapping[str, str] = (),
+        *,
+        look: Literal["tabs", "segments", "menu"] = "segments",
+    ) -> None:
+        super().__init__(label=label, look=look)
+        self.add_class(f"wb-{look}-host")
+        self._report = on_choose
+        self.offer(options)
+
+    def offer(self, options: Iterable[str] | Mapping[str, str], value: str | None = None) -> None:
+        """Set the options, as values or as value -> text. The value stays if it is still on offer."""
+        texts = options if isinstance(options, Mapping) else {option: option for option in options}
+        wanted = self.value if value is None else value
+        with self.hold_sync():
+            self.options = [[key, printable(text)] for key, text in texts.items()]
+            self.value = wanted if wanted in texts else next(iter(texts), "")
+
+    def choose(self, value: str) -> None:
+        """Do what a click on that option does."""
+        self.value = value
+        self._report(value)
+
+    def _on_choose(self, value: str) -> None:
+        self.choose(value)

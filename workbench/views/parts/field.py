@@ -1,0 +1,39 @@
+"""A labelled box to type in."""
+
+from collections.abc import Callable
+
+import traitlets
+
+from workbench.views.parts.base import Part, script_beside
+
+
+class Field(Part):
+    """`value` follows the typing. Enter calls `on_submit`, unless the field has several `lines`."""
+
+    _esm = script_beside(__file__)
+    label = traitlets.Unicode().tag(sync=True)
+    placeholder = traitlets.Unicode().tag(sync=True)
+    lines = traitlets.Int(1).tag(sync=True)
+    value = traitlets.Unicode().tag(sync=True)
+
+    def __init__(
+        self,
+        label: str,
+        on_submit: Callable[[], None] = lambda: None,
+        *,
+        value: str = "",
+        placeholder: str = "",
+        lines: int = 1,
+    ) -> None:
+        super().__init__(label=label, value=value, placeholder=placeholder, lines=lines)
+        self.add_class("wb-field-host")
+        self._submit = on_submit
+
+    def _on_submit(self, value: str) -> None:
+        self.value = value
+        self._submit()
+
+    def _on_input(self, value: str) -> None:
+        # Set without an echo, which would overwrite what has been typed since.
+        with self._lock_property(value=value):
+            self.value = value

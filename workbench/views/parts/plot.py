@@ -1,0 +1,65 @@
+"""Shows a plotly figure in the page's theme, and links its points to table rows.
+
+plotly's own FigureWidget sends the 5 MB library with every figure, stays white in the dark theme and
+does not fill its container. This sends the library once per page.
+"""
+
+from collections.abc import Callable, Iterable
+from importlib.resources import files
+from typing import Any
+
+import plotly.graph_objects as go
+import polars as pl
+import traitlets
+
+from workbench.views.parts.base import Part, script_beside
+
+
+class Plot(Part):
+    """Fills its container, or has a fixed `height`. `on_select` gets the ids of the rows picked."""
+
+    _esm = script_beside(__file__)
+    label = traitlets.Unicode().tag(sync=True)
+    height = traitlets.Int().tag(sync=True)
+    selectable = traitlets.Bool().tag(sync=True)
+    figure_json = traitlets.Unicode().tag(sync=True)
+    #: Per trace, the positions of the highlighted points, or None for no highlight.
+    highlights: traitlets.List[list[int] | None] = traitlets.List().tag(sync=True)
+
+    def __init__(self, label: str, on_select: Callable[[list[int]], None] | None = None, *, height: int = 0) -> None:
+        super().__init__(label=label, height=height, selectable=on_select is not None)
+        self.add_class("wb-plot-host")
+        if not height:
+            self.add_class("wb-grow")
+        self._report = on_select
+        self._rows = pl.DataFrame(schema={"id": pl.Int64})
+        self._links: list[tuple[str, list[Any]] | None] = []
+
+    def show(self, figure: go.Figure, rows: pl.DataFrame | None = None, selection: Iterable[int] = ()) -> None:
+        """`rows` is the table that the figure's linked traces refer to (see `plots.theme.link`)."""
+        self._rows = pl.DataFrame(schema={"id": pl.Int64}) if rows is None else rows
+        self._links = [self._link_of(trace) for trace in figure.data]
+        with self.hold_sync():
+            self.figure_json = figure.to_json(validate=False)
+            self.select(selection)
+
+    def select(self, ids: Iterable[int]) -> None:
+        rows = self._rows.filter(pl.col("id").is_in(pl.Series(list(ids), dtype=pl.Int64).implode()))
+        wanted = {link[0]: set(rows[link[0]]) for link in self._links if link}
+        marks = [link and [n for n, v in enumerate(link[1]) if v in wanted[link[0]]] for link in self._links]
+        self.highlights = [mark if any(marks) and isinstance(mark, list) else None for mark in marks]
+
+    def _link_of(self, trace: Any) -> tuple[str, list[Any]] | None:
+        column = trace.meta.get("column") if isinstance(trace.meta, dict) else None
+        if column not in self._rows.columns or trace.type not in ("scatter", "bar"):
+            return None
+        return column, [point[0] for point in trace.customdata]
+
+    def _on_pick(self, points: dict[str, list[Any]]) -> None:
+        """`points` maps a column to the values picked."""
+        tests = (pl.col(name).is_in(values) for name, values in points.items() if name in self._rows.columns)
+        if self._report:
+            self._report(self._rows.filter(pl.any_horizontal(pl.lit(value=False), *tests))["id"].to_list())
+
+    def _on_library(self) -> None:
+        self.send({"type": "library"}, [(files("plotly") / "package_data/plotly.min.js").read_bytes()])

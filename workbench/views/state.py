@@ -1,0 +1,205 @@
+"""The one owner of what is open, edited and selected. Views observe it and keep no copy."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from workbench.actions.comparing import diff
+from workbench.core.diff import DEFAULT_THRESHOLD, Diff
+from workbench.core.document import Document, names_of, origin_of, with_origin
+from workbench.core.edits import Edit, apart
+from workbench.core.errors import WorkbenchError
+from workbench.core.progress import reporting_to
+from workbench.core.summary import Tone
+from workbench.plots.theme import Palette
+
+#: files: what is open changed. document: an edit, or a setting of the diff. saved: only the file on disk.
+Topic = Literal["files", "document", "saved", "selection", "notice", "activity"]
+
+
+class Action(NamedTuple):
+    """A button of a notice. `run` holds all that the notice named, and reads nothing from the screen again."""
+
+    label: str
+    run: Callable[[], object]
+
+
+class Notice(NamedTuple):
+    text: str
+    tone: Tone = "plain"
+    actions: tuple[Action, ...] = ()
+
+
+@dataclass(eq=False)
+class OpenFile:
+    """A file with its own undo history. `repeats` are further runs that sharpen a diff."""
+
+    document: Document
+    repeats: tuple[Document, ...] = ()
+    label: str = ""
+    undone: list[Document] = field(default_factory=list)
+    earlier: list[Document] = field(default_factory=list)
+
+    def unsaved(self) -> tuple[tuple[Edit, ...], tuple[Edit, ...]]:
+        """The edits made since the last save, and the saved ones undone since."""
+        return apart(self.document.edits, origin_of(self.document).saved.edits)
+
+    @property
+    def unsaved_count(self) -> int:
+        return sum(map(len, self.unsaved()))
+
+
+class State:
+    def __init__(self) -> None:
+        self.files: list[OpenFile] = []
+        self.current: OpenFile | None = None
+        self.baseline: OpenFile | None = None
+        self.selection: tuple[int, ...] = ()
+        self.threshold = DEFAULT_THRESHOLD
+        self.palette = Palette()
+        self.notice: Notice | None = None
+        #: None when idle; otherwise what is being done, and the fraction done if it is known.
+        self.activity: tuple[str, float | None] | None = None
+        #: Set by the app: go to the tab or panel of this name.
+        self.go_to: Callable[[str], None] = lambda _: None
+        #: Set by the app: go to a tab, open one of its tables, and select the row with this id.
+        self.reveal: Callable[[str, str, int], None] = lambda *_: None
+        #: Set by the app: let the user pick a file or folder, under this heading, and hand its path on.
+        self.browse: Callable[[str, Callable[[Path], None]], None] = lambda *_: None
+        #: Set by the app: hand the browser a file, by name and content.
+        self.download: Callable[[str, bytes], None] = lambda *_: None
+        self._diff: Diff[Any] | None = None
+        self._listeners: list[Callable[[Topic], None]] = []
+
+    def subscribe(self, listener: Callable[[Topic], None]) -> None:
+        self._listeners.append(listener)
+
+    def publish(self, topic: Topic) -> None:
+        if topic in ("files", "document"):
+            self._diff = None
+        for listener in self._listeners:
+            listener(topic)
+
+    @property
+    def file(self) -> OpenFile:
+        if self.current is None:
+            raise WorkbenchError("No file is open. Choose Open.")
+        return self.current
+
+    @property
+    def document(self) -> Any:
+        """The current document. It is untyped because each format's views know their own class."""
+        return self.file.document
+
+    def title(self, file: OpenFile) -> str:
+        """What to call an open file, wherever it is named."""
+        return file.label or names_of(other.document for other in self.files)[self.files.index(file)]
+
+    @property
+    def peers(self) -> list[OpenFile]:
+        """The other open files of the current one's kind."""
+        return [f for f in self.files if f is not self.current and f.document.kind == self.document.kind]
+
+    @property
+    def diff(self) -> Any:
+        """The baseline against the current document, or None without a baseline."""
+        if self._diff is None and self.baseline:
+            old, new = self.baseline, self.file
+            self._diff = diff(
+                [old.document, *old.repeats],
+                [new.document, *new.repeats],
+                threshold=self.threshold,
+                labels=(self.title(old), self.title(new)) if old.label or new.label else None,
+            )
+        return self._diff
+
+    def beside_the_file(self, typed: str) -> Path:
+        """A path that the user typed. A relative one starts at the current file's folder."""
+        path: Path | None = self.document.path
+        return (path.parent if path else Path()) / os.path.expanduser(typed)  # noqa: PTH111 (`~x` must not fail)
+
+    def arrange(self, files: list[OpenFile], current: OpenFile, baseline: OpenFile | None) -> None:
+        """Set what is open, which file is edited, and which it is compared with."""
+        if current is not self.current:
+            self.selection = ()
+        if not any(file in self.files for file in files):
+            self.palette = Palette()
+        self.files, self.current = files, current
+        self.baseline = baseline if baseline in self.peers else None
+        self.tell(None)
+        self.publish("files")
+
+    def edit(self, edited: Document) -> None:
+        """Make an edit of the current document the current document."""
+        file = self.file
+        if edited is not file.document:
+            file.undone.clear()
+            # A merge has an origin of its own, but here it is one more step of this file.
+            own = origin_of(file.document)
+            self._step(file.earlier, edited if origin_of(edited) is own else with_origin(edited, own))
+
+    def undo(self) -> None:
+        if self.current and self.current.earlier:
+            self._step(self.current.undone, self.current.earlier.pop())
+
+    def redo(self) -> None:
+        if self.current and self.current.undone:
+            self._step(self.current.earlier, self.current.undone.pop())
+
+    def _step(self, stack: list[Document], document: Document) -> None:
+        stack.append(self.file.document)
+        self.file.document = document
+        self.tell(None)
+        self.publish("document")
+
+    def select(self, ids: Iterable[int]) -> None:
+        """Select rows of the main table, by id, in every view."""
+        if (selection := tuple(ids)) != self.selection:
+            self.selection = selection
+            self.publish("selection")
+
+    def tell(self, notice: Notice | None) -> None:
+        if notice != self.notice:
+            self.notice = notice
+            self.publish("notice")
+
+    def guard(
+        self, action: Callable[..., object], *, on_screen: bool = True, is_attempt: bool = True
+    ) -> Callable[..., None]:
+        """Wrap what a click runs, so that its progress and its errors show in the widget.
+
+        Before the widget is `on_screen`, progress is left to show in the cell. A new attempt by the user
+        clears the last one's error, which comes back if its cause remains.
+        """
+
+        def guarded(*args: object) -> None:
+            outermost = self.activity is None
+            try:
+                if outermost:
+                    self._set_activity(("Working…", None))
+                    if is_attempt and self.notice and self.notice.tone == "bad" and not self.notice.actions:
+                        self.tell(None)
+                with reporting_to(self._report) if on_screen else nullcontext():
+                    action(*args)
+            except WorkbenchError as error:
+                self.tell(Notice(str(error), "bad"))
+            except Exception as error:
+                logging.getLogger("workbench").exception("Unexpected error")
+                cause = f"{type(error).__name__}: {error}"
+                self.tell(Notice(f"That failed unexpectedly ({cause}). Your edits are kept.", "bad"))
+            finally:
+                if outermost:
+                    self._set_activity(None)
+
+        return guarded
+
+    def _report(self, label: str, done: int, total: int) -> None:
+        self._set_activity((f"{label}: {done:,} of {total:,}", done / max(total, 1)))
+
+    def _set_activity(self, activity: tuple[str, float | None] | None) -> None:
+        self.activity = activity
+        self.publish("activity")

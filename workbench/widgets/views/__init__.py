@@ -1,1 +1,0 @@
-"""The tabs that every format shares."""
