@@ -7,6 +7,7 @@ from playwright.sync_api import sync_playwright
 from tests.support import chromium
 from tests.support.lab import Lab, Screen, lab_server
 from tests.support.paths import SAMPLES
+from tests.support.repository import Repo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -16,6 +17,14 @@ settings.load_profile("seeded")
 def samples(tmp_path):
     """A copy of the samples that a test may write to."""
     return shutil.copytree(SAMPLES, tmp_path / "sample_configs")
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    """An empty repository, which is the current folder."""
+    made = Repo(tmp_path / "repo")
+    monkeypatch.chdir(made.folder)
+    return made
 
 
 @pytest.fixture(scope="session")

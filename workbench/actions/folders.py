@@ -1,131 +1,143 @@
-"""Two folders, compared file by file."""
+"""A folder of tuning files, on disk or in git."""
 
 import filecmp
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property, partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple, NoReturn, Self
 
 import polars as pl
 
-from workbench.actions.loading import load
-from workbench.core.diff import Diff, DiffOptions
+from workbench.actions.loading import load_at
+from workbench.actions.registry import FORMATS, detect
 from workbench.core.document import Document
-from workbench.core.errors import UnknownFormat, WorkbenchError
+from workbench.core.errors import ArchNeeded, ReadError, SaveRefused, UnknownFormat
 from workbench.core.findings import Finding
-from workbench.core.origin import Origin
-from workbench.core.parallel import map_files, size_of
 from workbench.core.source import Source
 from workbench.core.summary import Summary
+from workbench.core.tabular import Tabular
+from workbench.core.tree import Tree
 from workbench.core.units import count, printable
-
-Compare = Callable[[Document, Document], Diff[Any]]
-_ROW_COLUMNS = ("problem", "change", "what_changed")
+from workbench.formats import Bundled
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Folder(Document):
-    """A side of a `FolderDiff`. Hidden files and folders are left out."""
+class Member(NamedTuple):
+    """A file, or a bundle: the file that opens a built library, and all of that library's `parts`."""
 
-    kind = "folder"
-    title = "folder"
-    read_only = True
+    place: Tree
+    parts: tuple[Tree, ...] = ()
 
-    _root: Path
+    @property
+    def size_bytes(self) -> int:
+        return sum(stamp.size_bytes for file in self.parts or [self.place] if (stamp := file.stamp()))
 
-    @classmethod
-    def at(cls, root: Path) -> "Folder":
-        return cls(_origin=Origin(Source(str(root), b"")), _root=root)
+    def is_identical(self, other: "Member") -> bool:
+        ours, theirs = self.parts or (self.place,), other.parts or (other.place,)
+        return len(ours) == len(theirs) and all(map(_same_bytes, ours, theirs))
+
+    def load(self) -> Document | None:
+        """None for what is no tuning file."""
+        with suppress(UnknownFormat):
+            return load_at(self.place)
+        return None
+
+
+def _same_bytes(one: Tree, other: Tree) -> bool:
+    if one.path and other.path:
+        return filecmp.cmp(one.path, other.path, shallow=False)
+    ours, theirs = one.stamp(), other.stamp()
+    if ours is None or theirs is None or ours.size_bytes != theirs.size_bytes:
+        return False
+    return ours == theirs or (bool(one.path or other.path) and one.read() == other.read())
+
+
+class Folder(Tabular):
+    """Hidden files and folders are left out, and links to folders are not followed."""
+
+    kind = title = "folder"
+    path = version = None
+    _internal = ("members", "is_one_document")
+
+    def __init__(self, root: Tree) -> None:
+        self._root, self.name = root, str(root)
 
     @cached_property
-    def _files(self) -> dict[str, Path]:
-        found = {path.relative_to(self._root).as_posix(): path for path in sorted(self._root.rglob("*"))}
-        return {name: path for name, path in found.items() if "/." not in f"/{name}" and path.is_file()}
+    def members(self) -> dict[str, Member]:
+        """By their paths from here."""
+        return dict(sorted(_walk(self._root, "")))
+
+    def is_one_document(self, arch: str | None) -> bool:
+        """Whether loading the folder leaves out no tuning file, other than the libraries of other GPUs."""
+        bundles = sum(bool(member.parts) for member in self.members.values())
+        if not bundles or any(_is_tuning_file(m.place) for m in self.members.values() if not m.parts):
+            return False
+        try:
+            load_at(self._root, arch)
+        except ArchNeeded:
+            return True
+        except UnknownFormat:
+            return False
+        return bundles == 1 or arch is not None
 
     @property
     def table_names(self) -> tuple[str, ...]:
         return ("files",)
 
     def summary(self) -> Summary:
-        return Summary(f"{count(len(self._files), 'file')}.")
-
-    def to_bytes(self) -> bytes:
-        raise WorkbenchError(f"{self.name} is a folder. Load a file in it.")
+        return Summary(f"{count(len(self.members), 'file')}.")
 
     def _build_table(self, name: str) -> pl.DataFrame:
-        names = pl.Series("file", list(map(printable, self._files)), pl.String)
+        names = pl.Series("file", list(map(printable, self.members)), pl.String)
         return names.to_frame().with_columns(id=pl.int_range(pl.len()))
 
-    def _check(self) -> Iterable[Finding]:
-        return ()
+    # A program may ask these of either side of any diff.
+    read_only, edits = True, ()
+
+    def check(self) -> list[Finding]:
+        return []
+
+    def upgrade(self) -> Self:
+        return self
+
+    repair = upgrade
+
+    def usage(self) -> str:
+        return ""
+
+    def save_refusal(self) -> SaveRefused:
+        return SaveRefused(f"{self.name} is a folder. Load a file in it.")
+
+    def save(self, path: object = None, *, overwrite: bool = False) -> NoReturn:
+        raise self.save_refusal()
+
+    def to_bytes(self) -> NoReturn:
+        raise self.save_refusal()
+
+    def resolve(self, problem: str) -> NoReturn:
+        raise self.save_refusal()
 
 
-class _Outcome(NamedTuple):
-    change: str
-    words: str
-    regressions: tuple[str, ...] = ()
-    rows: pl.DataFrame | None = None
+def _walk(folder: Tree, prefix: str) -> Iterator[tuple[str, Member]]:
+    bundled: set[str] = set()
+    for format_ in FORMATS.values():
+        if isinstance(format_, Bundled):
+            masters, names = format_.bundles(folder)
+            parts = tuple(folder / name for name in names)
+            yield from ((prefix + name, Member(master, parts)) for name, master in masters.items())
+            bundled.update(names)
+    for name in folder.names() or ():
+        if name.startswith(".") or name in bundled:
+            continue
+        if (place := folder / name).stamp():
+            yield prefix + name, Member(place)
+        elif not (place.path and place.path.is_symlink()):
+            yield from _walk(place, f"{prefix}{name}/")
 
 
-def _outcome(compare: Compare, paths: tuple[Path | None, Path | None]) -> _Outcome | None:
-    """None for a file that is no tuning file. One that cannot be read does not hide the others."""
-    old, new = paths
+def _is_tuning_file(place: Tree) -> bool:
+    """A file that cannot be read may be one."""
     try:
-        if old and new and filecmp.cmp(old, new, shallow=False):
-            return _Outcome("unchanged", "identical")
-        before, after = (_tuning_file(path) for path in paths)
-        if before and after:
-            diff = compare(before, after)
-            change = "changed" if (diff.table()["change"] != "unchanged").any() else "unchanged"
-            return _Outcome(change, diff.summary().sentence, tuple(diff.gate()), diff.changes().select(_ROW_COLUMNS))
-    except (WorkbenchError, OSError) as error:
-        return _Outcome("changed", f"cannot be compared: {error}", (str(error),))
-    if before:
-        return _Outcome("removed", before.summary().sentence, ("the file is lost.",))
-    return _Outcome("added", after.summary().sentence) if after else None
-
-
-def _tuning_file(path: Path | None) -> Document | None:
-    try:
-        return load(path) if path else None
-    except UnknownFormat:
-        return None
-
-
-class FolderDiff(Diff[Folder]):
-    """The main table has a row per file, paired by relative path. `rows` has what changed inside them."""
-
-    _noun = "file"
-
-    def __init__(self, before: Folder, after: Folder, options: DiffOptions, compare: Compare) -> None:
-        super().__init__(before, after, options)
-        names = sorted(before._files.keys() | after._files.keys())
-        pairs = [(before._files.get(name), after._files.get(name)) for name in names]
-        total = sum(size_of(path) for pair in pairs for path in pair if path)
-        outcomes = map_files(partial(_outcome, compare), pairs, "Comparing files", total_bytes=total)
-        self._outcomes = {printable(name): outcome for name, outcome in zip(names, outcomes, strict=True) if outcome}
-
-    @property
-    def table_names(self) -> tuple[str, ...]:
-        return ("files", "rows")
-
-    def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
-        return ("file", *_ROW_COLUMNS[name != "rows" :])
-
-    def _build_table(self, name: str) -> pl.DataFrame:
-        schema = dict.fromkeys(("file", *_ROW_COLUMNS), pl.String)
-        outcomes = self._outcomes.items()
-        if name == "files":
-            table = pl.DataFrame([(file, file, o.change, o.words) for file, o in outcomes], schema, orient="row")
-        else:
-            inner = (
-                o.rows.select(pl.lit(file).alias("file"), pl.all().cast(pl.String))
-                for file, o in outcomes
-                if o.rows is not None
-            )
-            table = pl.concat([pl.DataFrame(schema=schema), *inner])
-        return table.with_columns(id=pl.int_range(pl.len()))
-
-    def _regressions(self) -> Iterator[str]:
-        return (f"{file}: {reason}" for file, outcome in self._outcomes.items() for reason in outcome.regressions)
+        detect(Source.read(place))
+    except ReadError as error:
+        return not isinstance(error, UnknownFormat)
+    return True

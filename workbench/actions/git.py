@@ -1,39 +1,176 @@
-"""Reading `REV:path` from git."""
+"""A revision in git as a tree. Nothing is checked out, and nothing is fetched."""
 
+import os
+import posixpath
 import re
 import subprocess
+import weakref
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import IO, cast
 
-from workbench.core.errors import ReadError
+from workbench.core.errors import ReadError, WorkbenchError
 from workbench.core.limits import enforce
-from workbench.core.source import Source
+from workbench.core.tree import Stamp
 
 # A revision, or a stage of the index (`:2`). One letter before a backslash is a Windows drive.
-_SPEC = re.compile(r"(?![A-Za-z]:\\)(:[0-3]|[^:\s-][^:]*):(.+)", re.DOTALL)
+_SPEC = re.compile(r"(?![A-Za-z]:\\)(:[0-3]|[^:\s-][^:]*):(.*)", re.DOTALL)
+# A partial clone would fetch a missing object by itself. Older gits know only the second setting.
+_SETTINGS = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+_FOLDER, _FILES = b"40000", (b"100644", b"100755", b"100664")
 
 
-def read_revision(spec: str, start: Path) -> Source | None:
-    """The file that `REV:path` names, or None if the text has another form.
+class GitError(WorkbenchError):
+    """git refused. The message is its own."""
+
+
+class Repository:
+    """The one around a folder. Objects come through a process that runs until `close`, and restarts if needed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.absolute()
+        self._batches: dict[str, subprocess.Popen[bytes]] = {}
+        self._entries: dict[str, dict[str, tuple[bytes, str]]] = {}
+        weakref.finalize(self, _stop, self._batches)
+
+    def __reduce__(self) -> tuple[type["Repository"], tuple[Path]]:
+        return Repository, (self.folder,)
+
+    def close(self) -> None:
+        _stop(self._batches)
+
+    def run(self, *arguments: str) -> str:
+        with self._start(*arguments, errors=subprocess.PIPE) as process:
+            output, complaint = process.communicate()
+        if process.returncode:
+            raise GitError(os.fsdecode(complaint).strip().removeprefix("fatal: ").partition("\n")[0])
+        return os.fsdecode(output)
+
+    def object_id(self, name: str) -> str:
+        return self.run("rev-parse", "--verify", "--end-of-options", name).strip()
+
+    def size(self, object_id: str) -> int | None:
+        """None for an object that this clone lacks."""
+        return self._ask("--batch-check", object_id)[0]
+
+    def content(self, object_id: str) -> bytes | None:
+        size, answer = self._ask("--batch", object_id)
+        return None if size is None else (answer.read(size), answer.read(1))[0]
+
+    def entries(self, tree_id: str) -> dict[str, tuple[bytes, str]]:
+        """A folder's names, each with its mode and object."""
+        if tree_id not in self._entries:
+            if (listing := self.content(tree_id)) is None:
+                raise GitError(f"This clone lacks the folder {tree_id}. Fetch it, or clone without --filter.")
+            found = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(tree_id) // 2), listing)
+            self._entries[tree_id] = {os.fsdecode(name): (mode, raw.hex()) for mode, name, raw in found}
+        return self._entries[tree_id]
+
+    def _ask(self, mode: str, object_id: str) -> tuple[int | None, IO[bytes]]:
+        if mode not in self._batches:
+            self._batches[mode] = self._start("cat-file", mode, errors=subprocess.DEVNULL)
+        question, answer = cast(tuple[IO[bytes], IO[bytes]], (self._batches[mode].stdin, self._batches[mode].stdout))
+        try:
+            question.write(f"{object_id}\n".encode())
+            question.flush()
+            header = answer.readline().split()
+        except BaseException:
+            self.close()
+            raise
+        if not header:
+            # Some gits stop at an object that they may not fetch.
+            self.close()
+        return int(header[2]) if len(header) == 3 else None, answer
+
+    def _start(self, *arguments: str, errors: int) -> subprocess.Popen[bytes]:
+        pipe, settings = subprocess.PIPE, os.environ | _SETTINGS
+        try:
+            return subprocess.Popen(
+                ["git", "-C", self.folder, *arguments], stdin=pipe, stdout=pipe, stderr=errors, env=settings
+            )
+        except (OSError, ValueError) as error:
+            raise GitError(f"git cannot be run: {error}") from None
+
+
+def _stop(batches: dict[str, subprocess.Popen[bytes]]) -> None:
+    while batches:
+        with suppress(OSError), batches.popitem()[1] as process:
+            process.kill()
+
+
+@dataclass(frozen=True)
+class InGit:
+    """`root` is the id of the revision's top folder, or a stage of the index. `inner` is the path from there."""
+
+    repository: Repository = field(compare=False)
+    root: str
+    inner: str
+    shown: str = field(compare=False)
+    path = None
+
+    def __str__(self) -> str:
+        return self.shown
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.inner)
+
+    @property
+    def parent(self) -> "InGit":
+        return replace(self, inner=posixpath.dirname(self.inner), shown=self.shown.removesuffix(self.name))
+
+    def __truediv__(self, name: str) -> "InGit":
+        shown = self.shown + ("" if self.shown.endswith((":", "/")) else "/") + name
+        return replace(self, inner=posixpath.join(self.inner, name), shown=shown)
+
+    def stamp(self) -> Stamp | None:
+        mode, object_id = self._entry()
+        return Stamp(self.repository.size(object_id) or 0, object_id) if mode in _FILES else None
+
+    def names(self) -> list[str] | None:
+        mode, object_id = self._entry()
+        return sorted(self.repository.entries(object_id)) if mode == _FOLDER else None
+
+    def read(self) -> bytes:
+        if (stamp := self.stamp()) is None:
+            raise ReadError(self.shown, "there is no such file in that revision", "Check REV:path.")
+        enforce("max_file_bytes", stamp.size_bytes, self.shown)
+        if (data := self.repository.content(str(stamp.identity))) is None:
+            raise ReadError(self.shown, "its content is absent from this clone", "Fetch it, or clone without --filter.")
+        return data
+
+    def _entry(self) -> tuple[bytes, str]:
+        if self.root.startswith(":"):
+            try:
+                return _FILES[0], self.repository.object_id(f"{self.root}:{self.inner}")
+            except GitError:
+                return b"", ""
+        entry = _FOLDER, self.root
+        for name in filter(None, self.inner.split("/")):
+            entry = self.repository.entries(entry[1]).get(name, (b"", "")) if entry[0] == _FOLDER else (b"", "")
+        return entry
+
+
+def in_revision(spec: str, start: Path) -> InGit | None:
+    """What `REV:path` names, or None if the text has another form.
 
     The path is relative to the folder `start` or, failing that, to the top of its repository.
     """
     if not (match := _SPEC.fullmatch(spec)) or "\0" in spec:
         return None
-    revision, path = match[1], start / match[2]
-    folder = next(parent for parent in path.absolute().parents if parent.is_dir())
-    beside = (folder, f"{revision}:./{path.absolute().relative_to(folder).as_posix()}")
-    for where, name in (beside, (start, spec)):
-        size = _git(spec, where, "-s", name)
-        if size.returncode == 0:
-            enforce("max_file_bytes", int(size.stdout), spec)
-            if (blob := _git(spec, where, "blob", name)).returncode == 0:
-                return Source.of(spec, blob.stdout)
-    cause = size.stderr.decode(errors="replace").strip().removeprefix("fatal: ") or "it is not a file"
+    revision, path = match[1], Path(os.path.normpath((start / match[2]).absolute()))
+    nearest = next(folder for folder in (path, *path.parents) if os.path.isdir(folder))  # noqa: PTH112 (a long name)
+    cause = "that revision has no such path"
+    for folder, below in ((nearest, path.relative_to(nearest).as_posix()), (start, None)):
+        repository = Repository(folder)
+        try:
+            root = revision if revision.startswith(":") else repository.object_id(f"{revision}:")
+            inner = repository.run("rev-parse", "--show-prefix")[:-1] + below if below else match[2]
+        except GitError as error:
+            cause = str(error)
+            continue
+        place = InGit(repository, root, posixpath.normpath(f"/{inner}").lstrip("/"), spec)
+        if place.stamp() or place.names() is not None:
+            return place
     raise ReadError(spec, f"there is no such file, nor such a revision in git ({cause})", "Check REV:path.")
-
-
-def _git(spec: str, folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run(["git", "cat-file", *arguments], cwd=folder, capture_output=True, check=False)
-    except OSError:
-        raise ReadError(spec, "there is no such file, and git cannot be run", "Install git.") from None

@@ -1,55 +1,101 @@
 """From a path, a revision, an upload or data in memory to a document."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Literal, overload
 
 import polars as pl
 
-from workbench.actions.git import read_revision
+from workbench.actions.git import in_revision
 from workbench.actions.registry import FORMATS, detect
 from workbench.core.compression import plain_name
 from workbench.core.document import Document
-from workbench.core.errors import UnknownFormat, WorkbenchError
+from workbench.core.errors import ReadError, UnknownFormat, WorkbenchError
 from workbench.core.limits import exceeded
 from workbench.core.parallel import collector_paused
 from workbench.core.source import Source
-from workbench.formats.timings.format import TIMINGS, from_memory
+from workbench.core.tree import OnDisk, Tree
+from workbench.formats import HasSidecar, ReadsFolders
+from workbench.formats.hipdnn.document import Config
+from workbench.formats.rocfft.document import SolutionMap
+from workbench.formats.rocsparse.document import SparseReport
+from workbench.formats.tensile.library.document import Library
+from workbench.formats.tensile.logic.document import Logic
+from workbench.formats.tensile.overrides.document import Overrides
+from workbench.formats.timings.document import Timings
+from workbench.formats.timings.format import from_memory
 
 PathLike = str | os.PathLike[str]
 Openable = PathLike | Document | pl.DataFrame
+Loadable = Openable | Sequence[object] | Mapping[str, Sequence[object]]
 _OPENABLE = (str, os.PathLike, Document, pl.DataFrame)
 
 
-def load(source: Openable | Sequence[Any] | Mapping[str, Sequence[Any]], *, arch: str | None = None) -> Document:
+@overload
+def load(source: Loadable, *, kind: Literal["hipdnn"], arch: str | None = None) -> Config: ...
+@overload
+def load(source: Loadable, *, kind: Literal["timings"], arch: str | None = None) -> Timings: ...
+@overload
+def load(source: Loadable, *, kind: Literal["rocfft"], arch: str | None = None) -> SolutionMap: ...
+@overload
+def load(source: Loadable, *, kind: Literal["rocsparse"], arch: str | None = None) -> SparseReport: ...
+@overload
+def load(source: Loadable, *, kind: Literal["tensile-library"], arch: str | None = None) -> Library: ...
+@overload
+def load(source: Loadable, *, kind: Literal["tensile-logic"], arch: str | None = None) -> Logic: ...
+@overload
+def load(source: Loadable, *, kind: Literal["gemm-overrides"], arch: str | None = None) -> Overrides: ...
+@overload
+def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) -> Document: ...
+def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) -> Document:
     """Open a file by its content, never by its extension. Loading never writes.
 
     `source` is a path, `REV:path` in git, or the folder of a built Tensile library, where `arch` picks
     one of several GPUs. A polars frame, or a list of hipDNN's result objects, loads as timings.
+    With `kind`, any other kind is refused, and an editor knows the document's methods.
     """
-    if isinstance(source, Document):
-        return source
-    if isinstance(source, pl.DataFrame | list | tuple | Mapping):
-        return from_memory(source)
-    if not isinstance(source, str | os.PathLike):
+    if kind is not None and kind not in FORMATS:
+        raise WorkbenchError(f"There is no kind {kind!r}. Choose from: {', '.join(FORMATS)}.")
+    if isinstance(source, str | os.PathLike):
+        source = load_from(Path(), source, arch)
+    elif isinstance(source, pl.DataFrame | list | tuple | Mapping):
+        source = from_memory(source)
+    if not isinstance(source, Document):
         raise WorkbenchError(f"A {type(source).__name__} cannot be loaded. Give a path, or a polars frame of timings.")
-    return load_from(Path(), source, arch)
+    if kind not in (None, source.kind):
+        cause = f"this is a {source.title}, not a {FORMATS[str(kind)].document.title}"
+        raise ReadError(source.origin.name, cause, f"Name another file, or ask for kind={source.kind!r}.")
+    return source
 
 
 def load_from(start: Path, source: PathLike, arch: str | None = None) -> Document:
     """`load`, where a relative path starts at the folder `start`, in git too."""
-    path = start / os.path.expanduser(source)  # noqa: PTH111 (Path.expanduser fails on `~nobody`)
-    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir fails on a name that is too long)
-        return _load_folder(path, arch)
-    revision = None if os.path.lexists(path) else read_revision(os.fspath(source), start)
-    return load_source(revision or Source.read(path))
+    with located(source, start) as place:
+        return load_at(place, arch)
 
 
-def runs_of(side: Openable | Sequence[Any]) -> list[Any]:
-    """One side of a comparison as a list of runs. A list of result objects is one run, not several."""
-    several = isinstance(side, list | tuple) and all(isinstance(run, _OPENABLE) for run in side)
-    return list(side) if several else [side]  # type: ignore[arg-type]
+@contextmanager
+def located(source: PathLike, start: Path = Path()) -> Iterator[Tree]:
+    """What is on disk under this name, or else in git. No git process outlives the block."""
+    place = OnDisk.at(source, start)
+    revision = None if os.path.lexists(place.path) else in_revision(os.fspath(source), start)
+    try:
+        yield revision or place
+    finally:
+        if revision:
+            revision.repository.close()
+
+
+def load_at(place: Tree, arch: str | None = None) -> Document:
+    if place.names() is None:
+        return load_source(Source.read(place))
+    for candidate in FORMATS.values():
+        if isinstance(candidate, ReadsFolders) and (document := candidate.read_folder(place, arch)):
+            return document
+    remedy = "Name a file in it, or compare two folders with wb.diff or `workbench diff`."
+    raise UnknownFormat(str(place), "this folder is not a built Tensile library", remedy)
 
 
 def load_source(source: Source) -> Document:
@@ -59,31 +105,28 @@ def load_source(source: Source) -> Document:
             document = format_.read(source)
     except RecursionError:
         raise exceeded("max_nesting", source.name) from None
-    if format_.with_sidecar and source.path and os.path.isfile(sidecar := sidecar_of(source.path)):  # noqa: PTH113
-        return format_.with_sidecar(document, _timings_at(sidecar))
+    if isinstance(format_, HasSidecar) and source.place and (sidecar := sidecar_of(source.place)).stamp():
+        document = format_.with_sidecar(document, _timings_at(sidecar))
     return document
 
 
-def sidecar_of(path: Path) -> Path:
+def runs_of(side: Loadable) -> list[Loadable]:
+    """One side of a comparison as a list of runs. A list of result objects is one run, not several."""
+    return list(side) if isinstance(side, list | tuple) and all(isinstance(run, _OPENABLE) for run in side) else [side]
+
+
+def sidecar_of(place: Tree) -> Tree:
     """`NAME.timings.parquet` beside `NAME.json`."""
-    return plain_name(path).with_suffix(".timings.parquet")
+    return place.parent / plain_name(Path(place.name)).with_suffix(".timings.parquet").name
 
 
-def _timings_at(path: Path) -> Document | str:
+def _timings_at(place: Tree) -> Document | str:
     """Damaged timings must not keep the file that they accompany from opening."""
     try:
-        source = Source.read(path)
+        source, timings = Source.read(place), FORMATS[Timings.kind]
         source.refuse_non_content()
-        if TIMINGS.recognises(source):
-            return TIMINGS.read(source)
+        if timings.recognises(source):
+            return timings.read(source)
     except WorkbenchError as error:
         return str(error)
-    return f"{path} holds no timings."
-
-
-def _load_folder(folder: Path, arch: str | None) -> Document:
-    for candidate in FORMATS:
-        if candidate.read_folder and (document := candidate.read_folder(folder, arch)):
-            return document
-    remedy = "Name a file in it, or compare two folders with wb.diff or `workbench diff`."
-    raise UnknownFormat(str(folder), "this folder is not a built Tensile library", remedy)
+    return f"{place} holds no timings."

@@ -1,39 +1,34 @@
-"""The charts of each kind of document, for the widget, the HTML report and `wb.plot` alike.
+"""The charts of any result, for the widget, the HTML report and `wb.plot` alike."""
 
-Each format's `charts` module has `document_charts(document, palette)` and `diff_charts(diff, palette)`.
-"""
-
-from importlib import import_module
-from typing import Any
+from collections.abc import Sequence
+from typing import cast
 
 import plotly.graph_objects as go
 
 from workbench.actions.loading import Openable, load
-from workbench.actions.registry import folder_of
+from workbench.actions.registry import FORMATS
 from workbench.core.diff import Diff
-from workbench.core.document import Document
+from workbench.core.document import Document, Named
 from workbench.core.errors import WorkbenchError
-from workbench.core.merge import Merge, draft_of
+from workbench.core.merge import Merge
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
 
 
-def charts(subject: Document | Diff[Any], palette: Palette) -> list[Chart]:
-    document = subject.after if isinstance(subject, Diff) else subject
-    if (folder := folder_of(document.kind)) is None:
-        return []
-    module = import_module(f"workbench.formats.{folder}.plots.charts")
-    offer = module.diff_charts if isinstance(subject, Diff) else module.document_charts
-    return list(offer(subject, palette))
+def charts(subject: Document | Diff[Named], palette: Palette) -> Sequence[Chart]:
+    format_ = FORMATS.get((subject.after if isinstance(subject, Diff) else subject).kind)
+    return format_.charts(cast(Document | Diff[Document], subject), palette) if format_ else []
 
 
-def plot(subject: Openable | Diff[Any] | Merge[Any], chart: str | None = None, variant: str | None = None) -> go.Figure:
+def plot(
+    subject: Openable | Diff[Named] | Merge[Document], chart: str | None = None, variant: str | None = None
+) -> go.Figure:
     """One of the widget's charts, by the name on its button; by default the first.
 
     `subject` is a diff, a merge, which stands for its result, or whatever `wb.load` takes.
     """
     if isinstance(subject, Merge):
-        subject = draft_of(subject)
+        subject = subject.draft
     elif not isinstance(subject, Diff):
         try:
             subject = load(subject)

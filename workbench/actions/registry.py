@@ -1,43 +1,56 @@
 """The one list of formats, in the order in which they are tried."""
 
-from workbench.core.errors import UnknownFormat
-from workbench.core.format import Format
+from typing import cast
+
+from workbench.core.diff import Diff, DiffOptions
+from workbench.core.document import D, Document
+from workbench.core.errors import UnknownFormat, WorkbenchError
 from workbench.core.source import Source
-from workbench.formats.hipdnn import format as hipdnn
-from workbench.formats.rocfft import format as rocfft
-from workbench.formats.rocsparse import format as rocsparse
-from workbench.formats.tensile import format as tensile
-from workbench.formats.timings import format as timings
+from workbench.formats import Format
+from workbench.formats.hipdnn.format import Hipdnn
+from workbench.formats.rocfft.format import Rocfft
+from workbench.formats.rocsparse.format import Rocsparse
+from workbench.formats.tensile.format import LibraryFormat, LogicFormat, OverridesFormat
+from workbench.formats.timings.format import TimingsFormat
 
-_BY_FOLDER = {
-    "rocsparse": rocsparse.FORMATS,
-    "hipdnn": hipdnn.FORMATS,
-    "rocfft": rocfft.FORMATS,
-    "timings": timings.FORMATS,
-    "tensile": tensile.FORMATS,
-}
-FORMATS: tuple[Format, ...] = tuple(item for formats in _BY_FOLDER.values() for item in formats)
-_FOLDERS = {item.kind: folder for folder, formats in _BY_FOLDER.items() for item in formats}
+#: By kind. A format is only ever handed documents of its own kind.
+FORMATS: dict[str, Format[Document]] = {}
 
 
-def detect(source: Source) -> Format:
+def register(format_: Format[D]) -> None:
+    FORMATS[format_.document.kind] = cast(Format[Document], format_)
+
+
+register(Rocsparse())
+register(Hipdnn())
+register(Rocfft())
+register(TimingsFormat())
+register(LibraryFormat())
+register(LogicFormat())
+register(OverridesFormat())
+
+
+def detect(source: Source) -> Format[Document]:
     source.refuse_non_content()
-    for candidate in FORMATS:
+    for candidate in FORMATS.values():
         if candidate.recognises(source):
             return candidate
-    raise UnknownFormat(
-        source.name,
-        "this is no format that the workbench knows, or it is truncated near its start",
-        "It opens hipDNN configs, timings, rocFFT solution maps, Tensile libraries and logic, "
-        "GEMM override files and rocSPARSE reports.",
-        line=1,
-    )
+    *titles, last = (format_.document.title for format_ in FORMATS.values())
+    cause = "this is no format that the workbench knows, or it is truncated near its start"
+    raise UnknownFormat(source.name, cause, f"It opens a {', a '.join(titles)} or a {last}.", line=1)
 
 
-def format_of(kind: str) -> Format:
-    return next(candidate for candidate in FORMATS if candidate.kind == kind)
+def common_format(documents: list[Document], verb: str) -> Format[Document]:
+    first = documents[0]
+    for other in documents:
+        if other.kind != first.kind:
+            raise WorkbenchError(
+                f"{first.name} is a {first.title} and {other.name} is a {other.title}. "
+                f"Only files of one kind can be {verb}."
+            )
+    return FORMATS[first.kind]
 
 
-def folder_of(kind: str) -> str | None:
-    """The name under which a kind has its charts in `plots/` and its views in `widgets/`."""
-    return _FOLDERS.get(kind)
+def compare(before: Document, after: Document, options: DiffOptions) -> Diff[Document]:
+    runs = [before, *options.before_repeats, after, *options.after_repeats]
+    return common_format(runs, "compared").compare(before, after, options)

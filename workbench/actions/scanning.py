@@ -11,7 +11,8 @@ import polars as pl
 from workbench.actions.loading import PathLike, load, sidecar_of
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
-from workbench.core.parallel import map_files, size_of
+from workbench.core.parallel import map_files
+from workbench.core.tree import OnDisk
 from workbench.core.units import distinct_names, printable
 
 
@@ -24,8 +25,8 @@ def scan(runs: PathLike | Iterable[PathLike | Document]) -> pl.DataFrame:
     sources = _matches(runs) if isinstance(runs, str | os.PathLike) else list(runs)
     if not sources:
         raise WorkbenchError(f"No file matches {runs!s}. Check the path or the pattern.")
-    on_disk = all(not isinstance(source, Document) for source in sources)
-    total = sum(size_of(source) for source in sources if not isinstance(source, Document)) if on_disk else 0
+    stamps = [OnDisk.at(source).stamp() for source in sources if not isinstance(source, Document)]
+    total = sum(stamp.size_bytes for stamp in stamps if stamp) if len(stamps) == len(sources) else 0
     loaded = map_files(_main_table, sources, "Reading runs", total_bytes=total)
     first_kind, first_path, _ = loaded[0]
     for kind, path, _ in loaded:
@@ -57,5 +58,6 @@ def _matches(pattern: PathLike) -> list[PathLike | Document]:
         return [text]
     pattern = str(Path(glob.escape(text), "*")) if Path(text).is_dir() else text
     found = {path for path in map(Path, glob.glob(pattern, recursive=True)) if path.is_file()}  # noqa: PTH207
-    runs = found - {sidecar_of(path) for path in found}
+    sidecars = {sidecar_of(OnDisk(path)).path for path in found}
+    runs = (path for path in found if path.absolute() not in sidecars)
     return [*sorted(runs, key=lambda path: [int(p) if p.isdecimal() else p for p in re.split(r"(\d+)", str(path))])]

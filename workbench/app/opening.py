@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from workbench.actions.loading import Openable, load, load_from
+from workbench.actions.loading import Loadable, load, load_from
 from workbench.core.document import Document
 from workbench.core.errors import ArchNeeded, WorkbenchError
 from workbench.core.units import count
@@ -15,7 +15,7 @@ from workbench.views.state import Action, Notice, OpenFile, State
 def with_loaded(
     state: State,
     start: Path,
-    sources: Sequence[Openable],
+    sources: Sequence[Loadable],
     use: Callable[[list[Document]], None],
     arch: str | None = None,
 ) -> None:

@@ -6,17 +6,15 @@ from pathlib import Path
 
 import ipywidgets
 
-from workbench.actions.registry import format_of
+from workbench.actions.registry import FORMATS
 from workbench.app.panels.folder import Browse
 from workbench.app.panels.picker import Picker
 from workbench.app.panels.save import SavePanel
-from workbench.core.document import origin_of
-from workbench.views.base import Tab, View, needs_peers
+from workbench.views.base import Screen, Tab, View, needs_peers
 from workbench.views.findings import FindingsView
 from workbench.views.merge import MergeView
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import column, set_visible, styled
-from workbench.views.screens import screen_of
 from workbench.views.state import OpenFile, State
 
 _PANELS: dict[str, Callable[[State], View]] = {
@@ -39,6 +37,7 @@ class Tabs(ipywidgets.Box):
         styled(self, "wb-column wb-grow")
         self.layout.grid_gap = "0"
         self._state = state
+        state.look = lambda: self._screen.look(state)
         self._kind = ""
         self._showing = ""
         self._files: list[OpenFile] = []
@@ -50,9 +49,14 @@ class Tabs(ipywidgets.Box):
         self._body = column(classes="wb-body wb-grow")
         self.children = [self.strip, self._body]
 
+    @property
+    def _screen(self) -> Screen:
+        return FORMATS[self._state.document.kind].screen()
+
     def files_changed(self) -> None:
         state = self._state
-        tabs = [*screen_of(state).tabs, *([_MERGE] if format_of(state.document.kind).merge else []), _FINDINGS]
+        tabs = [*self._screen.tabs, *([_MERGE] if state.verbs.policies(state.document) else []), _FINDINGS]
+        state.first_tab = tabs[0].title
         # Other files, rather than another arrangement of the same ones, start afresh.
         is_new = state.document.kind != self._kind or not any(file in self._files for file in state.files)
         for title in self.views.keys() - _PANELS.keys() if is_new else ():
@@ -106,7 +110,7 @@ class Tabs(ipywidgets.Box):
     def _count_findings(self) -> None:
         document = self._state.document
         self.strip.badges = {}
-        if screen_of(self._state).checks_eagerly and len(origin_of(document).data) < _EAGER_CHECK_BYTES:
+        if self._screen.checks_eagerly and len(document.origin.data) < _EAGER_CHECK_BYTES:
             severities = [finding.severity for finding in document.check() if finding.severity != "info"]
             if severities:
                 tone = "bad" if "error" in severities else "warn"

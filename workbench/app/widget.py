@@ -2,20 +2,27 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import ipywidgets
 
-from workbench.actions.loading import Openable, runs_of
+from workbench.actions.loading import Loadable, load, runs_of
+from workbench.actions.merging import merge_documents, policies
+from workbench.actions.plotting import charts
+from workbench.actions.registry import compare
+from workbench.actions.scanning import scan
 from workbench.app import opening
 from workbench.app.headline import Headline
 from workbench.app.shell import Shell
 from workbench.app.tabs import Tabs
 from workbench.app.top_bar import TopBar
-from workbench.core.diff import Diff, options_of
-from workbench.core.document import Document, origin_of
+from workbench.core.diff import Diff
+from workbench.core.document import Document, Named
+from workbench.core.errors import WorkbenchError
 from workbench.views.parts.layout import styled
 from workbench.views.state import OpenFile, State, Topic
+from workbench.views.verbs import Verbs
+
+_VERBS = Verbs(load=load, scan=scan, diff=compare, merge=merge_documents, policies=policies, charts=charts)
 
 
 class App(ipywidgets.Box):
@@ -25,7 +32,7 @@ class App(ipywidgets.Box):
         super().__init__()
         # The last two keep MathJax from reading `$…$` in text from a file.
         styled(self, "wb-app wb-column tex2jax_ignore mathjax_ignore")
-        self._state = state = State()
+        self._state = state = State(_VERBS)
         self._top, self._headline, self._tabs = TopBar(state), Headline(state), Tabs(state)
         shortcuts = {
             "undo": state.undo,
@@ -47,7 +54,7 @@ class App(ipywidgets.Box):
 
     @document.setter
     def document(self, document: Document) -> None:
-        if self.document is not None and origin_of(document).saved is origin_of(self.document).saved:
+        if self.document is not None and document.origin.saved is self.document.origin.saved:
             self._state.edit(document)
         else:
             opening.replace_files(self._state, [OpenFile(document)])
@@ -80,7 +87,7 @@ class App(ipywidgets.Box):
             self._shell.unsaved = any(file.unsaved_count for file in self._state.files)
 
 
-def show(*sources: Openable | Sequence[Openable] | Diff[Any]) -> App:
+def show(*sources: Loadable | Diff[Named]) -> App:
     """The workbench on these paths or documents. With none, it opens on the file picker.
 
     The last is the one edited, and is compared with the first. A list stands for repeated runs of one
@@ -94,12 +101,14 @@ def show(*sources: Openable | Sequence[Openable] | Diff[Any]) -> App:
     return app
 
 
-def _open(state: State, sources: Sequence[Openable | Sequence[Openable] | Diff[Any]]) -> None:
-    groups: list[Sequence[Openable]] = []
+def _open(state: State, sources: Sequence[Loadable | Diff[Named]]) -> None:
+    groups: list[Sequence[Loadable]] = []
     labels: list[str] = []
     for source in sources:
         if isinstance(source, Diff):
-            options = options_of(source)
+            if not (isinstance(source.before, Document) and isinstance(source.after, Document)):
+                raise WorkbenchError("The widget shows files, not folders. Open one pair of their files.")
+            options = source.options
             state.threshold = options.threshold
             groups += [[source.before, *options.before_repeats], [source.after, *options.after_repeats]]
             labels += options.labels or ("", "")

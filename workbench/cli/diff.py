@@ -21,13 +21,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.actions.comparing import diff
-    from workbench.actions.loading import load
+    from workbench.actions.comparing import diff_sides
+    from workbench.core.diff import DiffOptions
     from workbench.report.model import diff_report
 
     paths = ([arguments.before, *arguments.before_repeat], [arguments.after, *arguments.after_repeat])
-    runs = [[load(path, arch=arguments.arch) if arguments.arch else path for path in side] for side in paths]
-    before, after = (side if side[1:] else side[0] for side in runs)
-    result = diff(before, after, threshold=arguments.threshold, labels=tuple(arguments.labels or ()) or None)
+    before, after = (side if side[1:] else side[0] for side in paths)
+    options = DiffOptions(arguments.threshold, tuple(arguments.labels or ()) or None)
+    result = diff_sides(before, after, options, arguments.arch)
     output.emit_report(arguments, diff_report(result, gate=arguments.gate), [*paths[0], *paths[1]])
     return int(arguments.gate and bool(result.gate()))

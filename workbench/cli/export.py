@@ -26,7 +26,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _exported(arguments: argparse.Namespace, format_: str) -> bytes:
     from workbench.actions.loading import load
-    from workbench.actions.registry import format_of
     from workbench.actions.scanning import scan
     from workbench.report import data
     from workbench.report.model import default_table
@@ -37,8 +36,8 @@ def _exported(arguments: argparse.Namespace, format_: str) -> bytes:
         table = scan(arguments.files)
     else:
         document = load(arguments.files[0], arch=arguments.arch)
-        if format_ == "json" and not arguments.table and (whole := format_of(document.kind).export_json):
-            return whole(document)
+        if format_ == "json" and not arguments.table and isinstance(document, data.HasJson):
+            return document.to_json().encode()
         table = document.table(arguments.table or default_table(document))
     if format_ == "parquet":
         return data.table_parquet(table)

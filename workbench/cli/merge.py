@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.actions.comparing import merge
+    from workbench.actions.merging import merge
     from workbench.report.model import tables_report
 
     result = merge(arguments.ours, *arguments.theirs, policy=arguments.policy, threshold=arguments.threshold)

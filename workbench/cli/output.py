@@ -50,7 +50,12 @@ def render(report: "Report", format_: str) -> str:
 
     if format_ == "csv":
         return data.table_csv(report.sections[0].table)
-    writers = {"text": text.text, "json": data.report_json, "markdown": markdown.markdown, "html": html.page}
+    if format_ == "html":
+        from workbench.actions.plotting import charts
+        from workbench.plots.theme import Palette
+
+        return html.page(report, charts(report.subject, Palette()) if report.subject else ())
+    writers = {"text": text.text, "json": data.report_json, "markdown": markdown.markdown}
     return writers[format_](report)
 
 

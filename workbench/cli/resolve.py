@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from workbench.actions.loading import load
+    from workbench.core.coverage import Covers
     from workbench.report.model import answer_report, tables_report
 
     if bool(arguments.problem) == bool(arguments.list):
@@ -28,8 +29,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.problem:
         problem = " ".join(arguments.problem)
         report = answer_report(problem, document.resolve(problem))
-    elif coverage := getattr(document, "coverage", None):
-        report = tables_report(f"Coverage of {document.name}", coverage(arguments.list))
+    elif isinstance(document, Covers):
+        report = tables_report(f"Coverage of {document.name}", document.coverage(arguments.list))
     else:
         raise WorkbenchError(f"{document.name} is a {document.title}, which takes no --list.")
     output.emit_report(arguments, report, [arguments.file, arguments.list or arguments.file])

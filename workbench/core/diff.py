@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Generic
+from typing import Generic, TypeVar
 
 import polars as pl
 
-from workbench.core.document import D, Document, names_of
+from workbench.core.document import Document, Named, names_of
 from workbench.core.errors import WorkbenchError
+from workbench.core.findings import introduced
 from workbench.core.summary import Figure, Summary, counted
 from workbench.core.tabular import Tabular
 from workbench.core.units import count, printable
 
 DEFAULT_THRESHOLD = 0.05
+S_co = TypeVar("S_co", bound=Named, covariant=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,7 @@ class DiffOptions:
             raise WorkbenchError(f"The threshold is a fraction above 0 and up to 1 (0.05 is 5%), not {self.threshold}.")
 
 
-class Diff(Tabular, Generic[D]):
+class Diff(Tabular, Generic[S_co]):
     """The main table has a row per problem, with at least these columns:
 
     - `problem`, and `change`: added, removed, changed or unchanged, by what the library will do;
@@ -39,16 +41,16 @@ class Diff(Tabular, Generic[D]):
 
     #: What a row is, for sentences.
     _noun = "entry"
-    _takes_repeats = False
+    _internal = ("options",)
 
-    def __init__(self, before: D, after: D, options: DiffOptions) -> None:
-        self.before, self.after, self._options = before, after, options
+    def __init__(self, before: S_co, after: S_co, options: DiffOptions) -> None:
+        self.before, self.after, self.options = before, after, options
 
     @property
     def labels(self) -> tuple[str, str]:
         """What to call the two sides."""
-        if self._options.labels:
-            return self._options.labels
+        if self.options.labels:
+            return self.options.labels
         old, new = names_of([self.before, self.after])
         return old, new
 
@@ -63,8 +65,14 @@ class Diff(Tabular, Generic[D]):
         if "verdict" not in table.columns:
             return table.filter(notable)
         moved = pl.col("verdict").is_in(["slower", "faster"]).fill_null(value=False)
+        slower = (pl.col("verdict") == "slower").fill_null(value=False)
         return table.filter(notable | moved).sort(
-            ~notable, pl.col("ratio") < 1, -pl.col("ratio").log().abs(), nulls_last=True, maintain_order=True
+            ~slower,
+            ~notable & ~slower,
+            pl.col("ratio") < 1,
+            -pl.col("ratio").log().abs(),
+            nulls_last=True,
+            maintain_order=True,
         )
 
     def summary(self) -> Summary:
@@ -93,7 +101,9 @@ class Diff(Tabular, Generic[D]):
         return ""
 
     def _cautions(self) -> tuple[str, ...]:
-        unused = () if self._takes_repeats else (*self._options.before_repeats, *self._options.after_repeats)
+        unused = (
+            () if "verdict" in self.table().columns else (*self.options.before_repeats, *self.options.after_repeats)
+        )
         left_out = [f"These files have no times for repeats to judge. Left out: {', '.join(names_of(unused))}."]
         return (*self._warnings(), *(left_out if unused else ()))
 
@@ -103,12 +113,14 @@ class Diff(Tabular, Generic[D]):
 
     def _regressions(self) -> Iterable[str]:
         """Lost rows, and errors that `before` did not have. Formats add their own reasons."""
-        if removed := self._count("change", "removed"):
-            yield f"{count(removed, self._noun)} lost."
-        known = {(f.code, f.message) for f in self.before.check() if f.severity == "error"}
-        new = [f for f in self.after.check() if f.severity == "error" and (f.code, f.message) not in known]
-        if new:
-            yield f"{count(len(new), 'new error')} in {self.after.name}; {new[0].where}: {new[0].message}"
+        if lost := self._count("change", "removed") + self._out_of_reach():
+            yield f"{count(lost, self._noun)} lost."
+        if isinstance(self.before, Document) and isinstance(self.after, Document):
+            yield from new_errors(self.before, self.after)
+
+    def _out_of_reach(self) -> int:
+        """Rows that are still there, but that the library no longer gets to."""
+        return 0
 
     def _count(self, column: str, value: str) -> int:
         return int((self.table()[column] == value).sum())
@@ -120,9 +132,9 @@ class Diff(Tabular, Generic[D]):
         return printable(f"<Diff {' → '.join(self.labels)}: {self.summary().sentence}>")
 
 
-def options_of(diff: Diff[D]) -> DiffOptions:
-    """For the workbench's own layers."""
-    return diff._options
+def new_errors(before: Document | None, after: Document) -> Iterable[str]:
+    if after.errors and (new := introduced(before.errors if before else (), after.errors)):
+        yield f"{count(len(new), 'new error')} in {after.name}; {new[0].where}: {new[0].message}"
 
 
 def removed_id(before_id: pl.Expr) -> pl.Expr:

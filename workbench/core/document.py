@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 from workbench.core import compression
 from workbench.core.edits import Edit, Replayable
 from workbench.core.errors import SaveRefused, WorkbenchError
-from workbench.core.findings import Finding, worst_first
+from workbench.core.findings import Finding, listed
 from workbench.core.origin import Origin
 from workbench.core.parallel import collector_paused
 from workbench.core.tabular import Tabular
@@ -41,18 +41,19 @@ class Document(Tabular, Replayable):
     kind: ClassVar[str]
     title: ClassVar[str]
     read_only: ClassVar[bool] = False
+    _internal: ClassVar[tuple[str, ...]] = ("origin", "errors", "replay")
 
-    _origin: Origin
+    origin: Origin
     edits: tuple[Edit, ...] = ()
 
     @property
     def path(self) -> Path | None:
         """Where `save()` writes: the file last read or written. None for an upload or a git revision."""
-        return self._origin.path
+        return self.origin.path
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else self._origin.name
+        return self.path.name if self.path else self.origin.name
 
     @property
     def version(self) -> int | None:
@@ -61,7 +62,12 @@ class Document(Tabular, Replayable):
 
     def check(self) -> list[Finding]:
         """Everything wrong or worth knowing, errors first."""
-        return list(self._findings)
+        return listed(self._findings, self._most_listed)
+
+    @property
+    def errors(self) -> list[Finding]:
+        """Every one, where `check` cuts a long list short."""
+        return [finding for finding in self._findings if finding.severity == "error"]
 
     def resolve(self, problem: str) -> Answer:
         """What the library would pick for a problem, and why."""
@@ -90,7 +96,7 @@ class Document(Tabular, Replayable):
         target = self.path if path is None else Path(path).expanduser().absolute()
         if target is None:
             raise SaveRefused(f"{self.name} did not come from a file on disk. Give a path to save it to.")
-        self._origin.write(target, self.to_bytes(), self.version, self.edits, overwrite=overwrite)
+        self.origin.write(target, self.to_bytes(), self.version, self.edits, overwrite=overwrite)
         return target
 
     def save_refusal(self) -> SaveRefused | None:
@@ -102,7 +108,7 @@ class Document(Tabular, Replayable):
     def usage(self) -> str:
         """Shell lines, with comments, that make the library use the saved file."""
         lines = self._usage()
-        if lines and compression.of_bytes(self._origin.saved.stored):
+        if lines and compression.of_bytes(self.origin.saved.stored):
             return f"# The library reads no compressed file. Decompress this one first.\n{lines}"
         return lines
 
@@ -112,18 +118,21 @@ class Document(Tabular, Replayable):
     @property
     def _usable_path(self) -> Path:
         """What to point the library at."""
-        return compression.plain_name(self.path or Path(self._origin.file_name))
+        return compression.plain_name(self.path or Path(self.origin.file_name))
 
     @abstractmethod
     def _check(self) -> Iterable[Finding]: ...
 
+    def _most_listed(self, finding: Finding) -> int:
+        return 100
+
     @cached_property
     def _findings(self) -> list[Finding]:
         with collector_paused():
-            return worst_first(self._check())
+            return list(self._check())
 
-    def _replay(self) -> tuple[str, tuple[Edit, ...]] | None:
-        return self._origin.start_for(self.edits)
+    def replay(self) -> tuple[str, tuple[Edit, ...]] | None:
+        return self.origin.start_for(self.edits)
 
     def _edited(self, edit: Edit, **changes: Any) -> Self:
         return replace(self, edits=(*self.edits, edit), **changes)
@@ -135,20 +144,27 @@ class Document(Tabular, Replayable):
 D = TypeVar("D", bound=Document)
 
 
-def origin_of(document: Document) -> Origin:
-    """For the workbench's own layers. The origin is not part of the public interface."""
-    return document._origin
+class Named(Protocol):
+    """A document, or a folder of them."""
+
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def path(self) -> Path | None: ...
+
+    @property
+    def version(self) -> int | None: ...
 
 
-def names_of(documents: Iterable[Document]) -> list[str]:
+def names_of(documents: Iterable[Named]) -> list[str]:
     """What to call documents that are shown together: files of one name are told apart by their folders."""
     documents = list(documents)
     names = distinct_names([str(document.path or "") for document in documents])
     return [name if document.path else document.name for document, name in zip(documents, names, strict=True)]
-
-
-def with_origin(document: D, origin: Origin) -> D:
-    return replace(document, _origin=origin)
 
 
 def as_one_edit(start: D, result: D, edit: Edit) -> D:

@@ -18,7 +18,7 @@ class Edit:
 
 class Replayable(ABC):
     @abstractmethod
-    def _replay(self) -> tuple[str, tuple[Edit, ...]] | None:
+    def replay(self) -> tuple[str, tuple[Edit, ...]] | None:
         """A file, and the edits that lead from what it holds now to this. None if there is no such file."""
 
 
@@ -36,7 +36,7 @@ def arguments(*args: object, **keywords: object) -> str:
 def _literal(value: object) -> str:
     if not isinstance(value, Replayable):
         return repr(value)
-    if (replay := value._replay()) is None:
+    if (replay := value.replay()) is None:
         return "a_document_that_no_file_holds"
     source = f"wb.load({replay[0]!r})"
     for edit in replay[1]:
@@ -46,7 +46,7 @@ def _literal(value: object) -> str:
 
 def script(document: Replayable) -> str | None:
     """A cell that gives this document again. None once an edit that was saved over its only file is undone."""
-    if (replay := document._replay()) is None:
+    if (replay := document.replay()) is None:
         return None
     steps = (f"doc = {edit.python}" for edit in replay[1])
     return "\n".join(["import workbench as wb", "", f"doc = wb.load({replay[0]!r})", *steps, "# doc.save()"])

@@ -1,7 +1,7 @@
 """What `check()` reports."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -19,7 +19,8 @@ class Finding:
     """One thing that is wrong or worth knowing.
 
     `code` is stable, `where` is the place in words, `row_id` the row of `table()` that it concerns,
-    and `fix` the document method that mends it, if one does.
+    and `fix` the document method that mends it, if one does. `subject` is what it is about, in words that outlast
+    a change of lines and numbers: two checks have found the same thing if code and subject agree.
     """
 
     code: str
@@ -29,18 +30,32 @@ class Finding:
     remedy: str
     row_id: int | None = None
     fix: Remedy | None = None
+    subject: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "subject", self.subject or self.where)
 
 
-def worst_first(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
+def listed(findings: Iterable[Finding], most: Callable[[Finding], int]) -> list[Finding]:
+    """Errors first. Past the `most` of one code, a last finding counts the rest: no wall of warnings."""
+    alike: dict[tuple[Severity, str], list[Finding]] = {}
+    for finding in findings:
+        alike.setdefault((finding.severity, finding.code), []).append(finding)
+    for group in alike.values():
+        if (rest := len(group) - most(group[0])) > 1:
+            message = f"And {rest:,} more like this."
+            group[-rest:] = [replace(group[-rest], message=message, where="the whole file", row_id=None)]
+    return [finding for key in sorted(alike, key=lambda key: SEVERITIES.index(key[0])) for finding in alike[key]]
 
 
-def abridged(findings: Sequence[Finding], keep: int) -> list[Finding]:
-    """The first `keep` findings of one code, and one that counts the rest: no wall of warnings."""
-    if len(findings) <= keep + 1:
-        return list(findings)
-    message = f"And {len(findings) - keep:,} more like this."
-    return [*findings[:keep], replace(findings[keep], message=message, where="the whole file", row_id=None)]
+def introduced(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:
+    """Those of `after` that `before` did not have."""
+    known = Counter((finding.code, finding.subject) for finding in before)
+    new = []
+    for finding in after:
+        known[finding.code, finding.subject] -= 1
+        new += [finding] if known[finding.code, finding.subject] < 0 else []
+    return new
 
 
 def tally(findings: Iterable[Finding]) -> str:

@@ -1,19 +1,21 @@
-"""The result of a merge, and how a conflict is settled, for every format."""
+"""What is asked of a merge, and its result."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Generic, Literal
+from typing import Generic, Literal, TypeVar
 
 import polars as pl
 
 from workbench.core.diff import DEFAULT_THRESHOLD
-from workbench.core.document import D
+from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.summary import Summary, counted
 from workbench.core.tabular import Tabular
 from workbench.core.units import count, printable
 
 Side = Literal["ours", "theirs"]
+UNMEASURED = "a side has no measurement, so ours stays"
+D_co = TypeVar("D_co", bound=Document, covariant=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,39 +37,33 @@ class MergeOptions:
     choices: Mapping[str, Side] = field(default_factory=dict)
     threshold: float = DEFAULT_THRESHOLD
 
-    def settle(
-        self, problem: str, ours: str, theirs: str, faster: tuple[Side, str] = ("ours", "no timings")
-    ) -> Conflict:
-        """Decide one conflict. `faster` is the side that the policy of that name takes, and why."""
-        if problem in self.choices:
-            return Conflict(problem, ours, theirs, self.choices[problem], "chosen explicitly")
-        if self.policy == "refuse":
-            return Conflict(problem, ours, theirs, None, "not settled")
-        if self.policy == "faster":
-            return Conflict(problem, ours, theirs, *faster)
-        return Conflict(problem, ours, theirs, "ours" if self.policy == "ours" else "theirs", "by policy")
+    def __post_init__(self) -> None:
+        if not set(self.choices.values()) <= {"ours", "theirs"}:
+            raise WorkbenchError("Each of the choices must be 'ours' or 'theirs'.")
 
 
-class Merge(Tabular, Generic[D]):
+class Merge(Tabular, Generic[D_co]):
     """`conflicts` lists every disagreement, settled or not. `notes` tell what else to know."""
 
-    def __init__(self, draft: D, conflicts: list[Conflict], notes: tuple[str, ...] = ()) -> None:
+    _internal = ("draft",)
+
+    def __init__(self, draft: D_co, conflicts: list[Conflict], notes: tuple[str, ...] = ()) -> None:
         # The draft keeps our side of each unsettled conflict.
-        self._draft, self.conflicts, self.notes = draft, conflicts, notes
+        self.draft, self.conflicts, self.notes = draft, conflicts, notes
 
     @property
     def unsettled(self) -> list[Conflict]:
         return [conflict for conflict in self.conflicts if conflict.chosen is None]
 
     @property
-    def document(self) -> D:
+    def document(self) -> D_co:
         """The merged document, an edit of ours. There is none while a conflict is unsettled."""
         if unsettled := self.unsettled:
             raise WorkbenchError(
                 f"The merge is refused: {count(len(unsettled), 'conflict')}, first {unsettled[0].problem}. "
                 "Choose another policy, or settle each with choices={problem: 'ours' or 'theirs'}."
             )
-        return self._draft
+        return self.draft
 
     @property
     def table_names(self) -> tuple[str, ...]:
@@ -76,6 +72,8 @@ class Merge(Tabular, Generic[D]):
     def summary(self) -> Summary:
         sides = [conflict.chosen for conflict in self.conflicts]
         state = f"{len(self.unsettled):,} not settled" if self.unsettled else "all settled"
+        if unmeasured := sum(conflict.reason == UNMEASURED for conflict in self.conflicts):
+            state = f"but {unmeasured:,} could not be compared: {UNMEASURED}"
         figures = (
             counted("ours", sides.count("ours")),
             counted("theirs", sides.count("theirs")),
@@ -91,9 +89,4 @@ class Merge(Tabular, Generic[D]):
         return table.with_columns(id=pl.int_range(pl.len()))
 
     def __repr__(self) -> str:
-        return printable(f"<Merge into {self._draft.name}: {self.summary().sentence}>")
-
-
-def draft_of(merge: Merge[D]) -> D:
-    """For the workbench's own layers: the result so far, even with conflicts unsettled."""
-    return merge._draft
+        return printable(f"<Merge into {self.draft.name}: {self.summary().sentence}>")

@@ -1,11 +1,9 @@
 """Making bulk work fast: all cores for many files, and no garbage collection while parsing."""
 
 import gc
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from pathlib import Path
 from typing import TypeVar
 
 from workbench.core.limits import limits
@@ -27,14 +25,6 @@ def map_files(work: Callable[[T], R], items: Sequence[T], label: str, *, total_b
 
     jobs = (delayed(_within_limits)(asdict(limits), work, item) for item in items)
     return list(track(Parallel(n_jobs=-1, return_as="generator")(jobs), label, len(items)))
-
-
-def size_of(path: str | os.PathLike[str]) -> int:
-    """For `total_bytes`. A file that cannot be read is reported when its turn comes."""
-    try:
-        return Path(path).stat().st_size
-    except (OSError, ValueError):
-        return 0
 
 
 def _within_limits(settings: dict[str, int], work: Callable[[T], R], item: T) -> R:

@@ -2,7 +2,9 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
+from typing import ClassVar
 
 import polars as pl
 
@@ -18,6 +20,10 @@ def row_id(*key: object) -> int:
 
 class Tabular(ABC):
     """Every table has an Int64 column `id`, unique within it, that survives edits."""
+
+    #: Members for the workbench's own layers. They are no promise to users, so completion leaves them out.
+    _internal: ClassVar[tuple[str, ...]] = ()
+    _as_html: ClassVar[Callable[[Summary, pl.DataFrame], str] | None] = None
 
     @property
     @abstractmethod
@@ -54,7 +60,14 @@ class Tabular(ABC):
     def _tables(self) -> dict[str, pl.DataFrame]:
         return {}
 
-    def _repr_html_(self) -> str:
-        from workbench.report.html import fragment
+    def _repr_html_(self) -> str | None:
+        return Tabular._as_html(self.summary(), self._preview()) if Tabular._as_html else None
 
-        return fragment(self.summary(), self._preview())
+    def __dir__(self) -> list[str]:
+        internal = {name for base in type(self).__mro__ for name in vars(base).get("_internal", ())}
+        return [name for name in super().__dir__() if name not in internal]
+
+
+def display_with(as_html: Callable[[Summary, pl.DataFrame], str]) -> None:
+    """Hand every result the way to show itself in a cell, which is a higher layer's work."""
+    Tabular._as_html = as_html

@@ -1,1 +1,69 @@
-"""A folder per format, and the operations that work on any of them."""
+"""A folder per format. Each describes itself with a `Format`, and none imports another."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Generic, Protocol, runtime_checkable
+
+from workbench.core.choices import Choices
+from workbench.core.diff import Diff, DiffOptions
+from workbench.core.document import D, Document
+from workbench.core.source import Source
+from workbench.core.tree import Tree
+from workbench.stats.choice_diff import ChoiceDiff
+
+if TYPE_CHECKING:
+    from workbench.plots.chart import Chart
+    from workbench.plots.theme import Palette
+    from workbench.views.base import Screen
+
+
+class Format(ABC, Generic[D]):
+    """One kind of document. Its charts and its screen are imported in their methods, since loading needs neither."""
+
+    document: type[D]
+    #: With these, the format has a diff, verdicts and a gate; if they are `MergeableChoices`, a merge too.
+    choices: type[Choices[D]] | None = None
+    diff: type[ChoiceDiff[D]] = ChoiceDiff
+
+    @abstractmethod
+    def recognises(self, source: Source) -> bool:
+        """By content, and cheaply. It says yes to a damaged file too, so that `read` can name the damage."""
+
+    @abstractmethod
+    def read(self, source: Source) -> D: ...
+
+    def compare(self, before: D, after: D, options: DiffOptions) -> Diff[D]:
+        if self.choices is None:
+            raise NotImplementedError("A format without choices has a diff of its own.")
+        return self.diff(self.choices(before), self.choices(after), options)
+
+    def charts(self, subject: D | Diff[D], palette: "Palette") -> Sequence["Chart"]:
+        """For the widget, the HTML report and `wb.plot` alike."""
+        from workbench.plots.timed.diff_charts import timed_diff_charts
+
+        return timed_diff_charts(subject.table()) if isinstance(subject, Diff) else []
+
+    def screen(self) -> "Screen":
+        from workbench.views.standard import SCREEN
+
+        return SCREEN
+
+
+@runtime_checkable
+class ReadsFolders(Protocol):
+    def read_folder(self, folder: Tree, arch: str | None, /) -> Document | None:
+        """None if the folder is not its own."""
+
+
+@runtime_checkable
+class Bundled(Protocol):
+    """A format whose files mean nothing apart, so that a folder lists them as one."""
+
+    def bundles(self, folder: Tree, /) -> tuple[dict[str, Tree], list[str]]:
+        """The file that opens each document in this very folder, by a name; and the names of all their files."""
+
+
+@runtime_checkable
+class HasSidecar(Protocol[D]):
+    def with_sidecar(self, document: D, timings: Document | str) -> D:
+        """With the timings that lie beside its file, or the reason why they cannot be read."""

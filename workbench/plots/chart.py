@@ -17,3 +17,10 @@ class Chart:
     variant_label: str = ""
     #: Whether the variants show different data, so that a report needs each, or the same data another way.
     variants_differ: bool = False
+
+    @property
+    def distinct_variants(self) -> tuple[str, ...]:
+        return self.variants if self.variants_differ else self.variants[:1]
+
+    def as_json(self, variant: str) -> str:
+        return str(self.draw(variant).to_json())

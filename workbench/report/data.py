@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from typing import Protocol, runtime_checkable
 
 import polars as pl
 
@@ -13,6 +14,13 @@ from workbench.report.model import Report
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
 _CONTROLS = {char: printable(char) for char in map(chr, range(0x2070)) if printable(char) != char}
+
+
+@runtime_checkable
+class HasJson(Protocol):
+    """A document that has a better form as JSON than rows."""
+
+    def to_json(self) -> str: ...
 
 
 def _rows(table: pl.DataFrame) -> list[dict[str, object]]:

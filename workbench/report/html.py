@@ -2,7 +2,9 @@
 
 import base64
 import hashlib
+from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import Protocol
 
 import polars as pl
 from jinja2 import Environment, PackageLoader
@@ -14,6 +16,21 @@ from workbench.report.model import Excerpt, Report
 
 _CELL_ROWS = 10
 _MAX_VARIANTS = 4
+
+
+class Drawable(Protocol):
+    """A chart, as far as a page needs to know."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def caption(self) -> str: ...
+
+    @property
+    def distinct_variants(self) -> Sequence[str]: ...
+
+    def as_json(self, variant: str) -> str: ...
 
 
 @cache
@@ -31,9 +48,13 @@ def fragment(summary: Summary, table: pl.DataFrame) -> str:
     return _templates().get_template("fragment.html").render(summary=summary, excerpt=Excerpt.of(table, _CELL_ROWS))
 
 
-def page(report: Report, limit: int = 2000) -> str:
+def page(report: Report, charts: Iterable[Drawable] = (), limit: int = 2000) -> str:
     """It opens from disk with no request: plotly.js is inside, and a content policy forbids any other."""
-    figures = _figures(report)
+    figures = [
+        (f"{chart.name}: {variant}" if variant else chart.name, chart.caption, chart.as_json(variant))
+        for chart in charts
+        for variant in chart.distinct_variants[:_MAX_VARIANTS]
+    ]
     script = _script() if figures else ""
     return (
         _templates()
@@ -46,20 +67,6 @@ def page(report: Report, limit: int = 2000) -> str:
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
     )
-
-
-def _figures(report: Report) -> list[tuple[str, str, str]]:
-    if report.subject is None:
-        return []
-    # plotly is slow to import, and a table in a cell does not need it.
-    from workbench.actions.plotting import charts
-    from workbench.plots.theme import Palette
-
-    return [
-        (f"{chart.name}: {variant}" if variant else chart.name, chart.caption, chart.draw(variant).to_json())
-        for chart in charts(report.subject, Palette())
-        for variant in chart.variants[: _MAX_VARIANTS if chart.variants_differ else 1]
-    ]
 
 
 def _script() -> str:

@@ -8,11 +8,11 @@ import polars as pl
 
 from workbench.core import units
 from workbench.core.diff import Diff
-from workbench.core.document import Answer, Document, names_of
+from workbench.core.document import Answer, Document, Named, names_of
 from workbench.core.findings import Finding, findings_table, tally
 from workbench.core.summary import Summary
 from workbench.core.tabular import Tabular
-from workbench.stats.timed_diff import TimedDiff
+from workbench.stats.choice_diff import ChoiceDiff
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,10 @@ class Report:
     summary: Summary
     sections: tuple[Section, ...]
     facts: dict[str, Any]
-    subject: Document | Diff[Any] | None = None
+    subject: Document | Diff[Named] | None = None
 
 
-def _identity(document: Document) -> dict[str, Any]:
+def _identity(document: Named) -> dict[str, Any]:
     return {"file": str(document.path or document.name), "kind": document.kind, "version": document.version}
 
 
@@ -103,13 +103,13 @@ def check_report(checked: Mapping[Document, list[Finding]], library: Document | 
     return Report(title, Summary(f"{counts.capitalize()}.", notes=notes), (section,), facts)
 
 
-def diff_report(diff: Diff[Any], *, gate: bool = False) -> Report:
+def diff_report(diff: Diff[Named], *, gate: bool = False) -> Report:
     main, *others = diff.table_names
     sections = [Section(main, diff.table(), diff.brief_columns(), diff.changes())]
     sections += [Section(name, diff.table(name), diff.brief_columns(name)) for name in others]
     summary = diff.summary()
     facts: dict[str, Any] = {"before": _identity(diff.before), "after": _identity(diff.after)}
-    if isinstance(diff, TimedDiff) and diff.overall:
+    if isinstance(diff, ChoiceDiff) and diff.overall:
         facts["overall"] = asdict(diff.overall)
     if gate:
         reasons = diff.gate()

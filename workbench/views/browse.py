@@ -7,7 +7,6 @@ from workbench.views.base import Detail, View
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import column, set_visible, split
 from workbench.views.parts.table import DataTable
-from workbench.views.screens import look_of
 from workbench.views.state import State
 
 
@@ -38,7 +37,7 @@ class BrowseView(View):
         name = self.chooser.value
         table, detail = self._pane(name)
         self._left.children, self._right.children = [self.chooser, table], [detail]
-        table.look = look_of(self.state)
+        table.look = self.state.look()
         selection = self.state.selection if self._is_main(name) else None
         empty = f"This file has no {units.heading(name)}."
         table.show(document.table(name), document.brief_columns(name), selection=selection, empty=empty)

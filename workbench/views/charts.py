@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import ipywidgets
 import polars as pl
 
-from workbench.actions.plotting import charts
 from workbench.plots.chart import Chart
 from workbench.views.base import View
 from workbench.views.parts import markup
@@ -13,7 +12,6 @@ from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import column, row, set_visible, split, styled
 from workbench.views.parts.plot import Plot
 from workbench.views.parts.table import DataTable
-from workbench.views.screens import look_of
 from workbench.views.state import State
 
 
@@ -63,7 +61,7 @@ class ChartsView(View):
         self,
         state: State,
         columns: Sequence[str] | None = None,
-        offer: Callable[[State], Sequence[Chart]] = lambda state: charts(state.document, state.palette),
+        offer: Callable[[State], Sequence[Chart]] = lambda state: state.charts(state.document),
     ) -> None:
         super().__init__(state)
         self._columns, self._offer = columns, offer
@@ -73,7 +71,7 @@ class ChartsView(View):
 
     def refresh(self) -> None:
         document = self.state.document
-        self.table.look = look_of(self.state)
+        self.table.look = self.state.look()
         columns = self._columns or document.brief_columns()
         self.table.show(document.table(), columns, selection=self.state.selection)
         self.pane.show(self._offer(self.state), document.table())

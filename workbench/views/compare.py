@@ -5,7 +5,6 @@ from collections.abc import Callable
 import ipywidgets
 import polars as pl
 
-from workbench.actions.plotting import charts
 from workbench.core import units
 from workbench.views.base import Detail, Invitation, View
 from workbench.views.charts import ChartPane
@@ -13,7 +12,6 @@ from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import column, row, set_visible, split
 from workbench.views.parts.table import DataTable
 from workbench.views.runs import RunsCard
-from workbench.views.screens import look_of
 from workbench.views.state import State
 
 _NOTABLE, _ALL = "notable rows", "all rows"
@@ -49,13 +47,13 @@ class CompareView(View):
         self._invitation = Invitation(state, "Nothing to compare with", advice)
 
     def refresh(self) -> None:
-        diff = self.state.diff
-        self.children = [self._invitation if diff is None else self._content]
-        if diff is None:
+        self.children = [self._content if self.state.baseline else self._invitation]
+        if not self.state.baseline:
             return
+        diff = self.state.diff
         extra = {name: units.heading(name).capitalize() for name in diff.table_names[1:]}
         self.rows.offer({_NOTABLE: "Changes", _ALL: "All", **extra})
-        self._offered = charts(diff, self.state.palette)
+        self._offered = self.state.charts(diff)
         sides = ["Charts", "Details"] if self._offered else ["Details"]
         self.side.offer([*(sides[::-1] if self._details_first else sides), "Runs"])
         set_visible(self.threshold, "verdict" in diff.table().columns)
@@ -63,7 +61,7 @@ class CompareView(View):
         self._start_on_the_worst()
 
     def select(self) -> None:
-        if self.state.diff is None or not self._on_main_table:
+        if not self.state.baseline or not self._on_main_table:
             return
         self.table.select(self.state.selection)
         if self.side.value == "Charts":
@@ -77,7 +75,7 @@ class CompareView(View):
 
     def _show_table(self) -> None:
         diff = self.state.diff
-        self.table.look = look_of(self.state)
+        self.table.look = self.state.look()
         if self._on_main_table:
             frame = diff.changes() if self.rows.value == _NOTABLE else diff.table()
             empty = "Nothing changed. Choose All to see every row."

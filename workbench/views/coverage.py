@@ -2,6 +2,7 @@
 
 import os
 
+from workbench.core.coverage import Covers
 from workbench.core.tabular import Tabular
 from workbench.views.base import View
 from workbench.views.parts import markup
@@ -9,7 +10,6 @@ from workbench.views.parts.choice import Choice
 from workbench.views.parts.field import Field
 from workbench.views.parts.layout import button, column, set_visible, split
 from workbench.views.parts.table import DataTable
-from workbench.views.screens import look_of
 from workbench.views.state import State
 
 
@@ -37,7 +37,7 @@ class CoverageView(View):
         # Cleared first, so that a list with a mistake is not shown with the last one's answer.
         self._coverage = None
         self._show()
-        if text := self.problems.value.strip():
+        if (text := self.problems.value.strip()) and isinstance(self.state.document, Covers):
             path = self.state.beside_the_file(text)
             self._coverage = self.state.document.coverage(path if os.path.lexists(path) else text)
             self._show()
@@ -55,7 +55,7 @@ class CoverageView(View):
         summary, name = coverage.summary(), self.which.value
         figures = markup.facts((figure.label, figure.value) for figure in summary.figures)
         self._summary.show(markup.heading(summary.sentence), figures, *map(markup.hint, summary.notes))
-        self.table.look = look_of(self.state)
+        self.table.look = self.state.look()
         table, below = coverage.table(name), ("name", "engine")
         columns = [column for column in coverage.brief_columns(name) if column not in below]
         self.table.show(table, columns, selection=(), subtitle=below)

@@ -7,7 +7,6 @@ from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button, column, row, set_visible, split
 from workbench.views.parts.table import TONES, DataTable
-from workbench.views.screens import screen_of
 from workbench.views.state import State
 
 
@@ -54,4 +53,4 @@ class FindingsView(View):
     def _show_row(self) -> None:
         if (row_id := self._findings[self._chosen].row_id) is not None:
             self.state.select([row_id])
-            self.state.go_to(screen_of(self.state).tabs[0].title)
+            self.state.go_to(self.state.first_tab)

@@ -1,23 +1,20 @@
 """Bring the other open files into the current one, and settle conflicts one by one."""
 
 from functools import partial
-from typing import Any
 
 import polars as pl
 
-from workbench.actions.comparing import merge
-from workbench.actions.registry import format_of
+from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
-from workbench.core.merge import Merge, Side, draft_of
+from workbench.core.merge import Merge, MergeOptions, Side
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import button, column, row, split
 from workbench.views.parts.table import DataTable
-from workbench.views.screens import look_of
 from workbench.views.state import Notice, State
 
-_POLICIES = {"refuse": "Ask me", "faster": "Faster beyond noise", "ours": "Ours", "theirs": "Theirs"}
+_POLICIES = {"refuse": "Ask me", "faster": "Faster", "ours": "Ours", "theirs": "Theirs"}
 
 
 class MergeView(View):
@@ -26,7 +23,7 @@ class MergeView(View):
         guard = state.guard
         #: By problem and both sides as they were shown, so that a choice outlives all but a change of its conflict.
         self._choices: dict[tuple[str, str, str], Side] = {}
-        self._merge: Merge[Any] | None = None
+        self._merge: Merge[Document] | None = None
         self.policy = Choice("Policy", guard(lambda _: self._compute()))
         self.table = DataTable("Conflicts", guard(lambda _: self._show_selected()))
         self._status, self._selected = markup.Html(), markup.Html()
@@ -38,26 +35,25 @@ class MergeView(View):
         self._content, self._refusal = split(left, card), markup.Html()
 
     def refresh(self) -> None:
-        policies = format_of(self.state.document.kind).merge_policies
+        policies = self.state.verbs.policies(self.state.document)
         self.policy.offer({name: _POLICIES.get(name, name) for name in policies})
         self._compute()
 
     def _compute(self) -> None:
         state = self.state
-        theirs = [file.document for file in state.peers]
-        merging = partial(merge, state.document, *theirs, policy=self.policy.value, threshold=state.threshold)
+        documents = [file.document for file in (state.file, *state.peers)]
         try:
-            result = merging()
+            result = state.verbs.merge(documents, MergeOptions(self.policy.value, {}, state.threshold))
             standing = {(c.problem, c.ours, c.theirs) for c in result.conflicts}
             if choices := {key[0]: side for key, side in self._choices.items() if key in standing}:
-                result = merging(choices=choices)
+                result = state.verbs.merge(documents, MergeOptions(self.policy.value, choices, state.threshold))
             self._merge = result
         except WorkbenchError as error:
             self.children = [self._refusal]
             self._refusal.show(markup.empty_state("These files cannot be merged", str(error)))
             return
         self.children = [self._content]
-        self.table.look = look_of(state)
+        self.table.look = state.look()
         self.table.show(
             result.table().with_columns(sides=pl.format("ours {}; theirs {}", "ours", "theirs")),
             ["problem", "chosen"],
@@ -65,7 +61,7 @@ class MergeView(View):
             selection=result.table()["id"].filter(result.table()["chosen"].is_null()).head(1),
             empty="No conflicts: the files agree wherever they overlap.",
         )
-        summary, changes = result.summary(), draft_of(result).edits != state.document.edits
+        summary, changes = result.summary(), result.draft.edits != state.document.edits
         self._status.show(
             markup.heading(summary.sentence),
             markup.facts([("ours", state.title(state.file)), ("theirs", ", ".join(map(state.title, state.peers)))]),

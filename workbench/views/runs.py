@@ -40,4 +40,5 @@ class RunsCard(ipywidgets.Box):
             state.publish("document")
 
     def _download(self) -> None:
-        self._state.download("diff.html", page(diff_report(self._state.diff)).encode())
+        state = self._state
+        state.download("diff.html", page(diff_report(state.diff), state.charts(state.diff)).encode())

@@ -2,23 +2,27 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
-from workbench.actions.comparing import diff
-from workbench.core.diff import DEFAULT_THRESHOLD, Diff
-from workbench.core.document import Document, names_of, origin_of, with_origin
+from workbench.core.diff import DEFAULT_THRESHOLD, Diff, DiffOptions
+from workbench.core.document import D, Document, names_of
 from workbench.core.edits import Edit, apart
 from workbench.core.errors import WorkbenchError
 from workbench.core.progress import reporting_to
 from workbench.core.summary import Tone
+from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
+from workbench.views.parts.table import Look
+from workbench.views.verbs import Verbs
 
 #: files: what is open changed. document: an edit, or a setting of the diff. saved: only the file on disk.
 Topic = Literal["files", "document", "saved", "selection", "notice", "activity"]
+
+T = TypeVar("T")
 
 
 class Action(NamedTuple):
@@ -46,7 +50,7 @@ class OpenFile:
 
     def unsaved(self) -> tuple[tuple[Edit, ...], tuple[Edit, ...]]:
         """The edits made since the last save, and the saved ones undone since."""
-        return apart(self.document.edits, origin_of(self.document).saved.edits)
+        return apart(self.document.edits, self.document.origin.saved.edits)
 
     @property
     def unsaved_count(self) -> int:
@@ -54,7 +58,8 @@ class OpenFile:
 
 
 class State:
-    def __init__(self) -> None:
+    def __init__(self, verbs: Verbs) -> None:
+        self.verbs = verbs
         self.files: list[OpenFile] = []
         self.current: OpenFile | None = None
         self.baseline: OpenFile | None = None
@@ -72,7 +77,10 @@ class State:
         self.browse: Callable[[str, Callable[[Path], None]], None] = lambda *_: None
         #: Set by the app: hand the browser a file, by name and content.
         self.download: Callable[[str, bytes], None] = lambda *_: None
-        self._diff: Diff[Any] | None = None
+        #: Set by the app: how the current kind's tables look, and the tab that has its main table.
+        self.look: Callable[[], Look] = Look
+        self.first_tab = ""
+        self._diff: Diff[Document] | None = None
         self._listeners: list[Callable[[Topic], None]] = []
 
     def subscribe(self, listener: Callable[[Topic], None]) -> None:
@@ -91,9 +99,13 @@ class State:
         return self.current
 
     @property
-    def document(self) -> Any:
-        """The current document. It is untyped because each format's views know their own class."""
+    def document(self) -> Document:
         return self.file.document
+
+    def of(self, kind: type[D]) -> D:
+        """The current document, for a view that is shown only for its kind."""
+        assert isinstance(self.document, kind)
+        return self.document
 
     def title(self, file: OpenFile) -> str:
         """What to call an open file, wherever it is named."""
@@ -105,21 +117,26 @@ class State:
         return [f for f in self.files if f is not self.current and f.document.kind == self.document.kind]
 
     @property
-    def diff(self) -> Any:
-        """The baseline against the current document, or None without a baseline."""
-        if self._diff is None and self.baseline:
-            old, new = self.baseline, self.file
-            self._diff = diff(
-                [old.document, *old.repeats],
-                [new.document, *new.repeats],
-                threshold=self.threshold,
-                labels=(self.title(old), self.title(new)) if old.label or new.label else None,
-            )
+    def diff(self) -> Diff[Document]:
+        """The baseline against the current document."""
+        if (old := self.baseline) is None:
+            raise WorkbenchError("There is nothing to compare with. Choose an earlier run.")
+        if self._diff is None:
+            labels = (self.title(old), self.title(self.file)) if old.label or self.file.label else None
+            options = DiffOptions(self.threshold, labels, old.repeats, self.file.repeats)
+            self._diff = self.verbs.diff(old.document, self.document, options)
         return self._diff
+
+    def diff_of(self, kind: type[T]) -> T:
+        assert isinstance(self.diff, kind)
+        return self.diff
+
+    def charts(self, subject: Document | Diff[Document]) -> Sequence[Chart]:
+        return self.verbs.charts(subject, self.palette)
 
     def beside_the_file(self, typed: str) -> Path:
         """A path that the user typed. A relative one starts at the current file's folder."""
-        path: Path | None = self.document.path
+        path = self.document.path
         return (path.parent if path else Path()) / os.path.expanduser(typed)  # noqa: PTH111 (`~x` must not fail)
 
     def arrange(self, files: list[OpenFile], current: OpenFile, baseline: OpenFile | None) -> None:
@@ -139,8 +156,8 @@ class State:
         if edited is not file.document:
             file.undone.clear()
             # A merge has an origin of its own, but here it is one more step of this file.
-            own = origin_of(file.document)
-            self._step(file.earlier, edited if origin_of(edited) is own else with_origin(edited, own))
+            own = file.document.origin
+            self._step(file.earlier, edited if edited.origin is own else replace(edited, origin=own))
 
     def undo(self) -> None:
         if self.current and self.current.earlier:

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 import workbench as wb
 from tests.support.configs import config, parsed
 from tests.support.paths import SAMPLES
-from workbench.formats.hipdnn.document import content_of
 from workbench.formats.hipdnn.problem import Problem, Tensor, parse_problem
 from workbench.formats.hipdnn.text.floats import float_text
 from workbench.views.state import OpenFile, State
@@ -64,7 +63,7 @@ def test_the_index_equals_a_plain_scan(entries, queries, version):
 @given(ENTRIES, st.sampled_from([None, 0, 3, "\t"]), STEPS)
 def test_rows_stay_true_to_the_text_and_undo_restores(entries, indent, steps):
     text = json.dumps({"version": 2, "engine_overrides": entries}, indent=indent).encode()
-    state, file = State(), OpenFile(parsed(text))
+    state, file = State(verbs=None), OpenFile(parsed(text))
     state.arrange([file], file, None)
     for step in steps:
         state.edit(edited(state.document, *step))
@@ -129,6 +128,6 @@ def test_damage_gives_a_finding_or_our_own_error(start, length, noise):
 
 @given(ENTRIES, st.sampled_from([1, 2]))
 def test_ruling_out_shadows_in_bulk_misses_none(entries, version):
-    content = content_of(config(*entries, version=version))
+    content = config(*entries, version=version).content
     one_by_one = {position: content.shadower(position) for position in range(len(entries))}
     assert content.shadowers == {position: first for position, first in one_by_one.items() if first is not None}

@@ -39,7 +39,7 @@ def folder(tmp_path):
 @pytest.fixture
 def reads(monkeypatch):
     names, read = [], Source.read
-    monkeypatch.setattr(Source, "read", lambda path: names.append(path.stem) or read(path))
+    monkeypatch.setattr(Source, "read", lambda path: names.append(path.name.rpartition(".")[0]) or read(path))
     return names
 
 

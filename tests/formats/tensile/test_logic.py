@@ -12,7 +12,6 @@ from tests.support.paths import SAMPLES
 from workbench.actions.loading import load_source
 from workbench.core.errors import EditError, ReadError, SaveRefused
 from workbench.core.source import Source
-from workbench.formats.tensile.logic.document import solution_labels
 
 A, B, C = (8, 8, 1, 8), (16, 16, 1, 16), (32, 32, 1, 32)
 ROWS = [(A, 0, 5.0), (B, 1), (C, 2)]
@@ -300,7 +299,7 @@ def test_a_table_by_distance_has_no_batch_in_its_key():
 def test_solutions_that_look_alike_are_told_apart():
     settings = [{}, {"WorkGroupMapping": 4}, {"WorkGroupMapping": 4, "Novel": 1}, {}]
     logic = load(logic_text(ROWS, [logic_solution(n, KERNELS[0], **extra) for n, extra in enumerate(settings)]))
-    assert [label.removeprefix("16x16, depth 64, ") for label in solution_labels(logic)] == [
+    assert [label.removeprefix("16x16, depth 64, ") for label in logic.columns.labels] == [
         "WorkGroupMapping 1",
         "WorkGroupMapping 4, no Novel",
         "WorkGroupMapping 4, Novel 1",
@@ -332,7 +331,7 @@ def test_a_wide_gap_in_k_is_a_finding():
     assert logic.add_size((4096, 4096, 1, 512), 1).check() == []
 
 
-@pytest.mark.parametrize(("policy", "tiles"), [("ours", "16 32"), ("theirs", "128 256"), ("faster", "16 256")])
+@pytest.mark.parametrize(("policy", "tiles"), [("ours", "16 32"), ("theirs", "128 256"), ("faster", "16 32")])
 def test_merge_policies(policy, tiles):
     ours = load(STYLES["list"])
     solutions = [logic_solution(n, KERNELS[kernel]) for n, kernel in enumerate((8, 7, 2))]

@@ -10,6 +10,7 @@ from tests.support.paths import SAMPLES
 from workbench.actions.loading import load_source
 from workbench.core.errors import EditError, ReadError
 from workbench.core.source import Source
+from workbench.core.tree import OnDisk
 from workbench.formats.tensile.overrides.read import is_overrides
 
 FOLDER = SAMPLES / "tensile"
@@ -35,7 +36,7 @@ def test_both_dialects_give_one_table():
 
 
 def test_a_bench_log_is_timings():
-    assert not is_overrides(Source.read(FOLDER / "bench.log"))
+    assert not is_overrides(Source.read(OnDisk(FOLDER / "bench.log")))
     assert wb.load(FOLDER / "bench.log").kind == "timings"
 
 

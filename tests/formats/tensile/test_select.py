@@ -164,7 +164,7 @@ def test_coverage_of_a_list(library, tmp_path):
     frame = pl.DataFrame({"M": [1024], "N": [512], "K": [1024], "layer": ["qkv"]})
     assert library.coverage(frame, trans_a="T").table()["index"].to_list() == [105]
     for gemms in (frame, tmp_path / "layers.csv"):
-        assert "not read, as a GEMM has no such keyword: layer." in library.coverage(gemms).summary().notes[0]
+        assert "not read: layer." in library.coverage(gemms).summary().notes[0]
     with pytest.raises(wb.WorkbenchError, match="line 2"):
         library.coverage("8x8x8\n8x8")
 

@@ -9,9 +9,10 @@ from workbench.app import opening
 from workbench.app.panels.base import Panel
 from workbench.core import compression
 from workbench.core.changed_lines import changed_lines
-from workbench.core.document import Document, origin_of
+from workbench.core.document import Document
 from workbench.core.edits import script
 from workbench.core.errors import SaveConflict, WouldOverwrite
+from workbench.core.tree import OnDisk, Stamp
 from workbench.core.units import count
 from workbench.views.parts import markup
 from workbench.views.parts.field import Field
@@ -45,7 +46,7 @@ class SavePanel(Panel):
             self._named, self.target.value = (file, document.path), str(document.path or "")
         refusal = document.save_refusal()
         self._confirm.disabled = self._download.disabled = refusal is not None
-        old, new = origin_of(document).data, document.to_bytes()
+        old, new = document.origin.data, document.to_bytes()
         lines = changed_lines(old, new)
         nothing = "None: the bytes are the same as in the file." if old == new else "None: only the encoding changes."
         self._lines.show(
@@ -69,18 +70,18 @@ class SavePanel(Panel):
             return
         self._write(self.state.document, self.state.beside_the_file(text).absolute())
 
-    def _write(self, document: Document, target: Path, replacing: tuple[int, ...] | None = None) -> None:
+    def _write(self, document: Document, target: Path, replacing: Stamp | None = None) -> None:
         """`replacing` is the stamp of the file that the user agreed to replace. Any other is asked about again."""
         state = self.state
         try:
-            document.save(target, overwrite=replacing is not None and replacing == _stamp(target))
+            document.save(target, overwrite=replacing is not None and replacing == OnDisk(target).stamp())
         except SaveConflict as conflict:
             reload = Action("Reload (drops your edits)", partial(opening.reload, state, state.file, target))
             reason = str(conflict).split(", so nothing")[0]
             actions = (*([reload] if target.exists() else []), Action("Save as…", partial(self._suggest, target)))
             state.tell(Notice(f"{reason}. Nothing was written, and your edits are kept.", "bad", actions))
         except WouldOverwrite:
-            agree = Action("Replace it", partial(self._write, document, target, _stamp(target)))
+            agree = Action("Replace it", partial(self._write, document, target, OnDisk(target).stamp()))
             again = ", and has changed since you were asked" if replacing else ""
             state.tell(Notice(f"{target} already exists{again}.", "warn", (agree,)))
         else:
@@ -93,7 +94,7 @@ class SavePanel(Panel):
 
     def _hand_over(self) -> None:
         document = self.state.document
-        origin, data = origin_of(document), document.to_bytes()
+        origin, data = document.origin, document.to_bytes()
         stored = origin.saved.stored_alike(data)
         self.state.download(origin.file_name, stored)
         if document.path is None:
@@ -105,17 +106,12 @@ class SavePanel(Panel):
         document = state.document
         self._named, self.target.value = (state.file, document.path), str(document.path or "")
         state.publish("saved")
-        if backup := origin_of(document).backup:
+        if backup := document.origin.backup:
             message += f" The old version is kept as {backup.name}."
         state.tell(Notice(message, "good"))
         usage = document.usage()
         self._lines.show(markup.heading("How to use it"), markup.code(usage) if usage else markup.hint("Done."))
         self._edits.show(markup.empty_state("All edits are saved", "Close this to go on working."))
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    status = path.stat() if path.exists() else None
-    return (status.st_ino, status.st_size, status.st_mtime_ns) if status else ()
 
 
 def _unified(lines: list[str]) -> Markup:

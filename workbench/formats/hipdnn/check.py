@@ -1,13 +1,13 @@
 """What is wrong with a config, or worth knowing about it."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import polars as pl
 
-from workbench.core.findings import Finding, Severity, abridged
+from workbench.core.findings import Finding, Severity
 from workbench.core.units import duration
 from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
 from workbench.formats.hipdnn.engines import probably_meant
@@ -19,8 +19,6 @@ _IGNORED = "hipDNN ignores the whole file"
 _FILE = "the whole file"
 # A slow first sample often lifts the deviation to half the mean and leaves the minimum sound.
 _NOISY = 0.5
-_LISTED = {"error": 500, "warning": 500, "info": 5}
-_LISTED_MEASUREMENTS = 5
 
 
 def why_ignored(content: Content) -> str:
@@ -34,14 +32,7 @@ def why_ignored(content: Content) -> str:
 
 def check(content: Content) -> Iterator[Finding]:
     checker = _Checker(content)
-    groups = (checker.file(), checker.entries(), checker.order(), checker.engines(), checker.measurements())
-    by_code: dict[tuple[str, Severity], list[Finding]] = defaultdict(list)
-    for group in groups:
-        for finding in group:
-            by_code[finding.code, finding.severity].append(finding)
-    for (code, severity), findings in by_code.items():
-        measured = code in ("not-converged", "exhaustive-not-run")
-        yield from abridged(findings, _LISTED_MEASUREMENTS if measured else _LISTED[severity])
+    return chain(checker.file(), checker.entries(), checker.order(), checker.engines(), checker.measurements())
 
 
 class _Checker:
@@ -60,7 +51,7 @@ class _Checker:
         self, row: dict[str, Any], code: str, severity: Severity, message: str, remedy: str, **more: Any
     ) -> Finding:
         where = f"entry {row['index']}, line {self._lines[row['index']]}"
-        return Finding(code, severity, message, where, remedy, row["id"], **more)
+        return Finding(code, severity, message, where, remedy, row["id"], subject=row["problem"], **more)
 
     def file(self) -> Iterator[Finding]:
         content = self._content
@@ -68,7 +59,9 @@ class _Checker:
             effect = "The tuner refuses to add to the file" if fault.harmless else _IGNORED
             severity: Severity = "warning" if fault.harmless else "error"
             message = f"{effect}, because of {fault.what}."
-            yield Finding(fault.code, severity, message, f"line {fault.line}", "Repair mends it.", fix="repair")
+            yield Finding(
+                fault.code, severity, message, f"line {fault.line}", "Repair mends it.", fix="repair", subject=_FILE
+            )
         if content.version < CURRENT_VERSION:
             message = "Version 1 matches tensors by position, and the tuner refuses to add to it."
             yield Finding("old-version", "warning", message, _FILE, "Upgrade it to version 2.", fix="upgrade")

@@ -3,11 +3,12 @@
 import shlex
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import polars as pl
 
+from workbench.core.coverage import Problems
 from workbench.core.document import Document
 from workbench.core.edits import Edit
 from workbench.core.errors import EditError, SaveRefused
@@ -18,7 +19,7 @@ from workbench.core.units import byte_size, count
 from workbench.formats.hipdnn import edit, mend, tables
 from workbench.formats.hipdnn.check import check, why_ignored
 from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
-from workbench.formats.hipdnn.coverage import Coverage, Problems
+from workbench.formats.hipdnn.coverage import Coverage
 from workbench.formats.hipdnn.engine_times import EngineTimes
 from workbench.formats.hipdnn.model import ProblemLike, as_problem
 from workbench.formats.hipdnn.problem import tensor_name
@@ -42,24 +43,25 @@ class Config(Document):
 
     kind = "hipdnn"
     title = "hipDNN config"
+    _internal = ("content", "times", "times_error")
 
-    _content: Content
-    _times: EngineTimes | None = None
+    content: Content
+    times: EngineTimes | None = None
     #: Why the timings beside the file could not be read.
-    _times_error: str = ""
+    times_error: str = ""
 
     @property
     def version(self) -> int:
-        return self._content.version
+        return self.content.version
 
     @property
     def runtime_loads(self) -> bool:
         """False where hipDNN would ignore the whole file."""
-        return self._content.loads
+        return self.content.loads
 
     @property
     def table_names(self) -> tuple[str, ...]:
-        return ("entries", "engines", *(("candidates", "samples") if self._times else ()))
+        return ("entries", "engines", *(("candidates", "samples") if self.times else ()))
 
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         return {
@@ -70,19 +72,19 @@ class Config(Document):
         }[name or "entries"]
 
     def summary(self) -> Summary:
-        return tables.summary(self._content, self.table(), self._times)
+        return tables.summary(self.content, self.table(), self.times)
 
     def resolve(self, problem: ProblemLike) -> Resolution:
         """The entry that a problem hits. `problem` is text, or `{"op", "criteria", "tensors"}`."""
-        return Resolution(self._content, as_problem(problem))
+        return Resolution(self.content, as_problem(problem))
 
     def coverage(self, problems: Problems) -> Coverage:
         """What each of many problems hits: a text or CSV file, a frame with `problem` and `calls`, or a list."""
-        return Coverage(self._content, self.table(), problems)
+        return Coverage(self.content, self.table(), problems)
 
     def set_engine(self, index: int | Iterable[int], name: str) -> Self:
         """Give one entry, or several, another engine: a name, or an id in decimal or hex."""
-        positions, name = edit.positions_in(index, self._content), edit.engine_text(name)
+        positions, name = edit.positions_in(index, self.content), edit.engine_text(name)
         one = len(positions) == 1
         words = f"Set the engine of {_entries(positions)} to {name}"
         call = Edit.call(words, "set_engine", positions[0] if one else positions, name)
@@ -91,9 +93,9 @@ class Config(Document):
     def reorder_tensors(self, index: int, order: Sequence[int]) -> Self:
         """`order` has the old positions in their new order. Only version 1 matches by position."""
         position = self._position(index)
-        tensors = self._content.rule(position).problem.tensors
+        tensors = self.content.rule(position).problem.tensors
         order = [edit.position_in(old, len(tensors), "tensor") for old in order]
-        text = edit.with_tensor_order(self._content, position, order)
+        text = edit.with_tensor_order(self.content, position, order)
         names = ", ".join(tensor_name(tensors[old].tensor_id) for old in order)
         call = Edit.call(f"Order the tensors of entry {position} as {names}", "reorder_tensors", position, order)
         return self._rewritten(call, {position: text})
@@ -101,23 +103,23 @@ class Config(Document):
     def set_wildcard(self, index: int, tensor: int | str, axis: int) -> Self:
         """Let one dimension of a tensor, given by name or position, match any size."""
         position = self._position(index)
-        rule = self._content.rule(position)
+        rule = self.content.rule(position)
         which = edit.tensor_position(rule, tensor)
         chosen = rule.problem.tensors[which]
         axis = edit.position_in(axis, len(chosen.dim), "axis")
         words = f"Make axis {axis} of {tensor_name(chosen.tensor_id)} in entry {position} a wildcard"
-        text = edit.with_wildcard(self._content, position, which, axis)
+        text = edit.with_wildcard(self.content, position, which, axis)
         return self._rewritten(Edit.call(words, "set_wildcard", position, which, axis), {position: text})
 
     def set_problem(self, index: int, problem: ProblemLike) -> Self:
         """Change what an entry matches. Its timings are dropped if they were for other shapes."""
         position, new = self._position(index), as_problem(problem)
         call = Edit.call(f"Make entry {position} match {new.text}", "set_problem", position, problem)
-        return self._rewritten(call, {position: edit.with_problem(self._content, position, new)})
+        return self._rewritten(call, {position: edit.with_problem(self.content, position, new)})
 
     def add_entry(self, problem: ProblemLike, engine_name: str, index: int | None = None) -> Self:
         """Add an unmeasured entry at `index`. By default it goes last, or just before what would shadow it."""
-        content, new, name = self._content, as_problem(problem), edit.engine_text(engine_name)
+        content, new, name = self.content, as_problem(problem), edit.engine_text(engine_name)
         text = content.layout.written({**edit.checked(new).as_written(), "engine_name": name})
         if index is None:
             first = content.first_match(new)
@@ -129,7 +131,7 @@ class Config(Document):
     def duplicate_entry(self, index: int) -> Self:
         """Put a copy just after an entry, where it is shadowed until its problem is changed."""
         position = self._position(index)
-        content = self._content.inserted(position + 1, bytes(self._content.layout.entries[position]))
+        content = self.content.inserted(position + 1, bytes(self.content.layout.entries[position]))
         return self._changed(Edit.call(f"Duplicate entry {position}", "duplicate_entry", position), content)
 
     def move_entry(self, index: int, to: int) -> Self:
@@ -137,19 +139,19 @@ class Config(Document):
         position, target = self._position(index), self._position(to)
         if position == target:
             return self
-        order = list(range(self._content.rows.height))
+        order = list(range(self.content.rows.height))
         order.insert(target, order.pop(position))
         call = Edit.call(f"Move entry {position} to {target}", "move_entry", position, target)
-        return self._changed(call, self._content.arranged(order))
+        return self._changed(call, self.content.arranged(order))
 
     def delete_entry(self, index: int | Iterable[int]) -> Self:
         """Remove one entry, or several."""
-        if not (positions := edit.positions_in(index, self._content)):
+        if not (positions := edit.positions_in(index, self.content)):
             return self
         gone = set(positions)
-        kept = [position for position in range(self._content.rows.height) if position not in gone]
+        kept = [position for position in range(self.content.rows.height) if position not in gone]
         call = Edit.call(f"Delete {_entries(positions)}", "delete_entry", positions if positions[1:] else positions[0])
-        return self._changed(call, self._content.arranged(kept))
+        return self._changed(call, self.content.arranged(kept))
 
     def with_timings(self, timings: Document, tie: Mapping[str, int] | None = None) -> Self:
         """Attach every engine's timings. `tie` maps blocks that have no shapes to entries. The file is unchanged."""
@@ -158,12 +160,12 @@ class Config(Document):
         blocks = set(timings.table()["problem"])
         if unknown := sorted(set(tie or ()) - blocks):
             raise EditError(f"{timings.name} has no block {unknown[0]!r}. See its table('problems').")
-        problems = self._content.rows["problem"]
+        problems = self.content.rows["problem"]
         renamed = {block: problems[self._position(index)] for block, index in (tie or {}).items()}
         call = Edit.call(
             f"Attach the timings of {timings.name}", "with_timings", timings, *([dict(tie)] if tie else [])
         )
-        return self._edited(call, _times=EngineTimes.of(timings.table(), renamed, self._times), _times_error="")
+        return self._edited(call, times=EngineTimes.of(timings.table(), renamed, self.times), times_error="")
 
     def repick(
         self, *, rank_by: str | None = None, max_workspace_bytes: int | None = None, banned: Iterable[str] = ()
@@ -173,10 +175,10 @@ class Config(Document):
         With `rank_by` ("median" or "min") every timed entry is ranked again. Without it, only those whose
         engine is banned or needs more workspace change. An entry with no alternative stays as it is.
         """
-        if self._times is None:
+        if self.times is None:
             raise EditError(f"{self.name} holds only its winners. Attach every engine's timings first.")
         banned = [banned] if isinstance(banned, str) else list(banned)
-        listed = self._times.repicked(self.table(), rank_by, max_workspace_bytes, banned)
+        listed = self.times.repicked(self.table(), rank_by, max_workspace_bytes, banned)
         engines = dict(listed.drop_nulls("new_engine").select("index", "new_engine").iter_rows())
         stuck = listed.filter(pl.col("new_engine").is_null())["index"].to_list()
         terms = {
@@ -196,19 +198,19 @@ class Config(Document):
         """Version 1 as version 2, matching the same problems. Saving it keeps the old file beside it."""
         if self.version >= CURRENT_VERSION:
             return self
-        content = mend.upgraded(self._content, self.name)
-        return self._edited(Edit.call("Upgrade to version 2", "upgrade"), _content=content)
+        content = mend.upgraded(self.content, self.name)
+        return self._edited(Edit.call("Upgrade to version 2", "upgrade"), content=content)
 
     def repair(self) -> Self:
-        content = mend.repaired(self._content, self.name)
+        content = mend.repaired(self.content, self.name)
         return (
             self
-            if content is self._content
-            else self._edited(Edit.call("Repair the spelling", "repair"), _content=content)
+            if content is self.content
+            else self._edited(Edit.call("Repair the spelling", "repair"), content=content)
         )
 
     def to_bytes(self) -> bytes:
-        return self._content.to_bytes()
+        return self.content.to_bytes()
 
     def save_refusal(self) -> SaveRefused | None:
         if self.version > CURRENT_VERSION:
@@ -216,9 +218,9 @@ class Config(Document):
                 f"{self.name} is version {self.version}, newer than the workbench knows, so it is read-only."
             )
         if not self.runtime_loads:
-            repairable = mend.can_repair(self._content)
+            repairable = mend.can_repair(self.content)
             advice = "It needs a repair first." if repairable else "Edit or delete that entry first."
-            message = f"{self.name} cannot be saved: {why_ignored(self._content)} {advice}"
+            message = f"{self.name} cannot be saved: {why_ignored(self.content)} {advice}"
             return SaveRefused(message, "repair" if repairable else None)
         if self.version < CURRENT_VERSION:
             return SaveRefused(
@@ -232,52 +234,38 @@ class Config(Document):
     def _build_table(self, name: str) -> pl.DataFrame:
         if name == "engines":
             return tables.engines_table(self.table())
-        if name == "entries" or self._times is None:
-            return tables.entries_table(self._content, self._times)
-        table = self._times.candidates if name == "candidates" else self._times.samples
+        if name == "entries" or self.times is None:
+            return tables.entries_table(self.content, self.times)
+        table = self.times.candidates if name == "candidates" else self.times.samples
         return table.with_columns(id=pl.int_range(pl.len()))
 
     def _check(self) -> Iterable[Finding]:
-        yield from check(self._content)
-        if self._times_error:
+        yield from check(self.content)
+        if self.times_error:
             remedy = "Replace or remove it. The config itself is not affected."
-            yield Finding("timings-unreadable", "warning", self._times_error, "the timings beside the file", remedy)
+            yield Finding("timings-unreadable", "warning", self.times_error, "the timings beside the file", remedy)
+
+    def _most_listed(self, finding: Finding) -> int:
+        return 5 if finding.severity == "info" or finding.code in ("not-converged", "exhaustive-not-run") else 500
 
     def _position(self, index: int) -> int:
-        return edit.position_in(index, self._content.rows.height)
+        return edit.position_in(index, self.content.rows.height)
 
     def _with_engines(self, call: Edit, engines: Mapping[int, str]) -> Self:
         pairs = track(engines.items(), "Setting engines", len(engines))
-        return self._rewritten(call, {n: edit.with_engine(self._content, n, name) for n, name in pairs})
+        return self._rewritten(call, {n: edit.with_engine(self.content, n, name) for n, name in pairs})
 
     def _rewritten(self, call: Edit, texts: Mapping[int, bytes]) -> Self:
-        entries = self._content.layout.entries
+        entries = self.content.layout.entries
         texts = {position: text for position, text in texts.items() if text != bytes(entries[position])}
-        return self._changed(call, self._content.rewritten(texts)) if texts else self
+        return self._changed(call, self.content.rewritten(texts)) if texts else self
 
     def _changed(self, call: Edit, content: Content) -> Self:
         if content.faults:
             # The edit may have moved or removed a misspelling.
             content = reread(content, self.name, content.layout.join(), content.encoding)
-        return self._edited(call, _content=content)
+        return self._edited(call, content=content)
 
 
 def _entries(positions: list[int]) -> str:
     return f"entry {positions[0]}" if len(positions) == 1 else count(len(positions), "entry")
-
-
-def content_of(config: Config) -> Content:
-    """For the workbench's own layers."""
-    return config._content
-
-
-def times_of(config: Config) -> EngineTimes | None:
-    """For the workbench's own layers."""
-    return config._times
-
-
-def with_sidecar(config: Config, timings: Document | str) -> Config:
-    """With the timings that lie beside its file, or the reason why they cannot be read."""
-    if isinstance(timings, str):
-        return replace(config, _times_error=timings)
-    return replace(config, _times=EngineTimes.of(timings.table(), {}))

@@ -1,27 +1,47 @@
 """How hipDNN configs plug into the workbench."""
 
-from workbench.core.format import Format
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from workbench.core.diff import Diff
+from workbench.core.document import Document
 from workbench.core.origin import Origin
 from workbench.core.source import Source
+from workbench.formats import Format
+from workbench.formats.hipdnn.choices import ConfigChoices
 from workbench.formats.hipdnn.diff import ConfigDiff
-from workbench.formats.hipdnn.document import Config, with_sidecar
-from workbench.formats.hipdnn.merge import merge_configs
+from workbench.formats.hipdnn.document import Config
+from workbench.formats.hipdnn.engine_times import EngineTimes
 from workbench.formats.hipdnn.read import read_content, recognises
 
+if TYPE_CHECKING:
+    from workbench.plots.chart import Chart
+    from workbench.plots.theme import Palette
+    from workbench.views.base import Screen
 
-def _read(source: Source) -> Config:
-    content = read_content(source)
-    return Config(_origin=Origin(source, content.version), _content=content)
 
+class Hipdnn(Format[Config]):
+    document = Config
+    choices = ConfigChoices
+    diff = ConfigDiff
+    recognises = staticmethod(recognises)
 
-FORMATS = (
-    Format(
-        kind=Config.kind,
-        recognises=recognises,
-        read=_read,
-        diff=ConfigDiff,
-        merge=merge_configs,
-        merge_policies=("refuse", "faster", "ours", "theirs"),
-        with_sidecar=with_sidecar,
-    ),
-)
+    def read(self, source: Source) -> Config:
+        content = read_content(source)
+        return Config(origin=Origin(source, content.version), content=content)
+
+    def with_sidecar(self, document: Config, timings: Document | str) -> Config:
+        if isinstance(timings, str):
+            return replace(document, times_error=timings)
+        return replace(document, times=EngineTimes.of(timings.table(), {}))
+
+    def charts(self, subject: Config | Diff[Config], palette: "Palette") -> Sequence["Chart"]:
+        from workbench.formats.hipdnn.plots.charts import diff_charts, document_charts
+
+        return diff_charts(subject, palette) if isinstance(subject, Diff) else document_charts(subject, palette)
+
+    def screen(self) -> "Screen":
+        from workbench.formats.hipdnn.views.screens import SCREEN
+
+        return SCREEN

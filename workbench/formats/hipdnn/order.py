@@ -12,9 +12,9 @@ from workbench.formats.hipdnn.problem import WILDCARD, Problem, Tensor, parse_pr
 
 
 def reordered(before: Content, after: Content, paired: pl.DataFrame) -> dict[str, str]:
-    """By problem, what its new place does. `paired` has `problem`, `before_index` and `after_index`."""
-    common = paired.select("problem", "before_index", "after_index").drop_nulls()
-    if common["before_index"].is_sorted() or not after.rows["mask"].count():
+    """By problem, what its new place does. `paired` has `problem`, `before_position` and `after_position`."""
+    common = paired.select("problem", "before_position", "after_position").drop_nulls()
+    if common["before_position"].is_sorted() or not after.rows["mask"].count():
         return {}
     general = after.rows.drop_nulls("mask")["problem"].unique()
     common = common.filter(may_fit_any(pl.col("problem"), general))

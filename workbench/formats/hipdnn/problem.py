@@ -15,7 +15,6 @@ from workbench.formats.hipdnn.operations import CRITERIA, ID_SUFFIX, OPERATIONS,
 
 WILDCARD = -1
 EXAMPLE = "conv_fprop x=16x3x224x224/150528x1x672x3 w=64x3x7x7"
-STRIDES = r"/[-0-9*x]+"
 
 _PLAIN = re.compile(r"[A-Za-z0-9_]+")
 _NAME = r'"(?:[^"\\]|\\.)*"|[^\s="]+'
@@ -139,8 +138,3 @@ def _criterion(name: str, value: str, text: str) -> int:
     if (number := criterion_value(name, value)) is None:
         raise _bad(text, f"{name} is a number or one of {', '.join(CRITERIA.get(name, {}).values())}, not {value!r}")
     return number
-
-
-def without_strides(text: str) -> str:
-    """The short form for a narrow column."""
-    return re.sub(STRIDES, "", text)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 
-from workbench.core.findings import Finding, Severity, abridged
+from workbench.core.findings import Finding, Severity
 from workbench.core.progress import track
 from workbench.core.units import count
 from workbench.formats.rocfft import tokens
@@ -39,20 +40,13 @@ _RULES: dict[str, tuple[Severity, str]] = {
     "shared-root": ("warning", "Nothing is needed: edits here give the other plan its own copy."),
 }
 _FUSED = {None: "NONE", "fwd": "R2C_POST", "bwd": "C2R_PRE"}
-_LAYOUT_CODES = ("tight-bracket", "key-order")
-_MOST_OF_A_KIND = 100
 
 #: A code and a message.
 _Fault = tuple[str, str]
 
 
 def findings(content: Content, graph: Graph) -> Iterator[Finding]:
-    by_code: dict[str, list[Finding]] = {}
-    for finding in (*text_findings(content, graph), *_Checker(graph).findings()):
-        by_code.setdefault(finding.code, []).append(finding)
-    for code, alike in by_code.items():
-        # A formatter spoils every entry in the same way, which is one fault.
-        yield from abridged(alike, 1 if code in _LAYOUT_CODES else _MOST_OF_A_KIND)
+    return chain(text_findings(content, graph), _Checker(graph).findings())
 
 
 def wrong_ebtype(graph: Graph, root: Ref) -> str | None:
@@ -95,7 +89,7 @@ class _Checker:
         code, message = fault
         severity, remedy = _RULES[code]
         root = self._a_root.get(ref)
-        return Finding(code, severity, message, where, remedy, root and root_id(root.key))
+        return Finding(code, severity, message, where, remedy, root and root_id(root.key), subject=str(ref.key))
 
     @cached_property
     def _a_root(self) -> dict[Ref, Ref]:

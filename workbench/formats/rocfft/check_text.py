@@ -25,7 +25,7 @@ def obstacles(content: Content, graph: Graph) -> Iterator[Finding]:
             message += f" Upgrading deletes {count(lost, 'root')} built on invalid half_lds kernels."
         yield Finding("old-version", "error", message, WHOLE_FILE, "Upgrade it.", fix="upgrade")
         return
-    if content.encoding.codec not in ("utf-8", "latin-1"):
+    if content.encoding.is_wide:
         message = f"The text is {content.encoding.label}, which rocFFT cannot read."
         yield Finding("encoding", "error", message, WHOLE_FILE, "Repair turns it into UTF-8.", fix="repair")
     if fault := content.frame_misreading:
@@ -37,7 +37,9 @@ def obstacles(content: Content, graph: Graph) -> Iterator[Finding]:
             yield Finding(fault.code, "error", fault.message, str(entry.key), remedy, row, "repair")
     for ref in mend.callbacks(graph):
         message = "Version 3 has no callback scheme, so rocFFT refuses the whole file."
-        yield Finding("callback-leaf", "error", message, str(ref), "Repair removes the leaf.", fix="repair")
+        yield Finding(
+            "callback-leaf", "error", message, str(ref), "Repair removes the leaf.", fix="repair", subject=str(ref.key)
+        )
 
 
 def text_findings(content: Content, graph: Graph) -> Iterator[Finding]:

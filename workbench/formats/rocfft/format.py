@@ -1,15 +1,39 @@
-from workbench.core.format import Format
+"""How rocFFT solution maps plug into the workbench."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from workbench.core.diff import Diff
 from workbench.core.origin import Origin
 from workbench.core.source import Source
+from workbench.formats import Format
+from workbench.formats.rocfft.choices import MapChoices
 from workbench.formats.rocfft.diff import MapDiff
 from workbench.formats.rocfft.document import SolutionMap
-from workbench.formats.rocfft.merge import merge_maps
 from workbench.formats.rocfft.read import read_content, recognises
 
+if TYPE_CHECKING:
+    from workbench.plots.chart import Chart
+    from workbench.plots.theme import Palette
+    from workbench.views.base import Screen
 
-def _read(source: Source) -> SolutionMap:
-    content = read_content(source)
-    return SolutionMap(_origin=Origin(source, content.version), _content=content)
 
+class Rocfft(Format[SolutionMap]):
+    document = SolutionMap
+    choices = MapChoices
+    diff = MapDiff
+    recognises = staticmethod(recognises)
 
-FORMATS = (Format(kind=SolutionMap.kind, recognises=recognises, read=_read, diff=MapDiff, merge=merge_maps),)
+    def read(self, source: Source) -> SolutionMap:
+        content = read_content(source)
+        return SolutionMap(origin=Origin(source, content.version), _content=content)
+
+    def charts(self, subject: SolutionMap | Diff[SolutionMap], palette: "Palette") -> Sequence["Chart"]:
+        from workbench.formats.rocfft.plots.charts import diff_charts, document_charts
+
+        return diff_charts(subject, palette) if isinstance(subject, Diff) else document_charts(subject, palette)
+
+    def screen(self) -> "Screen":
+        from workbench.formats.rocfft.views.screens import SCREEN
+
+        return SCREEN

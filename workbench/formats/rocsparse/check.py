@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from workbench.core.findings import Finding, abridged
+from workbench.core.findings import Finding
 from workbench.core.units import count
 from workbench.formats.rocsparse.arguments import coverage_fraction, is_counted
 from workbench.formats.rocsparse.model import Content, Routine, Status, worst
@@ -14,12 +14,11 @@ from workbench.formats.rocsparse.tables import Placed
 
 _WHOLE_FILE = "the whole file"
 _ALTERED = "The file was altered or pieced together after the run. Run rocsparse-test again."
-_MOST_OF_A_KIND = 100
 
 
 def findings(content: Content, classes: list[Placed], tests: pl.DataFrame) -> Iterator[Finding]:
     results = content.results
-    found = [
+    yield from [
         *_miscount(_WHOLE_FILE, "routines_size", results.routines_size, len(results.routines), "routines are listed"),
         *_repeats("routine", (routine.name for routine in results.routines)),
         *_repeats("class", (_place(placed) for placed in classes)),
@@ -28,8 +27,6 @@ def findings(content: Content, classes: list[Placed], tests: pl.DataFrame) -> It
         *(finding for placed in classes for finding in _class_findings(placed)),
         *_unsplit_names(tests),
     ]
-    for code in dict.fromkeys(finding.code for finding in found):
-        yield from abridged([finding for finding in found if finding.code == code], _MOST_OF_A_KIND)
 
 
 def _place(placed: Placed) -> str:

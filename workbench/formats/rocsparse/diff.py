@@ -10,7 +10,7 @@ import polars as pl
 from workbench.core.diff import Diff, DiffOptions, change_column, pair
 from workbench.core.summary import Summary, counted
 from workbench.core.units import count
-from workbench.formats.rocsparse.document import Report
+from workbench.formats.rocsparse.document import SparseReport
 from workbench.formats.rocsparse.model import TEST_STATUSES
 from workbench.formats.rocsparse.outcome import BETTER, LOST, NEW, NEW_OUTPUT, OUTCOMES, WORSE, counts_text, outcome
 
@@ -19,10 +19,10 @@ _WORDS = {WORSE: "worse", LOST: "lost", NEW_OUTPUT: "with new output", BETTER: "
 _Judge = Callable[[dict[str, Any]], tuple[str, str]]
 
 
-class ReportDiff(Diff[Report]):
+class ReportDiff(Diff[SparseReport]):
     """Rows also have an `outcome`: worse, lost coverage, new output, better, new, or null if unchanged."""
 
-    def __init__(self, before: Report, after: Report, options: DiffOptions) -> None:
+    def __init__(self, before: SparseReport, after: SparseReport, options: DiffOptions) -> None:
         super().__init__(before, after, options)
         self._by_test = 2 not in (before.level, after.level)
         self._noun = "test" if self._by_test else "class"

@@ -17,7 +17,7 @@ from workbench.formats.rocsparse.model import Content
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Report(Document):
+class SparseReport(Document):
     kind = "rocsparse"
     title = "rocSPARSE report"
     read_only = True
@@ -63,7 +63,7 @@ class Report(Document):
         return Summary(sentence, figures, notes=(*notes, f"Command: {config.command}"))
 
     def to_bytes(self) -> bytes:
-        return self._origin.data
+        return self.origin.data
 
     def to_json(self) -> str:
         """The report as valid JSON, with real numbers and `input` as a list of pairs. `wb.load` opens it again."""

@@ -1,15 +1,38 @@
-from workbench.core.format import Format
+"""How rocSPARSE reports plug into the workbench."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from workbench.core.diff import Diff, DiffOptions
 from workbench.core.origin import Origin
+from workbench.core.source import Source
+from workbench.formats import Format
 from workbench.formats.rocsparse.diff import ReportDiff
-from workbench.formats.rocsparse.document import Report
+from workbench.formats.rocsparse.document import SparseReport
 from workbench.formats.rocsparse.read import read_content, recognises
 
-FORMATS = (
-    Format(
-        kind=Report.kind,
-        recognises=recognises,
-        read=lambda source: Report(_origin=Origin(source), _content=read_content(source)),
-        diff=ReportDiff,
-        export_json=lambda report: report.to_json().encode(),
-    ),
-)
+if TYPE_CHECKING:
+    from workbench.plots.chart import Chart
+    from workbench.plots.theme import Palette
+    from workbench.views.base import Screen
+
+
+class Rocsparse(Format[SparseReport]):
+    document = SparseReport
+    recognises = staticmethod(recognises)
+
+    def read(self, source: Source) -> SparseReport:
+        return SparseReport(origin=Origin(source), _content=read_content(source))
+
+    def compare(self, before: SparseReport, after: SparseReport, options: DiffOptions) -> ReportDiff:
+        return ReportDiff(before, after, options)
+
+    def charts(self, subject: SparseReport | Diff[SparseReport], palette: "Palette") -> Sequence["Chart"]:
+        from workbench.formats.rocsparse.plots.charts import diff_charts, document_charts
+
+        return diff_charts(subject, palette) if isinstance(subject, Diff) else document_charts(subject, palette)
+
+    def screen(self) -> "Screen":
+        from workbench.formats.rocsparse.views.screens import SCREEN
+
+        return SCREEN

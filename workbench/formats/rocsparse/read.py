@@ -38,9 +38,7 @@ def recognises(source: Source) -> bool:
 
 
 def read_content(source: Source) -> Content:
-    # The command is the shell's bytes, so one that is not UTF-8 says nothing about the rest.
-    is_stray = source.encoding.codec == "latin-1"
-    text = source.data.decode("utf-8-sig", "replace") if is_stray else source.text()
+    text = source.text()
     if text.partition("\n")[0].endswith("\r"):
         text = text.replace("\r\n", "\n")
     if _AS_WRITTEN.search(text):

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 import polars as pl
 
 from workbench.core.document import Document
-from workbench.core.findings import Finding, abridged
+from workbench.core.findings import Finding
 from workbench.core.summary import Figure, Summary, counted
 from workbench.core.units import change, count
 from workbench.formats.timings.reading import Reading
 from workbench.stats.samples import IS_SAMPLE, candidates
-
-_LISTED = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -47,7 +45,7 @@ class Timings(Document):
         return Summary(f"{what}, from {self._reading.tool}.", tuple(figures), warnings)
 
     def to_bytes(self) -> bytes:
-        return self._origin.data
+        return self.origin.data
 
     def _build_table(self, name: str) -> pl.DataFrame:
         table = self._reading.samples
@@ -76,15 +74,13 @@ class Timings(Document):
             yield Finding("unusable-sample", "warning", message, "the whole file", "Check the timer, or delete them.")
         remedy = "See the reasons in the table of candidates."
         hopeless = self.table("candidates").unique("problem", keep="first", maintain_order=True).drop_nulls("error")
-        lost = [
-            Finding("no-winner", "warning", f"Every candidate failed. The first: {why}", problem, remedy)
-            for problem, why in hopeless.select("problem", "error").rows()
-        ]
-        yield from abridged(lost, _LISTED)
-        failed = self.table("candidates").drop_nulls("error").select("problem", "engine_name", "error")
+        for problem, why in hopeless.select("problem", "error").rows():
+            yield Finding("no-winner", "warning", f"Every candidate failed. The first: {why}", problem, remedy)
         remedy = "Nothing, unless you expected this candidate to run."
-        notes = [
-            Finding("candidate-failed", "info", f"{name}: {why}", problem, remedy)
-            for problem, name, why in failed.rows()
-        ]
-        yield from abridged(notes, _LISTED)
+        for problem, name, why in (
+            self.table("candidates").drop_nulls("error")["problem", "engine_name", "error"].rows()
+        ):
+            yield Finding("candidate-failed", "info", f"{name}: {why}", problem, remedy)
+
+    def _most_listed(self, finding: Finding) -> int:
+        return 10

@@ -7,14 +7,13 @@ from typing import Any
 import polars as pl
 
 from workbench.core.errors import ReadError
-from workbench.core.findings import Finding, abridged
+from workbench.core.findings import Finding
 from workbench.core.sheet import header_separator
 from workbench.core.source import Source
 from workbench.stats.samples import SCHEMA
 
 ONLY_BLOCK = "block 1"
 _TITLE_ROWS = 30
-_LISTED = 10
 _QUOTED = 120
 
 
@@ -68,8 +67,7 @@ def unfinished(what: str) -> Finding:
 def unread(lines: Sequence[tuple[int, str]]) -> tuple[Finding, ...]:
     """For numbered lines that may concern a candidate, and gave no timing."""
     remedy = "See whether a problem or candidate is missing."
-    found = [
+    return tuple(
         Finding("unread-line", "warning", f"No timing was read from {text[:_QUOTED]!r}.", f"line {number}", remedy)
         for number, text in lines
-    ]
-    return tuple(abridged(found, _LISTED))
+    )

@@ -3,16 +3,16 @@
 import plotly.graph_objects as go
 import polars as pl
 
+from workbench.core.diff import Diff
 from workbench.core.units import duration
-from workbench.formats.hipdnn.diff import ConfigDiff
 from workbench.formats.hipdnn.document import Config
-from workbench.formats.hipdnn.problem import STRIDES
 from workbench.plots import theme
 from workbench.plots.bars import plot_bars
 from workbench.plots.chart import Chart
 from workbench.plots.timed.diff_charts import timed_diff_charts
 from workbench.plots.timed.engines import engine_charts
 from workbench.plots.timed.strips import plot_strips
+from workbench.problems.tensors import STRIDES
 
 _ALL_OPS = "all"
 _SHORT_PROBLEM = pl.col("problem").str.replace_all(STRIDES, "")
@@ -62,7 +62,7 @@ def document_charts(config: Config, palette: theme.Palette) -> list[Chart]:
     return offered
 
 
-def diff_charts(diff: ConfigDiff, palette: theme.Palette) -> list[Chart]:
+def diff_charts(diff: Diff[Config], palette: theme.Palette) -> list[Chart]:
     table = diff.table()
     palette.learn(table["engine"])
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from workbench.core.units import change, duration
 from workbench.formats.hipdnn.plots.intervals import plot_intervals
-from workbench.formats.hipdnn.problem import without_strides
+from workbench.problems.tensors import without_strides
 from workbench.views.base import Detail
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets
 
 from workbench.formats.hipdnn.content import CURRENT_VERSION
-from workbench.formats.hipdnn.document import Config, content_of
+from workbench.formats.hipdnn.document import Config
 from workbench.formats.hipdnn.views.tensor_list import TensorList
 from workbench.views.parts import markup
 from workbench.views.parts.field import Field
@@ -33,7 +33,7 @@ class EntryEditor(ipywidgets.Box):
         self._index = 0
 
         def editing(change: Callable[..., Config]) -> Callable[..., None]:
-            return state.guard(lambda *args: state.edit(change(state.document, self._index, *args)))
+            return state.guard(lambda *args: state.edit(change(state.of(Config), self._index, *args)))
 
         self.tensors = TensorList(editing(Config.reorder_tensors), editing(Config.set_wildcard))
         self._advice = markup.Html()
@@ -46,7 +46,7 @@ class EntryEditor(ipywidgets.Box):
         self._down = button(
             "Later", partial(step, 1), tooltip="Move the entry down: the first match wins", classes="wb-repeats"
         )
-        duplicate = state.guard(lambda: edit_and_follow(state, state.document.duplicate_entry(self._index)))
+        duplicate = state.guard(lambda: edit_and_follow(state, state.of(Config).duplicate_entry(self._index)))
         self.children = [
             self.tensors,
             self._advice,
@@ -55,9 +55,9 @@ class EntryEditor(ipywidgets.Box):
         ]
 
     def show(self, entry: dict[str, Any]) -> None:
-        config = self._state.document
+        config = self._state.of(Config)
         self._index = entry["index"]
-        self.tensors.show(content_of(config).rule(self._index).problem.tensors)
+        self.tensors.show(config.content.rule(self._index).problem.tensors)
         order = _BY_POSITION if config.version < CURRENT_VERSION else _BY_ID
         self._advice.show(markup.hint(f"{order} Click a size to make it a wildcard."))
         self.problem.value = entry["problem"]

@@ -4,7 +4,7 @@ import ipywidgets
 import polars as pl
 
 from workbench.core.units import change, duration
-from workbench.formats.hipdnn.document import times_of
+from workbench.formats.hipdnn.document import Config
 from workbench.formats.hipdnn.engines import REGISTERED
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.field import Field
@@ -31,11 +31,11 @@ class EnginePicker(ipywidgets.Box):
         self.children = [self.menu, self._typing]
 
     def show(self, rows: pl.DataFrame) -> None:
-        config = self._state.document
+        config = self._state.of(Config)
         self._indices = rows["index"].to_list()
         current = rows["engine"].unique()
         options = {_MIXED: f"({len(current)} different engines)"} if len(current) > 1 else {}
-        if times := times_of(config):
+        if times := config.times:
             options |= {choice[0]: _priced(rows.height, *choice) for choice in times.choices(rows).rows()}
         others = [*current.head(1), *config.table("engines")["engine"].head(_MAX_OFFERED), *REGISTERED]
         options |= {name: f"{name} (not timed)" if times else name for name in others if name not in options}
@@ -45,7 +45,7 @@ class EnginePicker(ipywidgets.Box):
     def _choose(self, name: str) -> None:
         set_visible(self._typing, name in (_TYPED, ""))
         if name not in (_TYPED, _MIXED):
-            self._state.edit(self._state.document.set_engine(self._indices, name))
+            self._state.edit(self._state.of(Config).set_engine(self._indices, name))
 
 
 def _priced(selected: int, name: str, time_ms: float, ratio: float | None, problems: int) -> str:

@@ -8,14 +8,15 @@ import polars as pl
 
 from workbench.core.units import count, duration
 from workbench.formats.hipdnn.content import CURRENT_VERSION
-from workbench.formats.hipdnn.document import content_of, times_of
+from workbench.formats.hipdnn.document import Config
 from workbench.formats.hipdnn.flaws import flaws
 from workbench.formats.hipdnn.plots.intervals import plot_intervals
-from workbench.formats.hipdnn.problem import EXAMPLE, without_strides
+from workbench.formats.hipdnn.problem import EXAMPLE
 from workbench.formats.hipdnn.views.editor import EntryEditor, edit_and_follow
 from workbench.formats.hipdnn.views.engine_picker import EnginePicker
 from workbench.formats.hipdnn.views.tie import TieForm
 from workbench.plots.timed.problem import problem_charts
+from workbench.problems.tensors import without_strides
 from workbench.views.base import Detail, row_facts
 from workbench.views.candidates import CandidatesPane
 from workbench.views.parts import markup
@@ -36,13 +37,13 @@ class EntryDetail(Detail):
         self.picker, self.editor = EnginePicker(state), EntryEditor(state)
         sections = ["Engines", "Measurement", "Edit"]
         self.section = Choice("Section", guard(lambda _: self.show(self._rows)), sections)
-        self.section.value = sections[times_of(state.document) is None]
+        self.section.value = sections[state.of(Config).times is None]
         self._interval, self._facts = Plot("Minimum, mean and deviation", height=76), markup.Html()
         self._measurement = column(self._interval, self._facts)
         self._candidates, self._tie = CandidatesPane(state), TieForm(state)
         self._lift = button("Move above it", guard(self._move_above_shadower))
         self._delete = button(
-            "Delete them", guard(lambda: state.edit(state.document.delete_entry(self._rows["index"])))
+            "Delete them", guard(lambda: state.edit(state.of(Config).delete_entry(self._rows["index"])))
         )
         add = guard(self._add)
         self.new_problem, self.new_engine = (
@@ -56,7 +57,7 @@ class EntryDetail(Detail):
 
     def show(self, rows: pl.DataFrame) -> None:
         self._rows = rows
-        editable = self.state.document.version <= CURRENT_VERSION
+        editable = self.state.of(Config).version <= CURRENT_VERSION
         controls: list[ipywidgets.Widget]
         if rows.is_empty():
             self.text.show(markup.empty_state("No entry selected", "Click a row, or use the arrow keys."))
@@ -79,7 +80,7 @@ class EntryDetail(Detail):
         self.text.show(title, *self._alerts(entry))
         self.picker.show(self._rows)
         self.section.offer(["Engines", "Measurement", *(["Edit"] if editable else [])])
-        shadowed = content_of(self.state.document).shadower(entry["index"]) is not None
+        shadowed = self.state.of(Config).content.shadower(entry["index"]) is not None
         edits = [*([self._lift] if shadowed else []), self.picker] if editable else []
         return [*edits, self.section, *self._section(entry)]
 
@@ -94,7 +95,7 @@ class EntryDetail(Detail):
             )
             self._facts.show(knobs, row_facts(self._rows, *_SHOWN_ELSEWHERE))
             return [self._measurement]
-        times = times_of(self.state.document)
+        times = self.state.of(Config).times
         if times is None or (ranked := times.candidates.filter(problem=entry["problem"])).is_empty():
             self._tie.index = entry["index"]
             return [self._tie]
@@ -103,7 +104,7 @@ class EntryDetail(Detail):
         return [self._candidates]
 
     def _alerts(self, entry: dict[str, Any]) -> Iterator[object]:
-        content = content_of(self.state.document)
+        content = self.state.of(Config).content
         rule = content.rule(entry["index"])
         if rule.faults:
             yield markup.callout("bad", f"hipDNN ignores the whole file, because {rule.faults[0]}.")
@@ -115,10 +116,11 @@ class EntryDetail(Detail):
             yield markup.hint(f"The recorded {duration(entry['measured_time_ms']) or 'time'} is that of {measured}.")
 
     def _move_above_shadower(self) -> None:
-        config, index = self.state.document, self._rows["index"][0]
-        self.state.edit(config.move_entry(index, content_of(config).shadower(index)))
+        config, index = self.state.of(Config), self._rows["index"][0]
+        if (shadower := config.content.shadower(index)) is not None:
+            self.state.edit(config.move_entry(index, shadower))
 
     def _add(self) -> None:
         edit_and_follow(
-            self.state, self.state.document.add_entry(self.new_problem.value, self.new_engine.value.strip())
+            self.state, self.state.of(Config).add_entry(self.new_problem.value, self.new_engine.value.strip())
         )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from workbench.core.units import duration
+from workbench.formats.hipdnn.document import Config
 from workbench.views.lookup import LookupView
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button, row
@@ -31,7 +32,7 @@ class ConfigLookup(LookupView):
         return str(pl.concat([selected, entries.head(1)])["problem"].first() or "").replace("*", "1")
 
     def answer(self, question: str) -> Sequence[object]:
-        config = self.state.document
+        config = self.state.of(Config)
         result = config.resolve(question)
         verdict = markup.callout("good" if result.found else "warn", result.reason)
         index = result.rule_index if result.found else result.nearest_index

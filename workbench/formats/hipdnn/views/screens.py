@@ -1,11 +1,12 @@
 """The tabs of a hipDNN config."""
 
-from workbench.formats.hipdnn.problem import EXAMPLE, without_strides
+from workbench.formats.hipdnn.problem import EXAMPLE
 from workbench.formats.hipdnn.views.change import ChangeDetail
 from workbench.formats.hipdnn.views.entry import EntryDetail
 from workbench.formats.hipdnn.views.history import HistoryView
 from workbench.formats.hipdnn.views.lookup import ConfigLookup
 from workbench.formats.hipdnn.views.what_if import WhatIfView, ask_for_timings
+from workbench.problems.tensors import without_strides
 from workbench.views.base import Screen, Tab, needs_peers
 from workbench.views.browse import BrowseView
 from workbench.views.charts import ChartsView
@@ -49,4 +50,4 @@ _TABS = (
         needs_peers(2, "Too few runs", "A history takes three or more. Ctrl+click picks several."),
     ),
 )
-SCREENS = {"hipdnn": Screen(_TABS, _look)}
+SCREEN = Screen(_TABS, _look)

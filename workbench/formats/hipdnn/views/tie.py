@@ -2,9 +2,9 @@
 
 import ipywidgets
 
-from workbench.actions.loading import load
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
+from workbench.formats.hipdnn.document import Config
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import button, hidden, row, set_visible, styled
@@ -38,7 +38,7 @@ class TieForm(ipywidgets.Box):
     def _read(self) -> None:
         if self.source.path is None:
             raise WorkbenchError("Name a file of timings, or browse for one.")
-        config, timings = self._state.document, load(self.source.path)
+        config, timings = self._state.of(Config), self._state.verbs.load(self.source.path)
         attached = config.with_timings(timings)
         problems = timings.table("problems")
         if attached.table()["problem"].is_in(problems["problem"].implode()).any():
@@ -53,4 +53,5 @@ class TieForm(ipywidgets.Box):
         set_visible(self._blocks, True)
 
     def _tie(self) -> None:
-        self._state.edit(self._state.document.with_timings(self._timings, {self.block.value: self.index}))
+        if self._timings and self.index is not None:
+            self._state.edit(self._state.of(Config).with_timings(self._timings, {self.block.value: self.index}))

@@ -6,7 +6,7 @@ from typing import Any
 from workbench.core.errors import EditError
 from workbench.core.sheet import GROUPED
 from workbench.core.units import change, count, duration
-from workbench.formats.hipdnn.document import times_of
+from workbench.formats.hipdnn.document import Config
 from workbench.formats.hipdnn.views.tie import TieForm
 from workbench.views.base import Invitation, View
 from workbench.views.parts import markup
@@ -14,7 +14,6 @@ from workbench.views.parts.choice import Choice
 from workbench.views.parts.field import Field
 from workbench.views.parts.layout import button, column, split
 from workbench.views.parts.table import DataTable
-from workbench.views.screens import look_of
 from workbench.views.state import Notice, State
 
 _RANKINGS = {"": "as tuned", "median": "the median of all samples", "min": "the minimum of all samples"}
@@ -54,12 +53,12 @@ class WhatIfView(View):
 
     def _preview(self) -> int:
         """List what the rules would do, and count the changes."""
-        config, times = self.state.document, times_of(self.state.document)
+        config, times = self.state.of(Config), self.state.of(Config).times
         assert times is not None
         listed = times.repicked(config.table(), **self._rules())
         switches = listed.drop_nulls("new_engine")
         stuck = listed.height - switches.height
-        self.table.look = replace(look_of(self.state), missing={"new_engine": "none fits"})
+        self.table.look = replace(self.state.look(), missing={"new_engine": "none fits"})
         columns = ["problem", "engine", *(["workspace_size"] if self.cap.value.strip() else []), "new_engine", "ratio"]
         empty = "Nothing would change. Choose a rule on the right."
         self.table.show(listed, columns, selection=self.state.selection, empty=empty)
@@ -77,7 +76,7 @@ class WhatIfView(View):
         if not self._preview():
             self.state.tell(Notice("No entry changes under these rules."))
             return
-        self.state.edit(self.state.document.repick(**self._rules()))
+        self.state.edit(self.state.of(Config).repick(**self._rules()))
         self.state.tell(Notice(f"{self.state.document.edits[-1].description}.", "good"))
 
 

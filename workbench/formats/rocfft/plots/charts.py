@@ -1,6 +1,6 @@
 """The charts on offer for a map, and for a diff of two."""
 
-from workbench.formats.rocfft.diff import MapDiff
+from workbench.core.diff import Diff
 from workbench.formats.rocfft.document import SolutionMap
 from workbench.formats.rocfft.plots.sizes import Mark, plot_sizes
 from workbench.formats.rocfft.plots.tree import plot_tree, tree_rows
@@ -52,6 +52,6 @@ def document_charts(document: SolutionMap, palette: theme.Palette) -> list[Chart
     return [*overview_charts(document), *([plan] if named else [])]
 
 
-def diff_charts(diff: MapDiff, palette: theme.Palette) -> list[Chart]:
+def diff_charts(diff: Diff[SolutionMap], palette: theme.Palette) -> list[Chart]:
     caption = f"A mark per root of either map. {_ROWS}"
     return [Chart("Changes by size", caption, lambda _: plot_sizes(diff.table(), by="change", marks=_CHANGES))]

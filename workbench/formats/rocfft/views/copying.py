@@ -1,13 +1,11 @@
 """Copy chosen roots from another open map."""
 
-from typing import cast
-
 import polars as pl
 
 from workbench.core.units import count
-from workbench.formats.rocfft.document import SolutionMap, as_source_for, graph_of
+from workbench.formats.rocfft.document import SolutionMap, as_source_for
 from workbench.formats.rocfft.edit import for_other_gpus
-from workbench.formats.rocfft.merge import offered_roots
+from workbench.formats.rocfft.graph import interchangeable
 from workbench.formats.rocfft.model import Key
 from workbench.formats.rocfft.views import tree
 from workbench.views.base import View
@@ -33,15 +31,13 @@ class CopyView(View):
             split(column(self._from, self.table), column(self._warning, self._copy, self._text, classes="wb-card"))
         ]
 
-    @property
-    def _source(self) -> SolutionMap:
-        return cast(SolutionMap, self.state.peers[int(self._from.value)].document)
-
     def refresh(self) -> None:
         self._from.offer({str(position): self.state.title(file) for position, file in enumerate(self.state.peers)})
-        self._offered = as_source_for(self.state.document, self._source)
+        self._offered = as_source_for(self.state.of(SolutionMap), self.state.peers[int(self._from.value)].document)
         columns = [*(name for name in self._offered.brief_columns() if name in ("arch", "problem")), "here"]
-        self.table.show(offered_roots(self.state.document, self._offered), columns, empty="That map has no roots.")
+        self.table.show(
+            _with_standing(self.state.of(SolutionMap), self._offered), columns, empty="That map has no roots."
+        )
         self._show_selected()
 
     def _show_selected(self) -> None:
@@ -49,7 +45,7 @@ class CopyView(View):
         self._copy.description = f"Copy {count(rows.height, 'root')}" if rows.height else "Copy"
         self._copy.disabled = rows.filter(pl.col("here") != "same").is_empty()
         keys = self._offered.table().select("arch", "problem").rows()
-        warning = for_other_gpus(graph_of(self.state.document), keys)
+        warning = for_other_gpus(self.state.of(SolutionMap).graph, keys)
         self._warning.show(markup.callout("warn", warning) if warning else "")
         if rows.height == 1:
             top = Key(*rows.select("arch", "problem").row(0)).top
@@ -60,7 +56,17 @@ class CopyView(View):
 
     def _apply(self) -> None:
         keys = self.table.selected_rows.select("arch", "problem").rows()
-        warning = for_other_gpus(graph_of(self.state.document), keys)
-        self.state.edit(self.state.document.merge_roots(self._source, keys))
+        warning = for_other_gpus(self.state.of(SolutionMap).graph, keys)
+        self.state.edit(self.state.of(SolutionMap).merge_roots(self._offered, keys))
         text = f"Copied {count(len(keys), 'root')}. {warning} Save to keep the change, or Undo."
         self.state.tell(Notice(text, "warn" if warning else "good"))
+
+
+def _with_standing(ours: SolutionMap, theirs: SolutionMap) -> pl.DataFrame:
+    """The roots of `theirs`, with `here`: whether ours is absent, differs or is the same."""
+    mine, other = (side.graph.signatures(interchangeable) for side in (ours, theirs))
+    here = [
+        "absent" if not ours.graph.is_root(root) else "same" if mine[root] == other[root] else "differs"
+        for root in theirs.graph.roots
+    ]
+    return theirs.table().with_columns(here=pl.Series(here, dtype=pl.String))

@@ -11,7 +11,8 @@ from workbench.core.edits import Edit
 from workbench.core.errors import LimitExceeded
 from workbench.core.units import count
 from workbench.formats.rocfft.check import wrong_ebtype
-from workbench.formats.rocfft.document import SolutionMap, graph_of
+from workbench.formats.rocfft.diff import MapDiff
+from workbench.formats.rocfft.document import SolutionMap
 from workbench.formats.rocfft.graph import MAX_SHOWN_STEPS
 from workbench.formats.rocfft.model import Ref
 from workbench.formats.rocfft.plan import Step, plan_of
@@ -32,11 +33,11 @@ class _MapDetail(Detail):
         super().__init__(state)
         self.rows = pl.DataFrame()
         tooltip = "Delete the nodes that no root reaches"
-        self.prune = button("", state.guard(lambda: state.edit(state.document.prune())), tooltip=tooltip)
+        self.prune = button("", state.guard(lambda: state.edit(state.of(SolutionMap).prune())), tooltip=tooltip)
 
     def show(self, rows: pl.DataFrame) -> None:
         self.rows = rows
-        unreachable = len(graph_of(self.state.document).unreachable)
+        unreachable = len(self.state.of(SolutionMap).graph.unreachable)
         self.prune.description = f"Prune {count(unreachable, 'unreachable node')}"
         set_visible(self.prune, unreachable)
         if rows.height != 1:
@@ -66,7 +67,7 @@ class RootDetail(_MapDetail):
         set_visible(self._editor, kernels)
 
     def _show_plan(self, arch: str, token: str) -> dict[str, Step]:
-        document = self.state.document
+        document = self.state.of(SolutionMap)
         try:
             steps = [step for _, step in islice(document.plan(arch, token).walk(), MAX_SHOWN_STEPS) if step.kernel]
         except LimitExceeded:
@@ -75,7 +76,7 @@ class RootDetail(_MapDetail):
         kernels = {str(position): step for position, step in enumerate(steps, 1)}
         self._kernel.offer({key: f"{key}. {step.title} {step.size}" for key, step in kernels.items()})
         chosen = kernels[self._kernel.value].kernel_address if kernels else None
-        fault = wrong_ebtype(graph_of(document), Ref(arch, token, 0))
+        fault = wrong_ebtype(document.graph, Ref(arch, token, 0))
         warning = markup.callout("warn", fault) if fault else ""
         self.text.show(tree.problem_heading(token), warning, tree.node_tree(document, Ref(arch, token, 0), chosen))
         if chosen:
@@ -83,7 +84,7 @@ class RootDetail(_MapDetail):
         return kernels
 
     def _remove_roots(self) -> None:
-        start, keys = self.state.document, self.rows.select("arch", "problem").rows()
+        start, keys = self.state.of(SolutionMap), self.rows.select("arch", "problem").rows()
         edited = reduce(lambda document, key: document.remove_root(*key), keys, start)
         if len(keys) > 1:
             calls = "".join(edit.python.removeprefix("doc") for edit in edited.edits[len(start.edits) :])
@@ -105,7 +106,7 @@ class KernelDetail(_MapDetail):
             described = ("scheme", "sbrc_trans", "direction", "static_dim", "placement", "iAryType", "oAryType")
             self.text.show(
                 markup.heading(f"{ref.token}, option {ref.option}"),
-                tree.plan_tree(plan_of(graph_of(self.state.document), ref)),
+                tree.plan_tree(plan_of(self.state.of(SolutionMap).graph, ref)),
                 markup.facts((name, values[name]) for name in described),
             )
             self._editor.show(ref)
@@ -125,7 +126,9 @@ class NodeDetail(_MapDetail):
         self.children = [self.text, self._removals, self.prune]
 
     def _removal(self, label: str, tooltip: str, edit: Callable[[SolutionMap], SolutionMap]) -> object:
-        return button(label, self.state.guard(lambda: self.state.edit(edit(self.state.document))), tooltip=tooltip)
+        return button(
+            label, self.state.guard(lambda: self.state.edit(edit(self.state.of(SolutionMap)))), tooltip=tooltip
+        )
 
     def show(self, rows: pl.DataFrame) -> None:
         super().show(rows)
@@ -137,7 +140,7 @@ class NodeDetail(_MapDetail):
                 markup.heading(f"{ref.token}, option {ref.option}"),
                 markup.hint("It keeps option 0 free: this problem is tuned only as a step of others.")
                 if is_dummy
-                else tree.node_tree(self.state.document, ref),
+                else tree.node_tree(self.state.of(SolutionMap), ref),
                 markup.facts(
                     [*((n, values[n]) for n in ("type", "scheme")), ("children", ", ".join(values["children"][:20]))]
                 ),
@@ -152,7 +155,7 @@ class ChangeDetail(Detail):
         if rows.height != 1:
             super().show(rows)
             return
-        diff, values = self.state.diff, rows.row(0, named=True)
+        diff, values = self.state.diff_of(MapDiff), rows.row(0, named=True)
         change = markup.pill(values["change"], TONES["change"].get(values["change"], "plain"))
         try:
             trees = tree.paired_trees(diff.plans(values["arch"], values["problem"]), diff.labels)

@@ -6,7 +6,7 @@ import ipywidgets
 
 from workbench.core.errors import EditError
 from workbench.core.units import count
-from workbench.formats.rocfft.document import graph_of
+from workbench.formats.rocfft.document import SolutionMap
 from workbench.formats.rocfft.kernels import breaches, parse_settings
 from workbench.formats.rocfft.model import SWITCHES, Ref
 from workbench.views.parts import markup
@@ -50,8 +50,8 @@ class KernelEditor(ipywidgets.Box):
 
     def show(self, ref: Ref, root: str | None = None) -> None:
         """`root` is the one through which the user came to the kernel."""
-        document = self._state.document
-        kernel = graph_of(document).nodes[ref].kernel_key
+        document = self._state.of(SolutionMap)
+        kernel = document.graph.nodes[ref].kernel_key
         assert kernel is not None
         users = document.roots_using(*ref)
         others = [token for token in users if token != root]
@@ -83,12 +83,13 @@ class KernelEditor(ipywidgets.Box):
         try:
             settings = parse_settings({name: field.value for name, field in self._fields.items()})
             settings |= {name: switch.value for name, switch in self._switches.items()}
-            edited = self._state.document.set_kernel(*self._ref, root=self._root if only_root else None, **settings)
+            (arch, token, option), root = self._ref, self._root if only_root else None
+            edited = self._state.of(SolutionMap).set_kernel(arch, token, option, root=root, **settings)
         except EditError as error:
             self._error.show(markup.callout("bad", error))
         else:
             self._error.show(
-                markup.hint("These are the settings that it has.") if edited is self._state.document else ""
+                markup.hint("These are the settings that it has.") if edited is self._state.of(SolutionMap) else ""
             )
             self._state.edit(edited)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from workbench.formats.rocfft.document import SolutionMap
 from workbench.formats.rocfft.model import Key
 from workbench.formats.rocfft.tables import root_id
 from workbench.formats.rocfft.views import tree
@@ -18,14 +19,14 @@ class PlanLookup(LookupView):
     )
 
     def example(self) -> str:
-        document = self.state.document
+        document = self.state.of(SolutionMap)
         roots = document.table()
         chosen = pl.concat([roots.filter(pl.col("id").is_in(self.state.selection)), roots.head(1)])
         return " ".join(chosen.select("arch", "problem").row(0)) if chosen.height else ""
 
     def answer(self, question: str) -> Sequence[object]:
-        match = self.state.document.resolve(question)
-        if match.found:
+        match = self.state.of(SolutionMap).resolve(question)
+        if match.arch and match.token:
             self.link("Edit this root", "Plans", "roots", root_id(Key(match.arch, match.token)))
         attempts = [
             (

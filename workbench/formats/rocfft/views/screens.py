@@ -1,5 +1,6 @@
 """The tabs of a solution map."""
 
+from workbench.formats.rocfft.document import SolutionMap
 from workbench.formats.rocfft.plots.charts import overview_charts
 from workbench.formats.rocfft.views.copying import CopyView
 from workbench.formats.rocfft.views.details import ChangeDetail, KernelDetail, NodeDetail, RootDetail
@@ -24,20 +25,16 @@ _LOOK = Look(
     texts={"type": _TYPES.__getitem__},
 )
 
-SCREENS = {
-    "rocfft": Screen(
-        (
-            Tab("Plans", lambda state: BrowseView(state, _DETAILS)),
-            Tab(
-                "Compare", lambda state: styled(CompareView(state, ChangeDetail, details_first=True), "wb-fft-compare")
-            ),
-            Tab(
-                "Overview",
-                lambda state: ChartsView(state, ["problem", "launches"], lambda s: overview_charts(s.document)),
-            ),
-            Tab("Look up", PlanLookup),
-            Tab("Copy roots", CopyView, needs_peers(1, "No other map", "Open the map that has the roots to copy.")),
+SCREEN = Screen(
+    (
+        Tab("Plans", lambda state: BrowseView(state, _DETAILS)),
+        Tab("Compare", lambda state: styled(CompareView(state, ChangeDetail, details_first=True), "wb-fft-compare")),
+        Tab(
+            "Overview",
+            lambda state: ChartsView(state, ["problem", "launches"], lambda s: overview_charts(s.of(SolutionMap))),
         ),
-        look=lambda _: _LOOK,
-    )
-}
+        Tab("Look up", PlanLookup),
+        Tab("Copy roots", CopyView, needs_peers(1, "No other map", "Open the map that has the roots to copy.")),
+    ),
+    look=lambda _: _LOOK,
+)

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from workbench.core.errors import LimitExceeded
 from workbench.formats.rocfft.compare import Pair
-from workbench.formats.rocfft.document import SolutionMap, graph_of
+from workbench.formats.rocfft.document import SolutionMap
 from workbench.formats.rocfft.graph import MAX_SHOWN_STEPS
 from workbench.formats.rocfft.model import Ref
 from workbench.formats.rocfft.plan import Step, notable_settings, plan_of, remark, setting_text
@@ -26,7 +26,7 @@ def problem_heading(token: str) -> Markup:
 
 def node_tree(document: SolutionMap, top: Ref, chosen: Ref | None = None) -> Markup:
     try:
-        return plan_tree(plan_of(graph_of(document), top), chosen)
+        return plan_tree(plan_of(document.graph, top), chosen)
     except LimitExceeded as error:
         return markup.callout("bad", error)
 

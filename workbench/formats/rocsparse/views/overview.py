@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from workbench.actions.plotting import charts
+from workbench.formats.rocsparse.document import SparseReport
 from workbench.formats.rocsparse.model import STATUSES
 from workbench.formats.rocsparse.plots.statuses import worst_first
 from workbench.formats.rocsparse.views.details import LOOK, ResultDetail
@@ -34,10 +34,10 @@ class OverviewView(View):
         self._nothing = markup.Html(markup.empty_state("No test ran", "Check the run's --gtest_filter."))
 
     def refresh(self) -> None:
-        document = self.state.document
+        document = self.state.of(SparseReport)
         routines = worst_first(document.table("routines"))
         self.children = [self._content if routines.height else self._nothing]
-        self._charts = {chart.name: chart for chart in charts(document, self.state.palette)}
+        self._charts = {chart.name: chart for chart in self.state.charts(document)}
         self.chart.offer([*self._charts, *([_TEST] if document.level != 2 else [])])
         self.routine.offer({name: f"{name} ({status})" for name, status in routines["routine", "worst_status"].rows()})
         set_visible(self.tests, document.level != 2)
@@ -80,7 +80,7 @@ class OverviewView(View):
         tests = self.state.document.table().filter(routine=self.routine.value)
         if (classes := self.classes.selected_rows).height:
             tests = tests.filter(pl.col("class_id").is_in(classes["id"].implode()))
-        if (diff := self.state.diff) and "before_hash" in diff.table().columns:
+        if self.state.baseline and "before_hash" in (diff := self.state.diff).table().columns:
             tests = tests.join(
                 diff.table().select("id", "outcome", "what_changed"), on="id", how="left", maintain_order="left"
             )

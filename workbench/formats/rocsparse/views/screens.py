@@ -6,13 +6,11 @@ from workbench.views.base import Screen, Tab
 from workbench.views.browse import BrowseView
 from workbench.views.compare import CompareView
 
-SCREENS = {
-    "rocsparse": Screen(
-        (
-            Tab("Overview", OverviewView),
-            Tab("Tables", lambda state: BrowseView(state, {"tests": ResultDetail})),
-            Tab("Compare", lambda state: CompareView(state, ChangeDetail)),
-        ),
-        look=lambda _: LOOK,
-    )
-}
+SCREEN = Screen(
+    (
+        Tab("Overview", OverviewView),
+        Tab("Tables", lambda state: BrowseView(state, {"tests": ResultDetail})),
+        Tab("Compare", lambda state: CompareView(state, ChangeDetail)),
+    ),
+    look=lambda _: LOOK,
+)

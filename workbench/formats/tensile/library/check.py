@@ -1,14 +1,12 @@
 """What is wrong with a built library. This reads every shard."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 
 import polars as pl
 
-from workbench.core.findings import Finding, abridged
+from workbench.core.findings import Finding
 from workbench.core.tabular import row_id
 from workbench.core.units import count
 from workbench.formats.tensile.grid_flaws import LARGE_EDGE, grid_flaws
@@ -18,8 +16,6 @@ from workbench.formats.tensile.library.store import Store
 from workbench.formats.tensile.sizes import key_columns
 from workbench.problems.gemm import DIMENSIONS
 
-_KEPT_PER_CODE = 100
-
 
 def check(store: Store) -> Iterator[Finding]:
     findings = [*_missing(store), *_hidden(store)]
@@ -27,9 +23,7 @@ def check(store: Store) -> Iterator[Finding]:
     for name, indices, found in store.scan(lambda shard: _inspect(store, shard), "Checking shards"):
         held[name] = indices
         findings += found
-    findings += [*_shared_indices(held), *_unreadable(store)]
-    for _, same in groupby(sorted(findings, key=lambda finding: finding.code), lambda finding: finding.code):
-        yield from abridged(list(same), _KEPT_PER_CODE)
+    yield from (*findings, *_shared_indices(held), *_unreadable(store))
 
 
 def _inspect(store: Store, shard: Shard) -> tuple[str, set[int], list[Finding]]:
@@ -83,15 +77,15 @@ def _unreadable(store: Store) -> Iterator[Finding]:
 
 
 def _hidden(store: Store) -> Iterator[Finding]:
-    files = {store.master.name: store.path, "": store.mapping_file, **store.files}
+    files = {store.master.name: store.place, "": store.mapping_file, **store.files}
     for name, file in files.items():
-        plain = str(file).removesuffix(".zlib")
-        if file and os.path.isfile(plain) and os.path.isfile(f"{plain}.zlib"):  # noqa: PTH113 (names may be too long)
+        plain = file.name.removesuffix(".zlib") if file else ""
+        if file and (file.parent / plain).stamp() and (file.parent / f"{plain}.zlib").stamp():
             yield Finding(
                 "stale-dat",
                 "warning",
                 "This .dat is hidden by the .dat.zlib beside it, which the library reads in its place.",
-                file.name.removesuffix(".zlib"),
+                plain,
                 "Delete the one that is stale. A change to the .dat has no effect.",
                 row_id(name) if name in store.routes else None,
             )
@@ -99,14 +93,17 @@ def _hidden(store: Store) -> Iterator[Finding]:
 
 def _dangling(shard: Shard) -> Iterator[Finding]:
     for leaf in shard.leaves:
-        if absent := sorted(leaf.indices() - shard.positions.keys()):
-            key = next((f" (the row {list(row.key)})" for row in leaf.rows if row.index == absent[0]), "")
-            more = f", and {len(absent) - 1:,} more" if len(absent) > 1 else ""
+        absent = sorted(leaf.indices() - shard.positions.keys())
+        keys = {row.index: f" (the row {list(row.key)})" for row in reversed(leaf.rows)} if absent else {}
+        for index in absent:
             message = (
-                f"The {leaf.node.rule} table names index {absent[0]}{key}{more}, which this shard does not hold. "
+                f"The {leaf.node.rule} table names index {index}{keys.get(index, '')}, which this shard does not hold. "
                 "That crashes the program that uses the library."
             )
-            yield Finding("dangling-index", "error", message, shard.name, REINSTALL, row_id(shard.name))
+            subject = shard.name + keys.get(index, "")
+            yield Finding(
+                "dangling-index", "error", message, shard.name, REINSTALL, row_id(shard.name), subject=subject
+            )
 
 
 def _mapping(store: Store, shard: Shard) -> Iterator[Finding]:

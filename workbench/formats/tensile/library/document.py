@@ -7,7 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from workbench.core.document import Answer, Document
+from workbench.core.coverage import Problems
+from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Finding
 from workbench.core.parallel import collector_paused
@@ -15,9 +16,9 @@ from workbench.core.summary import Figure, Summary, counted
 from workbench.core.units import byte_size, count
 from workbench.formats.tensile.library import tables
 from workbench.formats.tensile.library.check import check
-from workbench.formats.tensile.library.coverage import Coverage, GemmList
+from workbench.formats.tensile.library.coverage import Coverage
 from workbench.formats.tensile.library.model import Solution
-from workbench.formats.tensile.library.select import Acceptance, Selection, accepts, locate, select
+from workbench.formats.tensile.library.select import Acceptance, Location, Selection, accepts, locate, select
 from workbench.formats.tensile.library.store import Store
 from workbench.problems.gemm import DIMENSIONS, make_gemm, parse_keywords
 
@@ -36,50 +37,51 @@ class Library(Document):
     kind = "tensile-library"
     title = "built Tensile library"
     read_only = True
+    _internal = ("store",)
 
-    _store: Store
+    store: Store
     _data: bytes = field(repr=False)
 
     @property
     def archs(self) -> tuple[str, ...]:
         """The GPUs that the tree branches on. A shard opened alone names none."""
-        return self._store.archs
+        return self.store.archs
 
     @property
     def loaded_shards(self) -> tuple[str, ...]:
         """The shards that are in memory now."""
-        return self._store.loaded
+        return self.store.loaded
 
     def solution(self, index: int) -> Solution:
         """The solution with this index. With a mapping, that reads one shard."""
-        return self._store.solution(_whole(index, "A solution's index"))
+        return self.store.solution(_whole(index, "A solution's index"))
 
     def select(self, *, top: int = 1, **gemm: Any) -> Selection:
         """The solution that a GEMM gets. `top` asks for that many `candidates`, in rank order."""
         with collector_paused():
-            return select(self._store, make_gemm(gemm), _whole(top, "top"))
+            return select(self.store, make_gemm(gemm), _whole(top, "top"))
 
     def accepts(self, index: int, **gemm: Any) -> Acceptance:
         """Whether a solution can run a GEMM, or which predicate fails."""
         return accepts(self.solution(index), make_gemm(gemm))
 
-    def coverage(self, gemms: GemmList, **shared: Any) -> Coverage:
+    def coverage(self, gemms: Problems, **shared: Any) -> Coverage:
         """How each of a list of GEMMs is answered. `shared` has the keywords that the list leaves out.
 
         `gemms` is a frame, a list of texts or of keywords, or a text or file: a CSV, or one GEMM to a line.
         """
-        return Coverage(self._store, gemms, shared)
+        return Coverage(self.store, gemms, shared)
 
     def sizes(self, *, shard: str | None = None, index: int | None = None) -> pl.DataFrame:
         """The rows of `table("sizes")` in one shard, or those that use one solution. That reads one shard."""
         if index is not None:
             return self.sizes(shard=self.solution(index).shard).filter(pl.col("solution") == index)
-        if shard not in self._store.routes:
+        if shard not in self.store.routes:
             raise WorkbenchError(f"There is no shard {shard!r}. Give an index, or a shard from table('shards').")
         with collector_paused():
-            return tables.sizes_of(self._store, self._store.load(shard))
+            return tables.sizes_of(self.store, self.store.load(shard))
 
-    def resolve(self, problem: str) -> Answer:
+    def resolve(self, problem: str) -> Selection | Acceptance | Location:
         """`select` for a GEMM as text. With `index=…` among its words, `accepts`; an index alone is described."""
         keywords = parse_keywords(f"index={problem}" if problem.strip().isdecimal() else problem)
         if list(keywords) == ["index"]:
@@ -100,7 +102,7 @@ class Library(Document):
         return _BRIEF.get(name or "shards") or super().brief_columns(name)
 
     def summary(self) -> Summary:
-        store, gpus = self._store, ", ".join(self.archs) or "any GPU"
+        store, gpus = self.store, ", ".join(self.archs) or "any GPU"
         shard_bytes = int(self.table()["size_bytes"].sum()) if store.is_lazy else 0
         size = Figure("on disk", byte_size(len(self._data) + shard_bytes))
         if not store.is_lazy:
@@ -116,14 +118,14 @@ class Library(Document):
         return self._data
 
     def _gaps(self) -> Iterable[str]:
-        store = self._store
+        store = self.store
         if missing := store.missing:
             yield f"{len(missing):,} of {count(len(store.routes), 'shard')} missing: the tables leave them out."
         if faults := list(store.faults.values()):
             yield f"{count(len(faults), 'file')} could not be read. {faults[0]}"
 
     def _build_table(self, name: str) -> pl.DataFrame:
-        store = self._store
+        store = self.store
         if name == "solutions":
             return tables.all_solutions(store.scan(lambda s: tables.solutions_of(store, s), "Reading solutions"))
         if name == "sizes":
@@ -131,12 +133,7 @@ class Library(Document):
         return tables.tree_table(store) if name == "tree" else tables.shards_table(store)
 
     def _check(self) -> Iterable[Finding]:
-        return check(self._store)
-
-
-def store_of(library: Library) -> Store:
-    """For the workbench's own layers."""
-    return library._store
+        return check(self.store)
 
 
 def _whole(value: Any, what: str) -> int:

@@ -1,18 +1,17 @@
 """The files of one library: where each shard is, which are in memory, and which shard holds an index."""
 
-import os
 from bisect import bisect_right
-from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
+from cachetools import LRUCache
 from msgspec import Raw
 
 from workbench.core.errors import ReadError, WorkbenchError
 from workbench.core.parallel import collector_paused
 from workbench.core.progress import track
 from workbench.core.source import Source
+from workbench.core.tree import Tree
 from workbench.core.units import count
 from workbench.formats.tensile.library.encoding import REINSTALL, decode, packed
 from workbench.formats.tensile.library.model import Predicate, Solution, Whole
@@ -29,19 +28,12 @@ class LibraryChanged(WorkbenchError):
     """The files on disk are no longer those of the library that was loaded. It is no `ReadError`: none is damaged."""
 
 
-class Stamp(NamedTuple):
-    """A file as it was at one moment. A copy can keep the size and the time of writing, but not the rest."""
-
-    path: Path
-    size_bytes: int
-    identity: tuple[int, int, int]
-
-
 class Store:
     """A library that is not lazy is its own only shard. `suffixes` are tried in order on a shard's name."""
 
-    def __init__(self, master: Shard, path: Path | None, suffixes: tuple[str, ...]) -> None:
-        self.master, self.path, self._suffixes = master, path, suffixes
+    def __init__(self, master: Shard, place: Tree | None, suffixes: tuple[str, ...]) -> None:
+        self.master, self.place, self._suffixes = master, place, suffixes
+        self._folder = place and place.parent
         #: Each shard, with the predicates that lead to it from the master.
         self.routes: dict[str, tuple[Predicate, ...]] = {}
         for leaf in master.leaves:
@@ -53,13 +45,13 @@ class Store:
         self.archs = tuple(dict.fromkeys(arch for leaf in master.leaves for arch in processors(leaf.path)))
         #: Why a file could not be read, for those tried so far.
         self.faults: dict[str, ReadError] = {}
-        self._cache: OrderedDict[str, Shard] = OrderedDict()
+        self._cache = LRUCache[str, Shard](CACHE_BYTES, _weight)
         self._held: dict[str, frozenset[int]] = {}
         self.mapping_file = self._find_mapping() if self.is_lazy else None
         #: The file that the library would read for each shard, or None.
-        self.files = {name: path if name == master.name else self._find(name) for name in self.routes}
-        self.stamps = {name: _stamp(file) for name, file in self.files.items()}
-        self._roots = {file: _stamp(file) for file in (path, self.mapping_file) if file and self.is_lazy}
+        self.files = {name: place if name == master.name else self._find(name) for name in self.routes}
+        self.stamps = {name: file and file.stamp() for name, file in self.files.items()}
+        self._roots = {file: file.stamp() for file in (place, self.mapping_file) if file and self.is_lazy}
         #: From the lowest index of a shard to its name, ascending. Empty without a readable mapping.
         self.mapping = self._read_mapping(self.mapping_file) if self.mapping_file else {}
         self._starts = list(self.mapping)
@@ -75,11 +67,11 @@ class Store:
     def refuse_changed(self, *shards: str) -> None:
         """Raise if the master, the mapping or one of these shards (else any) has changed on disk since loading."""
         names = (name for name in shards or self.routes if name != self.master.name)
-        changed = [file.name for file, stamp in self._roots.items() if _stamp(file) != stamp]
-        changed += [name for name in names if _stamp(self._find(name)) != self.stamps[name]]
-        if changed and self.path:
+        changed = [file.name for file, stamp in self._roots.items() if file.stamp() != stamp]
+        changed += [name for name in names if ((file := self._find(name)) and file.stamp()) != self.stamps[name]]
+        if changed and self.place:
             raise LibraryChanged(
-                f"The library in {self.path.parent} has changed on disk since it was loaded ({changed[0]}), and its "
+                f"The library in {self.place.parent} has changed on disk since it was loaded ({changed[0]}), and its "
                 "shards are read only when needed. Load it again. To compare two builds, keep each in its own folder."
             )
 
@@ -87,11 +79,7 @@ class Store:
         """A shard, which stays in memory until others push it out."""
         shard = self._read(name)
         if shard is not self.master:
-            cache = self._cache
-            cache[name] = shard
-            cache.move_to_end(name)
-            while len(cache) > CACHE_SHARDS or (len(cache) > 1 and self._cached_bytes() > CACHE_BYTES):
-                cache.popitem(last=False)
+            self._cache[name] = shard
         return shard
 
     def scan(self, work: Callable[[Shard], T], label: str) -> Iterator[T]:
@@ -162,7 +150,7 @@ class Store:
             return self._cache[name]
         if (file := self.files[name]) is None:
             self.refuse_changed(name)
-            remedy = REINSTALL if self.path else "Open the master from its folder on disk."
+            remedy = REINSTALL if self.place else "Open the master from its folder on disk."
             raise ReadError(name + self._suffixes[-1], "this shard is missing from the library's folder", remedy)
         try:
             shard = Shard(name, str(file), packed(Source.read(file)))
@@ -174,18 +162,15 @@ class Store:
         self.faults.pop(name, None)
         return shard
 
-    def _cached_bytes(self) -> int:
-        return sum(shard.size_bytes for shard in self._cache.values())
+    def _find(self, name: str) -> Tree | None:
+        files = (self._folder / (name + suffix) for suffix in self._suffixes) if self._folder else ()
+        return next((file for file in files if file.stamp()), None)
 
-    def _find(self, name: str) -> Path | None:
-        files = (self.path.parent / (name + suffix) for suffix in self._suffixes) if self.path else ()
-        return next(filter(os.path.isfile, files), None)
-
-    def _find_mapping(self) -> Path | None:
+    def _find_mapping(self) -> Tree | None:
         own = [f"_{arch}" for arch in (self.master.name.rpartition("_lazy_")[2], *self.archs) if "/" not in arch]
         return next(filter(None, (self._find(f"TensileLiteLibrary_lazy{part}_Mapping") for part in (*own, ""))), None)
 
-    def _read_mapping(self, file: Path) -> dict[int, str]:
+    def _read_mapping(self, file: Tree) -> dict[int, str]:
         try:
             whole = decode(packed(Source.read(file)), Raw, str(file))
             return dict(sorted(decode(whole, dict[Whole, str], str(file)).items()))
@@ -194,14 +179,9 @@ class Store:
             return {}
 
 
-def _stamp(file: Path | None) -> Stamp | None:
-    if file is None:
-        return None
-    try:
-        status = file.stat()
-    except OSError:
-        return None
-    return Stamp(file, status.st_size, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
+def _weight(shard: Shard) -> int:
+    """A small shard counts as its share of the cache, which bounds their number, and a huge one as all of it."""
+    return min(max(shard.size_bytes, CACHE_BYTES // CACHE_SHARDS), CACHE_BYTES)
 
 
 def _plain_name(name: object, file: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from workbench.core.findings import Finding, abridged
+from workbench.core.findings import Finding
 from workbench.core.source import Encoding
 from workbench.core.units import count
 from workbench.formats.tensile.asserts import rejected
@@ -21,8 +21,8 @@ from workbench.formats.tensile.sizes import rows_in_force
 from workbench.formats.tensile.yaml_text import flow
 from workbench.problems.gemm import DIMENSIONS, size_text
 
-_KEPT_PER_CODE = 50
-_FLAWS_KEPT = 10
+#: Finding the line of a row takes a pass over the text.
+_ROWS_PLACED = 100
 #: The parameters that a build copies into the library as they are. The others only steer its code generator.
 _PACKED = {
     *("WorkGroupMapping", "WorkGroupMappingXCC", "WorkGroupMappingXCCGroup", "StaggerU", "StaggerUMapping", "DepthU"),
@@ -42,13 +42,10 @@ def check(contents: Contents, columns: SolutionColumns, sizes: pl.DataFrame, enc
     if (rule := contents.header.rule) not in (*RULES, *POOLS, "JSD", "Random"):
         remedy = f"Check that the file is whole. The usual kinds are {', '.join((*RULES, *POOLS))}."
         yield Finding("unknown-table", "warning", f"{rule!r} is no known kind of table.", "LibraryType", remedy)
-    for found in (_dangling(contents), _repeats(contents), _misnumbered(contents), _types(columns), _unused(contents)):
-        yield from abridged(list(found), _KEPT_PER_CODE)
-    yield from abridged(list(_rejected(contents, sizes)), _FLAWS_KEPT)
+    yield from (*_dangling(contents), *_repeats(contents), *_misnumbered(contents))
+    yield from (*_types(columns), *_unused(contents), *_rejected(contents, sizes))
     if rule == "GridBased":
-        flaws = list(grid_flaws(rows_in_force(sizes, DIMENSIONS, pl.lit(rule), "perf")))
-        for code in dict.fromkeys(flaw.code for flaw in flaws):
-            yield from abridged([flaw for flaw in flaws if flaw.code == code], _FLAWS_KEPT)
+        yield from grid_flaws(rows_in_force(sizes, DIMENSIONS, pl.lit(rule), "perf"))
 
 
 def check_text(contents: Contents, text: str) -> Iterator[Finding]:
@@ -57,8 +54,16 @@ def check_text(contents: Contents, text: str) -> Iterator[Finding]:
         more = f", the first of {len(aliases):,}" if len(aliases) > 1 else ""
         message = f"{aliases[0][0]} is a YAML alias{more}. TensileLite's loader cannot read one, so its build fails."
         remedy = "Repair it: that writes out what each alias stands for."
-        yield Finding("yaml-alias", "error", message, f"line {_line(text, aliases[0].start())}", remedy, fix="repair")
-    yield from abridged(list(_malformed(contents, text)), _KEPT_PER_CODE)
+        yield Finding(
+            "yaml-alias",
+            "error",
+            message,
+            f"line {_line(text, aliases[0].start())}",
+            remedy,
+            fix="repair",
+            subject="the whole file",
+        )
+    yield from _malformed(contents, text)
 
 
 def _malformed(contents: Contents, text: str) -> Iterator[Finding]:
@@ -69,11 +74,18 @@ def _malformed(contents: Contents, text: str) -> Iterator[Finding]:
     offsets = list(table.offsets()) if table else []
     form = "the 8 bounds" if contents.header.rule == "Range" else "M, N, batch, K"
     for number, (position, key, excerpt) in enumerate(contents.malformed):
-        placed = position < len(offsets) and number <= _KEPT_PER_CODE
+        placed = position < len(offsets) and number <= _ROWS_PLACED
         where = f"line {_line(text, offsets[position])}" if placed else f"row {position + 1} of the table"
         mend = f"Add {size_text(key[: contents.header.size_length])} again" if key else "Correct it in an editor"
         message = f"This row is {excerpt}, not [[{form}], [solution, perf]]."
-        yield Finding("malformed-row", "error", message, where, f"{mend} to mend it, or prune the file to drop it.")
+        yield Finding(
+            "malformed-row",
+            "error",
+            message,
+            where,
+            f"{mend} to mend it, or prune the file to drop it.",
+            subject=excerpt,
+        )
 
 
 def _line(text: str, offset: int) -> int:

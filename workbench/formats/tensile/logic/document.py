@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import polars as pl
 
-from workbench.core.document import Document
+from workbench.core.document import Document, as_one_edit
 from workbench.core.edits import Edit
 from workbench.core.errors import EditError, SaveRefused
 from workbench.core.findings import Finding
@@ -35,57 +35,58 @@ class Logic(Document):
 
     kind = "tensile-logic"
     title = "Tensile logic file"
+    _internal = ("contents", "columns", "next_id", "holding")
 
     _source: Source
     _encoding: Encoding
     _as_read: Contents
-    _contents: Contents
-    _columns: tables.SolutionColumns
-    _next_id: int
+    contents: Contents
+    columns: tables.SolutionColumns
+    next_id: int
 
     @property
     def arch(self) -> str:
-        return self._contents.header.arch
+        return self.contents.header.arch
 
     @property
     def cu_count(self) -> int | None:
-        return self._contents.header.cu_count
+        return self.contents.header.cu_count
 
     @property
     def library_type(self) -> str:
         """The kind of table: Equality, GridBased, Range, Euclidean, FreeSize and so on."""
-        return self._contents.header.rule
+        return self.contents.header.rule
 
     def parameters(self, solution: int) -> dict[str, Any]:
         """Every parameter of a solution, with the defaults filled in."""
-        position = edit.valid_target(self._contents, solution, 0).solution
-        return deepcopy(self._contents.solutions[position].parameters)
+        position = edit.valid_target(self.contents, solution, 0).solution
+        return deepcopy(self.contents.solutions[position].parameters)
 
     def set_solution(self, size: Sequence[int], solution: int, perf: float = 0.0) -> Self:
         """Point a size at another solution. The recorded perf was the old solution's, so it is dropped."""
-        key, target = edit.valid_size(self._contents.header, size), edit.valid_target(self._contents, solution, perf)
+        key, target = edit.valid_size(self.contents.header, size), edit.valid_target(self.contents, solution, perf)
         words = f"Point {size_text(key)} at solution {target.solution}"
         record = Edit.call(words, "set_solution", key, target.solution, **({"perf": target.perf} if perf else {}))
-        return with_contents(self, edit.set_solution(self._contents, key, target), record)
+        return self._with(edit.set_solution(self.contents, key, target), record)
 
     def add_size(self, size: Sequence[int], solution: int, perf: float = 0.0) -> Self:
         """Add a size at the end of the table."""
-        key, target = edit.valid_size(self._contents.header, size), edit.valid_target(self._contents, solution, perf)
+        key, target = edit.valid_size(self.contents.header, size), edit.valid_target(self.contents, solution, perf)
         words = f"Add {size_text(key)} with solution {target.solution}"
         record = Edit.call(words, "add_size", key, target.solution, **({"perf": target.perf} if perf else {}))
-        return with_contents(self, edit.add_size(self._contents, key, target, self._next_id), record)
+        return self._with(edit.add_size(self.contents, key, target, self.next_id), record)
 
     def remove_size(self, size: Sequence[int]) -> Self:
         """Remove a size. Its solution stays, so nothing is renumbered."""
-        key = edit.valid_size(self._contents.header, size)
+        key = edit.valid_size(self.contents.header, size)
         record = Edit.call(f"Remove {size_text(key)}", "remove_size", key)
-        return with_contents(self, edit.remove_size(self._contents, key), record)
+        return self._with(edit.remove_size(self.contents, key), record)
 
     def prune(self) -> Self:
         """Drop malformed rows, those that a repeat hides, and the solutions that no size uses. This renumbers."""
-        malformed = len(self._contents.malformed)
+        malformed = len(self.contents.malformed)
         words = "Drop what is never used" + (f", and {count(malformed, 'malformed row')}" if malformed else "")
-        return with_contents(self, edit.prune(self._contents), Edit.call(words, "prune"))
+        return self._with(edit.prune(self.contents), Edit.call(words, "prune"))
 
     def repair(self) -> Self:
         """This file as UTF-8, with its aliases written out."""
@@ -99,7 +100,7 @@ class Logic(Document):
 
     def resolve(self, problem: str) -> RowAnswer:
         """The row that a GEMM would get. Transposes, types and the GPU are the file's own unless they are stated."""
-        return resolve(self._contents, self._size_table, make_gemm(parse_keywords(problem)))
+        return resolve(self.contents, self._size_table, make_gemm(parse_keywords(problem)))
 
     @property
     def table_names(self) -> tuple[str, ...]:
@@ -115,7 +116,7 @@ class Logic(Document):
         return (*size_names(table), "solution", "tile", *varying, *(["perf"] if table["perf"].count() else []))
 
     def summary(self) -> Summary:
-        header, solutions, rows, malformed = self._contents
+        header, solutions, rows, malformed = self.contents
         sentence = f"{header.rule} logic for {header.label}."
         figures = (counted("sizes", len(rows)), counted("solutions", len(solutions)))
         unrecorded = self.table()["perf"].null_count()
@@ -136,10 +137,10 @@ class Logic(Document):
     def save_refusal(self) -> SaveRefused | None:
         if not self._encoding.is_utf8:
             return SaveRefused(f"{wrong_encoding(self._encoding)} Repair it first.", "repair")
-        for finding in check_text(self._contents, self._source.text()):
+        for finding in check_text(self.contents, self._source.text()):
             remedy = "Repair it first." if finding.fix else finding.remedy
             return SaveRefused(f"{self.name}, {finding.where}: {finding.message} {remedy}", finding.fix)
-        if dangling := self.table().filter(~pl.col("solution").is_between(0, len(self._contents.solutions) - 1)).height:
+        if dangling := self.table().filter(~pl.col("solution").is_between(0, len(self.contents.solutions) - 1)).height:
             return SaveRefused(
                 f"{self.name} has {count(dangling, 'size')} whose solution does not exist, so it would not build. "
                 "Point each at another solution, or remove it."
@@ -154,72 +155,58 @@ class Logic(Document):
         if not self.edits:
             return self._source.data
         text = self._source.text()
-        if self._contents != self._as_read:
-            text = patched(written_out(text, self.name), self._as_read, self._contents, self.name)
+        if self.contents != self._as_read:
+            text = patched(written_out(text, self.name), self._as_read, self.contents, self.name)
         return self._encoding.encode(text)
 
     @cached_property
     def _size_table(self) -> SizeTable:
-        return size_table(self._contents)
+        return size_table(self.contents)
 
     def _build_table(self, name: str) -> pl.DataFrame:
         if name == "sizes":
-            return tables.sizes_table(self._contents, self._columns)
+            return tables.sizes_table(self.contents, self.columns)
         if name == "solutions":
-            return tables.solutions_table(self._contents, self._columns)
-        return values_table(self._columns.constants if name == "constants" else self._contents.header.settings)
+            return tables.solutions_table(self.contents, self.columns)
+        return values_table(self.columns.constants if name == "constants" else self.contents.header.settings)
+
+    def holding(self, contents: Contents) -> Self:
+        """With other rows and solutions, or itself if they are the same."""
+        if contents == self.contents:
+            return self
+        columns = (
+            self.columns
+            if contents.solutions == self.contents.solutions
+            else tables.SolutionColumns(contents.solutions)
+        )
+        next_id = max(self.next_id, contents.rows[-1].id + 1 if contents.rows else 0)
+        return replace(self, contents=contents, columns=columns, next_id=next_id)
+
+    def _with(self, contents: Contents, record: Edit) -> Self:
+        return as_one_edit(self, self.holding(contents), record)
 
     def _check(self) -> Iterable[Finding]:
-        yield from check_text(self._contents, self._source.text())
-        yield from check(self._contents, self._columns, self.table(), self._encoding)
-
-
-L = TypeVar("L", bound=Logic)
+        yield from check_text(self.contents, self._source.text())
+        yield from check(self.contents, self.columns, self.table(), self._encoding)
 
 
 def read(source: Source) -> Logic:
     contents = parse(source.text(), source.name)
     return Logic(
-        _origin=Origin(source),
+        origin=Origin(source),
         _source=source,
         _encoding=source.encoding,
         _as_read=contents,
-        _contents=contents,
-        _columns=tables.SolutionColumns(contents.solutions),
-        _next_id=len(contents.rows) + len(contents.malformed),
+        contents=contents,
+        columns=tables.SolutionColumns(contents.solutions),
+        next_id=len(contents.rows) + len(contents.malformed),
     )
-
-
-def contents_of(logic: Logic) -> Contents:
-    """For the workbench's own layers."""
-    return logic._contents
-
-
-def solution_labels(logic: Logic) -> list[str]:
-    return logic._columns.labels
 
 
 def size_for(logic: Logic, text: str) -> tuple[int, ...]:
     """The size that a text gives, if the rest of the text fits the file."""
     size = parse_size(text, ranges=logic.library_type == "Range")
-    _, misfit = fitted(logic._contents.header, make_gemm(parse_keywords(text) | dict.fromkeys(DIMENSIONS, 1)))
+    _, misfit = fitted(logic.contents.header, make_gemm(parse_keywords(text) | dict.fromkeys(DIMENSIONS, 1)))
     if misfit:
         raise EditError(f"{misfit} Add the size to the file of that problem type.")
     return size
-
-
-def next_id_of(logic: Logic) -> int:
-    return logic._next_id
-
-
-def with_contents(logic: L, contents: Contents, record: Edit) -> L:
-    """`logic` after an edit, or itself if the edit changed nothing."""
-    if contents == logic._contents:
-        return logic
-    same_solutions = contents.solutions == logic._contents.solutions
-    return logic._edited(
-        record,
-        _contents=contents,
-        _columns=logic._columns if same_solutions else tables.SolutionColumns(contents.solutions),
-        _next_id=max(logic._next_id, contents.rows[-1].id + 1 if contents.rows else 0),
-    )

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from workbench.core.findings import Finding, Severity, abridged
+from workbench.core.findings import Finding, Severity
 from workbench.core.units import count
 from workbench.formats.tensile.overrides.model import Row
 from workbench.formats.tensile.overrides.parsed import Fault, Parsed
 from workbench.formats.tensile.overrides.tables import in_force
 from workbench.formats.tensile.overrides.verify import Verifier
 
-_KEPT_PER_CODE = 50
+_CODES = {"stale": "stale-index", "unfit": "unfit-index"}
 _QUOTED = 60
 _RETUNE = "Tune again with this build, or remove the row."
 
@@ -18,15 +18,18 @@ def check(read: Parsed, faults: Iterable[Fault], rows: Sequence[Row]) -> Iterato
     for code, message, line in faults:
         where = f"line {line}" if line else "the whole file"
         yield Finding(
-            code, "error", message, where, "Repair it: that writes the file as its library does.", fix="repair"
+            code,
+            "error",
+            message,
+            where,
+            "Repair it: that writes the file as its library does.",
+            fix="repair",
+            subject="the whole file",
         )
     if (last := read.open_ended) and last in rows:
         message = f"The file stops at the winner {last.meaning.winner}, with no time. It may have lost digits."
-        yield Finding("open-end", "warning", message, last.where, "Check that the whole file was copied.", last.id)
-    unusable = list(_unusable(rows))
-    by_code = [[f for f in unusable if f.code == code] for code in dict.fromkeys(f.code for f in unusable)]
-    for found in (_skipped(read), _collisions(rows), *by_code):
-        yield from abridged(list(found), _KEPT_PER_CODE)
+        yield _at(last, "open-end", "warning", message, "Check that the whole file was copied.")
+    yield from (*_skipped(read), *_collisions(rows), *_unusable(rows))
 
 
 def against(verifier: Verifier, rows: Sequence[Row]) -> Iterator[Finding]:
@@ -35,13 +38,13 @@ def against(verifier: Verifier, rows: Sequence[Row]) -> Iterator[Finding]:
         severity: Severity = "error" if len(foreign) == len(rows) else "warning"
         message = f"{foreign[0].reason} That leaves {count(len(foreign), 'row')} unchecked."
         yield Finding("other-gpu", severity, message, "the whole file", "Give the library of the file's own GPU.")
-    for status, code in (("stale", "stale-index"), ("unfit", "unfit-index")):
-        found = [
-            Finding(code, "error", f"{v.reason} Checked against {verifier.label}.", row.where, _RETUNE, row.id)
-            for row, v in verdicts
-            if v.status == status
-        ]
-        yield from abridged(found, _KEPT_PER_CODE)
+    for row, (status, reason, _) in sorted(verdicts, key=lambda judged: judged[1].status):
+        if status in _CODES:
+            yield _at(row, _CODES[status], "error", f"{reason} Checked against {verifier.label}.", _RETUNE)
+
+
+def _at(row: Row, code: str, severity: Severity, message: str, remedy: str) -> Finding:
+    return Finding(code, severity, message, row.where, remedy, row.id, subject=row.meaning.problem)
 
 
 def _skipped(read: Parsed) -> Iterator[Finding]:
@@ -49,7 +52,9 @@ def _skipped(read: Parsed) -> Iterator[Finding]:
         text = read.lines[line].strip()
         severity: Severity = "info" if text.startswith("#") else "warning"
         message = f"The library skips this line, and saving keeps it: {text[:_QUOTED]!r}."
-        yield Finding("stray-line", severity, message, f"line {line + 1}", "Correct it, if it was meant as a row.")
+        yield Finding(
+            "stray-line", severity, message, f"line {line + 1}", "Correct it, if it was meant as a row.", subject=text
+        )
 
 
 def _collisions(rows: Sequence[Row]) -> Iterator[Finding]:
@@ -62,22 +67,22 @@ def _collisions(rows: Sequence[Row]) -> Iterator[Finding]:
             remedy = "Remove the row that you do not want."
             # The library itself appends a row with a schema in order to replace an earlier one.
             severity: Severity = "info" if same or row.is_versioned else "warning"
-            yield Finding("colliding-key", severity, message, row.where, remedy, row.id)
+            yield _at(row, "colliding-key", severity, message, remedy)
 
 
 def _unusable(rows: Sequence[Row]) -> Iterator[Finding]:
     for row in rows:
         if row.has_ignored_index:
             message = f"hipBLASLt ignores an index below {row.lowest_index}, and this is {row.meaning.winner}."
-            yield Finding("ignored-index", "warning", message, row.where, _RETUNE, row.id)
+            yield _at(row, "ignored-index", "warning", message, _RETUNE)
         elif row.rejection:
             message = f"hipBLASLt passes over this row: {row.rejection}."
-            yield Finding("rejected-row", "error", message, row.where, _RETUNE, row.id)
+            yield _at(row, "rejected-row", "error", message, _RETUNE)
         elif row.meaning.m is None:
             message = (
                 f"{row.cells['parameters'][:_QUOTED]!r} does not start like tn_<m>_<n>_<k>, so no GEMM may match it."
             )
-            yield Finding("unknown-key", "warning", message, row.where, "Check its spelling.", row.id)
+            yield _at(row, "unknown-key", "warning", message, "Check its spelling.")
         elif row.meaning.backend is None:
             message = f"{row.meaning.winner!r} is not Default, Gemm_Hipblaslt_<index> or Gemm_Rocblas_<index>."
-            yield Finding("unknown-winner", "warning", message, row.where, "Check its spelling.", row.id)
+            yield _at(row, "unknown-winner", "warning", message, "Check its spelling.")

@@ -2,25 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
 
 import polars as pl
 
-from workbench.core.diff import change_column, pair
 from workbench.core.summary import Summary
 from workbench.core.units import count
 from workbench.formats.tensile.overrides.document import Overrides
 from workbench.formats.tensile.parameters import ABSENT, Difference, differences_table
 from workbench.problems.gemm import DIMENSIONS
-from workbench.stats.timed_diff import TimedDiff
-
-_DESCRIBING = ("op", "transposes", "dtype", *DIMENSIONS)
+from workbench.stats.choice_diff import ChoiceDiff
 
 
-class OverridesDiff(TimedDiff[Overrides]):
+class OverridesDiff(ChoiceDiff[Overrides]):
     """`table("validators")` has the version and validator lines that differ."""
 
-    _noun = "GEMM"
+    _chosen = "solution"
 
     @property
     def table_names(self) -> tuple[str, ...]:
@@ -34,7 +30,7 @@ class OverridesDiff(TimedDiff[Overrides]):
     def summary(self) -> Summary:
         if self.overall:
             return super().summary()
-        ratios, threshold = self.table()["ratio"].drop_nulls(), self._options.threshold
+        ratios, threshold = self.table()["ratio"].drop_nulls(), self.options.threshold
         up, down = int((ratios > 1 + threshold).sum()), int((ratios < 1 / (1 + threshold)).sum())
         note = (
             f"{count(up, 'time')} rose and {down:,} fell by over {threshold:.0%}. "
@@ -42,43 +38,18 @@ class OverridesDiff(TimedDiff[Overrides]):
         )
         return replace(super().summary(), notes=(note,) if (ratios != 1).any() else ())
 
-    def _changes_in_words(self) -> Iterator[str]:
-        yield count(self._count("change", "changed"), "changed solution")
-
-    def _measured(self, document: Overrides) -> pl.DataFrame:
-        named = {"choice": pl.col("winner"), "label": pl.col("winner"), "scatter": pl.lit(None, pl.Float64)}
-        kept = ("id", "problem", *_DESCRIBING, "winner", "kernel_name", "time_ms")
-        return document.table().filter("in_force").select(*kept, **named)
-
-    @cached_property
-    def _paired(self) -> pl.DataFrame:
-        return pair(self._measured(self.before), self._measured(self.after), ["problem", *_DESCRIBING])
-
     def _build_table(self, name: str) -> pl.DataFrame:
-        if name == "validators":
-            return differences_table(self._validators())
-        before, after = pl.col("before_winner"), pl.col("after_winner")
-        other_kernel = pl.col("before_kernel_name") != pl.col("after_kernel_name")
-        # Within a build the index says all. Across builds only a kernel's name does, where both rows have one.
-        differs = other_kernel.fill_null(before != after) if self._validators() else (before != after) | other_kernel
-        table = self._paired.hstack(self._judged[0]).with_columns(change_column(differs))
-        short_before, short_after = (side.str.replace("^Gemm_", "") for side in (before, after))
-        what = (
-            pl.when(pl.col("change") == "unchanged")
-            .then(pl.lit(""))
-            .when(before == after)
-            .then(short_after + " is another kernel")
-            .otherwise(pl.concat_str(short_before, short_after, separator=" → ", ignore_nulls=True))
-        )
-        return table.select(
-            *("id", "problem", "change", what.alias("what_changed"), *_DESCRIBING, before, after),
-            *self._judged[0].columns,
-            "before_id",
-        ).pipe(self._with_flips, "winner")
+        return differences_table(self._validators()) if name == "validators" else super()._build_table(name)
 
-    def _lost_scope(self) -> str:
-        old, new = self.before._arch, self.after._arch
-        return old if old and new and old != new else ""
+    def _shaped(self, rows: pl.DataFrame) -> pl.DataFrame:
+        alone = pl.coalesce("after_winner", "before_winner").str.strip_prefix("Gemm_")
+        words = pl.coalesce("what_changed", pl.when(pl.col("change") == "unchanged").then(pl.lit("")).otherwise(alone))
+        return rows.rename({"before_label": "before_winner", "after_label": "after_winner"}).select(
+            *("id", "problem", "change"),
+            words,
+            *(*self._new.about, "before_winner", "after_winner"),
+            *(*self._judged[0].columns, "before_id"),
+        )
 
     def _regressions(self) -> Iterator[str]:
         yield from super()._regressions()
@@ -86,7 +57,6 @@ class OverridesDiff(TimedDiff[Overrides]):
         for finding in self.after.check() if gone else ():
             if finding.code == "missing-validator" and any(name in finding.message for name in gone):
                 yield finding.message
-        yield from self._slowdowns()
 
     def _validators(self) -> list[Difference]:
         old, new = self.before.validators, self.after.validators

@@ -11,7 +11,7 @@ import polars as pl
 from workbench.core.document import Document
 from workbench.core.edits import Edit
 from workbench.core.errors import EditError, SaveRefused
-from workbench.core.findings import Finding, worst_first
+from workbench.core.findings import Finding, listed
 from workbench.core.origin import Origin
 from workbench.core.source import Source
 from workbench.core.summary import Summary, counted
@@ -34,17 +34,18 @@ class Overrides(Document):
 
     kind = "gemm-overrides"
     title = "GEMM override file"
+    _internal = ("as_read", "rows", "arch")
 
     _source: Source
-    _as_read: Parsed
+    as_read: Parsed
     _validators: dict[str, str]
-    _rows: tuple[Row, ...]
+    rows: tuple[Row, ...]
     _repaired: bool = False
 
     @property
     def dialect(self) -> Dialect:
         """Whose file this is: "hipblaslt" or "tunableop"."""
-        return self._as_read.dialect
+        return self.as_read.dialect
 
     @property
     def validators(self) -> dict[str, str]:
@@ -56,11 +57,11 @@ class Overrides(Document):
         if library is None:
             return super().check()
         rows = [row for row, counts in zip(self._as_written[1], self.table()["in_force"], strict=True) if counts]
-        return worst_first([*super().check(), *check.against(self._verifier(library), rows)])
+        return listed([*self._findings, *check.against(self._verifier(library), rows)], self._most_listed)
 
     def verify(self, library: LibraryLike) -> pl.DataFrame:
         """For each row, whether a built library honours it, and which index runs with and without the file."""
-        return self._verifier(library).table(self._rows, self.table()["in_force"].to_list())
+        return self._verifier(library).table(self.rows, self.table()["in_force"].to_list())
 
     def set_solution(
         self, row: int | str, solution: int | str, *, kernel_name: str | None = None, library: LibraryLike | None = None
@@ -70,7 +71,7 @@ class Overrides(Document):
         A row that counts only with a kernel name needs the new one: `kernel_name`, or a `library` to find it in.
         With a library, a solution that it would not honour is refused.
         """
-        old = edit.find(self._rows, row)
+        old = edit.find(self.rows, row)
         new = edit.with_solution(old, solution, kernel_name)
         if library is not None:
             found = self._verifier(library).kernel_of(new, named=kernel_name is not None)
@@ -87,12 +88,12 @@ class Overrides(Document):
         named = {"kernel_name": kernel_name} if kernel_name else {}
         label = f"Use {new.meaning.winner} for {old.meaning.problem}"
         record = Edit.call(label, "set_solution", old.id, new.meaning.winner, **named)
-        return self._edited(record, _rows=tuple(new if other is old else other for other in self._rows))
+        return self._edited(record, rows=tuple(new if other is old else other for other in self.rows))
 
     def remove_row(self, row: int | str) -> Self:
-        old = edit.find(self._rows, row)
+        old = edit.find(self.rows, row)
         record = Edit.call(f"Remove {old.meaning.problem}", "remove_row", old.id)
-        return self._edited(record, _rows=tuple(other for other in self._rows if other is not old))
+        return self._edited(record, rows=tuple(other for other in self.rows if other is not old))
 
     def set_validator(self, name: str, value: str) -> Self:
         """Tie the file to another build. `verify` tells whether its indices still mean the same there."""
@@ -114,7 +115,7 @@ class Overrides(Document):
         return self._edited(Edit.call("Write the file as its library does", "repair"), _repaired=True)
 
     def resolve(self, problem: str) -> OverrideAnswer:
-        return resolve(self._rows, problem)
+        return resolve(self.rows, problem)
 
     @property
     def table_names(self) -> tuple[str, ...]:
@@ -129,7 +130,7 @@ class Overrides(Document):
         table = self.table()
         used = table.filter("in_force")
         source = "PyTorch TunableOp result" if self.dialect == "tunableop" else "hipBLASLt override"
-        sentence = f"{count(table.height, source)}{f' for {self._arch}' if self._arch else ''}."
+        sentence = f"{count(table.height, source)}{f' for {self.arch}' if self.arch else ''}."
         figures = (
             counted("GEMMs", used.height),
             counted("solutions", used["winner"].n_unique()),
@@ -142,15 +143,15 @@ class Overrides(Document):
         if not self.edits:
             return self._source.data
         if self._repaired:
-            return write.afresh(self._as_read, self._validators, self._rows).encode()
-        return self._source.encoding.encode(write.patched(self._as_read, self._validators, self._rows))
+            return write.afresh(self.as_read, self._validators, self.rows).encode()
+        return self._source.encoding.encode(write.patched(self.as_read, self._validators, self.rows))
 
     def save_refusal(self) -> SaveRefused | None:
         if self._faults:
             return SaveRefused(
                 f"The library would not read {self.name}. {self._faults[0].message} Repair it first.", "repair"
             )
-        if cause := validators.missing_version(self.dialect, self._validators, self._rows):
+        if cause := validators.missing_version(self.dialect, self._validators, self.rows):
             return SaveRefused(f"{cause} Set that validator first.")
         return None
 
@@ -158,43 +159,43 @@ class Overrides(Document):
         file = self._usable_path
         if self.dialect == "tunableop":
             return usage.tunableop(file)
-        return usage.hipblaslt(file, versioned=any(row.is_versioned for row in self._rows))
+        return usage.hipblaslt(file, versioned=any(row.is_versioned for row in self.rows))
 
     @property
     def _faults(self) -> list[Fault]:
-        return [] if self._repaired else list(self._as_read.faults.values())
+        return [] if self._repaired else list(self.as_read.faults.values())
 
     @property
-    def _arch(self) -> str | None:
+    def arch(self) -> str | None:
         validated = self._validators.get("GCN_ARCH_NAME", "").partition(":")[0].lower()
-        return validated or next(filter(None, (row.arch for row in self._rows)), None)
+        return validated or next(filter(None, (row.arch for row in self.rows)), None)
 
     def _obstacles(self) -> tuple[str, ...]:
-        rejected = (f for f in validators.check(self.dialect, self._validators, self._rows) if f.severity == "error")
+        rejected = (f for f in validators.check(self.dialect, self._validators, self.rows) if f.severity == "error")
         return (*(fault.message for fault in self._faults[:1]), *(finding.message for finding in rejected))
 
     @cached_property
     def _as_written(self) -> tuple[Parsed, Sequence[Row]]:
         """With the line numbers that the rows have once the edits are saved."""
         if not self.edits:
-            return self._as_read, self._rows
+            return self.as_read, self.rows
         read = parse(Source(self.name, self.to_bytes()), self.dialect)
-        return read, [replace(row, lines=now.lines) for row, now in zip(self._rows, read.rows, strict=True)]
+        return read, [replace(row, lines=now.lines) for row, now in zip(self.rows, read.rows, strict=True)]
 
     def _verifier(self, library: LibraryLike) -> Verifier:
-        return Verifier(open_library(library, self._arch), self._arch)
+        return Verifier(open_library(library, self.arch), self.arch)
 
     def _build_table(self, name: str) -> pl.DataFrame:
-        return tables.entries_table(self._rows) if name == "entries" else tables.validators_table(self._validators)
+        return tables.entries_table(self.rows) if name == "entries" else tables.validators_table(self._validators)
 
     def _check(self) -> Iterable[Finding]:
         read, rows = self._as_written
         yield from check.check(read, self._faults, rows)
-        yield from validators.check(self.dialect, self._validators, self._rows)
+        yield from validators.check(self.dialect, self._validators, self.rows)
 
 
 def read(source: Source) -> Overrides:
     parsed = parse(source)
     return Overrides(
-        _origin=Origin(source), _source=source, _as_read=parsed, _validators=parsed.validators, _rows=tuple(parsed.rows)
+        origin=Origin(source), _source=source, as_read=parsed, _validators=parsed.validators, rows=tuple(parsed.rows)
     )

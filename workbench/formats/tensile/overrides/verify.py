@@ -11,7 +11,7 @@ import polars as pl
 
 from workbench.core.errors import EditError, ReadError, WorkbenchError
 from workbench.core.progress import track
-from workbench.formats.tensile.library.document import Library, store_of
+from workbench.formats.tensile.library.document import Library
 from workbench.formats.tensile.library.select import accepts, select
 from workbench.formats.tensile.library.store import LibraryChanged
 from workbench.formats.tensile.library.tables import is_rocblas
@@ -41,7 +41,7 @@ class Verifier:
     """`arch` is the GPU of the rows that name none themselves. `label` names the library and its GPU."""
 
     def __init__(self, library: Library, arch: str | None) -> None:
-        self._library, self._store, self._arch = library, store_of(library), arch
+        self._library, self._store, self._arch = library, library.store, arch
         # A shard opened alone has its GPU only in its name.
         self._archs = [name.lower() for name in library.archs] or re.findall("gfx[0-9a-f]+", Path(library.name).name)
         self.label = f"{library.path or library.name} ({', '.join(self._archs) or 'no GPU named'})"

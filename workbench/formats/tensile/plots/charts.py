@@ -1,7 +1,5 @@
 """The charts on offer for each Tensile kind."""
 
-from typing import Any
-
 import plotly.graph_objects as go
 import polars as pl
 
@@ -41,7 +39,7 @@ def document_charts(document: Document, palette: Palette) -> list[Chart]:
     ]
 
 
-def diff_charts(diff: Diff[Any], palette: Palette) -> list[Chart]:
+def diff_charts(diff: Diff[Document], palette: Palette) -> list[Chart]:
     if isinstance(diff, OverridesDiff):
         # Times that were only copied from the earlier file have not moved, and show nothing.
         moved = timed_diff_charts(diff.table()) if (diff.table()["ratio"] != 1).any() else []

@@ -1,12 +1,11 @@
 """A library's grid, and the questions that it answers."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import polars as pl
 
-from workbench.formats.tensile.library.document import store_of
-from workbench.formats.tensile.library.select import Selection
+from workbench.formats.tensile.library.document import Library
+from workbench.formats.tensile.library.select import Acceptance, Location, Selection
 from workbench.formats.tensile.library.tables import example_options, solution_id
 from workbench.formats.tensile.plots.grid import Question, size_tables
 from workbench.formats.tensile.views.grid import GridPane, show_beside_grid
@@ -39,7 +38,7 @@ class LibraryGrid(View):
         self._empty = markup.Html(markup.empty_state("No shard to draw", "Every shard of this library is missing."))
 
     def refresh(self) -> None:
-        library = self.state.document
+        library = self.state.of(Library)
         self._showing, name = self.state.selection, chosen_shard(self.state)
         self.children = [self._content if name else self._empty]
         if name is None:
@@ -80,13 +79,13 @@ class LibraryLookup(GridLookup):
 
     def example(self) -> str:
         name = chosen_shard(self.state)
-        return f"m=1000 n=3000 k=1024 {example_options(store_of(self.state.document), name) if name else ''}".strip()
+        return f"m=1000 n=3000 k=1024 {example_options(self.state.of(Library).store, name) if name else ''}".strip()
 
     def answer(self, question: str) -> Sequence[object]:
-        library = self.state.document
+        library = self.state.of(Library)
         answer = library.resolve(question)
         if answer.index is not None:
-            row_id = solution_id(store_of(library), answer.index)
+            row_id = solution_id(library.store, answer.index)
             self.link(f"Show solution {answer.index}", "Solutions", "solutions", row_id)
         self._follow(answer)
         if not isinstance(answer, Selection):
@@ -103,9 +102,9 @@ class LibraryLookup(GridLookup):
             self._draw_table(answer, make_gemm(keywords).size[:2])
         return [*parts, *map(markup.hint, answer.notes)]
 
-    def _follow(self, answer: Any) -> None:
+    def _follow(self, answer: Selection | Acceptance | Location) -> None:
         """Select the row that answered, or else its shard, so that the other tabs turn to it."""
-        library = self.state.document
+        library = self.state.of(Library)
         if not isinstance(answer, Selection):
             self.state.select(library.table().filter(shard=library.solution(answer.index).shard)["id"])
         elif answer.found and (row_id := answer.candidates[0].row_id) is not None:
@@ -124,6 +123,6 @@ class LibraryLookup(GridLookup):
 
     def _draw_table(self, answer: Selection, asked: tuple[int, int]) -> None:
         row_id = answer.candidates[0].row_id
-        for sizes in size_tables(self.state.document.sizes(shard=answer.shard)).values():
+        for sizes in size_tables(self.state.of(Library).sizes(shard=answer.shard)).values():
             if row_id in sizes["id"]:
                 self.draw(sizes, Question(*asked, row_id))

@@ -8,7 +8,7 @@ import polars as pl
 
 from workbench.core.errors import EditError, WorkbenchError
 from workbench.core.units import count
-from workbench.formats.tensile.logic.document import size_for, solution_labels
+from workbench.formats.tensile.logic.document import Logic, size_for
 from workbench.formats.tensile.logic.model import POOLS
 from workbench.formats.tensile.plots.grid import Question
 from workbench.formats.tensile.sizes import sizes_in
@@ -32,7 +32,7 @@ def _solution_menu(label: str) -> Choice:
 
 
 def _solution_options(state: State) -> dict[str, str]:
-    return {str(number): f"{number}: {label}" for number, label in enumerate(solution_labels(state.document))}
+    return {str(number): f"{number}: {label}" for number, label in enumerate(state.of(Logic).columns.labels)}
 
 
 class Repoint(ipywidgets.Box):
@@ -53,9 +53,9 @@ class Repoint(ipywidgets.Box):
             self.solution.offer(_solution_options(self._state), str(rows["solution"][0]))
 
     def _apply(self) -> None:
-        logic = self._state.document
+        logic = self._state.of(Logic)
         for size in self._sizes:
-            logic = logic.set_solution(size, self.solution.value)
+            logic = logic.set_solution(size, int(self.solution.value))
         self._state.edit(logic)
 
 
@@ -71,7 +71,7 @@ class SizeDetail(Detail):
         )
         self.new_size = Field("New size", guard(self._add), placeholder="m=1024 n=512 k=4096")
         self.new_solution = _solution_menu("Its solution")
-        self._prune = button("Prune", guard(lambda: state.edit(state.document.prune())), tooltip="Renumbers solutions")
+        self._prune = button("Prune", guard(lambda: state.edit(state.of(Logic).prune())), tooltip="Renumbers solutions")
         self._adding = column(
             markup.Html(markup.heading("Add a size")),
             self.new_size,
@@ -84,7 +84,7 @@ class SizeDetail(Detail):
         )
 
     def show(self, rows: pl.DataFrame) -> None:
-        logic = self.state.document
+        logic = self.state.of(Logic)
         self._sizes = sizes_in(rows)
         self.repoint.show(rows)
         self._name.show()
@@ -113,7 +113,7 @@ class SizeDetail(Detail):
         )
 
     def _remove(self) -> None:
-        logic = self.state.document
+        logic = self.state.of(Logic)
         for size in self._sizes:
             logic = logic.remove_size(size)
         self.state.edit(logic)
@@ -121,8 +121,8 @@ class SizeDetail(Detail):
     def _add(self) -> None:
         if not self.new_size.value.strip():
             raise EditError("Type the new size first, such as m=1024 n=512 k=4096.")
-        logic = self.state.document
-        self.state.edit(logic.add_size(size_for(logic, self.new_size.value), self.new_solution.value))
+        logic = self.state.of(Logic)
+        self.state.edit(logic.add_size(size_for(logic, self.new_size.value), int(self.new_solution.value)))
         self.state.select(set(self.state.document.table()["id"]) - set(logic.table()["id"]))
 
 
@@ -160,11 +160,11 @@ class LogicLookup(GridLookup):
         )
 
     def answer(self, question: str) -> Sequence[object]:
-        logic = self.state.document
+        logic = self.state.of(Logic)
         answer = logic.resolve(question)
         gemm = make_gemm(parse_keywords(question))
         self.draw(logic.table(), Question(gemm.m, gemm.n, answer.row_id))
-        if not answer.found:
+        if answer.row_id is None:
             return [markup.callout("warn", answer.reason)]
         self.state.select([answer.row_id])
         solution = logic.table("solutions").row(answer.solution, named=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from workbench.core.units import count, duration
+from workbench.formats.tensile.overrides.document import Overrides
 from workbench.formats.tensile.views.solution import kernel_name
 from workbench.views.base import Detail, View
 from workbench.views.lookup import LookupView
@@ -13,7 +14,6 @@ from workbench.views.parts.field import Field
 from workbench.views.parts.layout import button, column, row, set_visible, split, styled
 from workbench.views.parts.table import DataTable
 from workbench.views.path_field import PathField
-from workbench.views.screens import look_of
 from workbench.views.state import State
 
 
@@ -57,13 +57,13 @@ class EntryDetail(Detail):
         )
 
     def _apply(self) -> None:
-        overrides = self.state.document
+        overrides = self.state.of(Overrides)
         for row_id in self._ids:
             overrides = overrides.set_solution(row_id, self.solution.value, kernel_name=self.kernel.value or None)
         self.state.edit(overrides)
 
     def _remove(self) -> None:
-        overrides = self.state.document
+        overrides = self.state.of(Overrides)
         for row_id in self._ids:
             overrides = overrides.remove_row(row_id)
         self.state.edit(overrides)
@@ -72,8 +72,8 @@ class EntryDetail(Detail):
 class ValidatorDetail(Detail):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        apply = state.guard(lambda: state.edit(state.document.set_validator(self.name.value, self.value.value)))
-        remove = state.guard(lambda: state.edit(state.document.remove_validator(self.name.value.strip())))
+        apply = state.guard(lambda: state.edit(state.of(Overrides).set_validator(self.name.value, self.value.value)))
+        remove = state.guard(lambda: state.edit(state.of(Overrides).remove_validator(self.name.value.strip())))
         self.name, self.value = Field("Name", apply), Field("Value", apply)
         self.text.show(
             markup.heading("The build that this file is for"),
@@ -82,8 +82,8 @@ class ValidatorDetail(Detail):
         self.children = [self.text, self.name, self.value, row(button("Set", apply), button("Remove", remove))]
 
     def show(self, rows: pl.DataFrame) -> None:
-        usual = "Git Version" if self.state.document.dialect == "hipblaslt" else "PT_VERSION"
-        validators = self.state.document.validators
+        usual = "Git Version" if self.state.of(Overrides).dialect == "hipblaslt" else "PT_VERSION"
+        validators = self.state.of(Overrides).validators
         self.name.value = rows["name"][0] if rows.height else usual
         self.value.value = validators.get(self.name.value, "")
 
@@ -97,7 +97,7 @@ class OverridesLookup(LookupView):
         return problems[0] if problems else ""
 
     def answer(self, question: str) -> Sequence[object]:
-        answer = self.state.document.resolve(question)
+        answer = self.state.of(Overrides).resolve(question)
         if answer.row_ids:
             self.link("Show the row", "Entries", "entries", answer.row_ids[0])
         return [markup.callout("good" if answer.found else "warn", answer.reason)]
@@ -121,10 +121,10 @@ class VerifyView(View):
         set_visible(self._content, False)
         if folder := self.library.path:
             sizes = self.state.document.table().select("id", "m", "n", "k")
-            verdicts = self.state.document.verify(folder).join(sizes, on="id", maintain_order="left")
+            verdicts = self.state.of(Overrides).verify(folder).join(sizes, on="id", maintain_order="left")
             self._tally = f"{verdicts.filter(status='ok').height:,} of {count(verdicts.height, 'row')} honoured."
             self._read = f"Checked against {verdicts['library'][0]}." if verdicts.height else ""
-            self.table.look = look_of(self.state)
+            self.table.look = self.state.look()
             self.table.show(
                 verdicts, ["status", "m", "n", "k", "winner", "effective_index"], selection=self.state.selection
             )

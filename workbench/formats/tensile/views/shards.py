@@ -3,13 +3,13 @@
 import polars as pl
 
 from workbench.core.units import byte_size, count
-from workbench.formats.tensile.library.document import store_of
+from workbench.formats.tensile.library.diff import LibraryDiff
+from workbench.formats.tensile.library.document import Library
 from workbench.formats.tensile.library.tables import shard_of_id, shard_states
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button, column, row, set_visible, split
 from workbench.views.parts.table import DataTable
-from workbench.views.screens import look_of
 from workbench.views.state import State
 
 _INDENT = "    "
@@ -38,10 +38,10 @@ def chosen_shard(state: State) -> str | None:
 
 def _holder(state: State, size_id: int) -> str | None:
     if size_id >= 0 or not state.baseline:
-        return shard_of_id(store_of(state.document), size_id)
+        return shard_of_id(state.of(Library).store, size_id)
     # A size that a diff shows as removed is in the earlier build, whose shards may have other names.
-    before, gone = state.diff.before, state.diff.table().filter(id=size_id)["before_id"]
-    names = [shard_of_id(store_of(before), before_id) for before_id in gone]
+    before, gone = state.diff_of(LibraryDiff).before, state.diff.table().filter(id=size_id)["before_id"]
+    names = [shard_of_id(before.store, before_id) for before_id in gone]
     types = before.table().filter(pl.col("shard").is_in(names))["problem_type"]
     return next(iter(state.document.table().filter(pl.col("problem_type").is_in(types.implode()))["shard"]), None)
 
@@ -59,9 +59,9 @@ class ShardsView(View):
         self.children = [split(column(self.table), column(self._text, self._open, self._predicates, classes="wb-card"))]
 
     def refresh(self) -> None:
-        library = self.state.document
-        shards = library.table().with_columns(shard_states(store_of(library))).drop("present")
-        self.table.look = look_of(self.state)
+        library = self.state.of(Library)
+        shards = library.table().with_columns(shard_states(library.store)).drop("present")
+        self.table.look = self.state.look()
         selection = self.state.selection
         if selection and selection[0] not in shards["id"]:
             selection = tuple(shards.filter(pl.col("shard").eq_missing(_holder(self.state, selection[0])))["id"])
@@ -75,7 +75,7 @@ class ShardsView(View):
             return
         shard = rows.row(0, named=True)
         facts = {"state": shard["state"], "size": byte_size(shard["size_bytes"]), "first index": shard["first_index"]}
-        fault = store_of(library).faults.get(shard["shard"])
+        fault = library.store.faults.get(shard["shard"])
         self._text.show(
             markup.heading(shard["problem_type"]),
             markup.tag("div", "wb-kernel-name", shard["shard"]),
@@ -118,9 +118,9 @@ class TreeView(View):
         kind = node["node"].strip()
         facts = markup.facts((name, node[name]) for name in ("entries", "shard", "predicate"))
         self._text.show(markup.heading(kind), markup.hint(_NODES.get(kind, "")), facts)
-        set_visible(self._expand, kind == "Placeholder" and node["shard"] not in self.state.document.loaded_shards)
+        set_visible(self._expand, kind == "Placeholder" and node["shard"] not in self.state.of(Library).loaded_shards)
 
     def _load(self) -> None:
         for shard in self.table.selected_rows["shard"].drop_nulls().head(1):
-            self.state.document.sizes(shard=shard)
+            self.state.of(Library).sizes(shard=shard)
         self.refresh()

@@ -8,8 +8,11 @@ import polars as pl
 from markupsafe import Markup
 
 from workbench.core.units import count
+from workbench.formats.tensile.library.document import Library
 from workbench.formats.tensile.library.kernels import parameters_of
+from workbench.formats.tensile.logic.document import Logic
 from workbench.formats.tensile.parameters import values_table
+from workbench.formats.tensile.size_choices import SizeDiff
 from workbench.problems.gemm import DIMENSIONS
 from workbench.views.base import Detail
 from workbench.views.parts import markup
@@ -71,13 +74,13 @@ class SolutionDetail(Detail):
         self.children = [self.text, self.section, panes[self.section.value]]
 
     def _contents(self, index: int) -> tuple[pl.DataFrame, Mapping[str, Any]]:
-        logic = self.state.document
+        logic = self.state.of(Logic)
         return logic.table().filter(solution=index), logic.parameters(index)
 
 
 class BuiltSolutionDetail(SolutionDetail):
     def _contents(self, index: int) -> tuple[pl.DataFrame, Mapping[str, Any]]:
-        library = self.state.document
+        library = self.state.of(Library)
         return library.sizes(index=index), parameters_of(library.solution(index))
 
 
@@ -94,7 +97,7 @@ class ChangeDetail(Detail):
             for side in ("before", "after")
             if row[f"{side}_solution"] is not None
         ]
-        differences = self.state.diff.parameters(row["id"]).drop("id")
+        differences = self.state.diff_of(SizeDiff).parameters(row["id"]).drop("id")
         if differences.height:
             rest = differences.height - _MOST_DIFFERENCES
             body = [markup.grid(differences.columns, differences.head(_MOST_DIFFERENCES).rows())]

@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.formats.timings.diff import TimingsDiff
+from workbench.core.diff import Diff
 from workbench.formats.timings.document import Timings
 from workbench.formats.timings.plots.settings import plot_settings, varying_settings
 from workbench.plots import theme
@@ -65,5 +65,5 @@ def charts_of_problem(ranked: pl.DataFrame, samples: pl.DataFrame, palette: them
     return offered
 
 
-def diff_charts(diff: TimingsDiff, _palette: theme.Palette) -> list[Chart]:
+def diff_charts(diff: Diff[Timings], _palette: theme.Palette) -> list[Chart]:
     return timed_diff_charts(diff.table())

@@ -2,8 +2,9 @@
 
 import polars as pl
 
-from workbench.formats.hipdnn.problem import without_strides
+from workbench.formats.timings.document import Timings
 from workbench.formats.timings.plots.charts import charts_of_problem, palette_for
+from workbench.problems.tensors import without_strides
 from workbench.views.base import Detail, Screen, Tab
 from workbench.views.browse import BrowseView
 from workbench.views.candidates import CandidatesPane
@@ -23,7 +24,7 @@ class ProblemDetail(Detail):
         self.children = [self.text, self.candidates]
 
     def show(self, rows: pl.DataFrame) -> None:
-        timings = self.state.document
+        timings = self.state.of(Timings)
         problem = (rows if rows.height else timings.table("problems"))["problem"][0]
         ranked, samples = (timings.table(name).filter(problem=problem) for name in ("candidates", "samples"))
         self.text.show(markup.tag("div", "wb-mono", without_strides(problem)))
@@ -31,7 +32,7 @@ class ProblemDetail(Detail):
 
 
 def _look(state: State) -> Look:
-    timings = state.document
+    timings = state.of(Timings)
     palette = palette_for(timings, state.palette)
     return Look(
         headings={"engine_name": "candidate", "margin_ratio": "margin"},
@@ -46,4 +47,4 @@ _TABS = (
     Tab("Compare", CompareView),
     Tab("Timings", lambda state: ChartsView(state, ["problem", "engine_name", "time_ms"])),
 )
-SCREENS = {"timings": Screen(_TABS, _look)}
+SCREEN = Screen(_TABS, _look)

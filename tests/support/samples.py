@@ -1,0 +1,11 @@
+"""An earlier and a later sample of every kind, by their paths in the samples' folder."""
+
+PAIRS = {
+    "hipdnn": ("measured/h100_device_run1.json", "measured/h200_device_run1.json"),
+    "timings": ("measured/h100_device_run1.timings.parquet", "measured/h200_device_run1.timings.parquet"),
+    "rocfft": ("rocfft/gfx90a_before.dat", "rocfft/gfx90a_after.dat"),
+    "rocsparse": ("rocsparse/before.json", "rocsparse/after.json"),
+    "tensile-library": ("tensile/library", "tensile/library_retuned"),
+    "tensile-logic": ("tensile/logic_before.yaml", "tensile/logic_after.yaml"),
+    "gemm-overrides": ("tensile/tunableop_before.csv", "tensile/tunableop_after.csv"),
+}

@@ -1,0 +1,139 @@
+"""The one idea under every tuning format: for this problem, run that kernel; it took so long.
+
+A format says so once, in a subclass of `Choices`. Pairing, verdicts, the gate and merging are written on that.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+from typing import ClassVar, Generic, Literal, Self
+
+import polars as pl
+
+from workbench.core.diff import change_column, pair
+from workbench.core.document import D
+from workbench.core.units import duration
+
+#: The scope of a row that applies everywhere.
+ANYWHERE = "any"
+_MEASURES = ("time_ms", "score", "scatter")
+
+
+class Choices(ABC, Generic[D]):
+    """The rows of a document, in the terms of docs/architecture.md."""
+
+    #: What a row is, for sentences.
+    noun = "entry"
+    #: Further columns that describe the problem, and so hold for both sides of a pair.
+    about: tuple[str, ...] = ()
+    #: The column that says how good a choice is. A higher score is better, and has no unit.
+    measure: ClassVar[Literal["time_ms", "score"] | None] = None
+
+    def __init__(self, document: D) -> None:
+        self.document = document
+
+    @abstractmethod
+    def _rows(self) -> pl.DataFrame:
+        """`id`, the key, `choice`, `label` and the measure. Without `in_force`, the first row of each key is."""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """The columns that the library looks a row up by. One may be `scope`, where that differs from row to row."""
+        return ("problem",)
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        """What the file is for, such as a GPU. Empty where it does not say, or serves anything."""
+        return ()
+
+    @property
+    def header(self) -> Mapping[str, object]:
+        """What the file says outside its rows."""
+        return {}
+
+    def problem(self, rows: pl.DataFrame) -> pl.Expr:
+        """The key as text. A format with millions of rows leaves it out of them, and spells it here."""
+        return pl.col("problem")
+
+    def differences(self, after: Self, suspects: pl.DataFrame) -> pl.Series:
+        """What changed in each pair of rows whose `choice` differs, or "" where the same thing runs after all."""
+        return suspects["before_label"] + " → " + suspects["after_label"]
+
+    def unserved(self, after: Self) -> str:
+        """What this file is for and `after` is not."""
+        return ", ".join(scope for scope in self.scopes if after.scopes and scope not in after.scopes)
+
+    def medians(self, rows: pl.DataFrame) -> pl.Series | None:
+        """Where there are raw samples: the median behind each row of `id`, `problem`, `choice` and `time_ms`."""
+        return None
+
+    def _entries(self) -> pl.Series:
+        """A digest of all that is stored in each row, which can change while the choice stays."""
+        return self.rows.select("choice", *filter(None, [self.measure])).hash_rows()
+
+    @cached_property
+    def rows(self) -> pl.DataFrame:
+        rows = self._rows()
+        return (
+            rows if "in_force" in rows.columns else rows.with_columns(in_force=pl.struct(self.key).is_first_distinct())
+        )
+
+    @cached_property
+    def in_force(self) -> pl.DataFrame:
+        return (self.rows if self.rows["in_force"].all() else self.rows.filter("in_force")).drop("in_force")
+
+    def frame(self) -> pl.DataFrame:
+        """`rows` with every column that all formats share, those that pairing can do without included."""
+        implied = {"position": pl.int_range(pl.len()), "scope": pl.lit(", ".join(self.scopes) or ANYWHERE)}
+        implied |= dict.fromkeys(_MEASURES, pl.lit(None, pl.Float64))
+        lacking = {name: column for name, column in implied.items() if name not in self.rows.columns}
+        return self.rows.with_columns(**lacking, problem=self.problem(self.rows), entry=self._entries())
+
+
+class MergeableChoices(Choices[D]):
+    """Of a format that can take rows from another file."""
+
+    def ready(self, theirs: Self) -> tuple[Self, Self, list[str]]:
+        """Both sides as they can be merged, and notes on what that took. Raises if they cannot."""
+        return self, theirs, []
+
+    def contrast(self, theirs: Self, conflicts: pl.DataFrame) -> list[tuple[str, str]]:
+        """Our side and theirs of each pair of rows, for people."""
+        rows = conflicts.rows(named=True)
+        return [(_described(row, "before"), _described(row, "after")) for row in rows]
+
+    @abstractmethod
+    def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[D, list[str]]:
+        """Our document with each of these pairs as they have it, in one edit, and notes for the user.
+
+        A pair without `before_id` is added, and one without `after_id` removed. With nothing to do, it is itself.
+        """
+
+
+def _described(row: Mapping[str, float], side: str) -> str:
+    score = row.get(f"{side}_score")
+    return (
+        f"{row[f'{side}_label']}{f', perf {score:g}' if score else ''} {duration(row.get(f'{side}_time_ms'))}".strip()
+    )
+
+
+def moved_scope(before: Choices[D], after: Choices[D]) -> tuple[str, str] | None:
+    """The two scopes, where each file has one and they differ, as when two GPUs are compared."""
+    old, new = before.scopes, after.scopes
+    return (old[0], new[0]) if len(old) == len(new) == 1 and old != new else None
+
+
+def paired(before: Choices[D], after: Choices[D], *, across_scopes: bool = True) -> pl.DataFrame:
+    """`pair` of the rows in force, with `problem`, `change`, and `what_changed` for the rows that have."""
+    old, new, key = before.in_force, after.in_force, max(before.key, after.key, key=len)
+    if old.columns != new.columns:
+        old, new = pl.concat([old, new.clear()], how="diagonal"), pl.concat([new, old.clear()], how="diagonal")
+    if across_scopes and "scope" in key and (moved := moved_scope(before, after)):
+        old = old.with_columns(pl.col("scope").replace(*moved))
+    shared = [name for name in dict.fromkeys((*before.about, *after.about)) if name not in key]
+    rows = pair(old, new, list(key)).with_columns(pl.coalesce(f"after_{n}", f"before_{n}").alias(n) for n in shared)
+    suspects = (rows["before_choice"] != rows["after_choice"]).arg_true()
+    words = pl.Series("what_changed", dtype=pl.String).clear(rows.height)
+    if len(suspects):
+        words = words.scatter(suspects, before.differences(after, rows[suspects]).replace("", None))
+    return rows.with_columns(words, change_column(pl.lit(words.is_not_null())), problem=after.problem(rows))

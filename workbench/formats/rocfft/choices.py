@@ -1,0 +1,98 @@
+"""A map's choices: a resolved plan for each root. Option numbers, order and the version are no part of a plan."""
+
+from typing import Self
+
+import polars as pl
+
+from workbench.core.choices import MergeableChoices, moved_scope
+from workbench.core.errors import LimitExceeded
+from workbench.core.units import count
+from workbench.formats.rocfft.compare import Pair, side_by_side, what_changed
+from workbench.formats.rocfft.document import SolutionMap, as_source_for
+from workbench.formats.rocfft.edit import for_other_gpus
+from workbench.formats.rocfft.graph import KernelView, every_field, interchangeable
+from workbench.formats.rocfft.model import ANY, Kernel, Ref
+from workbench.formats.rocfft.plan import Step, plan_of, setting_text
+
+DESCRIBING = ("size", "dimensions", "points", "precision", "placement", "kind", "direction", "batch")
+#: A pair of roots: the arch of each, and their token.
+ROOTS = ("before_arch", "after_arch", "problem")
+
+
+def _any_gpu(kernel: Kernel) -> object:
+    return kernel.model_copy(update={"gcn_arch_name": None}).fields()
+
+
+class MapChoices(MergeableChoices[SolutionMap]):
+    noun, key, about = "root", ("scope", "problem"), ("arch", *DESCRIBING)
+
+    def __init__(self, document: SolutionMap, view: KernelView = every_field) -> None:
+        super().__init__(document)
+        self._view = view
+
+    def _rows(self) -> pl.DataFrame:
+        graph = self.document.graph
+        signatures = graph.signatures(self._view)
+        choice = pl.Series([signatures[root] for root in graph.roots], dtype=pl.Binary)
+        named = {"scope": "arch", "label": "plan"}
+        return self.document.table().select("id", "problem", "launches", *self.about, **named, choice=choice)
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        return tuple(sorted({root.arch for root in self.document.graph.roots} - {ANY}))
+
+    def steps(self, after: Self, old_arch: str | None, new_arch: str | None, token: str) -> list[Pair]:
+        """The two plans of a pair of roots, step beside step."""
+        sides = ((self.document, old_arch), (after.document, new_arch))
+        old, new = (None if arch is None else plan_of(side.graph, Ref(arch, token, 0)) for side, arch in sides)
+        return side_by_side(old, new, () if old_arch == new_arch else ("gcn_arch_name",))
+
+    def differences(self, after: Self, suspects: pl.DataFrame) -> pl.Series:
+        view = _any_gpu if moved_scope(self, after) else self._view
+        old, new = (side.document.graph.signatures(view) for side in (self, after))
+
+        def words(old_arch: str, new_arch: str, token: str) -> str:
+            if old[Ref(old_arch, token, 0)] == new[Ref(new_arch, token, 0)]:
+                return ""
+            try:
+                return what_changed(self.steps(after, old_arch, new_arch, token))
+            except LimitExceeded:
+                return "the plan differs, and is too large to describe"
+
+        return pl.Series([words(*roots) for roots in suspects.select(ROOTS).rows()], dtype=pl.String)
+
+    def ready(self, theirs: Self) -> tuple[Self, Self, list[str]]:
+        """Two plans conflict when they would run differently. Descriptive fields alone make no conflict."""
+        source = as_source_for(self.document, theirs.document)
+        lost = len(theirs.document.graph.roots) - len(source.graph.roots)
+        note = f"{count(lost, 'root')} of {source.name} built on invalid half_lds kernels stayed behind."
+        return type(self)(self.document, interchangeable), type(self)(source, interchangeable), [note] if lost else []
+
+    def contrast(self, theirs: Self, conflicts: pl.DataFrame) -> list[tuple[str, str]]:
+        """Each side's half of the first difference."""
+
+        def halves(arch: str, token: str) -> tuple[str, str]:
+            try:
+                pairs = self.steps(theirs, arch, arch, token)
+            except LimitExceeded:
+                pairs = []
+            differing = (pair for pair in pairs if pair.fields or not (pair.before and pair.after))
+            return next(((_half(p, p.before), _half(p, p.after)) for p in differing), ("our plan", "their plan"))
+
+        return [halves(*root) for root in conflicts.select(self.key).rows()]
+
+    def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[SolutionMap, list[str]]:
+        gone = pairs["after_id"].is_null()
+        copied = pairs.filter(~gone).select(self.key).rows()
+        merged = self.document.merge_roots(theirs.document, copied)
+        for root in pairs.filter(gone).select(self.key).rows():
+            merged = merged.remove_root(*root)
+        return merged, list(filter(None, [for_other_gpus(self.document.graph, copied)]))
+
+
+def _half(pair: Pair, step: Step | None) -> str:
+    if step is None:
+        return "no such step"
+    values = step.kernel.fields() if step.kernel and pair.fields != ("scheme",) else {}
+    settings = ", ".join(setting_text(name, values[name]) for name in pair.fields if name in values)
+    return f"{step.title} {step.size}".strip() + (f": {settings}" if settings else "")

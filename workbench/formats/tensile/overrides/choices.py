@@ -1,0 +1,60 @@
+"""An override file's choices, and bringing another's rows in, such as those that TunableOp writes for each GPU."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Self
+
+import polars as pl
+
+from workbench.core.choices import MergeableChoices
+from workbench.core.errors import WorkbenchError
+from workbench.core.units import count
+from workbench.formats.tensile.overrides.document import Overrides
+from workbench.problems.gemm import DIMENSIONS
+
+
+class OverrideChoices(MergeableChoices[Overrides]):
+    noun, about, measure = "GEMM", ("op", "transposes", "dtype", *DIMENSIONS), "time_ms"
+
+    def _rows(self) -> pl.DataFrame:
+        kept = ("id", "problem", *self.about, "kernel_name", "time_ms", "in_force")
+        choice = pl.concat_str("winner", "kernel_name", separator=" ", ignore_nulls=True)
+        return self.document.table().select(*kept, choice=choice, label="winner")
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        return tuple(filter(None, [self.document.arch]))
+
+    @property
+    def header(self) -> Mapping[str, str]:
+        return self.document.validators
+
+    def differences(self, after: Self, suspects: pl.DataFrame) -> pl.Series:
+        old, new = (pl.col(f"{side}_label") for side in ("before", "after"))
+        other_kernel = pl.col("before_kernel_name") != pl.col("after_kernel_name")
+        # Within a build the index says all. Across builds only a kernel's name does, where both rows have one.
+        differs = (old != new) | other_kernel if self.header == after.header else other_kernel.fill_null(old != new)
+        was, now = (side.str.strip_prefix("Gemm_") for side in (old, new))
+        words = pl.when(old == new).then(now + " is another kernel").otherwise(was + " → " + now)
+        return suspects.select(pl.when(differs).then(words).otherwise(pl.lit(""))).to_series()
+
+    def ready(self, theirs: Self) -> tuple[Self, Self, list[str]]:
+        ours, other = self.document, theirs.document
+        if (ours.dialect, self.header) != (other.dialect, theirs.header):
+            raise WorkbenchError(
+                f"{ours.name} and {other.name} have different version or validator lines, so their indices "
+                "belong to different builds. Their diff shows which lines differ."
+            )
+        return self, theirs, []
+
+    def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[Overrides, list[str]]:
+        ours = self.document
+        rows, their_rows = ({row.id: row for row in side.rows} for side in (ours, theirs.document))
+        first_id = max(len(ours.as_read.rows), max(rows, default=0) + 1)
+        added = pairs.filter(pl.col("before_id").is_null())["after_id"]
+        rows |= {n: replace(their_rows[their], id=n, lines=range(0)) for n, their in enumerate(added, first_id)}
+        for own, their in pairs.select("before_id", "after_id").drop_nulls().rows():
+            rows[own] = replace(rows[own], cells=their_rows[their].cells, tail=their_rows[their].tail or rows[own].tail)
+        gone = set(pairs.filter(pl.col("after_id").is_null())["problem"])
+        kept = tuple(row for row in rows.values() if row.meaning.problem not in gone)
+        return replace(ours, rows=kept) if pairs.height else ours, [f"Added {count(len(added), 'row')}."]

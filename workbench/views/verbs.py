@@ -1,0 +1,23 @@
+"""The work of higher layers that views ask for. The app hands it over."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from workbench.core.diff import Diff, DiffOptions
+from workbench.core.document import Document
+from workbench.core.merge import Merge, MergeOptions
+from workbench.plots.chart import Chart
+from workbench.plots.theme import Palette
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verbs:
+    load: Callable[[Path], Document]
+    scan: Callable[[Sequence[Document]], pl.DataFrame]
+    diff: Callable[[Document, Document, DiffOptions], Diff[Document]]
+    merge: Callable[[Sequence[Document], MergeOptions], Merge[Document]]
+    policies: Callable[[Document], tuple[str, ...]]
+    charts: Callable[[Document | Diff[Document], Palette], Sequence[Chart]]
