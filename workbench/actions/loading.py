@@ -95,7 +95,7 @@ def load_at(place: Tree, arch: str | None = None) -> Document:
         if isinstance(candidate, ReadsFolders) and (document := candidate.read_folder(place, arch)):
             return document
     remedy = "Name a file in it, or compare two folders with wb.diff or `workbench diff`."
-    raise UnknownFormat(str(place), "this folder is not a built Tensile library", remedy)
+    raise UnknownFormat(str(place), "this folder is not a built Tensile library, and holds no AITER table", remedy)
 
 
 def load_source(source: Source) -> Document:

@@ -4,7 +4,7 @@ A format says so once, in a subclass of `Choices`. Pairing, verdicts, the gate a
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import cached_property
 from typing import ClassVar, Generic, Literal, Self
 
@@ -50,6 +50,15 @@ class Choices(ABC, Generic[D]):
     def header(self) -> Mapping[str, object]:
         """What the file says outside its rows."""
         return {}
+
+    @property
+    def consulted_with(self) -> Hashable | None:
+        """Equal for the files that the library consults together, between which a row can move. None if alone."""
+        return None
+
+    def kernels(self) -> pl.DataFrame:
+        """A row's `id` beside the name of each `kernel` that it runs."""
+        return self.rows.select("id", kernel="label")
 
     def problem(self, rows: pl.DataFrame) -> pl.Expr:
         """The key as text. A format with millions of rows leaves it out of them, and spells it here."""

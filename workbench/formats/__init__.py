@@ -41,7 +41,7 @@ class Format(ABC, Generic[D]):
         """For the widget, the HTML report and `wb.plot` alike."""
         from workbench.plots.timed.diff_charts import timed_diff_charts
 
-        return timed_diff_charts(subject.table()) if isinstance(subject, Diff) else []
+        return timed_diff_charts(subject.table()) if isinstance(subject, Diff) and "ratio" in subject.table() else []
 
     def screen(self) -> "Screen":
         from workbench.views.standard import SCREEN

@@ -5,7 +5,7 @@ from workbench.formats.hipdnn.views.change import ChangeDetail
 from workbench.formats.hipdnn.views.entry import EntryDetail
 from workbench.formats.hipdnn.views.history import HistoryView
 from workbench.formats.hipdnn.views.lookup import ConfigLookup
-from workbench.formats.hipdnn.views.what_if import WhatIfView, ask_for_timings
+from workbench.formats.hipdnn.views.what_if import ConfigWhatIf, ask_for_timings
 from workbench.problems.tensors import without_strides
 from workbench.views.base import Screen, Tab, needs_peers
 from workbench.views.browse import BrowseView
@@ -43,7 +43,7 @@ _TABS = (
     Tab("Timings", lambda state: ChartsView(state, ["problem", "engine", "min_time_ms"])),
     Tab("Look up", ConfigLookup),
     Tab("Coverage", lambda state: CoverageView(state, f"{EXAMPLE} calls=2  # stem", _LIST_ADVICE)),
-    Tab("What if", WhatIfView, lambda state: None if "candidates" in state.document.table_names else ask_for_timings),
+    Tab("What if", ConfigWhatIf, lambda state: None if "candidates" in state.document.table_names else ask_for_timings),
     Tab(
         "History",
         HistoryView,

@@ -1,0 +1,110 @@
+"""Choose the winners again under other rules, see what that changes, and apply it as one edit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import ClassVar, NamedTuple
+
+import polars as pl
+
+from workbench.core.document import Document
+from workbench.core.errors import EditError
+from workbench.core.sheet import GROUPED
+from workbench.core.units import change, count, duration
+from workbench.views.base import View
+from workbench.views.parts import markup
+from workbench.views.parts.choice import Choice
+from workbench.views.parts.field import Field
+from workbench.views.parts.layout import button, column, set_visible, split
+from workbench.views.parts.table import DataTable
+from workbench.views.state import Notice, State
+
+
+class Rules(NamedTuple):
+    rank_by: str | None
+    max_workspace_bytes: int | None
+    banned: list[str]
+
+
+class WhatIfView(View):
+    """A format says which `engines` there are, what the rules would do (`moves`), and how to apply them (`edited`)."""
+
+    #: What the format calls an engine, and the time that it ranks by.
+    noun, time = "engine", "time"
+    rankings: ClassVar[Mapping[str, str]] = {}
+    #: The column of `moves` that has the workspace of the present winner.
+    workspace = "workspace_bytes"
+    #: What becomes of an entry for which nothing fits.
+    when_stuck = "Such an entry stays."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        preview = state.guard(lambda *_: self._preview())
+        self.rank_by = Choice("Rank by", preview, {"": "as tuned", **self.rankings}, look="menu")
+        set_visible(self.rank_by, self.rankings)
+        self.cap = Field("Workspace cap (MiB)", preview, placeholder="none; Enter previews")
+        self.banned = Choice("Ban", preview, look="menu")
+        self.table = DataTable("Entries that would change", state.guard(state.select))
+        self._outcome = markup.Html()
+        apply = button("Apply as an edit", state.guard(self._apply), classes="wb-primary")
+        card = column(self.rank_by, self.cap, self.banned, self._outcome, apply, classes="wb-card")
+        self.children = [split(column(self.table), card)]
+
+    def engines(self) -> Sequence[str]:
+        raise NotImplementedError
+
+    def moves(self, rules: Rules) -> pl.DataFrame:
+        """`id`, `problem`, `engine`, `new_engine`, `before_ms`, `after_ms` and `ratio` of each entry that would change.
+
+        Those for which nothing fits come first, without a `new_engine`.
+        """
+        raise NotImplementedError
+
+    def edited(self, rules: Rules) -> Document:
+        raise NotImplementedError
+
+    def remarks(self, moves: pl.DataFrame) -> Sequence[object]:
+        """Further markup for the card."""
+        return ()
+
+    def refresh(self) -> None:
+        self.banned.offer({"": f"no {self.noun}", **{name: name for name in self.engines()}})
+        self._preview()
+
+    def select(self) -> None:
+        self.table.select(self.state.selection)
+
+    def _rules(self) -> Rules:
+        text = self.cap.value.strip()
+        if "," in text and GROUPED.fullmatch(text):
+            raise EditError(f"In the cap {text}, the comma may mark decimals or thousands. Write it without one.")
+        try:
+            cap = int(float(text.lower().removesuffix("mib").replace(",", ".")) * 2**20) if text else None
+        except (ValueError, OverflowError):
+            raise EditError(f"The workspace cap is a number of MiB, not {text!r}.") from None
+        return Rules(self.rank_by.value or None, cap, [self.banned.value] if self.banned.value else [])
+
+    def _preview(self) -> None:
+        listed = self.moves(self._rules())
+        switches = listed.drop_nulls("new_engine")
+        stuck = listed.height - switches.height
+        self.table.look = replace(self.state.look(), missing={"new_engine": "none fits"})
+        columns = ["problem", "engine", *([self.workspace] if self.cap.value.strip() else []), "new_engine", "ratio"]
+        empty = "Nothing would change. Choose a rule on the right."
+        self.table.show(listed, columns, selection=self.state.selection, empty=empty)
+        old, new = (float(switches.drop_nulls("ratio")[name].sum()) for name in ("before_ms", "after_ms"))
+        cost = f"Their {self.time} goes from {duration(old)} to {duration(new)} ({change(new / old)})." if old else ""
+        warning = f"No timed {self.noun} keeps these rules for {count(stuck, 'entry')}, listed first. {self.when_stuck}"
+        self._outcome.show(
+            markup.heading(f"{count(switches.height, 'entry')} would change") if listed.height else "",
+            markup.tag("div", "", cost) if listed.height else markup.hint("No entry would change under these rules."),
+            markup.callout("warn", warning) if stuck else "",
+            *self.remarks(listed),
+        )
+
+    def _apply(self) -> None:
+        self._preview()
+        if (edited := self.edited(self._rules())) is self.state.document:
+            self.state.tell(Notice("No entry changes under these rules."))
+        else:
+            self.state.edit(edited)
+            self.state.tell(Notice(f"{edited.edits[-1].description}.", "good"))
