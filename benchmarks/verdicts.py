@@ -66,6 +66,31 @@ def found(rule: Rule, timer: str, factor: float, every: int) -> float:
     return float(np.mean([rule(run(a), run(b, factor, p))[list(p)] == 1 for a, b in pairs(timer) for p in planted]))
 
 
+def retuned(noise: Callable[[np.ndarray], np.ndarray], seed: int, entries: int = 300) -> tuple[np.ndarray, np.ndarray]:
+    """An invented TunableOp retune in which a tenth of the kernels change and are 30% slower: verdicts, and which."""
+    random = np.random.default_rng(seed)
+    times, changed = np.exp(random.uniform(np.log(0.004), np.log(4), entries)), np.arange(entries) % 10 == 0
+
+    def results(kernels: np.ndarray, true_ms: np.ndarray) -> Document:
+        measured = true_ms * np.exp(noise(times) * random.standard_normal(entries))
+        rows = (
+            f"GemmTunableOp_Half_TN,tn_{n + 1}_64_64_ld_64_64_64,Gemm_Hipblaslt_{kernel},{time:.6g}"
+            for n, (kernel, time) in enumerate(zip(kernels, measured, strict=True))
+        )
+        return load_source(Source("results", "\n".join(["Validator,PT_VERSION,2.6.0", *rows, ""]).encode()))
+
+    sides = results(np.ones(entries, int), times), results(1 + changed, times * np.where(changed, 1.3, 1))
+    return diff(*sides).table()["verdict"].to_numpy(), changed
+
+
+def single_times(noise: Callable[[np.ndarray], np.ndarray], seeds: int = 40) -> tuple[float, float]:
+    """The shares of false alarms, and of slowdowns found."""
+    verdicts, changed = map(np.concatenate, zip(*(retuned(noise, seed) for seed in range(seeds)), strict=True))
+    return float(np.isin(verdicts[~changed], ["slower", "faster"]).mean()), float(
+        (verdicts[changed] == "slower").mean()
+    )
+
+
 def main() -> None:
     cases: dict[str, Callable[[Rule], float]] = {
         "false alarms, device timer (≤ 2%)": lambda rule: false_alarms(rule, "device"),
@@ -79,6 +104,9 @@ def main() -> None:
         print(f"{name:<36}{'  '.join(f'{measure(rule):{len(title)}.1%}' for title, rule in RULES.items())}")
     passes = [not diff(run(a), run(b)).gate() for timer in ("device", "host") for a, b in pairs(timer)]
     print(f"The gate passes {sum(passes)} of {len(passes)} ordered pairs of repeats (≥ 11).")
+    for name, noise in {"2% noise": lambda ms: 0.02, "1% and 0.4 µs": lambda ms: np.hypot(0.01, 0.0004 / ms)}.items():
+        alarms, hits = single_times(noise)
+        print(f"One time a side, {name}: {alarms:.2%} false alarms (≤ 1%), {hits:.1%} of 30% slowdowns found.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The diff of any two files that have choices: paired rows and, where they have times, verdicts."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import cast
 
@@ -19,7 +20,7 @@ from workbench.stats.verdicts import GATE_THRESHOLDS, Run
 class ChoiceDiff(Diff[D]):
     """It serves a format as it is. A subclass gives the table columns of its own, through `_shaped`."""
 
-    #: Whether one time a side, with no deviation, is judged from how the other rows moved.
+    #: Whether one time a side, with no deviation, is judged from all other rows, and not only the unchanged.
     _judges_single_times = False
     #: What a changed row has changed.
     _chosen = "choice"
@@ -41,7 +42,7 @@ class ChoiceDiff(Diff[D]):
 
     def summary(self) -> Summary:
         if (run := self.overall) is None:
-            return super().summary()
+            return self._unproven(super().summary()) if self._has_times else super().summary()
         slower, faster, unsure = (self._count("verdict", name) for name in ("slower", "faster", "inconclusive"))
         added, removed = (self._count("change", name) for name in ("added", "removed"))
         parts = [
@@ -61,6 +62,17 @@ class ChoiceDiff(Diff[D]):
         )
         lead = f"No longer serves {lost}. " if (lost := self._lost_scope()) else ""
         return Summary(f"{lead}{told}; {_in_words(run)}.", figures, self._cautions(), (*_notes(run), *self._notes()))
+
+    def _unproven(self, summary: Summary) -> Summary:
+        """For single times whose noise nothing shows."""
+        ratios, step = self.table()["ratio"].drop_nulls(), 1 + self.options.threshold
+        note = (
+            f"{count(int((ratios > step).sum()), 'time')} rose and {(ratios < 1 / step).sum():,} fell by over "
+            f"{self.options.threshold:.0%}. Too few kernels stayed and were timed again to tell a change from noise."
+        )
+        moved = ", ".join(f"{n:,} {way}" for way in ("slower", "faster") if (n := self._count("verdict", way)))
+        sentence = f"{summary.sentence} As recorded, {moved}." if moved else summary.sentence
+        return replace(summary, sentence=sentence, notes=(note,) if (ratios != 1).any() else ())
 
     @property
     def _has_times(self) -> bool:
@@ -116,7 +128,7 @@ class ChoiceDiff(Diff[D]):
     def _regressions(self) -> Iterable[str]:
         """For times the gate is stricter than a verdict: many rows make a false alarm likely."""
         yield from super()._regressions()
-        if self.overall is None:
+        if not self._has_times:
             return
         failing = self.table().filter("fails_gate").sort("ratio", descending=True)
         if failing.height:
@@ -125,8 +137,9 @@ class ChoiceDiff(Diff[D]):
             amount = count(failing.height, self._noun)
             amount = f"Of the {slower:,} slower, {amount}" if failing.height < slower else amount
             limit = f"{GATE_THRESHOLDS * self.options.threshold:.0%}"
-            yield f"{amount} clearly slower, by over {limit}; worst {change(ratio)}: {problem}."
-        if self.overall.fails_gate:
+            how = "clearly slower" if self.overall else "slower as recorded (not proven)"
+            yield f"{amount} {how}, by over {limit}; worst {change(ratio)}: {problem}."
+        if self.overall and self.overall.fails_gate:
             yield f"The run is {_in_words(self.overall)}."
 
 

@@ -4,12 +4,15 @@ Everything is in log units: `moves` are log(after / before), so 0.05 is about 5%
 """
 
 import itertools
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Positions = NDArray[np.intp]
 
 #: A move must be this many spreads to count as real.
 SPREADS = 3.5
@@ -21,6 +24,7 @@ _LOWER_QUARTILE_TO_SIGMA = 1 / 0.3186
 _TIMER_RESOLUTION = 0.002
 _FLOOR_WHEN_ALONE = 0.0125
 _ASSUMED_WHEN_UNKNOWN = 0.1
+_MOST_BANDS = 20
 
 
 @dataclass(frozen=True)
@@ -36,21 +40,49 @@ def robust_sigma(values: Floats) -> float:
     return float(_MAD_TO_SIGMA * np.median(np.abs(values - np.median(values))))
 
 
-def between_two_runs(moves: Floats, scatter: Floats) -> Noise:
+def between_two_runs(moves: Floats, scatter: Floats, times: Floats) -> Noise:
     """`scatter` is each entry's combined relative standard deviation, and NaN where it is unknown."""
-    known = scatter[~np.isnan(scatter)]
     if moves.size < ENOUGH_ENTRIES:
         own = np.where(np.isnan(scatter), _ASSUMED_WHEN_UNKNOWN, 2 * scatter / SPREADS)
         return Noise(np.maximum(own, _FLOOR_WHEN_ALONE), 0.0, 0.0)
 
-    typical = float(np.median(known)) if known.size else _ASSUMED_WHEN_UNKNOWN
-    # The cap keeps a widespread real change from passing as noise, unless the moves go both ways.
-    cap = max(typical, _two_sided_sigma(moves))
-    floor = max(typical / 5 if known.size else 0, _TIMER_RESOLUTION)
-    spread = max(min(robust_sigma(moves), cap), floor) * (1 + 3 / moves.size)
+    def spread_and_cap(part: Positions) -> tuple[float, float]:
+        known = scatter[part][~np.isnan(scatter[part])]
+        typical = float(np.median(known)) if known.size else _ASSUMED_WHEN_UNKNOWN
+        # The cap keeps a widespread real change from passing as noise, unless the moves go both ways.
+        cap = max(typical, _two_sided_sigma(moves[part]))
+        floor = max(typical / 5 if known.size else 0, _TIMER_RESOLUTION)
+        return max(min(robust_sigma(moves[part]), cap), floor), cap
+
+    everything = np.arange(moves.size)
+    spread, cap = (
+        _by_time(lambda part: spread_and_cap(part)[0], everything, times, doubt=1.25),
+        spread_and_cap(everything)[1],
+    )
     # An entry whose own samples are wild has a less certain minimum than the rest.
-    per_entry = np.fmax(spread, scatter / 15)
-    return Noise(per_entry, float(np.clip(np.median(moves), -cap, cap)), cap)
+    return Noise(np.fmax(spread, scatter / 15), float(np.clip(np.median(moves), -cap, cap)), cap)
+
+
+def from_kept(moves: Floats, kept: Positions, times: Floats) -> Noise:
+    """Noise and drift as the entries that `kept` their kernel show them."""
+
+    def spread(part: Positions) -> float:
+        return max(robust_sigma(moves[part]), _TIMER_RESOLUTION)
+
+    return Noise(_by_time(spread, kept, times, doubt=0.5), float(np.median(moves[kept])), spread(kept))
+
+
+def _by_time(spread_of: Callable[[Positions], float], sample: Positions, times: Floats, doubt: float) -> Floats:
+    """A spread for each of the log `times`: that of the whole sample, unless its bands of like times clearly differ."""
+    bands = np.array_split(sample[np.argsort(times[sample])], min(round(math.sqrt(sample.size / 8)), _MOST_BANDS))
+    overall, centres = spread_of(sample), [np.median(times[band]) for band in bands]
+    apart = np.log([spread_of(band) / overall for band in bands])
+    # The logarithm of such an estimate from n moves is uncertain by 1.17 / √n. `doubt` times that is discounted.
+    apart = np.sign(apart) * np.maximum(np.abs(apart) - doubt * 1.17 / np.sqrt(bands[0].size), 0)
+    # Noise does not grow with the time. Where a band says otherwise, it and its neighbours meet halfway.
+    apart = (np.maximum.accumulate(apart[::-1])[::-1] + np.minimum.accumulate(apart)) / 2 * (apart[0] > apart[-1])
+    spread: Floats = overall * (1 + 3 / sample.size) * np.exp(np.interp(times, centres, apart))
+    return spread
 
 
 def _two_sided_sigma(moves: Floats) -> float:

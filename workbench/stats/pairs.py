@@ -7,7 +7,7 @@ import polars as pl
 from workbench.core.choices import Choices
 from workbench.core.document import D
 from workbench.core.merge import UNMEASURED
-from workbench.stats.verdicts import Run, Side, judge, without_noise
+from workbench.stats.verdicts import Run, Side, judge
 
 _SIDES = ("before", "after")
 
@@ -27,15 +27,13 @@ def verdicts(
     *,
     always: bool = False,
 ) -> tuple[pl.DataFrame, Run | None]:
-    """`judge` for paired rows and each side's runs. Unless `always`, it takes repeats or a deviation to judge."""
+    """`judge` for paired rows and each side's runs. With `always`, changed choices tell the noise too."""
     sides = []
     for side, (first, *repeats) in zip(_SIDES, (before, after), strict=True):
         own = rows.select("id", "problem", choice=f"{side}_choice", time_ms=f"{side}_time_ms")
         scatter = rows.get_column(f"{side}_scatter", default=pl.Series(dtype=pl.Float64).clear(rows.height))
         sides.append(Side(_runs(rows, side, repeats, "time_ms"), scatter, first.medians(own)))
-    judged, run = judge(sides[0], sides[1], threshold)
-    has_noise = any(side.runs[1:] or side.scatter.count() for side in sides)
-    return (judged, run) if has_noise or always else (without_noise(judged), None)
+    return judge(sides[0], sides[1], threshold, None if always else rows["change"] == "unchanged")
 
 
 def with_flips(rows: pl.DataFrame, before: Sequence[Choices[D]], after: Sequence[Choices[D]]) -> pl.DataFrame:
@@ -60,7 +58,7 @@ def with_flips(rows: pl.DataFrame, before: Sequence[Choices[D]], after: Sequence
 def faster(rows: pl.DataFrame, ours: Choices[D], theirs: Choices[D], threshold: float) -> pl.DataFrame:
     """The one rule for `faster`, as `chosen` and `reason` for each pair.
 
-    Theirs must be better by more than the threshold and, where the files record noise, beyond that too.
+    Theirs must be better by more than the threshold and, where the files show their noise, beyond that too.
     """
     old, new = (pl.col(f"{side}_{ours.measure}") for side in _SIDES)
     gain = new / old if ours.measure == "score" else old / new

@@ -7,7 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from workbench.stats.noise import ENOUGH_ENTRIES, SPREADS, Floats, Noise, between_two_runs, from_repeats
+from workbench.stats.noise import (
+    ENOUGH_ENTRIES,
+    SPREADS,
+    Floats,
+    Noise,
+    Positions,
+    between_two_runs,
+    from_kept,
+    from_repeats,
+)
 
 #: The gate fails on one entry that is slower by this many thresholds.
 GATE_THRESHOLDS = 3
@@ -16,6 +25,7 @@ _TOGETHER_SHARE = 0.8
 _ROUNDING = 1e-13
 _COPIED = {"verdict": "same", "reason": "The very same time: it was not measured again.", "fails_gate": False}
 _ONE_TIME = "One time per side cannot tell a change from noise. Give several runs per side."
+_RECORDED = " as recorded, not proven: too few kernels stayed and were timed again to show the noise."
 _COLUMNS = pl.Schema(
     {
         "before_ms": pl.Float64,
@@ -62,8 +72,13 @@ class Run:
     fails_gate: bool
 
 
-def judge(before: Side, after: Side, threshold: float) -> tuple[pl.DataFrame, Run | None]:
-    """A row per entry, with null where a side has no time; and the run, if any entry has a time on both."""
+def judge(
+    before: Side, after: Side, threshold: float, kept: pl.Series | None = None
+) -> tuple[pl.DataFrame, Run | None]:
+    """A row per entry, with null where a side has no time; and the run, if its noise is known.
+
+    `kept` marks the entries whose kernel stayed. If given, they alone tell the noise where nothing else records it.
+    """
     old, new = (np.column_stack([_logs(run) for run in side.runs]) for side in (before, after))
     times = pl.DataFrame({"before_ms": _typical(before, old), "after_ms": _typical(after, new)})
     moves = _logs(times["after_ms"]) - _logs(times["before_ms"])
@@ -74,13 +89,25 @@ def judge(before: Side, after: Side, threshold: float) -> tuple[pl.DataFrame, Ru
     # A time that was copied says nothing about noise.
     again = timed & (np.abs(moves) > _ROUNDING)
     scatter = np.hypot(_floats(before.scatter), _floats(after.scatter))[again]
-    repeated = from_repeats(moves[again], old[again], new[again])
-    noise = repeated or between_two_runs(moves[again], scatter)
-    rows = _rule(moves[again], noise, threshold).with_columns(basis=pl.lit(" over the repeats" if repeated else ""))
-    if not repeated and before.medians is not None and after.medians is not None:
-        rows = _sharpened(rows, (_logs(after.medians) - _logs(before.medians))[again], scatter, threshold)
-    unknown = pl.Series("unknown", np.isnan(scatter) & (scatter.size < ENOUGH_ENTRIES) & (repeated is None))
-    rows = _with_reasons(rows.hstack([unknown]), threshold)
+    # Midway between the sides, since either time alone goes with the move's own noise.
+    lengths = (_logs(times["before_ms"]) + moves / 2)[again]
+    noise, basis = from_repeats(moves[again], old[again], new[again]), " over the repeats"
+    if kept is not None and not any(side.runs[1:] or side.scatter.count() for side in (before, after)):
+        stayed = np.flatnonzero(kept.to_numpy()[again])
+        noise = from_kept(moves[again], stayed, lengths) if stayed.size >= ENOUGH_ENTRIES else None
+        basis = f", against {stayed.size:,} kernels that stayed"
+        rows = (
+            _worded(moves[again], noise, basis, threshold) if noise else _as_recorded(moves[again], stayed, threshold)
+        )
+    elif noise:
+        rows = _worded(moves[again], noise, basis, threshold)
+    else:
+        noise = between_two_runs(moves[again], scatter, lengths)
+        rows = _rule(moves[again], noise, threshold).with_columns(basis=pl.lit(""))
+        if before.medians is not None and after.medians is not None:
+            rows = _sharpened(rows, (_logs(after.medians) - _logs(before.medians))[again], scatter, lengths, threshold)
+        unknown = pl.Series("unknown", np.isnan(scatter) & (scatter.size < ENOUGH_ENTRIES))
+        rows = _with_reasons(rows.hstack([unknown]), threshold)
 
     if not again.all():
         rows = rows.select(pl.all().gather(pl.Series(np.cumsum(again) - 1).scatter(np.flatnonzero(~again), None)))
@@ -90,14 +117,30 @@ def judge(before: Side, after: Side, threshold: float) -> tuple[pl.DataFrame, Ru
         ratio=pl.col("after_ms") / pl.col("before_ms"),
         delta_ms=pl.col("after_ms") - pl.col("before_ms"),
     )
-    return judged[_COLUMNS.names()], _run(times.filter(timed), np.where(again, moves, 0)[timed], noise, threshold)
+    run = _run(times.filter(timed), np.where(again, moves, 0)[timed], noise, threshold) if noise else None
+    return judged[_COLUMNS.names()], run
 
 
-def without_noise(judged: pl.DataFrame) -> pl.DataFrame:
-    """For single times with no deviation: whatever moved is inconclusive."""
-    moved = pl.col("reason") != _COPIED["reason"]
-    unjudged = {"verdict": "inconclusive", "reason": _ONE_TIME, "noise_share": None, "fails_gate": False}
-    return judged.with_columns(pl.when(moved).then(pl.lit(v)).otherwise(k).alias(k) for k, v in unjudged.items())
+def _worded(moves: Floats, noise: Noise, basis: str, threshold: float) -> pl.DataFrame:
+    return _with_reasons(_rule(moves, noise, threshold).with_columns(basis=pl.lit(basis), unknown=False), threshold)
+
+
+def _as_recorded(moves: Floats, stayed: Positions, threshold: float) -> pl.DataFrame:
+    """With no measure of noise, only a changed kernel's large move counts, if those that stayed did not share it."""
+    drift = float(np.median(moves[stayed])) if stayed.size > 2 else 0.0
+    large = np.minimum(np.abs(moves), np.sign(moves) * (moves - drift)) > math.log1p(GATE_THRESHOLDS * threshold)
+    large[stayed] = False
+    move, counts = pl.col("move"), pl.col("large")
+    return pl.DataFrame({"move": moves, "large": large}).select(
+        verdict=pl.when(~counts)
+        .then(pl.lit("inconclusive"))
+        .when(move > 0)
+        .then(pl.lit("slower"))
+        .otherwise(pl.lit("faster")),
+        reason=pl.when(counts).then(_signed(move) + pl.lit(_RECORDED)).otherwise(pl.lit(_ONE_TIME)),
+        noise_share=pl.lit(None, pl.Float64),
+        fails_gate=counts & (move > 0),
+    )
 
 
 def _floats(values: pl.Series) -> Floats:
@@ -138,12 +181,12 @@ def _rule(moves: Floats, noise: Noise, threshold: float) -> pl.DataFrame:
     )
 
 
-def _sharpened(rows: pl.DataFrame, moves: Floats, scatter: Floats, threshold: float) -> pl.DataFrame:
+def _sharpened(rows: pl.DataFrame, moves: Floats, scatter: Floats, times: Floats, threshold: float) -> pl.DataFrame:
     """Let the medians of raw samples decide where both sides have them, if the minima do not contradict."""
     has = ~np.isnan(moves)
     if not has.any():
         return rows
-    sampled = _rule(moves[has], between_two_runs(moves[has], scatter[has]), threshold)
+    sampled = _rule(moves[has], between_two_runs(moves[has], scatter[has], times[has]), threshold)
     sampled = sampled.with_columns(basis=pl.lit(" in the raw samples"))
     minima = rows.filter(has)
     beyond = minima["move"] * sampled["move"].sign() > math.log1p(threshold)
@@ -154,12 +197,16 @@ def _sharpened(rows: pl.DataFrame, moves: Floats, scatter: Floats, threshold: fl
     return pl.DataFrame([column.clone().scatter(positions, sampled[column.name]) for column in rows])
 
 
-def _with_reasons(rows: pl.DataFrame, threshold: float) -> pl.DataFrame:
-    def percent(share: pl.Expr) -> pl.Expr:
-        return (share * 100).abs().round(1).cast(pl.String)
+def _percent(share: pl.Expr) -> pl.Expr:
+    return (share * 100).abs().round(1).cast(pl.String)
 
+
+def _signed(move: pl.Expr) -> pl.Expr:
+    return pl.format("{}{}%", pl.when(move < 0).then(pl.lit("−")).otherwise(pl.lit("+")), _percent(move.exp() - 1))
+
+
+def _with_reasons(rows: pl.DataFrame, threshold: float) -> pl.DataFrame:
     move, verdict, limit = pl.col("move"), pl.col("verdict"), f"{threshold * 100:g}%"
-    sign = pl.when(move < 0).then(pl.lit("−")).otherwise(pl.lit("+"))
     noise, again = pl.col("noise"), "Repeat both runs, or time more iterations."
     why = (
         pl.when(verdict == "same")
@@ -171,8 +218,8 @@ def _with_reasons(rows: pl.DataFrame, threshold: float) -> pl.DataFrame:
         .otherwise(pl.format(f": beyond the {limit} threshold and the {{}}% that noise explains.", noise))
     )
     share = (SPREADS * pl.col("spread")).exp() - 1
-    reason = pl.format("{}{}%{}{}", sign, percent(move.exp() - 1), "basis", why)
-    return rows.with_columns(noise_share=share, noise=percent(share)).with_columns(reason=reason)
+    reason = pl.concat_str(_signed(move), "basis", why)
+    return rows.with_columns(noise_share=share, noise=_percent(share)).with_columns(reason=reason)
 
 
 def _run(times: pl.DataFrame, moves: Floats, noise: Noise, threshold: float) -> Run:

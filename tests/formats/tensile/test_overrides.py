@@ -195,8 +195,11 @@ def test_an_open_quote_does_not_swallow_the_rows():
 def test_a_diff_claims_no_significance():
     diff = wb.diff(FOLDER / "tunableop_before.csv", FOLDER / "tunableop_after.csv")
     assert diff.changes()["change"].to_list() == ["changed", "changed", "added"]
-    assert set(diff.table()["verdict"]) == {"inconclusive", "same", None}
-    assert (diff.gate(), diff.summary().warnings) == ([], ())
+    moved = diff.table().filter(change="changed")
+    assert moved["verdict"].to_list() == ["faster", "slower"]
+    assert all("as recorded, not proven" in reason for reason in moved["reason"])
+    assert set(diff.table().filter(change="unchanged")["verdict"]) == {"inconclusive", "same"}
+    assert "1 GEMM slower as recorded (not proven)" in diff.gate()[0]
 
 
 def test_a_diff_compares_builds_first():

@@ -1,12 +1,9 @@
 """Two override files, compared by the rows in force."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import polars as pl
 
-from workbench.core.summary import Summary
-from workbench.core.units import count
 from workbench.formats.tensile.overrides.document import Overrides
 from workbench.formats.tensile.parameters import ABSENT, Difference, differences_table
 from workbench.problems.gemm import DIMENSIONS
@@ -25,18 +22,7 @@ class OverridesDiff(ChoiceDiff[Overrides]):
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         if name == "validators":
             return Difference._fields
-        return ("change", *DIMENSIONS, "what_changed", "after_ms", "ratio", *(["verdict"] if self.overall else []))
-
-    def summary(self) -> Summary:
-        if self.overall:
-            return super().summary()
-        ratios, threshold = self.table()["ratio"].drop_nulls(), self.options.threshold
-        up, down = int((ratios > 1 + threshold).sum()), int((ratios < 1 / (1 + threshold)).sum())
-        note = (
-            f"{count(up, 'time')} rose and {down:,} fell by over {threshold:.0%}. "
-            "With one time per side, a real change cannot be told from noise."
-        )
-        return replace(super().summary(), notes=(note,) if (ratios != 1).any() else ())
+        return ("change", *DIMENSIONS, "what_changed", "after_ms", "ratio", *(["verdict"] if self._has_times else []))
 
     def _build_table(self, name: str) -> pl.DataFrame:
         return differences_table(self._validators()) if name == "validators" else super()._build_table(name)
