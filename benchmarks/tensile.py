@@ -87,7 +87,7 @@ def _invent_library(folder: Path) -> Path:
     return invented.write_library(folder, shards)
 
 
-def _invent_logic(file: Path) -> Path:
+def invent_logic(file: Path) -> Path:
     """As in a large real file: 520 solutions of 280 parameters, a third of which vary."""
 
     def parameters(index: int) -> dict[str, object]:
@@ -104,7 +104,7 @@ def main(argv: Sequence[str] = ()) -> None:
     parser.add_argument("--logic", type=Path, metavar="FILE", help="a logic file")
     arguments = parser.parse_args(argv)
     with tempfile.TemporaryDirectory() as scratch:
-        print_figures([logic_figure(arguments.logic or _invent_logic(Path(scratch, "logic.yaml")))])
+        print_figures([logic_figure(arguments.logic or invent_logic(Path(scratch, "logic.yaml")))])
         print_figures(library_figures(arguments.library or _invent_library(Path(scratch, "library"))))
 
 

@@ -9,6 +9,8 @@ from playwright.sync_api import sync_playwright
 from tests.support import chromium
 from tests.support.lab import Lab, lab_server
 from tests.support.paths import SAMPLES
+from tests.support.repository import Repo
+from tests.support.samples import PAIRS
 
 IMAGES = Path(__file__).with_name("images")
 BASE = "measured/h100_device_run1.json"
@@ -29,10 +31,24 @@ def entry(lab: Lab) -> None:
     lab.sees("The runner-up")
 
 
+def commit(lab: Lab) -> None:
+    repo = Repo(lab.folder / "tuning")
+    pairs = {
+        "Logic/gfx90a/GridBased/hhs_tn.yaml": "tensile-logic",
+        "hipdnn/resnet50.json": "hipdnn",
+        "tunableop/results.csv": "gemm-overrides",
+        "rocfft/gfx90a.dat": "rocfft",
+    }
+    for side, subject in enumerate(("Add the first tuning", "Retune for the new compiler")):
+        repo.commit({name: SAMPLES / PAIRS[kind][side] for name, kind in pairs.items()}, subject)
+        repo.git("switch", "-qC", "retune")
+    lab.run("import workbench as wb\nwb.show(wb.review('main...retune', 'tuning'))")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         browser = chromium.launch(playwright)
-        for scene in (compare, review, entry):
+        for scene in (commit, compare, review, entry):
             with lab_server(Path(home, scene.__name__)) as server:
                 lab = Lab(browser, server, {"width": 1540, "height": 768})
                 shutil.copytree(SAMPLES, lab.folder, dirs_exist_ok=True)

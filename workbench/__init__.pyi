@@ -1,9 +1,12 @@
 from . import hipdnn as hipdnn
 from .actions.comparing import diff as diff
+from .actions.history import history as history
 from .actions.loading import load as load
 from .actions.merging import merge as merge
 from .actions.plotting import plot as plot
+from .actions.reviewing import review as review
 from .actions.scanning import scan as scan
+from .actions.using import uses as uses
 from .app.widget import show as show
 from .core.diff import Diff as Diff
 from .core.document import Document as Document

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import workbench as wb
-from tests.support.configs import CONV, entry, text_of
+from tests.support.configs import CONV, MATMUL, entry, text_of
 from tests.support.paths import MEASURED, SAMPLES
 from workbench.cli import main
 
@@ -69,7 +69,7 @@ def test_a_library_and_its_shards_are_found_in_git(repo):
 def test_a_folder_is_compared_with_its_past(repo):
     one, other = (text_of(entry(CONV, name)) for name in "AB")
     repo.commit({"a/kept": one, "a/deep/retuned": one, "a/lost": one, "b/elsewhere": one})
-    repo.write({"a/deep/retuned": other, "a/lost": None, "a/line\nbreak": other})
+    repo.write({"a/deep/retuned": other, "a/lost": None, "a/line\nbreak": text_of(entry(MATMUL))})
     expected = {"kept": "unchanged", "deep/retuned": "changed", "lost": "removed", "line\\nbreak": "added"}
     assert changes(wb.diff("HEAD:a", "a")) == expected
     repo.commit({})

@@ -42,7 +42,13 @@ def test_folders_are_compared_file_by_file(tmp_path):
     one = text_of(entry(CONV, "A"))
     sides = {
         "old": {"a/same": one, "retuned": one, "lost": one, "broken": one, "notes.md": "hello"},
-        "new": {"a/same": one, "retuned": text_of(entry(CONV, "B")), "new": one, "broken": one[:99], "notes.md": "bye"},
+        "new": {
+            "a/same": one,
+            "retuned": text_of(entry(CONV, "B")),
+            "new": text_of(entry(MATMUL)),
+            "broken": one[:99],
+            "notes.md": "bye",
+        },
     }
     for side, files in sides.items():
         (tmp_path / side / "a").mkdir(parents=True)
@@ -51,7 +57,8 @@ def test_folders_are_compared_file_by_file(tmp_path):
     diff = wb.diff(tmp_path / "old", tmp_path / "new")
     expected = {"a/same": "unchanged", "retuned": "changed", "lost": "removed", "new": "added", "broken": "changed"}
     assert dict(diff.table().select("file", "change").rows()) == expected
-    assert diff.table("rows").select("file", "what_changed").rows() == [("retuned", "A → B")]
+    rows = [("lost", "was A"), ("retuned", "A → B"), ("new", "new: MIOPEN_ENGINE")]
+    assert diff.table("rows").select("file", "what_changed").rows() == rows
     assert [reason.partition(":")[0] for reason in diff.gate()] == ["broken", "lost"]
 
 

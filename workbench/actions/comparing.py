@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from os import PathLike
+from pathlib import Path
 from typing import overload
 
 from workbench.actions.folder_diff import FolderDiff
@@ -34,12 +35,23 @@ def diff(
 
 def diff_sides(before: Loadable, after: Loadable, options: DiffOptions, arch: str | None = None) -> Diff[Named]:
     """`arch` picks the GPU of a folder that holds several libraries and nothing else."""
-    with ExitStack() as stack:
-        places = [stack.enter_context(located(side)) for side in (before, after) if isinstance(side, str | PathLike)]
-        folders = [Folder(place) for place in places if place.names() is not None]
-        if len(folders) == 2 and not all(folder.is_one_document(arch) for folder in folders):
-            return FolderDiff(folders[0], folders[1], options, unused_arch=arch)
+    if folders := folder_diff(before, after, options, arch):
+        return folders
     old, new = ([load(run, arch=arch) for run in runs_of(side)] for side in (before, after))
     if not (old and new):
         raise WorkbenchError("A side of the diff is an empty list. Give at least one run.")
     return compare(old[0], new[0], DiffOptions(options.threshold, options.labels, tuple(old[1:]), tuple(new[1:])))
+
+
+def folder_diff(
+    before: object, after: object, options: DiffOptions, arch: str | None = None, start: Path = Path()
+) -> FolderDiff | None:
+    """None unless both are folders, of which one is more than a built library."""
+    with ExitStack() as stack:
+        named = (side for side in (before, after) if isinstance(side, str | PathLike))
+        places = [stack.enter_context(located(side, start)) for side in named]
+        folders = [Folder(place) for place in places if place.names() is not None]
+        if len(folders) < 2 or all(folder.is_one_document(arch) for folder in folders):
+            return None
+        unused = f"The folders hold more than libraries, so everything was compared, not only {arch}."
+        return FolderDiff(folders[0], folders[1], options, [unused] if arch else [])

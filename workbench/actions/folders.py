@@ -1,17 +1,18 @@
 """A folder of tuning files, on disk or in git."""
 
 import filecmp
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple, NoReturn, Self
 
 import polars as pl
 
 from workbench.actions.loading import load_at
 from workbench.actions.registry import FORMATS, detect
+from workbench.core.compression import plain_name
 from workbench.core.document import Document
-from workbench.core.errors import ArchNeeded, ReadError, SaveRefused, UnknownFormat
+from workbench.core.errors import Absent, ArchNeeded, ReadError, SaveRefused, UnknownFormat
 from workbench.core.findings import Finding
 from workbench.core.source import Source
 from workbench.core.summary import Summary
@@ -19,6 +20,8 @@ from workbench.core.tabular import Tabular
 from workbench.core.tree import Tree
 from workbench.core.units import count, printable
 from workbench.formats import Bundled
+
+_SUFFIXES = ("", ".json", ".yaml", ".yml", ".csv", ".tsv", ".dat", ".zlib", ".txt", ".log", ".parquet")
 
 
 class Member(NamedTuple):
@@ -36,10 +39,22 @@ class Member(NamedTuple):
         return len(ours) == len(theirs) and all(map(_same_bytes, ours, theirs))
 
     def load(self) -> Document | None:
-        """None for what is no tuning file."""
-        with suppress(UnknownFormat):
+        """None for what is no tuning file. What cannot be read counts as one only under a name that such files have."""
+        try:
             return load_at(self.place)
-        return None
+        except UnknownFormat:
+            return None
+        except ReadError as error:
+            stamp = self.place.stamp()
+            is_empty = stamp is not None and not stamp.size_bytes and not isinstance(error, Absent)
+            if is_empty or not has_tuning_name(self.place.name):
+                return None
+            raise
+
+
+def has_tuning_name(path: str) -> bool:
+    """A file of any name can be one, but this tells whether it is likely."""
+    return plain_name(Path(path)).suffix.lower() in _SUFFIXES
 
 
 def _same_bytes(one: Tree, other: Tree) -> bool:
@@ -56,23 +71,47 @@ class Folder(Tabular):
 
     kind = title = "folder"
     path = version = None
-    _internal = ("members", "is_one_document")
+    _internal = ("root", "members", "touched", "path_of", "is_one_document")
 
-    def __init__(self, root: Tree) -> None:
-        self._root, self.name = root, str(root)
+    def __init__(self, root: Tree, name: str = "") -> None:
+        self.root, self.name = root, name or str(root)
 
     @cached_property
     def members(self) -> dict[str, Member]:
         """By their paths from here."""
-        return dict(sorted(_walk(self._root, "")))
+        return dict(sorted(_walk(self.root, "")))
+
+    def touched(self, paths: Iterable[str]) -> dict[str, Member]:
+        """The members that hold these files, found without a walk."""
+        wanted: dict[str, set[str]] = {}
+        for path in paths:
+            folder, slash, name = path.rpartition("/")
+            wanted.setdefault(folder + slash, set()).add(name)
+        found: dict[str, Member] = {}
+        for prefix, names in wanted.items():
+            place = self.root / prefix[:-1] if prefix else self.root
+            bundles, bundled = _bundles(place)
+            files = {name: Member(file) for name in names - bundled if _is_file(file := place / name)}
+            found |= {prefix + name: member for name, member in (files | bundles if names & bundled else files).items()}
+        return found
+
+    def path_of(self, place: Tree) -> str | None:
+        """None for what is not in this folder."""
+        top, names = (self.root / "any").parent, []
+        while place != top:
+            if place == place.parent:
+                return None
+            names.append(place.name)
+            place = place.parent
+        return "/".join(reversed(names))
 
     def is_one_document(self, arch: str | None) -> bool:
         """Whether loading the folder leaves out no tuning file, other than the libraries of other GPUs."""
         bundles = sum(bool(member.parts) for member in self.members.values())
-        if not bundles or any(_is_tuning_file(m.place) for m in self.members.values() if not m.parts):
+        if not bundles or any(is_tuning_file(m.place) for m in self.members.values() if not m.parts):
             return False
         try:
-            load_at(self._root, arch)
+            load_at(self.root, arch)
         except ArchNeeded:
             return True
         except UnknownFormat:
@@ -117,14 +156,27 @@ class Folder(Tabular):
         raise self.save_refusal()
 
 
-def _walk(folder: Tree, prefix: str) -> Iterator[tuple[str, Member]]:
-    bundled: set[str] = set()
+def _bundles(folder: Tree) -> tuple[dict[str, Member], set[str]]:
+    """Those in this very folder, and the names of their files."""
+    members, bundled = dict[str, Member](), set[str]()
     for format_ in FORMATS.values():
         if isinstance(format_, Bundled):
             masters, names = format_.bundles(folder)
-            parts = tuple(folder / name for name in names)
-            yield from ((prefix + name, Member(master, parts)) for name, master in masters.items())
+            members |= {
+                name: Member(master, tuple(folder / part for part in names)) for name, master in masters.items()
+            }
             bundled.update(names)
+    return members, bundled
+
+
+def _is_file(place: Tree) -> bool:
+    """As git sees it, to which a link is no file."""
+    return place.stamp() is not None and not (place.path and place.path.is_symlink())
+
+
+def _walk(folder: Tree, prefix: str) -> Iterator[tuple[str, Member]]:
+    bundles, bundled = _bundles(folder)
+    yield from ((prefix + name, member) for name, member in bundles.items())
     for name in folder.names() or ():
         if name.startswith(".") or name in bundled:
             continue
@@ -134,10 +186,10 @@ def _walk(folder: Tree, prefix: str) -> Iterator[tuple[str, Member]]:
             yield from _walk(place, f"{prefix}{name}/")
 
 
-def _is_tuning_file(place: Tree) -> bool:
-    """A file that cannot be read may be one."""
+def is_tuning_file(place: Tree) -> bool:
+    """A file whose content is absent may be one."""
     try:
         detect(Source.read(place))
     except ReadError as error:
-        return not isinstance(error, UnknownFormat)
+        return isinstance(error, Absent)
     return True

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, cast
 
-from workbench.core.errors import ReadError, WorkbenchError
+from workbench.core.errors import Absent, ReadError, WorkbenchError
 from workbench.core.limits import enforce
 from workbench.core.tree import Stamp
 
@@ -18,7 +18,9 @@ from workbench.core.tree import Stamp
 _SPEC = re.compile(r"(?![A-Za-z]:\\)(:[0-3]|[^:\s-][^:]*):(.*)", re.DOTALL)
 # A partial clone would fetch a missing object by itself. Older gits know only the second setting.
 _SETTINGS = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
-_FOLDER, _FILES = b"40000", (b"100644", b"100755", b"100664")
+# A repository's own settings must not make git run a program. `run` turns filters off by name.
+_OVERRIDES = {"core.fsmonitor": "", "log.showSignature": "false", "log.follow": "false", "log.mailmap": "false"}
+_FOLDER, FILE_MODES = "40000", ("100644", "100755", "100664")
 
 
 class GitError(WorkbenchError):
@@ -31,7 +33,7 @@ class Repository:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
         self._batches: dict[str, subprocess.Popen[bytes]] = {}
-        self._entries: dict[str, dict[str, tuple[bytes, str]]] = {}
+        self._entries: dict[str, dict[str, tuple[str, str]]] = {}
         weakref.finalize(self, _stop, self._batches)
 
     def __reduce__(self) -> tuple[type["Repository"], tuple[Path]]:
@@ -40,8 +42,11 @@ class Repository:
     def close(self) -> None:
         _stop(self._batches)
 
-    def run(self, *arguments: str) -> str:
-        with self._start(*arguments, errors=subprocess.PIPE) as process:
+    def run(self, *arguments: str, reads_files: bool = False) -> str:
+        """With `reads_files`, the command may read the working tree, which git would put through its filters."""
+        keys = self.run("config", "--list", "--name-only", "-z").split("\0") if reads_files else ()
+        filters = dict.fromkeys((key for key in keys if key.startswith("filter.")), "")
+        with self._start(*arguments, errors=subprocess.PIPE, overrides=_OVERRIDES | filters) as process:
             output, complaint = process.communicate()
         if process.returncode:
             raise GitError(os.fsdecode(complaint).strip().removeprefix("fatal: ").partition("\n")[0])
@@ -58,18 +63,25 @@ class Repository:
         size, answer = self._ask("--batch", object_id)
         return None if size is None else (answer.read(size), answer.read(1))[0]
 
-    def entries(self, tree_id: str) -> dict[str, tuple[bytes, str]]:
+    def blob(self, object_id: str, name: str) -> bytes:
+        """A file's content. `name` is for errors."""
+        enforce("max_file_bytes", self.size(object_id) or 0, name)
+        if (data := self.content(object_id)) is None:
+            raise Absent(name, "its content is absent from this clone", "Fetch it, or clone without --filter.")
+        return data
+
+    def entries(self, tree_id: str) -> dict[str, tuple[str, str]]:
         """A folder's names, each with its mode and object."""
         if tree_id not in self._entries:
             if (listing := self.content(tree_id)) is None:
                 raise GitError(f"This clone lacks the folder {tree_id}. Fetch it, or clone without --filter.")
             found = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(tree_id) // 2), listing)
-            self._entries[tree_id] = {os.fsdecode(name): (mode, raw.hex()) for mode, name, raw in found}
+            self._entries[tree_id] = {os.fsdecode(name): (mode.decode(), raw.hex()) for mode, name, raw in found}
         return self._entries[tree_id]
 
     def _ask(self, mode: str, object_id: str) -> tuple[int | None, IO[bytes]]:
         if mode not in self._batches:
-            self._batches[mode] = self._start("cat-file", mode, errors=subprocess.DEVNULL)
+            self._batches[mode] = self._start("cat-file", mode, errors=subprocess.DEVNULL, overrides=_OVERRIDES)
         question, answer = cast(tuple[IO[bytes], IO[bytes]], (self._batches[mode].stdin, self._batches[mode].stdout))
         try:
             question.write(f"{object_id}\n".encode())
@@ -83,14 +95,19 @@ class Repository:
             self.close()
         return int(header[2]) if len(header) == 3 else None, answer
 
-    def _start(self, *arguments: str, errors: int) -> subprocess.Popen[bytes]:
+    def _start(self, *arguments: str, errors: int, overrides: dict[str, str]) -> subprocess.Popen[bytes]:
         pipe, settings = subprocess.PIPE, os.environ | _SETTINGS
+        # After those that the user's environment has, such as safe.directory. Unlike -c, these take any key.
+        first = int(settings.get("GIT_CONFIG_COUNT") or 0)
+        for number, (key, value) in enumerate(overrides.items(), first):
+            settings |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        settings["GIT_CONFIG_COUNT"] = str(first + len(overrides))
         try:
             return subprocess.Popen(
                 ["git", "-C", self.folder, *arguments], stdin=pipe, stdout=pipe, stderr=errors, env=settings
             )
         except (OSError, ValueError) as error:
-            raise GitError(f"git cannot be run: {error}") from None
+            raise GitError(f"git cannot be run ({error}). Install it, or put it on the PATH.") from None
 
 
 def _stop(batches: dict[str, subprocess.Popen[bytes]]) -> None:
@@ -107,6 +124,7 @@ class InGit:
     root: str
     inner: str
     shown: str = field(compare=False)
+    revision: str = field(compare=False)
     path = None
 
     def __str__(self) -> str:
@@ -126,7 +144,7 @@ class InGit:
 
     def stamp(self) -> Stamp | None:
         mode, object_id = self._entry()
-        return Stamp(self.repository.size(object_id) or 0, object_id) if mode in _FILES else None
+        return Stamp(self.repository.size(object_id) or 0, object_id) if mode in FILE_MODES else None
 
     def names(self) -> list[str] | None:
         mode, object_id = self._entry()
@@ -135,20 +153,17 @@ class InGit:
     def read(self) -> bytes:
         if (stamp := self.stamp()) is None:
             raise ReadError(self.shown, "there is no such file in that revision", "Check REV:path.")
-        enforce("max_file_bytes", stamp.size_bytes, self.shown)
-        if (data := self.repository.content(str(stamp.identity))) is None:
-            raise ReadError(self.shown, "its content is absent from this clone", "Fetch it, or clone without --filter.")
-        return data
+        return self.repository.blob(str(stamp.identity), self.shown)
 
-    def _entry(self) -> tuple[bytes, str]:
+    def _entry(self) -> tuple[str, str]:
         if self.root.startswith(":"):
             try:
-                return _FILES[0], self.repository.object_id(f"{self.root}:{self.inner}")
+                return FILE_MODES[0], self.repository.object_id(f"{self.root}:{self.inner}")
             except GitError:
-                return b"", ""
+                return "", ""
         entry = _FOLDER, self.root
         for name in filter(None, self.inner.split("/")):
-            entry = self.repository.entries(entry[1]).get(name, (b"", "")) if entry[0] == _FOLDER else (b"", "")
+            entry = self.repository.entries(entry[1]).get(name, ("", "")) if entry[0] == _FOLDER else ("", "")
         return entry
 
 
@@ -170,7 +185,7 @@ def in_revision(spec: str, start: Path) -> InGit | None:
         except GitError as error:
             cause = str(error)
             continue
-        place = InGit(repository, root, posixpath.normpath(f"/{inner}").lstrip("/"), spec)
+        place = InGit(repository, root, posixpath.normpath(f"/{inner}").lstrip("/"), spec, revision)
         if place.stamp() or place.names() is not None:
             return place
     raise ReadError(spec, f"there is no such file, nor such a revision in git ({cause})", "Check REV:path.")

@@ -2,6 +2,7 @@
 
 from typing import cast
 
+from workbench.core.choices import Choices
 from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import D, Document
 from workbench.core.errors import UnknownFormat, WorkbenchError
@@ -54,3 +55,8 @@ def common_format(documents: list[Document], verb: str) -> Format[Document]:
 def compare(before: Document, after: Document, options: DiffOptions) -> Diff[Document]:
     runs = [before, *options.before_repeats, after, *options.after_repeats]
     return common_format(runs, "compared").compare(before, after, options)
+
+
+def choices_of(document: Document) -> Choices[Document] | None:
+    choices = FORMATS[document.kind].choices
+    return choices(document) if choices else None

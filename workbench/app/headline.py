@@ -7,8 +7,17 @@ from markupsafe import Markup
 
 from workbench.core.summary import Summary, Tone
 from workbench.views.parts import markup
-from workbench.views.parts.layout import button, hidden, row, set_visible, styled
+from workbench.views.parts.layout import button, column, hidden, row, set_visible, styled
 from workbench.views.state import Action, State
+
+
+def answer(summary: Summary) -> Markup:
+    figures = (
+        markup.tag("div", f"wb-figure wb-{f.tone}", markup.tag("b", "", f.value), markup.tag("small", "", f.label))
+        for f in summary.figures
+    )
+    sentence = markup.tag("div", "wb-sentence", summary.sentence, *map(markup.hint, summary.notes[:1]))
+    return markup.tag("div", "wb-answer", sentence, markup.tag("div", "wb-figures", *figures))
 
 
 class Headline(ipywidgets.Box):
@@ -22,7 +31,8 @@ class Headline(ipywidgets.Box):
         self._remedy = button("", state.guard(self._apply_remedy), classes="wb-primary")
         self._banner = hidden(row(self._warnings, self._remedy, classes="wb-nowrap"))
         self._answer = markup.Html()
-        self.children = [self._notice, self._banner, self._answer]
+        self.about_the_file = column(self._banner, self._answer)
+        self.children = [self._notice, self.about_the_file]
 
     def show_notice(self) -> None:
         notice, stale = self._state.notice, self._notice.children[1:]
@@ -57,17 +67,7 @@ class Headline(ipywidgets.Box):
         self._remedy.description = self._remedy.tooltip = (remedy or "").capitalize()
         set_visible(self._remedy, remedy)
         set_visible(self._banner, warnings)
-        figures = (
-            markup.tag(
-                "div",
-                f"wb-figure wb-{f.tone}",
-                markup.tag("b", "", f.value),
-                markup.tag("small", "", f.label),
-            )
-            for f in summary.figures
-        )
-        sentence = markup.tag("div", "wb-sentence", summary.sentence, *map(markup.hint, summary.notes[:1]))
-        self._answer.show(markup.tag("div", "wb-answer", sentence, markup.tag("div", "wb-figures", *figures)))
+        self._answer.show(answer(summary))
 
     def _act(self, action: Action) -> None:
         self._state.tell(None)

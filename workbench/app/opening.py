@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from workbench.actions.comparing import folder_diff
 from workbench.actions.loading import Loadable, load, load_from
-from workbench.core.document import Document
+from workbench.core.diff import Diff, DiffOptions
+from workbench.core.document import Document, Named
 from workbench.core.errors import ArchNeeded, WorkbenchError
 from workbench.core.units import count
 from workbench.views.state import Action, Notice, OpenFile, State
@@ -29,11 +31,12 @@ def with_loaded(
         use(documents)
 
 
-def replace_files(state: State, files: list[OpenFile]) -> None:
+def replace_files(state: State, files: list[OpenFile], then: Callable[[], None] = lambda: None) -> None:
     """Show these in place of what is open: the last is edited, and compared with the first."""
 
     def proceed() -> None:
         state.arrange(files, files[-1], files[0])
+        then()
 
     unsaved = [file for file in state.files if file.unsaved_count]
     if not unsaved:
@@ -42,6 +45,22 @@ def replace_files(state: State, files: list[OpenFile]) -> None:
     held = " and ".join(f"{state.title(file)} has {count(file.unsaved_count, 'unsaved edit')}" for file in unsaved)
     actions = (Action("Discard edits and open", proceed), Action("Keep editing", partial(state.go_to, "")))
     state.tell(Notice(f"{held}. Opening {files[-1].document.name} would discard that work.", "warn", actions))
+
+
+def show_review(state: State, review: Diff[Named]) -> None:
+    """The open files stay, with their edits, until one of the review's takes their place."""
+    state.review, state.threshold = review, review.options.threshold
+    state.go_to("Review")
+
+
+def shows_folders(state: State, start: Path, sources: Sequence[object]) -> bool:
+    """Review them if they are two folders of tuning files, and say whether they were."""
+    review = (
+        folder_diff(sources[0], sources[1], DiffOptions(state.threshold), start=start) if len(sources) == 2 else None
+    )
+    if review:
+        show_review(state, review)
+    return review is not None
 
 
 def add_baselines(state: State, documents: list[Document]) -> None:

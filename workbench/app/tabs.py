@@ -7,8 +7,10 @@ from pathlib import Path
 import ipywidgets
 
 from workbench.actions.registry import FORMATS
+from workbench.app.panels.commits import CommitsPanel
 from workbench.app.panels.folder import Browse
 from workbench.app.panels.picker import Picker
+from workbench.app.panels.review import ReviewPanel
 from workbench.app.panels.save import SavePanel
 from workbench.views.base import Screen, Tab, View, needs_peers
 from workbench.views.findings import FindingsView
@@ -22,6 +24,8 @@ _PANELS: dict[str, Callable[[State], View]] = {
     "Compare with": partial(Picker, comparing=True),
     "Browse": Browse,
     "Save": SavePanel,
+    "Commits": CommitsPanel,
+    "Review": ReviewPanel,
 }
 _MERGE = Tab("Merge", MergeView, needs_peers(1, "Nothing to merge", "Open another file of this kind, to bring it in."))
 _FINDINGS = Tab("Findings", FindingsView)
@@ -39,7 +43,6 @@ class Tabs(ipywidgets.Box):
         self._state = state
         state.look = lambda: self._screen.look(state)
         self._kind = ""
-        self._showing = ""
         self._files: list[OpenFile] = []
         self._tabs: dict[str, Tab] = {}
         self._built_by: dict[str, Callable[[State], View]] = {}
@@ -63,12 +66,12 @@ class Tabs(ipywidgets.Box):
             self.views.pop(title).close()
         self._kind, self._files, self._tabs = state.document.kind, state.files, {tab.title: tab for tab in tabs}
         self.strip.offer(list(self._tabs), ("Compare" if state.baseline else tabs[0].title) if is_new else None)
-        self._showing = self.strip.value
+        self._state.showing = self.strip.value
         self.document_changed()
 
     def document_changed(self) -> None:
         self._fresh.clear()
-        self.go_to(self._showing)
+        self.go_to(self._state.showing)
         self._count_findings()
 
     def saved(self) -> None:
@@ -76,19 +79,20 @@ class Tabs(ipywidgets.Box):
         self._fresh.clear()
 
     def selection_changed(self) -> None:
-        if self._showing in self._fresh:
-            self.views[self._showing].select()
+        if self._state.showing in self._fresh:
+            self.views[self._state.showing].select()
 
     def go_to(self, title: str) -> None:
         """Show a tab or a panel. Any other title returns to the last tab."""
         if title not in self._tabs and title not in _PANELS:
-            title = self.strip.value or "Open"
+            title = self.strip.value or ("Review" if self._state.review else "Open")
         if title not in _PANELS:
             self.strip.value = title
         build = _PANELS.get(title) or self._tabs[title].lacks(self._state) or self._tabs[title].build
         if title not in self.views or self._built_by[title] is not build:
             self.views[title], self._built_by[title] = build(self._state), build
-        self._showing, view = title, self.views[title]
+        self._state.showing, view = title, self.views[title]
+        self._state.publish("place")
         set_visible(self.strip, title not in _PANELS)
         for other in self.views.values():
             set_visible(other, other is view)

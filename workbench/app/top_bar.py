@@ -8,6 +8,9 @@ from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import button, set_visible, styled
 from workbench.views.state import State
 
+#: The panels above which the open file is not named, since they are about others.
+ABOUT_NO_FILE = ("Review", "Commits")
+
 
 class TopBar(ipywidgets.Box):
     def __init__(self, state: State) -> None:
@@ -24,11 +27,17 @@ class TopBar(ipywidgets.Box):
         self._redo = button("Redo", guard(state.redo), classes="wb-repeats")
         self._save = button("Save…", review, tooltip="Preview the change, then save (Ctrl+S)")
         open_ = button("Open…", guard(lambda: state.go_to("Open")))
+        self._back = button("← Review", guard(lambda: state.go_to("Review")), tooltip="Back to the files of the change")
+        self._commits = button("Commits…", guard(lambda: state.go_to("Commits")), tooltip="Review a change in git")
+        self._resume = button("", guard(lambda: state.go_to("")), classes="wb-link")
         self.children = [
+            self._back,
             self._before,
             self._after,
             self._kind,
             self._unsaved,
+            self._resume,
+            self._commits,
             open_,
             self._undo,
             self._redo,
@@ -37,14 +46,26 @@ class TopBar(ipywidgets.Box):
 
     def refresh(self) -> None:
         state = self._state
-        file = state.current
+        away = state.showing in ABOUT_NO_FILE
+        file, unsaved = None if away else state.current, sum(file.unsaved_count for file in state.files)
+        set_visible(self._back, state.review and state.showing != "Review")
+        # Beside two names there is no room for it, and Open leads to it.
+        set_visible(
+            self._commits, state.showing in ("Open", "Review") or (file and not state.peers and not state.review)
+        )
+        set_visible(self._resume, away and unsaved)
+        self._resume.description = f"{unsaved:,} unsaved"
         set_visible(self._after, file)
         set_visible(self._before, file and state.peers)
         for control in (self._undo, self._redo, self._save):
             set_visible(control, file and not file.document.read_only)
         set_visible(self._unsaved, file and file.unsaved_count)
         if file is None:
-            self._kind.show(markup.heading("Autotune Workbench"))
+            self._kind.show(
+                markup.heading(
+                    state.review.title if state.review and state.showing == "Review" else "Autotune Workbench"
+                )
+            )
             return
         document, names = file.document, self._names()
         self._after.label = "After" if state.baseline else "File"

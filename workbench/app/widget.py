@@ -5,6 +5,7 @@ from pathlib import Path
 
 import ipywidgets
 
+from workbench.actions.history import history_of, is_in_git, problem_at
 from workbench.actions.loading import Loadable, load, runs_of
 from workbench.actions.merging import merge_documents, policies
 from workbench.actions.plotting import charts
@@ -14,15 +15,25 @@ from workbench.app import opening
 from workbench.app.headline import Headline
 from workbench.app.shell import Shell
 from workbench.app.tabs import Tabs
-from workbench.app.top_bar import TopBar
+from workbench.app.top_bar import ABOUT_NO_FILE, TopBar
 from workbench.core.diff import Diff
 from workbench.core.document import Document, Named
 from workbench.core.errors import WorkbenchError
-from workbench.views.parts.layout import styled
+from workbench.views.parts.layout import set_visible, styled
 from workbench.views.state import OpenFile, State, Topic
 from workbench.views.verbs import Verbs
 
-_VERBS = Verbs(load=load, scan=scan, diff=compare, merge=merge_documents, policies=policies, charts=charts)
+_VERBS = Verbs(
+    load=load,
+    scan=scan,
+    diff=compare,
+    merge=merge_documents,
+    policies=policies,
+    has_history=is_in_git,
+    history=history_of,
+    problem_at=problem_at,
+    charts=charts,
+)
 
 
 class App(ipywidgets.Box):
@@ -37,7 +48,7 @@ class App(ipywidgets.Box):
         shortcuts = {
             "undo": state.undo,
             "redo": state.redo,
-            "save": lambda: state.go_to("Save" if state.current and not state.document.read_only else ""),
+            "save": lambda: state.go_to("Save" if state.current and not state.document.read_only else state.showing),
             "close": lambda: state.go_to(""),
         }
         self._shell = Shell({name: state.guard(action) for name, action in shortcuts.items()})
@@ -76,6 +87,9 @@ class App(ipywidgets.Box):
             self._shell.activity = list(self._state.activity or ())
         elif topic == "notice":
             self._headline.show_notice()
+        elif topic == "place":
+            self._top.refresh()
+            set_visible(self._headline.about_the_file, self._state.showing not in ABOUT_NO_FILE)
         elif topic == "selection":
             self._tabs.selection_changed()
         else:
@@ -91,12 +105,12 @@ def show(*sources: Loadable | Diff[Named]) -> App:
     """The workbench on these paths or documents. With none, it opens on the file picker.
 
     The last is the one edited, and is compared with the first. A list stands for repeated runs of one
-    side, and a diff for its two sides.
+    side, and a diff for its two sides. A review, or two folders, opens on the list of their files.
     """
     app = App()
     state = app._state
     state.guard(_open, on_screen=False)(state, sources)
-    if state.current is None:
+    if state.current is None and state.review is None:
         state.guard(state.go_to, is_attempt=False)("Open")
     return app
 
@@ -107,7 +121,10 @@ def _open(state: State, sources: Sequence[Loadable | Diff[Named]]) -> None:
     for source in sources:
         if isinstance(source, Diff):
             if not (isinstance(source.before, Document) and isinstance(source.after, Document)):
-                raise WorkbenchError("The widget shows files, not folders. Open one pair of their files.")
+                if sources[1:]:
+                    raise WorkbenchError("A review, or a diff of folders, is shown by itself. Leave out the others.")
+                opening.show_review(state, source)
+                return
             options = source.options
             state.threshold = options.threshold
             groups += [[source.before, *options.before_repeats], [source.after, *options.after_repeats]]
@@ -122,5 +139,5 @@ def _open(state: State, sources: Sequence[Loadable | Diff[Named]]) -> None:
         files = [OpenFile(side[0], tuple(side[1:]), label) for side, label in zip(sides, labels, strict=True)]
         opening.replace_files(state, files)
 
-    if groups:
+    if groups and not opening.shows_folders(state, Path(), sources):
         opening.with_loaded(state, Path(), [run for group in groups for run in group], arrange)

@@ -5,13 +5,14 @@ import os
 import sys
 from collections.abc import Sequence
 
-from workbench.cli import app, check, diff, export, lab, merge, resolve, show
+from workbench.cli import app, check, diff, export, history, lab, merge, resolve, review, show, uses
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import printable
 
-_COMMANDS = (lab, app, show, check, resolve, diff, merge, export)
+_COMMANDS = (lab, app, show, check, resolve, diff, review, history, uses, merge, export)
 _EPILOG = """\
 example:
+  workbench review main...retune --gate
   workbench diff HEAD:tuned.json tuned.json --gate
 
 A FILE is a path, or REV:path in git. The exit status is 0 when clean; 1 for an error finding,
@@ -33,8 +34,16 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _parse(words: list[str]) -> argparse.Namespace:
+    # As in git, what follows `--` is paths, even with no revision before it. argparse would forget where it stood.
+    cut = words.index("--") if words[:1] == ["review"] and "--" in words else len(words)
+    arguments = _parser().parse_args(words[:cut])
+    arguments.after_dashes = words[cut + 1 :]
+    return arguments
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    arguments = _parse(list(sys.argv[1:] if argv is None else argv))
     try:
         return int(arguments.run(arguments))
     except WorkbenchError as error:

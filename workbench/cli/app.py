@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    text = serving.notebook_for(arguments.files)
+    text = serving.notebook_for(arguments.files, arguments.review)
     port, token = serving.announce(arguments.port, "")
     os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [str(serving.JUPYTER_FILES), os.getenv("JUPYTER_PATH")]))
 

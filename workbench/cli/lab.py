@@ -47,17 +47,14 @@ def run(arguments: argparse.Namespace) -> int:
         ]
     )
     # Tells our extension which notebook to run.
-    page = server.web_app.settings.setdefault("page_config_data", {})
-    page["workbenchNotebook"] = notebook
-    # It would ask, in a corner of the workbench, whether to fetch the news that is turned off above.
-    page["disabledExtensions"] = ["@jupyterlab/apputils-extension:announcements"]
+    server.web_app.settings.setdefault("page_config_data", {})["workbenchNotebook"] = notebook
     server.start()
     return 0
 
 
 def _prepare(arguments: argparse.Namespace) -> tuple[Path, str]:
     """The folder to serve, and the notebook in it to open."""
-    if not arguments.files:
+    if not arguments.files and arguments.review is None:
         folder = (arguments.dir or Path("workbench-tour")).absolute()
         serving.make_working_copy(folder)
         return folder, _TOUR
@@ -66,7 +63,7 @@ def _prepare(arguments: argparse.Namespace) -> tuple[Path, str]:
 
     from workbench.core.atomic import write_file
 
-    text = serving.notebook_for(arguments.files)
+    text = serving.notebook_for(arguments.files, arguments.review)
     folder = (arguments.dir or Path(jupyter_data_dir(), "workbench")).absolute()
     notebook = f"review-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.ipynb"
     with suppress(OSError):  # The write below then says what is wrong.

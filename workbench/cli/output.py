@@ -27,6 +27,10 @@ def add_arch(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--arch", help="the GPU, for a folder of Tensile libraries that has several")
 
 
+def add_repository(parser: argparse.ArgumentParser, default: str | None) -> None:
+    parser.add_argument("-C", dest="repository", metavar="REPO", default=default, help="the git repository")
+
+
 def add_threshold(parser: argparse.ArgumentParser) -> None:
     about = "the smallest change of time that matters, as 0.05 or 5%% (the default)"
     parser.add_argument("--threshold", type=fraction, default=0.05, help=about)

@@ -6,6 +6,7 @@ import secrets
 import shutil
 import socket
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
@@ -21,6 +22,8 @@ _CELL = "import os\n\nimport workbench as wb\n\nos.chdir({folder!r})\napp = wb.s
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", metavar="FILE", nargs="*", help="the last is edited, and compared with the first")
+    about = "open on the review of a commit, A..B or A...B; with none, of the uncommitted changes"
+    parser.add_argument("--review", metavar="REVISIONS", nargs="?", const="", help=about)
     parser.add_argument("--port", type=int, help=f"default: the first free one from {_FIRST_PORT}")
     parser.add_argument("--no-browser", action="store_true", help="only print the address, as on a remote machine")
 
@@ -41,14 +44,22 @@ def make_working_copy(folder: Path) -> None:
         ) from None
 
 
-def notebook_for(files: Sequence[str]) -> bytes:
-    """One cell that shows these files, from the folder in which the command was given."""
+def notebook_for(files: Sequence[str], revisions: str | None = None) -> bytes:
+    """One cell that shows these files, or a review ("" is that of the uncommitted changes), in the current folder."""
     import nbformat
 
-    for file in files:
+    for file in files if revisions is None else ():
         if not os.path.lexists(file) and ":" not in file:
             raise WorkbenchError(f"{file}: there is no such file. Check the path.")
-    code = _CELL.format(folder=str(Path.cwd()), files=", ".join(map(repr, files)))
+    shown = ", ".join(map(repr, files))
+    if revisions is not None:
+        from workbench.actions.revisions import Checkout
+
+        # A mistake is told here, and not in a browser. The files limit the review.
+        with closing(Checkout(".")) as checkout:
+            checkout.span(revisions or None, files)
+        shown = f"wb.review({revisions or None!r}{f', paths={list(files)!r}' if files else ''})"
+    code = _CELL.format(folder=str(Path.cwd()), files=shown)
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel})
     return str(nbformat.writes(notebook)).encode()

@@ -56,8 +56,13 @@ class Choices(ABC, Generic[D]):
         """Equal for the files that the library consults together, between which a row can move. None if alone."""
         return None
 
+    @property
+    def capabilities(self) -> frozenset[Hashable]:
+        """What the file offers beyond its `scopes`. A row moves only to a file that offers as much."""
+        return frozenset()
+
     def kernels(self) -> pl.DataFrame:
-        """A row's `id` beside the name of each `kernel` that it runs."""
+        """A row's `id` beside the name of each `kernel` that it runs. It is null for a kernel in a pool."""
         return self.rows.select("id", kernel="label")
 
     def problem(self, rows: pl.DataFrame) -> pl.Expr:
@@ -90,6 +95,11 @@ class Choices(ABC, Generic[D]):
     @cached_property
     def in_force(self) -> pl.DataFrame:
         return (self.rows if self.rows["in_force"].all() else self.rows.filter("in_force")).drop("in_force")
+
+    @cached_property
+    def named(self) -> pl.DataFrame:
+        """The rows in force, with `problem`."""
+        return self.in_force.with_columns(problem=self.problem(self.in_force))
 
     def frame(self) -> pl.DataFrame:
         """`rows` with every column that all formats share, those that pairing can do without included."""

@@ -1,8 +1,8 @@
 """The difference in meaning between two documents."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, Literal, TypeVar
 
 import polars as pl
 
@@ -14,6 +14,7 @@ from workbench.core.tabular import Tabular
 from workbench.core.units import count, printable
 
 DEFAULT_THRESHOLD = 0.05
+Topic = Literal["unreadable", "scope", "worse", "lost", "errors"]
 S_co = TypeVar("S_co", bound=Named, covariant=True)
 
 
@@ -41,7 +42,7 @@ class Diff(Tabular, Generic[S_co]):
 
     #: What a row is, for sentences.
     _noun = "entry"
-    _internal = ("options",)
+    _internal: ClassVar[tuple[str, ...]] = ("options", "title", "objections", "notable", "highlights", "out_of_reach")
 
     def __init__(self, before: S_co, after: S_co, options: DiffOptions) -> None:
         self.before, self.after, self.options = before, after, options
@@ -53,6 +54,10 @@ class Diff(Tabular, Generic[S_co]):
             return self.options.labels
         old, new = names_of([self.before, self.after])
         return old, new
+
+    @property
+    def title(self) -> str:
+        return " → ".join(self.labels)
 
     @property
     def table_names(self) -> tuple[str, ...]:
@@ -93,8 +98,25 @@ class Diff(Tabular, Generic[S_co]):
 
     def gate(self) -> list[str]:
         """The reasons to reject `after`. An empty list is a pass."""
-        lost = self._lost_scope()
-        return [*([f"{self.labels[1]} no longer serves {lost}."] if lost else []), *self._regressions()]
+        return [text for _, text in self.objections()]
+
+    def objections(self) -> Iterator[tuple[Topic, str]]:
+        """The gate's reasons by topic."""
+        if scope := self._lost_scope():
+            yield "scope", f"{self.labels[1]} no longer serves {scope}."
+        yield from (("worse", text) for text in self._regressions())
+        if lost := self._count("change", "removed") + self.out_of_reach():
+            yield "lost", f"{count(lost, self._noun)} lost."
+        if isinstance(self.before, Document) and isinstance(self.after, Document):
+            yield from (("errors", text) for text in new_errors(self.before, self.after))
+
+    def highlights(self) -> Iterable[str]:
+        """The notes without which the rows cannot be understood, for a review of many files to repeat."""
+        return ()
+
+    def notable(self, name: str) -> pl.DataFrame:
+        """The rows of a table that a report lists."""
+        return self.changes() if name == self.table_names[0] else self.table(name)
 
     def _lost_scope(self) -> str:
         """What `before` was for and `after` is not, such as a GPU. Rows are still compared."""
@@ -112,13 +134,10 @@ class Diff(Tabular, Generic[S_co]):
         return ()
 
     def _regressions(self) -> Iterable[str]:
-        """Lost rows, and errors that `before` did not have. Formats add their own reasons."""
-        if lost := self._count("change", "removed") + self._out_of_reach():
-            yield f"{count(lost, self._noun)} lost."
-        if isinstance(self.before, Document) and isinstance(self.after, Document):
-            yield from new_errors(self.before, self.after)
+        """A format's own reasons to fail the gate."""
+        return ()
 
-    def _out_of_reach(self) -> int:
+    def out_of_reach(self) -> int:
         """Rows that are still there, but that the library no longer gets to."""
         return 0
 
@@ -129,7 +148,7 @@ class Diff(Tabular, Generic[S_co]):
         return self.changes().select(self.brief_columns())
 
     def __repr__(self) -> str:
-        return printable(f"<Diff {' → '.join(self.labels)}: {self.summary().sentence}>")
+        return printable(f"<Diff {self.title}: {self.summary().sentence}>")
 
 
 def new_errors(before: Document | None, after: Document) -> Iterable[str]:

@@ -41,7 +41,7 @@ class Document(Tabular, Replayable):
     kind: ClassVar[str]
     title: ClassVar[str]
     read_only: ClassVar[bool] = False
-    _internal: ClassVar[tuple[str, ...]] = ("origin", "errors", "replay")
+    _internal: ClassVar[tuple[str, ...]] = ("origin", "findings", "errors", "replay")
 
     origin: Origin
     edits: tuple[Edit, ...] = ()
@@ -62,12 +62,11 @@ class Document(Tabular, Replayable):
 
     def check(self) -> list[Finding]:
         """Everything wrong or worth knowing, errors first."""
-        return listed(self._findings, self._most_listed)
+        return listed(self.findings, self._most_listed)
 
     @property
     def errors(self) -> list[Finding]:
-        """Every one, where `check` cuts a long list short."""
-        return [finding for finding in self._findings if finding.severity == "error"]
+        return [finding for finding in self.findings if finding.severity == "error"]
 
     def resolve(self, problem: str) -> Answer:
         """What the library would pick for a problem, and why."""
@@ -127,7 +126,8 @@ class Document(Tabular, Replayable):
         return 100
 
     @cached_property
-    def _findings(self) -> list[Finding]:
+    def findings(self) -> list[Finding]:
+        """Every one, where `check` cuts a long list short."""
         with collector_paused():
             return list(self._check())
 

@@ -29,6 +29,10 @@ class UnknownFormat(ReadError):
     """A file or folder is nothing that the workbench opens."""
 
 
+class Absent(ReadError):
+    """A file's content is elsewhere: git has not fetched it."""
+
+
 class ArchNeeded(ReadError):
     """A folder holds libraries for several GPUs, and none was asked for."""
 

@@ -31,7 +31,7 @@ class Origin:
 
     def __init__(self, source: Source, version: int | None = None) -> None:
         self.name = source.name
-        self.path = source.path
+        self.path, self.place = source.path, source.place
         #: What was last read, written or downloaded.
         self.saved = Snapshot(source.data, source.packed or source.data, version)
         self.backup: Path | None = None

@@ -10,7 +10,7 @@ from pathlib import Path
 from bs4.dammit import UnicodeDammit
 
 from workbench.core import compression
-from workbench.core.errors import ReadError
+from workbench.core.errors import Absent, ReadError
 from workbench.core.limits import enforce
 from workbench.core.tree import Tree
 
@@ -94,7 +94,7 @@ class Source:
         if not self.head.strip("\0 \t\r\n") and not self.data[_HEAD_BYTES:].strip(b"\0 \t\r\n"):
             raise ReadError(self.name, "the file is empty", "Check that the run or copy that made it finished.")
         if self.head.startswith("version https://git-lfs"):
-            raise ReadError(self.name, "this is a Git LFS pointer, not the file itself", "Run `git lfs pull`.")
+            raise Absent(self.name, "this is a Git LFS pointer, not the file itself", "Run `git lfs pull`.")
         # Searching for one byte is ten times as fast, and most files have none.
         text = self.text() if b"<" in self.data else ""
         if "\n=======" in text and (marker := _CONFLICT.search(text)):

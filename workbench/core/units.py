@@ -4,10 +4,12 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import PurePath
 
 # Control characters, the marks that reorder text, and surrogates from undecodable file names.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_HEADINGS = {"ratio": "Δ time", "perf_ratio": "Δ perf, as recorded"}
 
 
 def _three_digits(value: float) -> str:
@@ -82,6 +84,10 @@ def cell(column: str, value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, int | float):
         return _number(column, value)
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d}"
+    if column == "commit":
+        return printable(str(value))[:10]
     if isinstance(value, list):
         return ", ".join(cell(column, item) for item in value)
     return printable(str(value))
@@ -101,4 +107,4 @@ def _number(column: str, value: float) -> str:
 
 def heading(column: str) -> str:
     """A column's name as a heading for values written by `cell`."""
-    return "Δ time" if column == "ratio" else printable(re.sub("_(ms|bytes|ratio)$", "", column).replace("_", " "))
+    return _HEADINGS.get(column) or printable(re.sub("_(ms|bytes|ratio)$", "", column).replace("_", " "))

@@ -1,7 +1,7 @@
 """A folder per format. Each describes itself with a `Format`, and none imports another."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Generic, Protocol, runtime_checkable
 
 from workbench.core.choices import Choices
@@ -67,3 +67,9 @@ class Bundled(Protocol):
 class HasSidecar(Protocol[D]):
     def with_sidecar(self, document: D, timings: Document | str) -> D:
         """With the timings that lie beside its file, or the reason why they cannot be read."""
+
+
+@runtime_checkable
+class HasSiblings(Protocol):
+    def siblings(self, place: Tree, /) -> Iterable[Tree]:
+        """The files that the library may consult together with this one, by their names alone."""

@@ -25,13 +25,19 @@ class Section:
     notable: pl.DataFrame | None = None
     #: Whether rows are prose, better read one under another than in columns.
     prose: bool = False
+    #: Whether it is detail, which a page shows on a click.
+    folded: bool = False
 
     @property
     def title(self) -> str:
         return units.heading(self.key).capitalize()
 
     def excerpt(self, limit: int) -> "Excerpt":
-        return Excerpt.of((self.table if self.notable is None else self.notable).select(self.columns), limit)
+        return Excerpt.of(self.shown.select(self.columns), limit)
+
+    @property
+    def shown(self) -> pl.DataFrame:
+        return self.table if self.notable is None else self.notable
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,8 @@ class Report:
     sections: tuple[Section, ...]
     facts: dict[str, Any]
     subject: Document | Diff[Named] | None = None
+    #: Whether the sentence stands above the warnings.
+    answer_first: bool = False
 
 
 def _identity(document: Named) -> dict[str, Any]:
@@ -104,9 +112,19 @@ def check_report(checked: Mapping[Document, list[Finding]], library: Document | 
 
 
 def diff_report(diff: Diff[Named], *, gate: bool = False) -> Report:
-    main, *others = diff.table_names
-    sections = [Section(main, diff.table(), diff.brief_columns(), diff.changes())]
-    sections += [Section(name, diff.table(name), diff.brief_columns(name)) for name in others]
+    main = diff.table_names[0]
+    sections = [
+        Section(
+            n,
+            diff.table(n),
+            diff.brief_columns(n),
+            diff.notable(n),
+            n.endswith("findings"),
+            n not in (main, "new_findings"),
+        )
+        for n in diff.table_names
+    ]
+    sections.sort(key=lambda section: section.folded)
     summary = diff.summary()
     facts: dict[str, Any] = {"before": _identity(diff.before), "after": _identity(diff.after)}
     if isinstance(diff, ChoiceDiff) and diff.overall:
@@ -116,10 +134,10 @@ def diff_report(diff: Diff[Named], *, gate: bool = False) -> Report:
         facts["gate"] = {"passed": not reasons, "reasons": reasons}
         summary = replace(
             summary,
-            warnings=(*summary.warnings, *(f"Gate failed: {reason}" for reason in reasons)),
+            warnings=(*(f"Gate failed: {reason}" for reason in reasons), *summary.warnings),
             notes=summary.notes if reasons else (*summary.notes, "Gate passed."),
         )
-    return Report(" → ".join(diff.labels), summary, tuple(sections), facts, diff)
+    return Report(diff.title, summary, tuple(sections), facts, diff, answer_first=True)
 
 
 def tables_report(title: str, subject: Tabular) -> Report:

@@ -8,7 +8,8 @@ _MAX_CELL = 110
 
 def text(report: Report, limit: int = 200) -> str:
     summary = report.summary
-    lines = [report.title, *(f"! {warning}" for warning in summary.warnings), summary.sentence]
+    warnings = [f"! {warning}" for warning in summary.warnings]
+    lines = [report.title, *([summary.sentence, *warnings] if report.answer_first else [*warnings, summary.sentence])]
     if summary.figures:
         lines.append(" | ".join(f"{figure.label}: {figure.value}" for figure in summary.figures))
     lines += summary.notes

@@ -127,7 +127,6 @@ class ChoiceDiff(Diff[D]):
 
     def _regressions(self) -> Iterable[str]:
         """For times the gate is stricter than a verdict: many rows make a false alarm likely."""
-        yield from super()._regressions()
         if not self._has_times:
             return
         failing = self.table().filter("fails_gate").sort("ratio", descending=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from workbench.core import units
 from workbench.views.base import Detail, View
+from workbench.views.history import HistoryCard
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import column, set_visible, split
 from workbench.views.parts.table import DataTable
@@ -26,6 +27,8 @@ class BrowseView(View):
         self._detail_makers, self._offered = details or {}, tables
         self._panes: dict[str, tuple[DataTable, Detail]] = {}
         self.chooser = Choice("Table", state.guard(lambda _: self.refresh()))
+        self.side = Choice("Beside the table", state.guard(lambda _: self._show_side()), ["Details", "History"])
+        self._history = HistoryCard(state)
         self._left, self._right = column(), column()
         self.children = [split(self._left, self._right)]
 
@@ -35,24 +38,30 @@ class BrowseView(View):
         self.chooser.offer({name: units.heading(name).capitalize() for name in names})
         set_visible(self.chooser, len(names) > 1)
         name = self.chooser.value
-        table, detail = self._pane(name)
-        self._left.children, self._right.children = [self.chooser, table], [detail]
+        table, _ = self._pane(name)
+        self._left.children = [self.chooser, table]
         table.look = self.state.look()
         selection = self.state.selection if self._is_main(name) else None
         empty = f"This file has no {units.heading(name)}."
         table.show(document.table(name), document.brief_columns(name), selection=selection, empty=empty)
-        detail.show(table.selected_rows)
+        self._show_side()
 
     def select(self) -> None:
         if self._is_main(self.chooser.value):
-            table, detail = self._pane(self.chooser.value)
-            table.select(self.state.selection)
-            detail.show(table.selected_rows)
+            self._pane(self.chooser.value)[0].select(self.state.selection)
+            self._show_side()
 
     def reveal(self, table: str, row_id: int) -> None:
         self.chooser.choose(table)
         self._pane(table)[0].select([row_id])
         self._picked(table, [row_id])
+
+    def _show_side(self) -> None:
+        table, detail = self._pane(self.chooser.value)
+        in_git = self._is_main(self.chooser.value) and self.state.verbs.has_history(self.state.document)
+        card = self._history if in_git and self.side.value == "History" else detail
+        self._right.children = [self.side, card] if in_git else [card]
+        card.show(table.selected_rows)
 
     def _is_main(self, name: str) -> bool:
         return bool(name == self.state.document.table_names[0])
@@ -68,5 +77,4 @@ class BrowseView(View):
         if self._is_main(name):
             self.state.select(ids)
         else:
-            table, detail = self._panes[name]
-            detail.show(table.selected_rows)
+            self._show_side()

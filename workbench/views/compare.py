@@ -8,6 +8,7 @@ import polars as pl
 from workbench.core import units
 from workbench.views.base import Detail, Invitation, View
 from workbench.views.charts import ChartPane
+from workbench.views.history import HistoryCard
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import column, row, set_visible, split
 from workbench.views.parts.table import DataTable
@@ -16,6 +17,8 @@ from workbench.views.state import State
 
 _NOTABLE, _ALL = "notable rows", "all rows"
 _SUBTITLE = ("change", "what_changed")
+# A report has room for these.
+_IN_DETAILS = ("before_tile", "before_perf", "after_perf")
 
 
 class CompareView(View):
@@ -40,7 +43,7 @@ class CompareView(View):
         self.threshold.observe(guard(self._set_threshold), "value")
         self._detail, self._plain_detail = detail(state), Detail(state)
         self._charts = ChartPane(state, compact=True)
-        self._runs = RunsCard(state)
+        self._runs, self._history = RunsCard(state), HistoryCard(state)
         self._right = column()
         self._content = split(column(row(self.rows, self.threshold), self.table), self._right)
         advice = "Choose an earlier run of this kind to see what changed, and whether it is real."
@@ -55,8 +58,9 @@ class CompareView(View):
         self.rows.offer({_NOTABLE: "Changes", _ALL: "All", **extra})
         self._offered = self.state.charts(diff)
         sides = ["Charts", "Details"] if self._offered else ["Details"]
-        self.side.offer([*(sides[::-1] if self._details_first else sides), "Runs"])
-        set_visible(self.threshold, "verdict" in diff.table().columns)
+        past = ["History"] if self.state.verbs.has_history(self.state.document) else []
+        self.side.offer([*(sides[::-1] if self._details_first else sides), *past, "Runs"])
+        set_visible(self.threshold, {"verdict", "as_recorded"} & set(diff.table().columns))
         self._show_table()
         self._start_on_the_worst()
 
@@ -79,7 +83,7 @@ class CompareView(View):
         if self._on_main_table:
             frame = diff.changes() if self.rows.value == _NOTABLE else diff.table()
             empty = "Nothing changed. Choose All to see every row."
-            columns = [name for name in diff.brief_columns() if name not in _SUBTITLE]
+            columns = [name for name in diff.brief_columns() if name not in (*_SUBTITLE, *_IN_DETAILS)]
             self.table.show(frame, columns, selection=self.state.selection, empty=empty, subtitle=_SUBTITLE)
         else:
             self.table.show(diff.table(self.rows.value), diff.brief_columns(self.rows.value), selection=())
@@ -95,7 +99,7 @@ class CompareView(View):
             pane = self._runs
             pane.show()
         elif self._on_main_table:
-            pane = self._detail
+            pane = self._history if self.side.value == "History" else self._detail
             pane.show(diff.table().filter(pl.col("id").is_in(self.state.selection)))
         else:
             pane = self._plain_detail

@@ -9,18 +9,20 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
 from workbench.core.diff import DEFAULT_THRESHOLD, Diff, DiffOptions
-from workbench.core.document import D, Document, names_of
+from workbench.core.document import D, Document, Named, names_of
 from workbench.core.edits import Edit, apart
 from workbench.core.errors import WorkbenchError
 from workbench.core.progress import reporting_to
 from workbench.core.summary import Tone
+from workbench.core.tabular import Tabular
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
 from workbench.views.parts.table import Look
 from workbench.views.verbs import Verbs
 
 #: files: what is open changed. document: an edit, or a setting of the diff. saved: only the file on disk.
-Topic = Literal["files", "document", "saved", "selection", "notice", "activity"]
+#: place: another tab or panel shows.
+Topic = Literal["files", "document", "saved", "place", "selection", "notice", "activity"]
 
 T = TypeVar("T")
 
@@ -47,6 +49,8 @@ class OpenFile:
     label: str = ""
     undone: list[Document] = field(default_factory=list)
     earlier: list[Document] = field(default_factory=list)
+    #: Its commits in git, once they were asked for.
+    history: Tabular | None = None
 
     def unsaved(self) -> tuple[tuple[Edit, ...], tuple[Edit, ...]]:
         """The edits made since the last save, and the saved ones undone since."""
@@ -63,6 +67,9 @@ class State:
         self.files: list[OpenFile] = []
         self.current: OpenFile | None = None
         self.baseline: OpenFile | None = None
+        #: The change of many files from which the open ones were taken, and the tab or panel that shows.
+        self.review: Diff[Named] | None = None
+        self.showing = ""
         self.selection: tuple[int, ...] = ()
         self.threshold = DEFAULT_THRESHOLD
         self.palette = Palette()

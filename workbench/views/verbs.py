@@ -9,6 +9,7 @@ import polars as pl
 from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import Document
 from workbench.core.merge import Merge, MergeOptions
+from workbench.core.tabular import Tabular
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
 
@@ -20,4 +21,7 @@ class Verbs:
     diff: Callable[[Document, Document, DiffOptions], Diff[Document]]
     merge: Callable[[Sequence[Document], MergeOptions], Merge[Document]]
     policies: Callable[[Document], tuple[str, ...]]
+    has_history: Callable[[Document], bool]
+    history: Callable[[Document], Tabular]
+    problem_at: Callable[[Document, int], str | None]
     charts: Callable[[Document | Diff[Document], Palette], Sequence[Chart]]

@@ -13,7 +13,7 @@ from workbench.views.parts.layout import button, set_visible
 from workbench.views.parts.upload import Upload
 from workbench.views.state import Action, Notice, OpenFile, State
 
-_ADVICE = "Ctrl+click the earlier file, then the later, to compare them. A built Tensile library is a folder."
+_ADVICE = "Ctrl+click the earlier file or folder, then the later, to compare them. A built library is a folder."
 
 
 class Picker(FolderPanel):
@@ -30,7 +30,7 @@ class Picker(FolderPanel):
 
     def refresh(self) -> None:
         set_visible(self._as_baseline, self.state.current and not self._comparing)
-        set_visible(self.back, self.state.current)
+        set_visible(self.back, self.state.current or self.state.review)
         super().refresh()
 
     def describe(self) -> None:
@@ -43,7 +43,8 @@ class Picker(FolderPanel):
             self.advice.show(markup.hint("" if self._comparing else _ADVICE))
 
     def take(self, sources: list[Path | str]) -> None:
-        opening.with_loaded(self.state, self.folder, sources, self._add if self._comparing else self._open)
+        if self._comparing or not opening.shows_folders(self.state, self.folder, sources):
+            opening.with_loaded(self.state, self.folder, sources, self._add if self._comparing else self._open)
 
     def _reverse(self) -> None:
         self.table.select(reversed(self.table.selection))

@@ -92,7 +92,7 @@ class ConfigDiff(ChoiceDiff[Config]):
         if not self.options.labels:
             yield _NO_GPU
 
-    def _out_of_reach(self) -> int:
+    def out_of_reach(self) -> int:
         return self._newly_shadowed
 
     @cached_property

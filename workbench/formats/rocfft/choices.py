@@ -11,8 +11,9 @@ from workbench.formats.rocfft.compare import Pair, side_by_side, what_changed
 from workbench.formats.rocfft.document import SolutionMap, as_source_for
 from workbench.formats.rocfft.edit import for_other_gpus
 from workbench.formats.rocfft.graph import KernelView, every_field, interchangeable
-from workbench.formats.rocfft.model import ANY, Kernel, Ref
+from workbench.formats.rocfft.model import ANY, LEAF, Kernel, Ref
 from workbench.formats.rocfft.plan import Step, plan_of, setting_text
+from workbench.formats.rocfft.tables import root_id
 
 DESCRIBING = ("size", "dimensions", "points", "precision", "placement", "kind", "direction", "batch")
 #: A pair of roots: the arch of each, and their token.
@@ -40,6 +41,17 @@ class MapChoices(MergeableChoices[SolutionMap]):
     @property
     def scopes(self) -> tuple[str, ...]:
         return tuple(sorted({root.arch for root in self.document.graph.roots} - {ANY}))
+
+    def kernels(self) -> pl.DataFrame:
+        """By the tokens of a plan's leaves, and of their kernels."""
+        graph = self.document.graph
+        below = ((root, ref) for root in graph.roots for ref in graph.below([root]))
+        named = [
+            (root_id(root.key), ref.token)
+            for root, ref in below
+            if graph.nodes[ref].kernel_key or graph.nodes[ref].type == LEAF
+        ]
+        return pl.DataFrame(named, {"id": pl.Int64, "kernel": pl.String}, orient="row")
 
     def steps(self, after: Self, old_arch: str | None, new_arch: str | None, token: str) -> list[Pair]:
         """The two plans of a pair of roots, step beside step."""

@@ -67,7 +67,6 @@ class ReportDiff(Diff[SparseReport]):
             if (rows := self.table().filter(outcome=name, change="changed")).height:
                 first = ": ".join(rows.select("problem", "what_changed").row(0))
                 yield f"{count(rows.height, self._noun)} {verb}, first {first}."
-        yield from super()._regressions()
 
     def _build_table(self, name: str) -> pl.DataFrame:
         sides = (self.before, self.after)

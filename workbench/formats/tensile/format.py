@@ -15,6 +15,7 @@ from workbench.formats.tensile.logic import document as logic
 from workbench.formats.tensile.logic.choices import LogicChoices
 from workbench.formats.tensile.logic.diff import LogicDiff
 from workbench.formats.tensile.logic.read import is_logic
+from workbench.formats.tensile.logic.siblings import siblings
 from workbench.formats.tensile.overrides import document as overrides
 from workbench.formats.tensile.overrides.choices import OverrideChoices
 from workbench.formats.tensile.overrides.diff import OverridesDiff
@@ -47,6 +48,7 @@ class LibraryFormat(_Tensile[Library]):
 class LogicFormat(_Tensile[logic.Logic]):
     document, choices, diff = logic.Logic, LogicChoices, LogicDiff
     recognises, read = staticmethod(is_logic), staticmethod(logic.read)
+    siblings = staticmethod(siblings)
 
 
 class OverridesFormat(_Tensile[overrides.Overrides]):

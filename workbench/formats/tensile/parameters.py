@@ -1,7 +1,7 @@
 """Kernel parameters: the few that describe a solution at a glance, and how two sets of them differ."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -20,7 +20,16 @@ GLANCE = {
     "tile_n": pl.Int64,
 }
 ABSENT = "(absent)"
-_LEADING = ("macrotile", "macrotile0", "macrotile1", "depthu", "globalsplitu", "matrixinstruction", "workgroup")
+#: What people tune, the weightiest first, as a logic file and a built library spell it. The rest mostly follows.
+_TUNED = """
+    macrotile macrotile0 macrotile1 customkernelname depthu globalsplitu matrixinstruction workgroup streamk miwavetile
+    threadtile workgroupmapping workgroupmappingxcc globalsplitualgorithm prefetchglobalread prefetchlocalread
+    directtolds directtovgpra directtovgprb scheduleiteralg 1ldsbuffer transposelds sourceswap staggeru staggerustride
+    vectorwidth vectorwidtha vectorwidthb globalreadvectorwidtha globalreadvectorwidthb grvwa grvwb localreadvectorwidth
+    storevectorwidth storeremapvectorwidth nontemporala nontemporalb nontemporalc nontemporald clusterlocalread
+    numelementsperbatchstore storepriorityopt ldspada ldspadb
+"""
+_PLACES = {name: place for place, name in enumerate(_TUNED.split())}
 #: What each switch makes idle when it is 0, as a logic file and as a built library spell them.
 _STAGGERING = {
     "StaggerU": ("StaggerUStride", "StaggerUMapping"),
@@ -44,11 +53,17 @@ def differences(before: Parameters, after: Parameters) -> list[Difference]:
     """The parameters whose values differ, the tile first. `0` equals `false`, and `1` equals `1.0`."""
     if before == after:
         return []
-    names = [name for name, value in before.items() if after.get(name, ABSENT) != value]
-    names += after.keys() - before.keys()
-    found = (Difference(name, _text(before, name), _text(after, name)) for name in names)
     # NaN is unequal to itself, but is spelled alike.
-    return sorted((difference for difference in found if difference.before != difference.after), key=_rank)
+    return sorted((found for found in _leaves(before, after, "") if found.before != found.after), key=_rank)
+
+
+def _leaves(before: Parameters, after: Parameters, path: str) -> Iterator[Difference]:
+    names = [name for name, value in before.items() if after.get(name, ABSENT) != value]
+    for name in (*names, *(after.keys() - before.keys())):
+        if isinstance(before.get(name), dict) and isinstance(after.get(name), dict):
+            yield from _leaves(before[name], after[name], f"{path}{name}.")
+        else:
+            yield Difference(f"{path}{name}", _text(before, name), _text(after, name))
 
 
 def essential(parameters: Parameters) -> dict[str, Any]:
@@ -86,6 +101,13 @@ def in_brief(found: list[Difference]) -> str:
     return named if len(found) <= _NAMED_IN_BRIEF else f"{named}, and {len(found) - _NAMED_IN_BRIEF} more"
 
 
+def tuned_first(found: list[Difference]) -> str:
+    """`in_brief` of what people tune, and only a count of what follows from that."""
+    tuned = [change for change in found if change.parameter.lower() in _PLACES]
+    rest = len(found) - len(tuned)
+    return f"{in_brief(tuned)} ({rest} derived or minor)" if tuned and rest else in_brief(found)
+
+
 def fingerprint(parameters: Parameters, names: Collection[str] | None = None) -> Hashable:
     """Equal for solutions that have no `differences`, in `names` if they are given."""
     ordered = tuple(sorted(parameters if names is None else names))
@@ -111,8 +133,7 @@ def _text(parameters: Parameters, name: str) -> str:
 def _rank(difference: Difference) -> tuple[bool, bool, int, str]:
     """The tile first; last, what a tool derived (`_name`) or what only one release records."""
     key = difference.parameter.lower()
-    place = _LEADING.index(key) if key in _LEADING else len(_LEADING)
-    return ABSENT in difference[1:], key.startswith("_"), place, key
+    return ABSENT in difference[1:], key.startswith("_"), _PLACES.get(key, len(_PLACES)), key
 
 
 def _retyped(before: Any, after: Any) -> bool:

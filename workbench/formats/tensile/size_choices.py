@@ -1,7 +1,9 @@
 """The choices and diff of a library and of a logic file. A size has changed when its solution's parameters have."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from typing import Self
@@ -11,6 +13,7 @@ import polars as pl
 from workbench.core.choices import Choices
 from workbench.core.document import D
 from workbench.core.progress import track
+from workbench.core.summary import Summary
 from workbench.core.units import count
 from workbench.formats.tensile.asserts import Assert, rejected
 from workbench.formats.tensile.parameters import (
@@ -20,7 +23,7 @@ from workbench.formats.tensile.parameters import (
     counted_differences,
     differences_table,
     have_no_effect,
-    in_brief,
+    tuned_first,
 )
 from workbench.formats.tensile.sizes import size_label, size_names
 from workbench.stats.choice_diff import ChoiceDiff
@@ -28,12 +31,16 @@ from workbench.stats.choice_diff import ChoiceDiff
 #: A route is a size's solution on each side, by number.
 ROUTE = ["before_solution", "after_solution"]
 _REJECTED = "no longer served"
+_FILE_WIDE = "only the file-wide change"
+_NEARLY_ALL = 0.8
 
 
 class SizeChoices(Choices[D]):
     """Its rows also have `solution`, and their label is its tile."""
 
     noun = "size"
+    #: What `differences` found in nearly every size, and so left out of their words.
+    file_wide: Sequence[Difference] = ()
 
     @abstractmethod
     def parameters(self, solution: int) -> Parameters | None:
@@ -66,9 +73,13 @@ class SizeChoices(Choices[D]):
         return size_label(rows)
 
     def differences(self, after: Self, suspects: pl.DataFrame) -> pl.Series:
-        routes = suspects.select(ROUTE).unique().sort(ROUTE)
-        pairs = track(routes.iter_rows(), "Comparing kernels", routes.height)
-        texts = pl.Series("words", [in_brief(self.between(after, *route)) for route in pairs], pl.String)
+        routes = suspects.group_by(ROUTE).len().sort(ROUTE)
+        pairs = track(routes.select(ROUTE).iter_rows(), "Comparing kernels", routes.height)
+        found = [self.between(after, *route) for route in pairs]
+        self.file_wide = _shared(found, routes["len"], min(self.in_force.height, after.in_force.height))
+        own = ([change for change in changes if change not in self.file_wide] for changes in found)
+        words = (tuned_first(rest) or (_FILE_WIDE if changes else "") for changes, rest in zip(found, own, strict=True))
+        texts, routes = pl.Series("words", list(words), pl.String), routes.drop("len")
         rows = suspects.select("id", *ROUTE).join(routes.with_columns(texts), on=ROUTE, maintain_order="left")
         rows = rows.join(self._newly_rejected(after, suspects, routes), on="id", how="left", maintain_order="left")
         told = pl.format(f"{_REJECTED}, as its solution needs {{}}; {{}}", "needs", "words").str.strip_suffix("; ")
@@ -86,6 +97,16 @@ class SizeChoices(Choices[D]):
         return lost.select("id", "needs")
 
 
+def _shared(found: list[list[Difference]], sizes: pl.Series, total: int) -> list[Difference]:
+    """The differences of nearly all sizes, in more than one kernel. `found` and `sizes` are by route."""
+    if sizes.sum() < _NEARLY_ALL * total:
+        return []
+    reach, routes = Counter[Difference](), Counter(chain.from_iterable(found))
+    for changes, amount in zip(found, sizes, strict=True):
+        reach.update(dict.fromkeys(changes, amount))
+    return [change for change, amount in reach.items() if amount >= _NEARLY_ALL * total and routes[change] > 1]
+
+
 class SizeDiff(ChoiceDiff[D]):
     _old: SizeChoices[D]
     _new: SizeChoices[D]
@@ -96,8 +117,35 @@ class SizeDiff(ChoiceDiff[D]):
         return differences_table(chain.from_iterable(self._old.between(self._new, *route) for route in routes))
 
     def changes(self) -> pl.DataFrame:
-        order = pl.col("change").replace_strict({"changed": 0, "removed": 1, "added": 2}, return_dtype=pl.Int8)
-        return super().changes().sort(order, maintain_order=True)
+        rows = self.table().filter(pl.col("change") != "unchanged")
+        change = pl.col("change")
+        earlier = [pl.col("fails_gate"), change == "removed", pl.col("retuned"), change == "added"]
+        return rows.sort(
+            *(~rank.fill_null(value=False) for rank in earlier),
+            pl.col("^perf_ratio$"),
+            nulls_last=True,
+            maintain_order=True,
+        )
+
+    def notable(self, name: str) -> pl.DataFrame:
+        rows = super().notable(name)
+        return rows.filter(pl.col("sizes") > 0) if name == "solutions" and self._noun == "size" else rows
+
+    def highlights(self) -> Iterable[str]:
+        self.table()
+        return [f"File-wide: {tuned_first(list(self._old.file_wide))}."] if self._old.file_wide else []
+
+    def summary(self) -> Summary:
+        summary, table = super().summary(), self.table()
+        notes = list(self.highlights())
+        if self._old.file_wide:
+            retuned, others = table["retuned"].sum(), self._count("what_changed", _FILE_WIDE)
+            summary = replace(
+                summary, sentence=f"{summary.sentence} {retuned:,} retuned; {others:,} have {_FILE_WIDE}."
+            )
+        if idle := self.table("solutions").height - self.notable("solutions").height:
+            notes.append(f"No size uses {count(idle, 'solution')} that came or went.")
+        return replace(summary, notes=tuple(notes))
 
     def _build_table(self, name: str) -> pl.DataFrame:
         if name != "derived_changes":
@@ -117,11 +165,12 @@ class SizeDiff(ChoiceDiff[D]):
             *(pl.col(name).cast(pl.String) for name in ("problem_type", "table") if name in rows.columns),
             *size_names(rows),
             **{new: old for new, old in sides.items() if old in rows.columns and old != "after_id"},
+            retuned=(pl.col("change") == "changed") & (pl.col("what_changed") != _FILE_WIDE),
+            fails_gate=words.str.starts_with(_REJECTED),
             renumbered=unchanged & (pl.col("before_solution") != pl.col("after_solution")),
         )
 
     def _regressions(self) -> Iterable[str]:
-        yield from super()._regressions()
         lost = self.table().filter(pl.col("what_changed").str.starts_with(_REJECTED))
         if lost.height:
             yield f"{count(lost.height, 'size')} lost; {lost['problem'][0]} is {lost['what_changed'][0].split(';')[0]}."

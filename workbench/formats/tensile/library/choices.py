@@ -66,6 +66,10 @@ class LibraryChoices(SizeChoices[Library]):
     def problem(self, rows: pl.DataFrame) -> pl.Expr:
         return pl.concat_str(pl.col("problem_type", "table").cast(pl.String), size_label(rows), separator=" ")
 
+    def kernels(self) -> pl.DataFrame:
+        names = self.build.solutions.select(solution="index", kernel="name")
+        return names.join(self.rows, on="solution", how="left", maintain_order="left").select("id", "kernel")
+
     def parameters(self, solution: int) -> Parameters | None:
         kernel = self.build.kernels.get(solution)
         return kernel and unpacked(kernel)

@@ -31,7 +31,7 @@ class LibraryDiff(SizeDiff[Library]):
 
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         if name == "solutions":
-            return ("change", "index", "tile", "depth_u", "split", "problem_type")
+            return ("change", "index", "tile", "depth_u", "split", "sizes", "problem_type")
         if name == "derived_changes":
             return super().brief_columns(name)
         return ("change", *DIMENSIONS, "problem_type", "what_changed")
@@ -44,7 +44,7 @@ class LibraryDiff(SizeDiff[Library]):
         note = f"Compared by kernel parameters: {renumbered} kept the kernel under another index."
         if derived := self.table("derived_changes")["parameter"].n_unique():
             note += f" {count(derived, 'parameter')} changed with no effect on the kernel."
-        return replace(summary, sentence=summary.sentence + kernels, notes=(note,))
+        return replace(summary, sentence=summary.sentence + kernels, notes=(*summary.notes, note))
 
     def _build_table(self, name: str) -> pl.DataFrame:
         return self._one_sided_solutions() if name == "solutions" else super()._build_table(name)
@@ -60,7 +60,9 @@ class LibraryDiff(SizeDiff[Library]):
             removed += gone
             added += come
         parts = (
-            build.solutions.filter(pl.col("index").is_in(indices)).select(pl.lit(change).alias("change"), *_SHOWN)
+            build.solutions.filter(pl.col("index").is_in(indices))
+            .join(build.sizes.group_by(index="solution").len("sizes"), on="index", how="left", maintain_order="left")
+            .select(pl.lit(change).alias("change"), *_SHOWN, pl.col("sizes").cast(pl.Int64).fill_null(0))
             for build, indices, change in ((new, added, "added"), (old, removed, "removed"))
         )
         return pl.concat(parts).with_columns(id=pl.int_range(pl.len()))

@@ -12,9 +12,9 @@ from workbench.core.units import count
 from workbench.formats.tensile.asserts import Assert
 from workbench.formats.tensile.logic.document import Logic
 from workbench.formats.tensile.logic.edit import new_key
-from workbench.formats.tensile.logic.model import POOLS, Row, Solution
+from workbench.formats.tensile.logic.model import NAMES, POOLS, Row, Solution
 from workbench.formats.tensile.logic.read import Contents
-from workbench.formats.tensile.logic.scope import scope_changes
+from workbench.formats.tensile.logic.scope import capabilities, problem_type_of, scope_changes
 from workbench.formats.tensile.parameters import Difference, Parameters, differences, essential, fingerprint, in_brief
 from workbench.formats.tensile.size_choices import SizeChoices
 from workbench.formats.tensile.sizes import rows_in_force, size_names
@@ -40,6 +40,23 @@ class LogicChoices(SizeChoices[Logic], MergeableChoices[Logic]):
     def fingerprints(self) -> list[Hashable]:
         """Of each solution. They are equal exactly for one kernel."""
         return [fingerprint(essential(solution.parameters)) for solution in self.document.contents.solutions]
+
+    @property
+    def consulted_with(self) -> Hashable:
+        return fingerprint(problem_type_of(self.document.contents.header))
+
+    @property
+    def capabilities(self) -> frozenset[Hashable]:
+        return capabilities(self.document.contents.header)
+
+    def kernels(self) -> pl.DataFrame:
+        """Under each of a solution's names. Those of a pool have no row."""
+        header, solutions, *_ = self.document.contents
+        names = [(n, str(s.stored[key])) for n, s in enumerate(solutions) for key in NAMES if s.stored.get(key)]
+        named = pl.DataFrame(names, {"solution": pl.Int64, "kernel": pl.String}, orient="row")
+        return named.join(self.rows, on="solution", how="left" if header.rule in POOLS else "inner").select(
+            "id", "kernel"
+        )
 
     def unserved(self, after: Self) -> str:
         found = scope_changes(self.document.contents.header, after.document.contents.header)

@@ -10,10 +10,11 @@ import polars as pl
 from workbench.core.diff import DiffOptions
 from workbench.core.errors import WorkbenchError
 from workbench.core.summary import Summary
-from workbench.core.units import count
+from workbench.core.units import change, count
 from workbench.formats.tensile.logic.choices import LogicChoices
 from workbench.formats.tensile.logic.document import Logic
 from workbench.formats.tensile.logic.model import POOLS
+from workbench.formats.tensile.logic.perf import other_unit, with_perf
 from workbench.formats.tensile.logic.scope import scope_changes
 from workbench.formats.tensile.parameters import (
     Difference,
@@ -57,7 +58,9 @@ class LogicDiff(SizeDiff[Logic]):
         if name in (None, "changes") and self._is_pool:
             return ("change", "problem", "what_changed")
         if name in (None, "changes"):
-            return ("change", *size_names(self.table()), "after_tile", "what_changed")
+            table = self.table()
+            perf = ("before_perf", "after_perf", "perf_ratio") if table.filter("retuned")["perf_ratio"].count() else ()
+            return ("change", *size_names(table), "before_tile", "after_tile", *perf, "what_changed")
         return super().brief_columns(name)
 
     def summary(self) -> Summary:
@@ -76,7 +79,25 @@ class LogicDiff(SizeDiff[Logic]):
         if derived := self.table("derived_changes")["parameter"].n_unique():
             notes.append(f"{count(derived, 'parameter')} changed with no effect on the kernel")
         remark = (f"Not counted as changes: {'; '.join(notes)}.",) if notes else ()
-        return replace(summary, sentence=sentence, notes=remark)
+        return replace(summary, sentence=sentence, notes=(*self._perf_in_words(), *summary.notes, *remark))
+
+    def _perf_in_words(self) -> Iterator[str]:
+        ratios = self.table().filter("retuned")["perf_ratio"].drop_nulls().sort()
+        if unit := other_unit(self.table()):
+            yield f"Recorded perf is about {unit:.3g} times what it was, so its unit seems to have changed."
+        elif len(ratios):
+            span = " to ".join(dict.fromkeys(map(change, (ratios[0], ratios[-1]))))
+            yield f"Recorded perf of {count(len(ratios), 'retuned size')}: {span}. Higher is better; it is not proven."
+
+    def _shaped(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return with_perf(super()._shaped(rows), self.options.threshold)
+
+    def _regressions(self) -> Iterator[str]:
+        yield from super()._regressions()
+        if (fallen := self.table().filter("fails_gate", as_recorded="slower").sort("perf_ratio")).height:
+            problem, old, new = fallen.select("problem", "before_perf", "after_perf").row(0)
+            amount = count(fallen.height, "size")
+            yield f"{amount} with a large fall in recorded perf; worst {old:g} → {new:g}: {problem}."
 
     def _build_table(self, name: str) -> pl.DataFrame:
         if name == "solutions":
@@ -129,13 +150,13 @@ class LogicDiff(SizeDiff[Logic]):
 
     def _warnings(self) -> Iterable[str]:
         old, new = self._old.header, self._new.header
-        decisive = {change.parameter for change in scope_changes(self._was, self._now)}
+        decisive = {found.parameter for found in scope_changes(self._was, self._now)}
         decisive |= (old.keys() & new.keys()) - set(_BOOKKEEPING)
         devices = old.get("DeviceNames"), new.get("DeviceNames")
         if isinstance(devices[0], list) and isinstance(devices[1], list) and all(d in devices[1] for d in devices[0]):
             decisive.discard("DeviceNames")
-        if found := [change for change in differences(old, new) if change.parameter in decisive]:
-            yield f"The headers differ, so the two may not serve the same GEMMs: {in_brief(found)}."
+        if unlike := [found for found in differences(old, new) if found.parameter in decisive]:
+            yield f"The headers differ, so the two may not serve the same GEMMs: {in_brief(unlike)}."
         for side, contents in (("before", self.before.contents), ("after", self.after.contents)):
             if contents.malformed:
                 yield f"{count(len(contents.malformed), 'malformed row')} {side}, counted as absent."

@@ -20,7 +20,7 @@ SECTIONS = (
 POOLS = ("FreeSize", "Prediction")
 #: Kinds of table that take the nearest size. The build leaves the batch out of their keys.
 _BY_DISTANCE = ("Euclidean", "Manhattan", "Ratio", "JSD", "Random")
-_NAMES = ("SolutionNameMin", "SolutionName", "KernelNameMin", "CustomKernelName", "BaseName")
+NAMES = ("SolutionNameMin", "SolutionName", "KernelNameMin", "CustomKernelName", "BaseName")
 # Numbers and names follow from the rest, and older files repeat the problem type in every solution.
 _NOT_PARAMETERS = ("SolutionIndex", "SolutionNameMin", "SolutionName", "KernelNameMin", "BaseName", "ProblemType")
 
@@ -71,7 +71,7 @@ class Solution:
 
     @property
     def name(self) -> str:
-        return next((str(self.stored[key]) for key in _NAMES if self.stored.get(key)), "")
+        return next((str(self.stored[key]) for key in NAMES if self.stored.get(key)), "")
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,12 @@ _OFFERED = {
     **{"bias": "UseBias", "activation": "Activation", "scale_ab": "UseScaleAB", "scale_cd": "UseScaleCD"},
     **{"scale_alpha_vec": "UseScaleAlphaVec", "user_args": "SupportUserArgs"},
 }
+#: The keys that only add to what is served, each with the switch without which it means nothing.
+_CAPABILITIES = {
+    **{name: name for name in (*_OFFERED.values(), "UseScaleD", "UseScaleDVec")},
+    **{"BiasSrc": "UseBias", "SupportUserArgs": "GroupedGemm"},
+    **dict.fromkeys(("ActivationType", "ActivationComputeDataType"), "Activation"),
+}
 
 
 def fitted(header: Header, asked: Gemm) -> tuple[Gemm, str]:
@@ -82,7 +88,10 @@ def _bias_types(header: Header) -> list[str]:
 
 def scope_changes(before: Header, after: Header) -> list[Difference]:
     """The differences after which some GEMM no longer reaches the file."""
-    old, new = _scope(before), _scope(after)
+    harmless = _CAPABILITIES.keys() - {name for name, _ in capabilities(before) - capabilities(after)}
+    old, new = (
+        {name: value for name, value in _scope(side).items() if name not in harmless} for side in (before, after)
+    )
     for name in old.keys() ^ new.keys():
         for side in (old, new):
             side.setdefault(name, "none" if name in ("CUCount", "Variant") else "off")
@@ -99,7 +108,24 @@ def scope_changes(before: Header, after: Header) -> list[Difference]:
     return sorted(found, key=lambda change: change.parameter.startswith("Activation"))
 
 
+def problem_type_of(header: Header) -> dict[str, Any]:
+    """With the GPU. The library consults all files that agree on it for a plain GEMM."""
+    return {name: value for name, value in _scope(header).items() if name not in _CAPABILITIES}
+
+
+def capabilities(header: Header) -> frozenset[tuple[str, object]]:
+    """What a file offers beyond a plain GEMM."""
+    keys, found = _scope(header), set[tuple[str, object]]()
+    for name, switch in _CAPABILITIES.items():
+        if (value := keys.get(name)) and switch in keys:
+            # A number has a bit for each direction.
+            found |= {(name, bit) for bit in (1, 2) if value & bit} if isinstance(value, int) else {(name, str(value))}
+    return frozenset(found)
+
+
 def _scope(header: Header) -> dict[str, Any]:
     others = {"ArchitectureName": header.arch, "CUCount": header.cu_count, "Variant": header.settings.get("Variant")}
     others["PerfMetric"] = header.settings.get("PerfMetric", "DeviceEfficiency")
+    # This leaves out only the activations that hipBLASLt cannot ask for.
+    others["ActivationType"] = "all" if header.deciding.get("ActivationType") == "hipblaslt_all" else None
     return header.deciding | {name: value for name, value in others.items() if value}

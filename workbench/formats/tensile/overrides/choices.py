@@ -29,6 +29,11 @@ class OverrideChoices(MergeableChoices[Overrides]):
     def header(self) -> Mapping[str, str]:
         return self.document.validators
 
+    def kernels(self) -> pl.DataFrame:
+        return (
+            self.rows.unpivot(["kernel_name", "label"], index="id", value_name="kernel").drop("variable").drop_nulls()
+        )
+
     def differences(self, after: Self, suspects: pl.DataFrame) -> pl.Series:
         old, new = (pl.col(f"{side}_label") for side in ("before", "after"))
         other_kernel = pl.col("before_kernel_name") != pl.col("after_kernel_name")

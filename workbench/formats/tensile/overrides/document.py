@@ -57,7 +57,7 @@ class Overrides(Document):
         if library is None:
             return super().check()
         rows = [row for row, counts in zip(self._as_written[1], self.table()["in_force"], strict=True) if counts]
-        return listed([*self._findings, *check.against(self._verifier(library), rows)], self._most_listed)
+        return listed([*self.findings, *check.against(self._verifier(library), rows)], self._most_listed)
 
     def verify(self, library: LibraryLike) -> pl.DataFrame:
         """For each row, whether a built library honours it, and which index runs with and without the file."""

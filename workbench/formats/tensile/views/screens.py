@@ -20,7 +20,7 @@ _LIST_ADVICE = (
     "Or the path of such a file, or of a CSV with m, n and k."
 )
 _SIZES_LOOK = Look(
-    headings={"depth_u": "depth", "before_tile": "tile before", "after_tile": "tile after"},
+    headings={"depth_u": "depth", "before_tile": "tile before", "after_tile": "tile after", "perf_ratio": "Δ perf"},
     missing={"perf": "not recorded"},
     tones={
         "state": {"loaded": "good", "missing": "bad", "unreadable": "bad"},

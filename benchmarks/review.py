@@ -1,0 +1,74 @@
+"""Reviewing commits: `python -m benchmarks.review [--logic FILE]`. Without a file of about 4 MB, one is invented."""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import yaml
+
+import workbench as wb
+from benchmarks.harness import Figure, best_time, best_times, print_figures
+from benchmarks.tensile import invent_logic
+from tests.actions.support import logic
+from tests.support.repository import Repo
+from workbench.formats.tensile.sizes import sizes_in
+from workbench.report.markdown import markdown
+from workbench.report.model import diff_report
+
+
+def reviewed(repo: Repo) -> str:
+    return markdown(diff_report(wb.review("HEAD", repo.folder), gate=True))
+
+
+def large_commit(folder: Path, file: Path) -> Figure:
+    """Six files, in each of which twenty sizes get another kernel."""
+    repo, start = Repo(folder), wb.load(file, kind="tensile-logic")
+    sizes, sides = sizes_in(start.table()), [{}, {}]
+    for number in range(6):
+        edited = start
+        for size in sizes[number * 20 : number * 20 + 20]:
+            edited = edited.set_solution(size, number)
+        for side, document in zip(sides, (start, edited), strict=True):
+            side[f"Logic/{number}.yaml"] = document.to_bytes() + b"# %d\n" % number
+    for side in sides:
+        repo.commit(side)
+    blobs = [blob for side in sides for blob in side.values()]
+    baseline = best_time(lambda: [bool(yaml.load(blob, yaml.CSafeLoader)) for blob in blobs], 1)
+    return Figure(
+        "a commit of six 4 MB logic files",
+        best_time(lambda: reviewed(repo)),
+        "PyYAML's C loader",
+        baseline,
+        at_least=12,
+    )
+
+
+def growing_tree(folder: Path) -> Figure:
+    """The commit retunes five small files, and loses a size, for which siblings are read."""
+    repos, small = [Repo(folder / name) for name in ("large", "small")], logic({8: 0})
+    for repo, files in zip(repos, (5000, 500), strict=True):
+        name = "Logic/gfx{}/Equality/gpu_Cijk_Alik_Bljk_T{}_Bias.yaml".format
+        repo.commit(
+            {name(n % 10, n): small for n in range(files)} | {name(0, n): logic({16: 0, 32: 1}) for n in range(5)}
+        )
+        repo.commit({name(0, n): logic({16: 2, 32: 1} if n else {16: 2}) for n in range(5)})
+    ours, baseline = best_times(*(lambda repo=repo: reviewed(repo) for repo in repos))
+    return Figure("a commit in a tree of 5,000 files", ours, "the same in a tree of 500", baseline, at_most=1.2)
+
+
+def figures(scratch: Path, file: Path | None) -> Iterator[Figure]:
+    yield growing_tree(scratch)
+    yield large_commit(scratch / "commit", file or invent_logic(scratch / "logic.yaml"))
+
+
+def main(argv: Sequence[str] = ()) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--logic", type=Path, metavar="FILE")
+    with tempfile.TemporaryDirectory() as scratch:
+        print_figures(figures(Path(scratch), parser.parse_args(argv).logic))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

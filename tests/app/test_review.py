@@ -1,0 +1,75 @@
+"""From a branch's name to the one size that matters."""
+
+import pytest
+from playwright.sync_api import expect
+
+import workbench as wb
+from tests.actions.support import logic, size
+from tests.support.repository import Repo
+from workbench.actions.offers import offers
+from workbench.cli import serving
+
+SIZES = dict.fromkeys(range(16, 96, 16), (0, 1000.0))
+
+
+def retuned(repo):
+    repo.commit({"Logic/a.yaml": logic(SIZES), "Logic/b.yaml": logic({8: 0}, arch="gfx950")}, "Add the first sizes")
+    repo.commit({"README.md": "hello"}, "Write a readme")
+    repo.git("switch", "-qc", "retune")
+    changed = {"Logic/a.yaml": logic(SIZES | {48: (1, 500.0)}), "Logic/b.yaml": logic({8: 0, 9: 0}, arch="gfx950")}
+    repo.commit(changed, "Retune <b>one</b> size")
+    repo.git("switch", "-q", "main")
+    return repo
+
+
+def test_only_changes_that_touch_tuning_files_are_offered(repo):
+    retuned(repo).write({"README.md": "bye"})
+    assert offers(repo.folder)["subject"].to_list() == ["Retune <b>one</b> size", "Add the first sizes"]
+    repo.write({"Logic/b.yaml": None})
+    assert offers(repo.folder)["change"][:2].to_list() == ["uncommitted", "main...retune"]
+
+
+def test_two_folders_open_on_their_files(repo):
+    retuned(repo)
+    for sources in (["main:Logic", "retune:Logic"], [wb.diff("Logic", "retune:Logic")]):
+        state = wb.show(*sources)._state
+        assert (state.showing, state.review.table().height, state.notice) == ("Review", 2, None)
+
+
+def test_stepping_into_a_file_asks_before_it_drops_edits(repo):
+    retuned(repo).write({"Logic/a.yaml": logic(SIZES | {16: 1})})
+    app = wb.show(wb.review())
+    panel = app._tabs.views["Review"]
+    panel._open_row()
+    app.document = edited = app.document.remove_size((32, 64, 1, 64))
+    app._tabs.go_to("Review")
+    panel._open_row()
+    assert app.document is edited and "unsaved edit" in app._state.notice.text
+
+
+def test_lab_and_app_open_on_a_review(repo):
+    retuned(repo)
+    assert b"wb.show(wb.review('main...retune'))" in serving.notebook_for([], "main...retune")
+    with pytest.raises(wb.WorkbenchError, match="is no commit"):
+        serving.notebook_for([], "main...nowhere")
+
+
+@pytest.mark.browser
+def test_from_a_branch_to_a_size_and_its_history(lab):
+    retuned(Repo(lab.folder))
+    lab.show()
+    lab.click("Commits…")
+    lab.rows("Changes to review").filter(has_text="main...retune").click()
+    expect(lab.field("Revisions")).to_have_value("main...retune")
+    lab.click("Review")
+    lab.sees("The gate fails: 1 file got worse")
+    expect(lab.rows("Files of the change").first).to_contain_text("a.yaml")
+    expect(lab.rows("Inside the change").first).to_contain_text(size(48))
+    lab.click("Open in Compare")
+    lab.sees("perf 500")
+    lab.segment("History")
+    lab.sees("Retune <b>one</b> size")
+    expect(lab.points()).to_have_count(2)
+    lab.click("← Review")
+    lab.rows("Files of the change").nth(1).dblclick()
+    lab.sees("1 added, of 2 sizes")

@@ -1,0 +1,257 @@
+"""The commits that changed what a file's problems run: through renames, and blind to numbering and layout."""
+
+import os
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from difflib import get_close_matches
+from pathlib import Path
+
+import polars as pl
+
+from workbench.actions.git import InGit
+from workbench.actions.loading import PathLike, load_source
+from workbench.actions.moves import renames
+from workbench.actions.outcomes import ROWS, Holding, one_sided, rows_of
+from workbench.actions.registry import FORMATS, choices_of, compare
+from workbench.actions.revisions import Checkout, Commit
+from workbench.core.diff import DiffOptions
+from workbench.core.document import Document
+from workbench.core.errors import WorkbenchError
+from workbench.core.progress import track
+from workbench.core.source import Source
+from workbench.core.summary import Summary, counted
+from workbench.core.tabular import Tabular
+from workbench.core.tree import OnDisk
+from workbench.core.units import count, printable
+from workbench.formats import Bundled
+from workbench.problems.tensors import STRIDES
+
+_SCHEMA = pl.Schema(
+    {
+        "commit": pl.String(),
+        "date": pl.Datetime("us", "UTC"),
+        **dict.fromkeys(("subject", "problem", "change", "what_changed"), pl.String()),
+        **dict.fromkeys(("time_ms", "perf"), pl.Float64()),
+        "file": pl.String(),
+    }
+)
+#: Of the files that a commit removes, so many with the closest names may be the one that it adds.
+_FORMER_NAMES = 5
+
+
+class History(Tabular):
+    """`changes` has a row per commit and problem whose choice changed, and `times` one per new measurement."""
+
+    def __init__(self, file: str, rows: pl.DataFrame, commits: int, warnings: tuple[str, ...]) -> None:
+        self._file, self._rows, self._commits, self._warnings = file, rows, commits, warnings
+
+    @property
+    def table_names(self) -> tuple[str, ...]:
+        return ("changes", "times")
+
+    def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
+        problem = ("problem",) if self._rows["problem"].n_unique() > 1 else ()
+        return ("commit", "date", "subject", *problem, "change", "what_changed", "time_ms", "perf")
+
+    def summary(self) -> Summary:
+        rows = self.table()
+        problems = rows["problem"].unique()
+        about = problems[0] if len(problems) == 1 else count(len(problems), "problem")
+        sentence = f"{rows['commit'].n_unique():,} of {count(self._commits, 'commit')} to {self._file} changed {about}."
+        figures = tuple(counted(name, int((rows["change"] == name).sum())) for name in ("changed", "added", "removed"))
+        return Summary(sentence, figures, self._warnings)
+
+    def _build_table(self, name: str) -> pl.DataFrame:
+        wanted = pl.col("change") != "unchanged" if name == "changes" else pl.coalesce("time_ms", "perf").is_not_null()
+        return self._rows.with_columns(id=pl.int_range(pl.len())).filter(wanted)
+
+    def __repr__(self) -> str:
+        return printable(f"<History: {self.summary().sentence}>")
+
+
+def history(path: PathLike, problem: str | None = None, rev: str = "HEAD", repo: PathLike | None = None) -> History:
+    """The commits that added, removed or changed the choice of each problem of a file, or of one, newest first.
+
+    `problem` is its text, or some of its words. With `repo`, `path` is from that repository's top.
+    """
+    place = OnDisk.at(path).path.absolute()
+    if repo is None:
+        place = place.parent.resolve() / place.name
+        checkout = Checkout(folder := next(parent for parent in place.parents if parent.is_dir()))
+        inner = checkout.prefix + place.relative_to(folder).as_posix()
+    else:
+        checkout = Checkout(repo)
+        inner = os.path.relpath(place.resolve(), checkout.top) if Path(path).is_absolute() else os.fspath(path)
+    with closing(checkout):
+        return _Walk(checkout, problem).history(posixpath.normpath(inner), checkout.commit_id(rev))
+
+
+def history_of(document: Document) -> History:
+    """Of the file or the revision that a document came from."""
+    if isinstance(place := document.origin.place, InGit) and not document.path:
+        return history(place.inner, rev=place.revision, repo=place.repository.folder)
+    return history(document.path or document.name)
+
+
+def is_in_git(document: Document) -> bool:
+    """Whether its entries may have a history. git is not run, so it may be a file that git does not track."""
+    if document.read_only:
+        return False
+    if document.path:
+        return document.path.is_file() and any((folder / ".git").exists() for folder in document.path.parents)
+    return isinstance(place := document.origin.place, InGit) and not place.root.startswith(":")
+
+
+def problem_at(document: Document, row_id: int) -> str | None:
+    """The text by which a history knows a row of the main table."""
+    if (choices := choices_of(document)) is None:
+        return None
+    rows = choices.rows.filter(pl.col("id") == row_id)
+    return next(iter(rows.select(choices.problem(rows)).to_series()), None)
+
+
+class _Walk:
+    """Each blob is parsed once, and kept only while a later commit needs it."""
+
+    def __init__(self, checkout: Checkout, problem: str | None) -> None:
+        self._checkout, self._problem = checkout, problem
+        self._documents: dict[str, Document | WorkbenchError] = {}
+        self._warnings: list[str] = []
+        self._earlier: dict[str, str | None] = {}
+
+    def history(self, path: str, start: str) -> History:
+        commits = list(self._commits(path, start))
+        if not commits:
+            raise WorkbenchError(f"No commit up to {start[:10]} has the file {path}. Check the path, or commit it.")
+        needs = Counter(blob for commit in commits for blob in _blobs(commit))
+        self._earlier = {touch.after: touch.before[0] for commit in commits for touch in commit.touched if touch.after}
+        parts = []
+        for commit in track(commits, "Reading commits", len(commits)):
+            parts += self._rows(commit)
+            needs.subtract(_blobs(commit))
+            self._documents = {blob: document for blob, document in self._documents.items() if needs[blob]}
+        if not parts:
+            raise WorkbenchError(f"{path} has no version that can be read. {' '.join(self._warnings[:1])}")
+        rows = pl.concat(parts)
+        if self._problem is not None:
+            exact = rows.filter(problem=self._problem)
+            if (rows := exact if exact.height else rows).is_empty():
+                raise WorkbenchError(f"No version of {path} has {self._problem!r}. Take a `problem` from its diff.")
+        if not commits[-1].parents and self._checkout.stored(commits[-1].commit, "parent"):
+            self._warnings.insert(0, "This clone is shallow: what its oldest commit seems to add may be older.")
+        more = [f"And {len(self._warnings) - 3:,} more like these."] if self._warnings[3:] else []
+        return History(printable(posixpath.basename(path)), rows, len(commits), (*self._warnings[:3], *more))
+
+    def _commits(self, path: str, start: str) -> Iterator[Commit]:
+        """Each with this file alone as `touched`."""
+        seen: set[str] = set()
+        pending = [(path, start)]
+        while pending:
+            path, start = pending.pop(0)
+            for commit in self._checkout.log(start, "--", f":(literal){path}"):
+                touch = next((touch for touch in commit.touched if touch.path == path), None)
+                if commit.touched and touch is None:
+                    raise WorkbenchError(f"{path} is a folder. Name a file in it, or review its commits.")
+                if touch is None or commit.commit in seen:
+                    continue
+                seen.add(commit.commit)
+                if (
+                    touch.after
+                    and not any(touch.before)
+                    and commit.parents
+                    and (former := self._former(commit, path, touch.after))
+                ):
+                    touch = touch._replace(before=(former[1],))
+                    pending.append((former[0], commit.parents[0]))
+                yield commit._replace(touched=[touch])
+
+    def _former(self, commit: Commit, path: str, blob: str) -> tuple[str, str] | None:
+        """The path and blob of the file that this commit renamed to `path`, if it did."""
+        listed = self._checkout.log("-1", commit.commit, "--diff-merges=first-parent")
+        gone = {t.path: t.before[0] for one in listed for t in one.touched if t.after is None and t.before[0]}
+        closest = get_close_matches(path, gone, len(gone) or 1, 0)
+        if same := next((name for name in closest if gone[name] == blob), None):
+            return same, blob
+        for name in closest[:_FORMER_NAMES]:
+            new, old = self._document(blob, commit, path), self._document(gone[name], commit, name)
+            if not isinstance(new, Document):
+                break
+            if isinstance(old, Document) and any(renames({name: Holding.of(old)}, {path: Holding.of(new)})):
+                return name, gone[name]
+        return None
+
+    def _document(self, blob: str, commit: Commit, path: str) -> Document | WorkbenchError:
+        if blob not in self._documents:
+            name = f"{commit.commit[:10]}:{path}"
+            try:
+                self._documents[blob] = load_source(Source.of(name, self._checkout.git.blob(blob, name)))
+            except WorkbenchError as error:
+                self._documents[blob] = error.with_traceback(None)
+        return self._documents[blob]
+
+    def _last_readable(self, blob: str | None, commit: Commit, path: str) -> Document | None:
+        """What changed in versions that cannot be read shows in the next one that can."""
+        tried = set()
+        while blob and blob not in tried:
+            if isinstance(document := self._document(blob, commit, path), Document):
+                return document
+            tried.add(blob)
+            blob = self._earlier.get(blob)
+        return None
+
+    def _rows(self, commit: Commit) -> list[pl.DataFrame]:
+        ((path, before, after),) = commit.touched
+        new = self._document(after, commit, path) if after else None
+        olds = [self._last_readable(blob, commit, path) for blob in before]
+        if isinstance(new, Document) and isinstance(FORMATS[new.kind], Bundled) and new.table().height != 1:
+            raise WorkbenchError(
+                f"{path} is one file of a built library. Ask about the logic files that it is built from."
+            )
+        try:
+            first, *others = (_between(old, new) for old in olds)
+        except WorkbenchError as error:
+            self._warnings.append(f"Commit {commit.commit[:10]} is left out, and its changes show in the next: {error}")
+            return []
+        # A merge changes only what it took from none of its parents.
+        for other in others:
+            first = first.join(other.filter(pl.col("change") != "unchanged"), on="problem", how="semi")
+        rows = first.filter(_matches(self._problem)).rename({"after_ms": "time_ms", "after_perf": "perf"})
+        facts = {
+            "commit": commit.commit,
+            "date": datetime.fromtimestamp(commit.time, UTC),
+            "subject": printable(commit.subject),
+            "file": printable(path),
+        }
+        return [
+            rows.with_columns(pl.lit(value).alias(name) for name, value in facts.items())
+            .select(_SCHEMA.names())
+            .cast(_SCHEMA)
+        ]
+
+
+def _blobs(commit: Commit) -> list[str]:
+    return list(filter(None, (commit.touched[0].after, *commit.touched[0].before)))
+
+
+def _between(old: Document | None, new: Document | WorkbenchError | None) -> pl.DataFrame:
+    """The rows whose choice or measurement differs."""
+    if isinstance(new, WorkbenchError):
+        raise new
+    if old and new:
+        measured = (pl.col(f"before_{unit}").ne_missing(pl.col(f"after_{unit}")) for unit in ("ms", "perf"))
+        rows = rows_of(compare(old, new, DiffOptions()).table())
+        return rows.filter(pl.any_horizontal(pl.col("change") != "unchanged", *measured))
+    return one_sided(only, "added" if new else "removed") if (only := new or old) else ROWS.to_frame()
+
+
+def _matches(problem: str | None) -> pl.Expr:
+    """Whether a row's problem has all the words of this one, whatever their case, with or without strides."""
+    text = pl.col("problem").str.to_lowercase()
+    spelt = " " + text + " " + text.str.replace_all(STRIDES, "") + " "
+    words = (problem or "").lower().replace(",", " ").split()
+    return pl.all_horizontal(pl.lit(value=True), *(spelt.str.contains(f" {word} ", literal=True) for word in words)) | (
+        text == (problem or "").lower()
+    )

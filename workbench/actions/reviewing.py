@@ -1,0 +1,63 @@
+"""A commit, a range or the uncommitted changes, reviewed by meaning."""
+
+import os
+import posixpath
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+
+from workbench.actions.folder_diff import FolderDiff
+from workbench.actions.folders import Folder, Member
+from workbench.actions.outcomes import Outcome
+from workbench.actions.revisions import Checkout, Span
+from workbench.core.diff import DEFAULT_THRESHOLD, DiffOptions
+from workbench.core.units import count, printable
+
+PathLike = str | os.PathLike[str]
+
+
+class Review(FolderDiff):
+    """The diff of two trees, of which only the files that the change touches are read."""
+
+    def __init__(self, span: Span, threshold: float) -> None:
+        self._span = span
+        before, after = (Folder(tree, str(tree).removesuffix(":")) for tree in (span.before, span.after))
+        super().__init__(before, after, DiffOptions(threshold))
+
+    @property
+    def title(self) -> str:
+        return f"Review of {self._span.title}"
+
+    def _members(self) -> tuple[Mapping[str, Member], Mapping[str, Member]]:
+        old, new = (side.touched(self._span.paths) for side in (self.before, self.after))
+        # A shard that came or went touches its library on the other side too.
+        masters = [
+            posixpath.join(posixpath.dirname(name), m.place.name) for name, m in (*old.items(), *new.items()) if m.parts
+        ]
+        old, new = self.before.touched(masters) | old, self.after.touched(masters) | new
+        return old, new
+
+    def _kept(self, outcomes: list[Outcome]) -> list[Outcome]:
+        """git also lists a file whose mode or date alone has changed."""
+        return [outcome for outcome in outcomes if outcome.words != "identical"]
+
+    def _extent(self) -> str:
+        return count(self.table().height, "tuning file")
+
+    def __repr__(self) -> str:
+        return printable(f"<{self.title}: {self.summary().sentence}>")
+
+
+def review(
+    revisions: str | None = None,
+    repo: PathLike = ".",
+    paths: PathLike | Iterable[PathLike] | None = None,
+    *,
+    threshold: float = DEFAULT_THRESHOLD,
+) -> Review:
+    """Review one commit (against its first parent), `A..B`, `A...B`, or with None the uncommitted changes.
+
+    `repo` is any folder of the repository, and `paths` limit the review to these files or folders.
+    """
+    limits = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
+    with closing(Checkout(repo)) as checkout:
+        return Review(checkout.span(revisions, [os.fspath(path) for path in limits]), threshold)

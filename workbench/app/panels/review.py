@@ -1,0 +1,143 @@
+"""A change of many files: the answer, the files worst first, and the rows or findings of those selected."""
+
+import posixpath
+
+import polars as pl
+
+from workbench.actions.folder_diff import FolderDiff
+from workbench.app import opening
+from workbench.app.headline import answer
+from workbench.report.html import page
+from workbench.report.model import diff_report
+from workbench.views.base import View
+from workbench.views.parts import markup
+from workbench.views.parts.choice import Choice
+from workbench.views.parts.layout import button, column, row, split, styled
+from workbench.views.parts.table import DataTable, Look
+from workbench.views.state import OpenFile, State
+
+_COUNTS = {
+    "removed": "lost",
+    "slower": "slower",
+    "faster": "faster",
+    "changed": "changed",
+    "moved": "moved",
+    "added": "added",
+}
+_COUNTS |= {"new_errors": "new errors"}
+_LOOK = Look(headings={"name": "file", "perf_ratio": "Δ perf"}, tones={"gate": {"fails": "bad"}})
+_TABLES = {"rows": "Rows", "new_findings": "New findings", "old_findings": "Old findings"}
+
+
+class ReviewPanel(View):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        guard = state.guard
+        self._shown: FolderDiff | None = None
+        self._answer = styled(markup.Html(), "wb-review-answer")
+        self.files = DataTable(
+            "Files of the change",
+            guard(lambda _: self._show_inside()),
+            on_activate=guard(lambda _: self._open_file()),
+            look=_LOOK,
+        )
+        self.which = Choice("Inside the files", guard(lambda _: self._show_inside()), _TABLES)
+        self.rows = DataTable(
+            "Inside the change",
+            guard(lambda _: self._describe()),
+            on_activate=guard(lambda _: self._open_row()),
+            look=_LOOK,
+        )
+        self._about = styled(markup.Html(), "wb-grow wb-review-about")
+        self._open = button(
+            "Open in Compare", guard(self._open_row), classes="wb-primary", tooltip="Or double-click a row"
+        )
+        report = button("Download report", guard(self._download), tooltip="One HTML file")
+        panes = styled(split(column(self.files), column(self.which, self.rows)), "wb-review")
+        self.children = [self._answer, panes, row(self._about, report, self._open, classes="wb-nowrap")]
+
+    @property
+    def _review(self) -> FolderDiff:
+        assert isinstance(self.state.review, FolderDiff)
+        return self.state.review
+
+    def refresh(self) -> None:
+        """Coming back from a file finds everything as it was left."""
+        if (review := self._review) is self._shown:
+            return
+        self._shown, summary, reasons = review, review.summary(), review.gate_in_brief()
+        lines = (markup.tag("div", "", text) for text in summary.warnings)
+        gate = markup.tag("b", "", "The gate fails: " if reasons else "The gate passes.")
+        self._answer.show(
+            answer(summary),
+            markup.callout("bad" if reasons else "warn" if summary.warnings else "good", gate, reasons, *lines),
+        )
+        counts = (
+            pl.when(pl.col(name) > 0).then(pl.format("{} {}", name, pl.lit(word))) for name, word in _COUNTS.items()
+        )
+        files = review.table().with_columns(
+            name=pl.col("file").str.extract(r"([^/]*)$"),
+            counts=pl.concat_str(*counts, separator=", ", ignore_nulls=True),
+            folder=pl.col("file").str.strip_prefix(review.common_folder).str.extract(r"^(.*)/"),
+            gate=pl.when("fails_gate").then(pl.lit("fails")),
+        )
+        self.files.clear_filter()
+        self.files.show(
+            files,
+            ["name", "gate"],
+            selection=(),
+            subtitle=["change", "counts", "folder"],
+            empty="No tuning file is touched.",
+        )
+        self.which.value = "rows"
+        self._show_inside()
+
+    def _show_inside(self) -> None:
+        review, chosen = self._review, self.files.selected_rows["file"]
+        table = review.table(self.which.value).filter(pl.col("file").is_in(chosen.implode()) | chosen.is_empty())
+        if self.which.value == "rows":
+            columns = [name for name in ("problem", "ratio", "perf_ratio") if name == "problem" or table[name].count()]
+            self.rows.show(
+                table,
+                columns,
+                selection=table["id"].head(1),
+                subtitle=["change", "verdict", "what_changed"],
+                empty="No problem runs differently.",
+            )
+        else:
+            self.rows.show(
+                table, ["message"], selection=table["id"].head(1), subtitle=["severity", "code", "where"], empty="None."
+            )
+        self._describe()
+
+    def _describe(self) -> None:
+        file = self._file()
+        self._open.disabled = file is None
+        words = self._review.table().filter(pl.col("file") == file)["what_changed"] if file else ()
+        self._about.show(*(markup.hint(markup.mono(posixpath.basename(file or "")), f": {text}") for text in words))
+
+    def _file(self) -> str | None:
+        return next(iter((*self.rows.selected_rows["file"], *self.files.selected_rows["file"])), None)
+
+    def _open_file(self) -> None:
+        self._step_into(self.files.selected_rows["file"][0], "Compare")
+
+    def _open_row(self) -> None:
+        if file := self._file():
+            picked = next(iter(self.rows.selected_rows.rows(named=True)), {})
+            tab = "Compare" if self.which.value == "rows" else "Findings"
+            self._step_into(file, tab, picked.get("from_file"), picked.get("row_id"))
+
+    def _step_into(self, file: str, tab: str, left: str | None = None, row_id: int | None = None) -> None:
+        """A problem that has moved is compared with the file that it `left`."""
+        state, (before, after) = self.state, self._review.sides(file)
+        sides = [OpenFile(side) for side in (self._review.sides(left)[0] if left else before, after) if side]
+
+        def arrive() -> None:
+            state.select([] if row_id is None else [row_id])
+            state.go_to(state.first_tab if tab == "Compare" and not state.baseline else tab)
+
+        opening.replace_files(state, sides, arrive)
+
+    def _download(self) -> None:
+        self.state.download("review.html", page(diff_report(self._review, gate=True)).encode())

@@ -1,0 +1,28 @@
+"""Review a commit, a range or the uncommitted changes. With --gate, exit 1 on a regression."""
+
+import argparse
+
+from workbench.cli import output
+
+EXAMPLE = "workbench review main...retune --gate --format markdown -- Logic/gfx942"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    about = "a commit, A..B or A...B; without it, the uncommitted changes"
+    parser.add_argument("revisions", metavar="REVISIONS", nargs="?", help=about)
+    parser.add_argument("paths", metavar="-- PATH", nargs="*", help="only these files or folders")
+    output.add_repository(parser, ".")
+    parser.add_argument("--gate", action="store_true", help="fail on a regression, lost problems or a new error")
+    output.add_threshold(parser)
+    output.add_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from workbench.actions.reviewing import review
+    from workbench.report.model import diff_report
+
+    paths = [*arguments.paths, *arguments.after_dashes]
+    result = review(arguments.revisions, arguments.repository, paths, threshold=arguments.threshold)
+    touched = [str(result.after.root / file) for file in result.table()["file"]]
+    output.emit_report(arguments, diff_report(result, gate=arguments.gate), touched)
+    return int(arguments.gate and bool(result.gate()))
