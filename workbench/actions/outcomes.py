@@ -13,6 +13,7 @@ from workbench.core.diff import Diff, DiffOptions, Topic, new_errors
 from workbench.core.document import Document
 from workbench.core.errors import Absent, LimitExceeded, ReadError, WorkbenchError
 from workbench.core.findings import Finding, introduced
+from workbench.core.parallel import collector_paused
 from workbench.core.units import printable
 
 MEASURES = ("before_ms", "after_ms", "ratio", "before_perf", "after_perf", "perf_ratio")
@@ -96,6 +97,7 @@ class Outcome:
         return self.rows.filter(change="removed")["problem"]
 
 
+@collector_paused()
 def outcome_of(threshold: float, pair: Pair) -> Outcome | None:
     """None for a file that is no tuning file. One that cannot be read does not hide the others."""
     try:

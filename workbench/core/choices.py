@@ -34,7 +34,10 @@ class Choices(ABC, Generic[D]):
 
     @abstractmethod
     def _rows(self) -> pl.DataFrame:
-        """`id`, the key, `choice`, `label` and the measure. Without `in_force`, the first row of each key is."""
+        """`id`, the key, `choice`, `label` and the measure. Without `in_force`, the first row of each key is.
+
+        `choice` is compared only within one process, so it may be a `hash`.
+        """
 
     @property
     def key(self) -> tuple[str, ...]:

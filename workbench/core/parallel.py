@@ -13,7 +13,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # Starting a worker takes about as long as reading this much.
-_WORTH_WORKERS_BYTES = 48 << 20
+_WORTH_WORKERS_BYTES = 32 << 20
 
 
 def map_files(work: Callable[[T], R], items: Sequence[T], label: str, *, total_bytes: int) -> list[R]:

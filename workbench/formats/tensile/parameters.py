@@ -101,6 +101,11 @@ def in_brief(found: list[Difference]) -> str:
     return named if len(found) <= _NAMED_IN_BRIEF else f"{named}, and {len(found) - _NAMED_IN_BRIEF} more"
 
 
+def tuned_among(names: Iterable[str]) -> list[str]:
+    """The weightiest first."""
+    return sorted((name for name in names if name.lower() in _PLACES), key=lambda name: _PLACES[name.lower()])
+
+
 def tuned_first(found: list[Difference]) -> str:
     """`in_brief` of what people tune, and only a count of what follows from that."""
     tuned = [change for change in found if change.parameter.lower() in _PLACES]

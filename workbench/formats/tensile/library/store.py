@@ -50,7 +50,7 @@ class Store:
         self.mapping_file = self._find_mapping() if self.is_lazy else None
         #: The file that the library would read for each shard, or None.
         self.files = {name: place if name == master.name else self._find(name) for name in self.routes}
-        self.stamps = {name: file and file.stamp() for name, file in self.files.items()}
+        self.stamps = {name: file.stamp() if file else None for name, file in self.files.items()}
         self._roots = {file: file.stamp() for file in (place, self.mapping_file) if file and self.is_lazy}
         #: From the lowest index of a shard to its name, ascending. Empty without a readable mapping.
         self.mapping = self._read_mapping(self.mapping_file) if self.mapping_file else {}

@@ -1,7 +1,6 @@
 """A logic file's choices, and bringing another's sizes in. Our solutions keep their numbers, so little changes."""
 
 from collections.abc import Hashable, Mapping
-from functools import cached_property
 from typing import Self
 
 import polars as pl
@@ -15,7 +14,8 @@ from workbench.formats.tensile.logic.edit import new_key
 from workbench.formats.tensile.logic.model import NAMES, POOLS, Row, Solution
 from workbench.formats.tensile.logic.read import Contents
 from workbench.formats.tensile.logic.scope import capabilities, problem_type_of, scope_changes
-from workbench.formats.tensile.parameters import Difference, Parameters, differences, essential, fingerprint, in_brief
+from workbench.formats.tensile.logic.twins import Twins
+from workbench.formats.tensile.parameters import Difference, Parameters, differences, fingerprint, in_brief
 from workbench.formats.tensile.size_choices import SizeChoices
 from workbench.formats.tensile.sizes import rows_in_force, size_names
 
@@ -35,11 +35,6 @@ class LogicChoices(SizeChoices[Logic], MergeableChoices[Logic]):
     @property
     def header(self) -> Mapping[str, object]:
         return self.document.contents.header.settings
-
-    @cached_property
-    def fingerprints(self) -> list[Hashable]:
-        """Of each solution. They are equal exactly for one kernel."""
-        return [fingerprint(essential(solution.parameters)) for solution in self.document.contents.solutions]
 
     @property
     def consulted_with(self) -> Hashable:
@@ -69,7 +64,7 @@ class LogicChoices(SizeChoices[Logic], MergeableChoices[Logic]):
     def _rows(self) -> pl.DataFrame:
         table = self.document.table()
         used = rows_in_force(table, self.key, pl.lit(self.document.library_type), "perf")["id"]
-        digests = {number: hash(repr(self.parameters(number))) for number in table["solution"].unique()}
+        digests = {number: hash(solution.packed) for number, solution in enumerate(self.document.contents.solutions)}
         return table.select(
             *("id", *size_names(table), "solution"),
             choice=pl.col("solution").replace(digests),
@@ -105,12 +100,13 @@ class LogicChoices(SizeChoices[Logic], MergeableChoices[Logic]):
 
     def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[Logic, list[str]]:
         mine, other = self.document.contents, theirs.document.contents
-        solutions, numbers = list(mine.solutions), {key: n for n, key in reversed(list(enumerate(self.fingerprints)))}
+        solutions, twins = list(mine.solutions), Twins(mine.solutions)
 
         def our_number(number: int) -> int:
-            if (ours := numbers.setdefault(theirs.fingerprints[number], len(solutions))) == len(solutions):
-                solution = _adopted(other.solutions[number], mine)
+            if (ours := twins.find(other.solutions[number])) is None:
+                solution, ours = _adopted(other.solutions[number], mine), len(solutions)
                 solutions.append(Solution(solution.stored | {"SolutionIndex": ours}, solution.defaults, None))
+                twins.add(ours, solutions[-1])
             return ours
 
         own_rows, their_rows = ({row.id: row for row in side.rows} for side in (mine, other))

@@ -16,6 +16,8 @@ from workbench.formats.tensile.logic.document import Logic
 from workbench.formats.tensile.logic.model import POOLS
 from workbench.formats.tensile.logic.perf import other_unit, with_perf
 from workbench.formats.tensile.logic.scope import scope_changes
+from workbench.formats.tensile.logic.tables import used_solutions
+from workbench.formats.tensile.logic.twins import Twins
 from workbench.formats.tensile.parameters import (
     Difference,
     counted_differences,
@@ -120,16 +122,18 @@ class LogicDiff(SizeDiff[Logic]):
     def _is_pool(self) -> bool:
         return self._was.rule in POOLS and self._now.rule in POOLS
 
+    @cached_property
+    def _twins(self) -> tuple[list[int | None], list[int | None]]:
+        """For each old solution its number afterwards, and for each new one its number before."""
+        old, new = self.before.contents.solutions, self.after.contents.solutions
+        return list(map(Twins(new).find, old)), list(map(Twins(old).find, new))
+
     def _one_sided_solutions(self) -> pl.DataFrame:
-        old, new = self._old.fingerprints, self._new.fingerprints
         parts = (
-            side.table("solutions")
-            .filter(pl.Series([key not in other for key in own], dtype=pl.Boolean))
+            used_solutions(side.contents, side.columns)
+            .filter(pl.Series(twins, dtype=pl.Int64).is_null())
             .select(pl.lit(change).alias("change"), "index", "tile", "depth_u", "split", "sizes", "name")
-            for side, own, other, change in (
-                (self.after, new, set(old), "added"),
-                (self.before, old, set(new), "removed"),
-            )
+            for side, twins, change in ((self.after, self._twins[1], "added"), (self.before, self._twins[0], "removed"))
         )
         return pl.concat(parts).with_columns(id=pl.int_range(pl.len()))
 
@@ -138,15 +142,14 @@ class LogicDiff(SizeDiff[Logic]):
         """The pairs of solutions that stand in for each other."""
         if not self._is_pool:
             return sorted(set(self.table().select(ROUTE).drop_nulls().iter_rows()))
-        places = {key: index for index, key in reversed(list(enumerate(self._old.fingerprints)))}
-        return sorted((places[key], index) for index, key in enumerate(self._new.fingerprints) if key in places)
+        return sorted((old, new) for new, old in enumerate(self._twins[1]) if old is not None)
 
     def _type_changes(self) -> Iterator[Difference]:
         yield from type_changes(self._old.header, self._new.header)
-        for route in self._routes:
-            old, new = self._old.parameters(route[0]), self._new.parameters(route[1])
-            if old and new:
-                yield from type_changes(old, new)
+        olds, news = (dict(enumerate(side.contents.solutions)) for side in (self.before, self.after))
+        for old, new in ((olds.get(route[0]), news.get(route[1])) for route in self._routes):
+            if old and new and old.packed != new.packed:
+                yield from type_changes(old.parameters, new.parameters)
 
     def _warnings(self) -> Iterable[str]:
         old, new = self._old.header, self._new.header

@@ -1,5 +1,7 @@
 """What a logic file holds, whichever of its two layouts it has."""
 
+import marshal
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from workbench.formats.tensile.asserts import Assert, parameter_asserts
 from workbench.formats.tensile.logic.problem_type import completed
-from workbench.formats.tensile.parameters import Parameters
+from workbench.formats.tensile.parameters import Parameters, essential, fingerprint
 from workbench.problems.gemm import DIMENSIONS, LARGEST, options_text
 
 #: The keys of the mapping layout, in the order of the list layout.
@@ -64,6 +66,17 @@ class Solution:
         for name in _NOT_PARAMETERS:
             filled.pop(name, None)
         return filled
+
+    @cached_property
+    def packed(self) -> bytes:
+        """Equal for parameters of the same order, types and values, as most are on the two sides of a change."""
+        # Later versions note which objects are shared.
+        return marshal.dumps(self.parameters, 2)
+
+    @cached_property
+    def fingerprint(self) -> Hashable:
+        """Equal exactly for one kernel, but slow."""
+        return fingerprint(essential(self.parameters))
 
     @cached_property
     def asserts(self) -> frozenset[Assert]:

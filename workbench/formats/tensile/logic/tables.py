@@ -9,7 +9,7 @@ import polars as pl
 
 from workbench.formats.tensile.logic.model import Solution
 from workbench.formats.tensile.logic.read import Contents
-from workbench.formats.tensile.parameters import GLANCE, Parameters, shape_text
+from workbench.formats.tensile.parameters import GLANCE, Parameters, shape_text, tuned_among
 from workbench.formats.tensile.sizes import key_columns
 from workbench.formats.tensile.yaml_text import flow
 from workbench.problems.gemm import DIMENSIONS, LARGEST
@@ -17,12 +17,6 @@ from workbench.problems.gemm import DIMENSIONS, LARGEST
 _OWN_COLUMNS = {"id", "index", "sizes", "name", *GLANCE}
 # Merged solutions are numbered from here, clear of any position in a file.
 _FIRST_MERGED_ID = 1 << 32
-#: What people tune, and so the first choice for telling two solutions apart.
-_TUNED = (
-    *("WorkGroupMapping", "StaggerU", "MIWaveTile", "MatrixInstruction", "WorkGroup", "ThreadTile", "StreamK"),
-    *("PrefetchGlobalRead", "PrefetchLocalRead", "GlobalReadVectorWidthA", "GlobalReadVectorWidthB", "VectorWidthA"),
-    *("VectorWidthB", "StoreVectorWidth", "NonTemporalA", "NonTemporalB", "NonTemporalD", "StaggerUStride"),
-)
 
 
 class SolutionColumns:
@@ -70,7 +64,7 @@ class SolutionColumns:
             for tile, depth, split in glances
         ]
         others = [name for name in self.values if name not in self.constants and name[:1] != "_"]
-        tuned = [name for name in _TUNED if name in others]
+        tuned = tuned_among(others)
         pending = _alike(range(len(labels)), labels)
         while pending:
             group = pending.pop()
@@ -108,9 +102,14 @@ def sizes_table(contents: Contents, columns: SolutionColumns) -> pl.DataFrame:
 
 
 def solutions_table(contents: Contents, columns: SolutionColumns) -> pl.DataFrame:
+    return used_solutions(contents, columns).hstack(columns.varying)
+
+
+def used_solutions(contents: Contents, columns: SolutionColumns) -> pl.DataFrame:
+    """Each at a glance, with the number of `sizes` that use it."""
     uses = Counter(row.solution for row in contents.rows)
     sizes = pl.Series("sizes", [uses[index] for index in range(len(contents.solutions))], dtype=pl.Int64)
-    return columns.glance.hstack([sizes, *columns.varying])
+    return columns.glance.hstack([sizes])
 
 
 def _glance(parameters: Parameters) -> tuple[Any, ...]:
