@@ -15,6 +15,7 @@ import workbench as wb
 from tests.support.paths import MEASURED, SAMPLES
 from workbench.actions.loading import load_source
 from workbench.core.source import Source
+from workbench.core.tree import OnDisk
 from workbench.report import model, text
 
 NOISE = (
@@ -68,7 +69,7 @@ def main(seconds="60", seed="0", part=""):
         data, tried = damaged(path.read_bytes(), rng), tried + 1
         try:
             with contextlib.suppress(wb.WorkbenchError):
-                exercise(load_source(Source(path.name, data, path)), original)
+                exercise(load_source(Source(path.name, data, OnDisk(path))), original)
         except Exception as error:
             place = [frame for frame in traceback.extract_tb(error.__traceback__) if "workbench" in frame.filename][-1:]
             if (key := str(place)) not in seen:

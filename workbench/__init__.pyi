@@ -13,6 +13,7 @@ from .core.document import Document as Document
 from .core.errors import WorkbenchError as WorkbenchError
 from .core.limits import limits as limits
 from .core.merge import Merge as Merge
+from .formats.aiter.document import TunedTable as TunedTable
 from .formats.hipdnn.document import Config as Config
 from .formats.rocfft.document import SolutionMap as SolutionMap
 from .formats.rocsparse.document import SparseReport as SparseReport

@@ -37,6 +37,7 @@ def without_a_routine(_):
 
 
 FFT, LOGIC, RESULTS = "rocfft/gfx90a_before.dat", "tensile/logic_before.yaml", "tensile/tunableop_before.csv"
+TUNED = "aiter/a8w8_blockscale_tuned_gemm_after.csv"
 TIMINGS = "problem,engine_name,time_ms,error\np,A,1,\n"
 LOSSES = {
     "an entry is deleted": lambda _: (config(entry(CONV), entry(MATMUL)), config(entry(CONV))),
@@ -57,6 +58,9 @@ LOSSES = {
     "a row is removed": lambda _: edited(RESULTS, lambda results: results.remove_row(0)),
     "results are for another GPU": lambda _: respelt(RESULTS, "gfx90a", "gfx942"),
     "a validator is gone": lambda _: edited(RESULTS, lambda results: results.remove_validator("GCN_ARCH_NAME")),
+    "a tuned row is removed": lambda _: edited(TUNED, lambda table: table.remove_entry(0)),
+    "a table is for another GPU": lambda _: respelt(TUNED, "gfx950", "gfx1250"),
+    "AITER misreads the table": lambda _: respelt(TUNED, ",", ";"),
     "PyTorch rejects the file": lambda _: respelt(RESULTS, "HIPBLASLT_VERSION", "HIPBLASLT_VERSON"),
 }
 

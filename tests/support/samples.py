@@ -8,4 +8,5 @@ PAIRS = {
     "tensile-library": ("tensile/library", "tensile/library_retuned"),
     "tensile-logic": ("tensile/logic_before.yaml", "tensile/logic_after.yaml"),
     "gemm-overrides": ("tensile/tunableop_before.csv", "tensile/tunableop_after.csv"),
+    "aiter-tuned": ("aiter/a8w8_blockscale_tuned_gemm_before.csv", "aiter/a8w8_blockscale_tuned_gemm_after.csv"),
 }

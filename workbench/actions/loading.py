@@ -18,6 +18,7 @@ from workbench.core.parallel import collector_paused
 from workbench.core.source import Source
 from workbench.core.tree import OnDisk, Tree
 from workbench.formats import HasSidecar, ReadsFolders
+from workbench.formats.aiter.document import TunedTable
 from workbench.formats.hipdnn.document import Config
 from workbench.formats.rocfft.document import SolutionMap
 from workbench.formats.rocsparse.document import SparseReport
@@ -47,6 +48,8 @@ def load(source: Loadable, *, kind: Literal["tensile-library"], arch: str | None
 def load(source: Loadable, *, kind: Literal["tensile-logic"], arch: str | None = None) -> Logic: ...
 @overload
 def load(source: Loadable, *, kind: Literal["gemm-overrides"], arch: str | None = None) -> Overrides: ...
+@overload
+def load(source: Loadable, *, kind: Literal["aiter-tuned"], arch: str | None = None) -> TunedTable: ...
 @overload
 def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) -> Document: ...
 def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) -> Document:

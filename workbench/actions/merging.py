@@ -55,7 +55,7 @@ def merge(
 def policies(document: Document) -> tuple[str, ...]:
     """None for a kind that cannot be merged."""
     choices = FORMATS[document.kind].choices
-    if choices is None or not issubclass(choices, MergeableChoices):
+    if choices is None or not issubclass(choices, MergeableChoices) or document.read_only:
         return ()
     return ("refuse", *(["faster"] if choices.measure else []), "ours", "theirs")
 
@@ -64,7 +64,7 @@ def policies(document: Document) -> tuple[str, ...]:
 def merge_documents(documents: Sequence[Document], options: MergeOptions) -> Merge[Document]:
     start, *others = documents
     choices = common_format(list(documents), "merged").choices
-    if choices is None or not issubclass(choices, MergeableChoices):
+    if choices is None or not issubclass(choices, MergeableChoices) or start.read_only:
         raise WorkbenchError(f"{start.name} is a {start.title}, which cannot be merged.")
     if options.policy not in (known := policies(start)):
         raise WorkbenchError(

@@ -8,6 +8,7 @@ from workbench.core.document import D, Document
 from workbench.core.errors import UnknownFormat, WorkbenchError
 from workbench.core.source import Source
 from workbench.formats import Format
+from workbench.formats.aiter.format import Aiter
 from workbench.formats.hipdnn.format import Hipdnn
 from workbench.formats.rocfft.format import Rocfft
 from workbench.formats.rocsparse.format import Rocsparse
@@ -29,6 +30,7 @@ register(TimingsFormat())
 register(LibraryFormat())
 register(LogicFormat())
 register(OverridesFormat())
+register(Aiter())
 
 
 def detect(source: Source) -> Format[Document]:

@@ -76,6 +76,10 @@ class Choices(ABC, Generic[D]):
         """What changed in each pair of rows whose `choice` differs, or "" where the same thing runs after all."""
         return suspects["before_label"] + " → " + suspects["after_label"]
 
+    def facing(self, after: Self, *, across_scopes: bool) -> pl.DataFrame:
+        """The rows in force, under the keys that `after` has for them: a key can gain or lose a column."""
+        return self.in_force
+
     def unserved(self, after: Self) -> str:
         """What this file is for and `after` is not."""
         return ", ".join(scope for scope in self.scopes if after.scopes and scope not in after.scopes)
@@ -147,7 +151,8 @@ def moved_scope(before: Choices[D], after: Choices[D]) -> tuple[str, str] | None
 
 def paired(before: Choices[D], after: Choices[D], *, across_scopes: bool = True) -> pl.DataFrame:
     """`pair` of the rows in force, with `problem`, `change`, and `what_changed` for the rows that have."""
-    old, new, key = before.in_force, after.in_force, max(before.key, after.key, key=len)
+    old, new = before.facing(after, across_scopes=across_scopes), after.in_force
+    key = max(before.key, after.key, key=len)
     if old.columns != new.columns:
         old, new = pl.concat([old, new.clear()], how="diagonal"), pl.concat([new, old.clear()], how="diagonal")
     if across_scopes and "scope" in key and (moved := moved_scope(before, after)):

@@ -1,0 +1,120 @@
+"""What is wrong with a family's files and rows."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from workbench.core.findings import Finding, Severity
+from workbench.core.units import change, duration
+from workbench.formats.aiter import columns
+from workbench.formats.aiter.joined import Joined
+from workbench.formats.aiter.padding import rounded
+from workbench.formats.aiter.table_file import TableFile
+
+_Row = Mapping[str, Any]
+#: For the rows of `Joined.curves`.
+IS_FAR_SLOWER = pl.col("time_ms") >= 2 * pl.col("beaten_ms")
+#: The share of wrong elements above which AITER's tuners, by default, reject a kernel.
+_GEMM_TOLERANCE, _MOE_TOLERANCE = 0.05, 0.1
+_RETUNE = "Tune this shape again, or remove the row."
+_CLASHES: dict[str, tuple[str, Severity, str]] = {
+    "rewrites": ("colliding-key", "error", "On joining them AITER deletes this row from its file, and raises."),
+    "raises": ("colliding-key", "error", "The two differ, so AITER raises when it reads them."),
+    "hides": ("hidden-row", "warning", "This one is never used."),
+    "drops": ("hidden-row", "info", "The two are identical, which does no harm until a join looks for collisions."),
+}
+
+
+class Checker:
+    def __init__(self, joined: Joined) -> None:
+        self._joined, self._rows, self._names_files = joined, joined.rows, joined.is_in_folder
+
+    def findings(self) -> Iterator[Finding]:
+        for file in self._joined.files:
+            yield from (*self._faults(file), *self._columns(file), *self._short_rows(file))
+        yield from (*self._clashes(), *self._out_of_reach(), *self._measurements(), *self._slow_rows())
+
+    def _where(self, file: str, line: int = 0) -> str:
+        if self._names_files:
+            return f"{file}, line {line}" if line else file
+        return f"line {line}" if line else "the whole file"
+
+    def _at(self, row: _Row, code: str, message: str, remedy: str, severity: Severity = "warning") -> Finding:
+        where, message = self._where(row["file"], row["line"]), f"{message} The row: {row['problem']}."
+        return Finding(code, severity, message, where, remedy, row["id"], subject=row["problem"])
+
+    def _faults(self, file: TableFile) -> Iterator[Finding]:
+        remedy = f"{'Open this file, and repair' if self._names_files else 'Repair'} it: that writes it as AITER does."
+        for code, message, line in file.faults:
+            where, subject = self._where(file.name, line), self._where(file.name)
+            yield Finding(code, "error", message, where, remedy, None, None if self._names_files else "repair", subject)
+
+    def _columns(self, file: TableFile) -> Iterator[Finding]:
+        family, where = self._joined.family, self._where(file.name)
+        if not family.variable or set(file.key) - {*family.key, *columns.GPU}:
+            cause = "The workbench does not know this table's key" if family.name else "The file's name tells no family"
+            message = f"{cause}. It assumed the key {', '.join(file.key)}."
+            yield Finding("assumed-key", "info", message, where, "Check that against the code that reads the table.")
+        # A join infers gfx, and most families do without it.
+        needs_gfx = family.is_lower_case or ("outdtype" in family.key and len(self._joined.files) == 1)
+        gpu = [*(["gfx"] if needs_gfx else []), *([] if family.is_lower_case else ["cu_num"])]
+        needed = (*gpu, *family.key, *(columns.STAGES if "token" in family.key else ["kernelName"]))
+        if family.variable and family.key and (lacking := [name for name in needed if name not in file.names]):
+            message = f"There is no column {' or '.join(lacking)}. Today's AITER raises if it reads this file alone."
+            yield Finding("missing-column", "warning", message, where, "Add it, unless this is for an older AITER.")
+
+    def _short_rows(self, file: TableFile) -> Iterator[Finding]:
+        named = max(n for n, name in enumerate(file.names, 1) if name)
+        if (short := file.cells.filter(pl.col("width") < named)).is_empty():
+            return
+        for row in short.join(self._rows.select("id", "file", "problem"), on="id").sort("line").rows(named=True):
+            lacking = list(filter(None, file.names[row["width"] :]))
+            message = f"With {row['width']} cells under {named} headings, AITER reads no {' or '.join(lacking)}."
+            # A row that ends in an empty cell has its `_tag`, so the gap is further left.
+            if lacking == [columns.TAG] and row.get(file.names[row["width"] - 1]):
+                yield self._at(row, "short-row", message, "End the line with a comma.", "info")
+            else:
+                message += " If the gap is further left, the cells after it are in the wrong columns."
+                yield self._at(row, "short-row", message, "Give each column a cell.")
+
+    def _clashes(self) -> Iterator[Finding]:
+        others = self._rows.select(pl.col("id").alias("hidden_by"), pl.col("file", "line", "time_ms").name.suffix(" 2"))
+        for row in self._rows.join(others, on="hidden_by", maintain_order="left").rows(named=True):
+            code, severity, effect = _CLASHES[row["clash"]]
+            own, other = (duration(row[name]) or "no time" for name in ("time_ms", "time_ms 2"))
+            message = f"It has the key of {self._where(row['file 2'], row['line 2'])} ({other} against {own} here)."
+            yield self._at(row, code, f"{message} {effect}", "Remove the row that you do not want.", severity)
+
+    def _out_of_reach(self) -> Iterator[Finding]:
+        for row in self._rows.filter(self._joined.lacks_key).rows(named=True):
+            lacking = " or ".join(name for name in self._joined.key if row[name] is None)
+            yield self._at(row, "unreachable-row", f"Its key has no {lacking}, so nothing finds it.", "Fill that in.")
+        if "gfx" in self._joined.key:
+            for row in self._rows.filter("in_force", ~pl.col("gfx").str.contains("^gfx[0-9a-f]+$")).rows(named=True):
+                message = f"No GPU calls itself {row['gfx']!r}, so nothing finds it."
+                yield self._at(row, "unreachable-row", message, "Write the GPU like gfx950.")
+        if self._joined.family.tries == "rounded":
+            rows = self._rows.filter("in_force")
+            odd = [token for token in rows["token"].unique() if rounded(token) != token]
+            for row in rows.filter(pl.col("token").is_in(odd)).rows(named=True):
+                message = f"AITER looks {row['token']} tokens up as {rounded(row['token'])}, so nothing finds it."
+                yield self._at(row, "unreachable-row", message, "Tune that number of tokens, and remove this row.")
+
+    def _measurements(self) -> Iterator[Finding]:
+        if "us" in self._joined.cells.columns:
+            rows = self._rows.with_columns(self._joined.cells["us"])
+            for row in rows.filter(pl.col("time_ms").is_null(), pl.col("us").is_not_null()).rows(named=True):
+                message = f"It has no time: us is {row['us'] or 'empty'}. Nothing shows that its kernel is a good one."
+                yield self._at(row, "no-time", message, _RETUNE)
+        tolerance = _MOE_TOLERANCE if "token" in self._joined.key else _GEMM_TOLERANCE
+        for row in self._rows.filter(pl.col("error_share") > tolerance).rows(named=True):
+            message = f"{row['error_share']:.1%} of its output was wrong. The tuner's usual limit is {tolerance:.0%}."
+            yield self._at(row, "high-error", message, _RETUNE)
+
+    def _slow_rows(self) -> Iterator[Finding]:
+        slow = self._joined.curves.filter(IS_FAR_SLOWER)
+        for row in slow.sort(pl.col("beaten_ms") / pl.col("time_ms"), "id").rows(named=True):
+            time, best, larger = row["time_ms"], row["beaten_ms"], f"{self._joined.batch_size}={row['beaten_by']}"
+            message = f"It takes {change(time / best)} as long as {larger}: {duration(time)} against {duration(best)}."
+            yield self._at(row, "slower-than-larger", message, "Tune it again, or try the larger size's kernel.")

@@ -1,0 +1,165 @@
+"""A table's choices: how its rows pair with another's, what differs, and taking them over."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Self
+
+import polars as pl
+
+from workbench.core.choices import ANYWHERE, MergeableChoices, moved_scope
+from workbench.core.errors import WorkbenchError
+from workbench.core.units import count
+from workbench.formats.aiter import columns, edit, pairing
+from workbench.formats.aiter.document import TunedTable
+from workbench.formats.aiter.joined import Joined
+from workbench.formats.aiter.rows import gpu_name, setting, text
+from workbench.formats.aiter.transplant import transplanted
+
+_SHORT_NAME = 40
+
+
+class TunedChoices(MergeableChoices[TunedTable]):
+    measure = "time_ms"
+
+    def __init__(self, document: TunedTable) -> None:
+        super().__init__(document)
+        self.about = tuple(name for name in columns.KEYS if any(name in joined.key for joined in document.joins))
+
+    def _rows(self) -> pl.DataFrame:
+        return pl.concat(map(self._rows_of, self.document.joins), how="diagonal")
+
+    def _rows_of(self, joined: Joined) -> pl.DataFrame:
+        rows = joined.rows
+        used = [pl.lit(f"{name}=") + setting(name).replace(["", "0"], None) for name in joined.settings]
+        label = pl.concat_str(pl.lit(rows["winner"]), *used, separator=" ", ignore_nulls=True)
+        # Two families of a folder can have the same key.
+        family = f"family={joined.family.name} " if len(self.document.joins) > 1 else ""
+        return rows.select(
+            *("id", "in_force", "time_ms", "winner", "backend", *(name for name in self.about if name in joined.key)),
+            problem=family + pl.col("problem"),
+            scope=gpu_name(joined.key).fill_null(ANYWHERE),
+            label=pl.lit(joined.cells.select(label).to_series()),
+        ).with_columns(choice=pl.concat_str("backend", "label", separator=" ", ignore_nulls=True))
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        return self.document.gpus
+
+    @property
+    def consulted_with(self) -> Hashable | None:
+        return self.document.family
+
+    def kernels(self) -> pl.DataFrame:
+        return self.document.kernels
+
+    def _entries(self) -> pl.Series:
+        def digests(joined: Joined) -> pl.Series:
+            names = sorted(set(joined.cells.columns) - {"id", "line", "width", "file"})
+            cells = (pl.lit(f"{name}=") + pl.col(name) for name in names)
+            return joined.cells.select(pl.concat_str(cells, separator=",", ignore_nulls=True).hash()).to_series()
+
+        return pl.concat(map(digests, self.document.joins))
+
+    def facing(self, after: Self, *, across_scopes: bool) -> pl.DataFrame:
+        """A row takes the text of its partner, where only the key's columns, or the file's one GPU, are others."""
+        old, new = self.in_force, after.in_force
+        unpaired = old.join(new, on="problem", how="anti")["id"], new.join(old, on="problem", how="anti")["id"]
+        ignored = columns.GPU if across_scopes and moved_scope(self, after) else ()
+        found: dict[int, int] = {}
+        for ours, theirs in self.counterparts(after) if all(map(len, unpaired)) else ():
+            key = pairing.shared_key(ours, theirs, ignored=ignored, strict=not across_scopes)
+            found |= pairing.partners(ours, theirs, key, unpaired) if key else {}
+        texts = dict(new.select("id", "problem").iter_rows()) if found else {}
+        renamed = {own: texts[other] for own, other in found.items()}
+        return old.with_columns(problem=pl.col("id").replace_strict(renamed, default="problem")) if found else old
+
+    def counterparts(self, after: Self) -> list[tuple[Joined, Joined]]:
+        ours, theirs = self.document.joins, after.document.joins
+        is_alone = len(ours) == len(theirs) == 1
+        return [(old, new) for old in ours for new in theirs if is_alone or old.family.name == new.family.name]
+
+    @cached_property
+    def _runs(self) -> pl.DataFrame:
+        """What each row runs, as text. Null where its file lacks the column, and for a GEMM's kernel with no name."""
+
+        def runs(joined: Joined) -> pl.DataFrame:
+            cells = joined.cells
+            others = (name for name in ("libtype", *columns.STAGES, *joined.settings) if name in cells.columns)
+            named = (text(cells, name).alias(name) for name in ("kernelName", "kernelId"))
+            return cells.select("id", *named, *map(setting, others))
+
+        return pl.concat(map(runs, self.document.joins), how="diagonal")
+
+    def differences(self, after: Self, suspects: pl.DataFrame) -> pl.Series:
+        names = [name for name in self._runs.columns if name in after._runs.columns and name != "id"]
+        names.sort(key=lambda name: name != "libtype")
+        old, new = (
+            suspects.select(id=side).join(runs, on="id", maintain_order="left").select(names).rows(named=True)
+            for side, runs in (("before_id", self._runs), ("after_id", after._runs))
+        )
+        return pl.Series(["; ".join(_changes(*pair)) for pair in zip(old, new, strict=True)], dtype=pl.String)
+
+    def ready(self, theirs: Self) -> tuple[Self, Self, list[str]]:
+        ours, other = self.document, theirs.document
+        if folder := next((side for side in (ours, other) if side.read_only), None):
+            raise WorkbenchError(f"{folder.name} is a folder. Merge one of its tables.")
+        if ours.family and other.family and ours.family != other.family:
+            raise WorkbenchError(
+                f"{ours.name} is of the family {ours.family} and {other.name} of {other.family}, whose kernels are "
+                "others. Only tables of one family can be merged."
+            )
+        if not pairing.shared_key(ours.joins[0], other.joins[0], ignored=(), strict=True):
+            raise WorkbenchError(f"{ours.name} and {other.name} have different keys, so they are not of one family.")
+        notes = [] if ours.family and other.family else ["A file's name tells no family. Check that both are of one."]
+        if unused := theirs.rows.height - theirs.in_force.height:
+            notes.append(f"Left out: {count(unused, 'row')} of {other.name} that AITER does not use.")
+        if (repaired := ours.repair()) is not ours:
+            return type(self)(repaired), theirs, [f"{ours.name} was repaired first.", *notes]
+        return self, theirs, notes
+
+    def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[TunedTable, list[str]]:
+        ours = self.document
+        if pairs.is_empty():
+            return ours, []
+        (joined,), taken = ours.joins, pairs.filter(pl.col("after_id").is_not_null())
+        lines, notes = transplanted(joined, theirs.document.joins[0], taken) if taken.height else ([], [])
+        # A row that stayed hidden would come into force, or differ from the one that it repeated.
+        touched = pl.col("hidden_by").is_in(pairs["before_id"].drop_nulls().implode())
+        repeats = joined.rows.filter(touched)["id"]
+        changed: dict[int, str | None] = dict.fromkeys([*pairs["before_id"].drop_nulls(), *repeats])
+        changed |= {own: line for own, line in zip(taken["before_id"], lines, strict=True) if own is not None}
+        new = (line for own, line in zip(taken["before_id"], lines, strict=True) if own is None)
+        added = dict(enumerate(new, ours.next_id))
+        notes += [f"Removed {count(len(repeats), 'hidden row')} of the keys that changed."] if len(repeats) else []
+        merged = (replace(joined, files=(edit.patched(joined.files[0], changed, added),)),)
+        return replace(ours, joins=merged, next_id=ours.next_id + len(added)), [
+            f"Added {count(len(added), 'row')}.",
+            *notes,
+        ]
+
+
+def _changes(old: dict[str, str | None], new: dict[str, str | None]) -> Iterator[str]:
+    is_named = old["kernelName"] and new["kernelName"]
+    for name, was in old.items():
+        now = new[name]
+        if was is None or now is None or was == now or (name == "kernelId" and is_named):
+            continue
+        was, now = _apart(was, now) if name in columns.KERNELS else (was, now)
+        lead = {"libtype": "", "kernelName": "", "kernelName1": "stage 1 ", "kernelName2": "stage 2 "}
+        yield f"{lead.get(name, f'{name} ')}{was or 'none'} → {now or 'none'}"
+
+
+def _apart(old: str, new: str) -> tuple[str, str]:
+    """Two long names, without the words that both start or end with."""
+    if min(len(old), len(new)) <= _SHORT_NAME:
+        return old, new
+    sides = [old.split("_"), new.split("_")]
+    start = min(_alike_words(*sides), min(map(len, sides)) - 1)
+    end = _alike_words(*(words[:start:-1] for words in sides))
+    was, now = (f"{'…' * bool(start)}{'_'.join(words[start : len(words) - end])}{'…' * bool(end)}" for words in sides)
+    return was, now
+
+
+def _alike_words(old: list[str], new: list[str]) -> int:
+    return next((n for n, (was, now) in enumerate(zip(old, new, strict=False)) if was != now), min(len(old), len(new)))

@@ -1,0 +1,32 @@
+"""How AITER's tables plug into the workbench."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from workbench.core.diff import Diff
+from workbench.formats import Format
+from workbench.formats.aiter import folder, read
+from workbench.formats.aiter.choices import TunedChoices
+from workbench.formats.aiter.diff import TunedDiff
+from workbench.formats.aiter.document import TunedTable
+
+if TYPE_CHECKING:
+    from workbench.plots.chart import Chart
+    from workbench.plots.theme import Palette
+    from workbench.views.base import Screen
+
+
+class Aiter(Format[TunedTable]):
+    document, choices, diff = TunedTable, TunedChoices, TunedDiff
+    recognises, read_folder = staticmethod(read.recognises), staticmethod(folder.read_folder)
+    read = staticmethod(TunedTable.of)
+
+    def charts(self, subject: TunedTable | Diff[TunedTable], palette: "Palette") -> Sequence["Chart"]:
+        from workbench.formats.aiter.plots.charts import diff_charts, document_charts
+
+        return diff_charts(subject) if isinstance(subject, Diff) else document_charts(subject, palette)
+
+    def screen(self) -> "Screen":
+        from workbench.formats.aiter.views.screens import SCREEN
+
+        return SCREEN

@@ -1,0 +1,45 @@
+"""Short names, for tables, menus and axes."""
+
+import re
+from collections.abc import Collection
+
+import polars as pl
+
+from workbench.formats.aiter import columns
+
+_SHORTER = {
+    r"\bM=(\d+) N=(\d+) K=": r"\1×\2×",
+    r"\bmodel_dim=(\d+) inter_dim=(\d+) expert=": r"\1×\2 E=",
+    r"\bgfx=(\S+) cu_num=": r"\1/",
+    r"\b(?:gfx|family|act_type|dtype|q_type)=|=True\b": "",
+    r"\bq_dtype_([aw])=": r"\1=",
+    r"float([48])_": r"fp\1_",
+}
+_KERNEL_PREFIX = re.compile(r"^(?:a[48]w[48]_|blockscale_|bpreshuffle_|rowwise_|batched_|1x128x128_|_ZN5aiter\d+)+")
+
+
+def common_words(problems: pl.Series) -> list[str]:
+    """Those that tell no problem from another. Sizes never count as such."""
+    words = problems[0].split(" ") if len(problems) else ()
+    words = [word for word in words if word.partition("=")[0] not in columns.SIZES]
+    padded = " " + problems + " "
+    common = [word for word in words if padded.str.contains(f" {word} ", literal=True).all()]
+    gpu = [word for word in words if word.partition("=")[0] in columns.GPU]
+    return common if set(gpu) <= set(common) else [word for word in common if word not in gpu]
+
+
+def brief(problem: str, common: Collection[str] = ()) -> str:
+    """Like `90×2048×3072 gfx950/256`, without the words in `common`."""
+    kept = (word for word in problem.split(" ") if word not in common)
+    text = " ".join(sorted(kept, key=lambda word: word.partition("=")[0] in (*columns.GPU, "family")))
+    for pattern, shorter in _SHORTER.items():
+        text = re.sub(pattern, shorter, text)
+    return text or problem
+
+
+def brief_family(name: str) -> str:
+    return re.sub(r"_tuned_gemm$|_?tuned_?", " ", name).strip()
+
+
+def brief_kernel(name: str) -> str:
+    return _KERNEL_PREFIX.sub("", name) or name

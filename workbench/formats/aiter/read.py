@@ -1,0 +1,173 @@
+"""Telling a tuned table, reading it as people save it, and noting what AITER would make of that."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from workbench.core.errors import ReadError, UnknownFormat, truncated
+from workbench.core.sheet import Row, Sheet, header_key, separator_of
+from workbench.core.source import Encoding, Source
+from workbench.core.units import shorten
+from workbench.formats.aiter import columns
+from workbench.formats.aiter.families import Family, family_of
+from workbench.formats.aiter.table_file import Fault, TableFile, lines_of
+
+_SPACE = re.compile(r"[^\S\r\n]")
+_NUMBER = re.compile(r"[ \t]*[-+\d.e]+[ \t]*")
+_TRUTHS = ("True", "TRUE", "true", "1", "1.0", "False", "FALSE", "false", "0", "0.0")
+
+
+def _top(text: str) -> str:
+    return "\n".join(line[:2000] for line in text[: 1 << 16].splitlines()[:30])
+
+
+def is_table(source: Source) -> bool:
+    return separator_of(_top(source.head), columns.is_tuned_header) is not None
+
+
+def recognises(source: Source) -> bool:
+    """A list of shapes is refused here by name, so that whoever lists a folder takes it for no tuning file."""
+    if is_table(source):
+        return True
+    first = _top(source.head).strip().partition("\n")[0]
+    if separator_of(first, columns.is_untuned_header) or re.search(r"untuned[^/]*\.csv$", source.name):
+        cause = "this is a list of shapes to tune, with no kernel or time, and so no tuned table"
+        raise UnknownFormat(source.name, cause, "Open the table that AITER's tuner wrote from it.")
+    return False
+
+
+def read(source: Source, first_id: int = 0) -> TableFile:
+    return parse(source.name, source.text(), source.encoding, first_id=first_id)
+
+
+def parse(name: str, text: str, encoding: Encoding, family: Family | None = None, first_id: int = 0) -> TableFile:
+    sheet, lines = Sheet.parse(name, text, separator_of(_top(text), columns.is_tuned_header)), lines_of(text)
+    header, body = _split(sheet)
+    names = _names(name, header)
+    key = columns.key_of(names)
+    family = family or family_of(re.split("[/:]", name)[-1], key, header.cells)
+    if lacking := [size for size in family.key if size in columns.SIZES and size not in key]:
+        cause = f"there is no column {lacking[0]}, which every {family.name} table has"
+        raise ReadError(name, cause, "Restore the column, or name the file for its family.", header.line)
+    _refuse_misshapen(sheet, names, body, lines)
+    cells, mended = _numbers_mended(sheet, body, _frame(names, body, first_id))
+    headings = tuple(family.spelling(columns.spelt(cell)) if family.tries else cell for cell in header.cells)
+    faults = (*_stray_lines(lines, header, body), *_misspellings(sheet, lines, header, headings, body), *mended)
+    if not encoding.is_utf8:
+        faults = (Fault("encoding", f"The file is saved as {encoding.label}, and AITER reads UTF-8."), *faults)
+    return TableFile(name, family, encoding, lines, headings, names, key, cells, faults)
+
+
+def _split(sheet: Sheet) -> tuple[Row, list[Row]]:
+    """The header, and the rows under it but for comments, notes and the header again."""
+    for n, header in enumerate(sheet.rows[:30]):
+        if columns.is_tuned_header(list(map(header_key, header.cells))):
+            rows = (row for row in sheet.rows[n + 1 :] if row.cells != header.cells or row.line != row.last_line)
+            return header, [row for row in rows if row.line != row.last_line or not _is_note(row)]
+    raise ReadError(sheet.file, "it has no header of a tuned table", "Check its first line, and its quotes.", 1)
+
+
+def _is_note(row: Row) -> bool:
+    return row.cells[0].startswith("#") or not any(row.cells[1:])
+
+
+def _names(file: str, header: Row) -> tuple[str, ...]:
+    names, seen = tuple(map(columns.name_of, header.cells)), set[str]()
+    for name in filter(None, names):
+        if name in seen:
+            raise ReadError(file, f"two columns mean {name}", "Rename or remove one.", header.line)
+        seen.add(name)
+    if not columns.key_of(names):
+        raise ReadError(file, "no column is part of a key", "Check the header.", header.line)
+    return names
+
+
+def _refuse_misshapen(sheet: Sheet, names: Sequence[str], body: list[Row], lines: list[str]) -> None:
+    for row in body:
+        if row.line != row.last_line:
+            raise ReadError(sheet.file, "a quoted cell runs past the end of its line", "Close its quote.", row.line)
+        if any(row.cells[len(names) :]):
+            sheet.record(list(names), row)
+    # Shipped tables have rows that stop short of `_tag`.
+    is_open = body and body[-1].line == len(lines) and not lines[-1].endswith(("\n", "\r"))
+    if is_open and set(names[len(body[-1].cells) :]) - {columns.TAG, ""}:
+        raise truncated(sheet.file, len(lines))
+
+
+def _frame(names: Sequence[str], body: list[Row], first_id: int) -> pl.DataFrame:
+    blanks = [""] * len(names)
+    padded = [row.cells + blanks[len(row.cells) :] for row in body]
+    return pl.DataFrame(
+        [
+            pl.Series("id", range(first_id, first_id + len(body)), pl.Int64),
+            pl.Series("line", [row.line for row in body], pl.Int64),
+            pl.Series("width", [len(row.cells) for row in body], pl.Int64),
+            *(pl.Series(name, [cells[n] for cells in padded], pl.String) for n, name in enumerate(names) if name),
+        ]
+    )
+
+
+def _numbers_mended(sheet: Sheet, body: list[Row], cells: pl.DataFrame) -> tuple[pl.DataFrame, list[Fault]]:
+    """Every number and flag is plain after this. Only the cells that are not yet are visited one by one."""
+    doubts = {}
+    for name in cells.columns:
+        cell = pl.col(name)
+        if name in columns.FLAGS:
+            doubts[name] = ~cell.is_in(_TRUTHS)
+        elif name in columns.WHOLE_NUMBERS:
+            doubts[name] = cell.cast(pl.Int64, strict=False).is_null()
+        elif name in columns.MEASURES:
+            number = cell.str.strip_suffix("%") if name in columns.ERRORS else cell
+            doubts[name] = number.cast(pl.Float64, strict=False).is_null() | (sheet.delimiter != ",")
+    faults: list[Fault] = []
+    for doubted in cells.select(
+        (test & ~pl.col(name).is_in(columns.BLANKS)).alias(name) for name, test in doubts.items()
+    ):
+        if places := doubted.arg_true().to_list():
+            old = cells[doubted.name].gather(places).to_list()
+            new = [_plain(sheet, cell, body[n], doubted.name) for n, cell in zip(places, old, strict=True)]
+            cells = cells.with_columns(cells[doubted.name].clone().scatter(places, new))
+            commas = (body[n].line for n, cell in zip(places, old, strict=True) if "," in cell)
+            if not faults and (line := next(commas, None)):
+                faults.append(Fault("spelling", "A number has a decimal comma, so AITER takes it for text.", line))
+    return cells, faults
+
+
+def _plain(sheet: Sheet, cell: str, row: Row, name: str) -> str:
+    if name in columns.FLAGS:
+        raise ReadError(sheet.file, f"{name} is {cell!r}, which is no flag", "Write True or False.", row.line)
+    if name in columns.WHOLE_NUMBERS:
+        return str(sheet.integer(cell, row, name))
+    if name in columns.ERRORS and cell.endswith("%"):
+        bare = cell[:-1].rstrip()
+        return f"{sheet.number(bare, row._replace(cells=[bare if c == cell else c for c in row.cells]), name)}%"
+    sheet.number(cell, row, name)
+    return cell.replace(",", ".")
+
+
+def _stray_lines(lines: list[str], header: Row, body: list[Row]) -> Iterator[Fault]:
+    used = {header.line, *(row.line for row in body)}
+    for number, line in enumerate(lines, 1):
+        if number not in used and line.strip():
+            taken = "the header" if number < header.line else "a row"
+            yield Fault("stray-line", f"AITER takes this line for {taken}: {shorten(line.strip(), 60)!r}.", number)
+
+
+def _misspellings(
+    sheet: Sheet, lines: list[str], header: Row, headings: Sequence[str], body: list[Row]
+) -> Iterator[Fault]:
+    if sheet.delimiter != ",":
+        yield Fault("spelling", f"The cells are separated by {sheet.delimiter!r}, and AITER splits at commas.")
+    if wrong := [(cell, right) for cell, right in zip(header.cells, headings, strict=True) if cell != right]:
+        yield Fault("spelling", "AITER looks for the column {1}, not {0}.".format(*wrong[0]), header.line)
+    if line := next((row.line for row in body if len(row.cells) > len(headings)), None):
+        yield Fault("spelling", "A row has more cells than the header, which shifts or stops AITER's reading.", line)
+    spaced = (row.line for row in (header, *body) if sheet.delimiter == "," and _SPACE.search(lines[row.line - 1]))
+    if line := next((line for line in spaced if _has_padded_text(lines[line - 1])), None):
+        yield Fault("spelling", "A cell has spaces around its text, which AITER takes for part of it.", line)
+
+
+def _has_padded_text(line: str) -> bool:
+    return any(cell != cell.strip() and not _NUMBER.fullmatch(cell) for cell in next(csv.reader([line])))

@@ -1,0 +1,72 @@
+"""Another table's rows as lines of ours, whose columns may be others."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from workbench.core.errors import WorkbenchError
+from workbench.formats.aiter import columns
+from workbench.formats.aiter.joined import Joined
+from workbench.formats.aiter.rows import inferred_gfx, setting
+
+
+def transplanted(ours: Joined, theirs: Joined, pairs: pl.DataFrame) -> tuple[list[str], list[str]]:
+    """A line for each pair of `before_id` and `after_id`, and notes. Raises rather than change what a row means."""
+    (file,), (other,) = ours.files, theirs.files
+    own, cells, rows = (
+        pairs.select(id=side).join(frame, on="id", how="left", maintain_order="left")
+        for side, frame in (("before_id", ours.cells), ("after_id", theirs.cells), ("after_id", theirs.rows))
+    )
+    is_new = pairs["before_id"].is_null()
+    lacking = [name for name in file.names if name and name not in other.names]
+    extra = [name for name in other.names if name and name not in file.names]
+    for name in extra:
+        if (lost := _lost(theirs, name, cells.filter(is_new) if name in theirs.key else cells)).height:
+            raise WorkbenchError(
+                f"Line {lost['line'][0]} of {other.name} has {name}={lost[name][0]}, and {file.name} has no such "
+                "column. Add the column, or merge the other way round."
+            )
+    cells = cells.with_columns(_filling(ours, name, rows).alias(name) for name in lacking)
+    # A row that is replaced keeps its key as we spell it.
+    cells = cells.with_columns(pl.coalesce(pl.lit(own[name]), name).alias(name) for name in file.key)
+    if unknown := [name for name in lacking if cells[name].has_nulls()]:
+        raise WorkbenchError(f"{other.name} does not tell the {unknown[0]} of its rows. Add that column to it.")
+    if file.names == other.names and not other.faults:
+        lines = [other.lines[number - 1].rstrip("\r\n") + file.newline for number in cells["line"]]
+    else:
+        lines = file.written(file.in_order(cells))
+    return lines, list(_notes(other.name, lacking, extra))
+
+
+def _lost(theirs: Joined, name: str, cells: pl.DataFrame) -> pl.DataFrame:
+    """The rows that would mean something else without this column."""
+    if name == "gfx" and "cu_num" in cells.columns:
+        return cells.filter(inferred_gfx(pl.col("cu_num").cast(pl.Int64, strict=False)) != pl.col(name))
+    if name in (*theirs.settings, *columns.OFF_BY_DEFAULT):
+        return cells.filter(~setting(name).str.to_lowercase().is_in(["", "0", "false"]))
+    if name == "libtype":
+        return cells.filter(pl.col(name) != "ck")
+    return cells if name in theirs.key and theirs.rows[name].n_unique() > 1 else cells.clear()
+
+
+def _filling(ours: Joined, name: str, rows: pl.DataFrame) -> pl.Expr:
+    """For a column that only we have. Null where it cannot be told."""
+    if name == "libtype":
+        return pl.lit(rows["backend"])
+    if name in (*ours.settings, *columns.OFF_BY_DEFAULT):
+        return pl.lit("False" if name in columns.FLAGS else "0")
+    if name in ours.key:
+        values = ours.cells[name].unique()
+        only = pl.lit(values[0] if len(values) == 1 else None, pl.String)
+        return pl.coalesce(pl.lit(rows[name]), only) if name in rows.columns else only
+    return pl.lit(None if name in ("kernelId", *columns.KERNELS) else "", pl.String)
+
+
+def _notes(other: str, lacking: list[str], extra: list[str]) -> Iterator[str]:
+    if lacking:
+        yield (
+            f"{other} has no {', '.join(lacking)}. In its rows a measurement is left blank, a setting is 0, and "
+            "the rest is inferred from the row or from ours."
+        )
+    if extra:
+        yield f"We have no column for {', '.join(extra)}, so that is left out of the rows of {other}."

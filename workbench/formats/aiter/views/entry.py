@@ -1,0 +1,69 @@
+"""The card beside the entries, and the one beside a diff."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from workbench.core import units
+from workbench.formats.aiter import columns
+from workbench.formats.aiter.document import TunedTable
+from workbench.views.base import Detail
+from workbench.views.parts import markup
+from workbench.views.parts.layout import button, row, set_visible
+from workbench.views.state import State
+
+
+def kernels(winner: str | None) -> Iterator[object]:
+    return (markup.tag("div", "wb-kernel-name", name) for name in (winner or "").split(" + ") if name)
+
+
+class EntryDetail(Detail):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._ids: list[int] = []
+        self._remove = button("Remove", state.guard(lambda: state.edit(state.of(TunedTable).remove_entry(self._ids))))
+        self._actions = row(self._remove, button("Plot its layer", state.guard(lambda: state.go_to("Timings"))))
+        self.children = [self._actions, self.text]
+
+    def show(self, rows: pl.DataFrame) -> None:
+        document, self._ids = self.state.of(TunedTable), rows["id"].to_list()
+        set_visible(self._actions, self._ids)
+        set_visible(self._remove, not document.read_only)
+        set_visible(self._actions.children[1], rows.height == 1 and rows["time_ms"][0] and rows["in_force"][0])
+        if rows.height != 1:
+            super().show(rows)
+            return
+        entry = rows.row(0, named=True)
+        shown = ("id", "problem", *document.key, "winner", "in_force", *columns.KERNELS, "err1", "err2")
+        headings = {"backend": "back end", "tflops": "TFLOPS", "bw": "GB/s", "error_share": "wrong elements"}
+        headings |= {"us1": "stage 1, µs", "us2": "stage 2, µs", "time_ms": "time"}
+        facts = ((headings.get(name, name), units.cell(name, v)) for name, v in entry.items() if name not in shown)
+        is_fallback = entry.get(columns.TAG) == columns.FALLBACK
+        unused = f"AITER does not use this row. {'It is tagged as a fallback' if is_fallback else 'Findings says why'}."
+        self.text.show(
+            markup.heading(entry["problem"]),
+            "" if entry["in_force"] else markup.callout("warn", unused),
+            markup.facts(facts),
+            *([markup.heading("Runs"), *kernels(entry["winner"])] if entry["winner"] else []),
+        )
+
+
+class ChangeDetail(Detail):
+    def show(self, rows: pl.DataFrame) -> None:
+        if rows.height != 1:
+            super().show(rows)
+            return
+        pair = rows.row(0, named=True)
+        names = ("what_changed", "ratio", "verdict", "reason") if pair["ratio"] else ("change",)
+        parts = [
+            markup.heading(pair["problem"]),
+            markup.facts((units.heading(n), units.cell(n, pair[n])) for n in names),
+        ]
+        for side in ("before", "after"):
+            if winner := pair[f"{side}_winner"]:
+                facts = (pair[f"{side}_backend"], units.duration(pair[f"{side}_ms"]) or "no time")
+                parts += [
+                    markup.heading(f"{side.capitalize()}: {', '.join(filter(None, facts))}"),
+                    markup.join(kernels(winner)),
+                ]
+        self.text.show(*parts)

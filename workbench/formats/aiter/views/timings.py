@@ -1,0 +1,25 @@
+"""The curve of one layer, which follows the selected row."""
+
+from workbench.formats.aiter.document import TunedTable
+from workbench.formats.aiter.plots.layers import Layers
+from workbench.views.charts import ChartsView
+
+
+class TimingsView(ChartsView):
+    def refresh(self) -> None:
+        document = self.state.of(TunedTable)
+        self._layers = Layers(document, self.state.palette)
+        brief = [name for name in document.brief_columns() if name.casefold() in ("m", "n", "k")]
+        self._columns = [*(brief or ["problem"]), "time_ms"]
+        super().refresh()
+        self._follow()
+
+    def select(self) -> None:
+        super().select()
+        self._follow()
+
+    def _follow(self) -> None:
+        layer = self._layers.of_row(self.state.selection[0]) if len(self.state.selection) == 1 else None
+        menu = self.pane.variant
+        if layer and layer != menu.value and any(value == layer for value, _ in menu.options):
+            menu.choose(layer)
