@@ -1,5 +1,6 @@
 """A table's choices: how its rows pair with another's, what differs, and taking them over."""
 
+import re
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -9,7 +10,7 @@ import polars as pl
 
 from workbench.core.choices import ANYWHERE, MergeableChoices, moved_scope
 from workbench.core.errors import WorkbenchError
-from workbench.core.units import count
+from workbench.core.units import count, duration
 from workbench.formats.aiter import columns, edit, pairing
 from workbench.formats.aiter.document import TunedTable
 from workbench.formats.aiter.joined import Joined
@@ -67,14 +68,14 @@ class TunedChoices(MergeableChoices[TunedTable]):
         unpaired = old.join(new, on="problem", how="anti")["id"], new.join(old, on="problem", how="anti")["id"]
         ignored = columns.GPU if across_scopes and moved_scope(self, after) else ()
         found: dict[int, int] = {}
-        for ours, theirs in self.counterparts(after) if all(map(len, unpaired)) else ():
+        for ours, theirs in self._counterparts(after) if all(map(len, unpaired)) else ():
             key = pairing.shared_key(ours, theirs, ignored=ignored, strict=not across_scopes)
             found |= pairing.partners(ours, theirs, key, unpaired) if key else {}
         texts = dict(new.select("id", "problem").iter_rows()) if found else {}
         renamed = {own: texts[other] for own, other in found.items()}
         return old.with_columns(problem=pl.col("id").replace_strict(renamed, default="problem")) if found else old
 
-    def counterparts(self, after: Self) -> list[tuple[Joined, Joined]]:
+    def _counterparts(self, after: Self) -> list[tuple[Joined, Joined]]:
         ours, theirs = self.document.joins, after.document.joins
         is_alone = len(ours) == len(theirs) == 1
         return [(old, new) for old in ours for new in theirs if is_alone or old.family.name == new.family.name]
@@ -112,11 +113,20 @@ class TunedChoices(MergeableChoices[TunedTable]):
         if not pairing.shared_key(ours.joins[0], other.joins[0], ignored=(), strict=True):
             raise WorkbenchError(f"{ours.name} and {other.name} have different keys, so they are not of one family.")
         notes = [] if ours.family and other.family else ["A file's name tells no family. Check that both are of one."]
-        if unused := theirs.rows.height - theirs.in_force.height:
+        notes += pairing.caution(ours.joins[0], other.joins[0])
+        if unused := theirs.frame().filter(~pl.col("in_force")).join(self.frame(), on="entry", how="anti").height:
             notes.append(f"Left out: {count(unused, 'row')} of {other.name} that AITER does not use.")
         if (repaired := ours.repair()) is not ours:
             return type(self)(repaired), theirs, [f"{ours.name} was repaired first.", *notes]
         return self, theirs, notes
+
+    def contrast(self, theirs: Self, conflicts: pl.DataFrame) -> list[tuple[str, str]]:
+        def described(old: str, new: str, old_ms: float | None, new_ms: float | None) -> tuple[str, str]:
+            was, now = _apart(old or "", new or "")
+            return f"{duration(old_ms) or 'no time'}, {was}", f"{duration(new_ms) or 'no time'}, {now}"
+
+        sides = conflicts.select("before_choice", "after_choice", "before_time_ms", "after_time_ms")
+        return [described(*pair) for pair in sides.iter_rows()]
 
     def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[TunedTable, list[str]]:
         ours = self.document
@@ -154,11 +164,12 @@ def _apart(old: str, new: str) -> tuple[str, str]:
     """Two long names, without the words that both start or end with."""
     if min(len(old), len(new)) <= _SHORT_NAME:
         return old, new
-    sides = [old.split("_"), new.split("_")]
+    sides = [re.findall(r"[^_ ]+[_ ]*|[_ ]+", name) for name in (old, new)]
     start = min(_alike_words(*sides), min(map(len, sides)) - 1)
     end = _alike_words(*(words[:start:-1] for words in sides))
-    was, now = (f"{'…' * bool(start)}{'_'.join(words[start : len(words) - end])}{'…' * bool(end)}" for words in sides)
-    return was, now
+    was, now = ("".join(words[start : len(words) - end]).strip("_ ") for words in sides)
+    lead, tail = "…" * bool(start), "…" * bool(end)
+    return lead + was + tail, lead + now + tail
 
 
 def _alike_words(old: list[str], new: list[str]) -> int:

@@ -6,6 +6,7 @@ import polars as pl
 
 from workbench.core.choices import moved_scope
 from workbench.core.units import count
+from workbench.formats.aiter import pairing
 from workbench.formats.aiter.document import TunedTable
 from workbench.stats.choice_diff import ChoiceDiff
 
@@ -33,11 +34,9 @@ class TunedDiff(ChoiceDiff[TunedTable]):
         (old,), (new,) = self.before.joins, self.after.joins
         if len({old.family.name, new.family.name} - {""}) > 1:
             yield f"The two are of different families, {old.family.name} and {new.family.name}."
-        elif apart := sorted(set(old.key) ^ set(new.key)):
-            yield f"Only one side has {', '.join(apart)} in its key. Rows are paired on the columns that both have."
-        unused = [side.frame().filter(~pl.col("in_force"))["entry"].sort() for side in (self._old, self._new)]
-        if len(unused[0]) != len(unused[1]) or (
-            old.files[0].names == new.files[0].names and (unused[0] != unused[1]).any()
-        ):
-            amounts = f"{count(len(unused[0]), 'row')} before, {len(unused[1]):,} after"
+        else:
+            yield from pairing.caution(old, new)
+        was, now = (side.frame().filter(~pl.col("in_force"))["entry"].sort() for side in (self._old, self._new))
+        if len(was) != len(now) or (old.files[0].names == new.files[0].names and not was.equals(now)):
+            amounts = f"{count(len(was), 'row')} before, {len(now):,} after"
             yield f"The rows that AITER does not use differ too, and are not listed: {amounts}."

@@ -71,7 +71,7 @@ class TunedFolder(TunedTable):
     def _check(self) -> Iterator[Finding]:
         for name, error in self._unreadable.items():
             where = f"{name}, line {error.line}" if error.line else name
-            message = f"It cannot be read, so its rows are missing here: {error.cause}."
+            message = f"It cannot be read, and is left out here: {error.cause}."
             yield Finding("unreadable-table", "error", message, where, error.remedy, subject=name)
         for name in self._strays:
             message = "AITER does not read this table: its name and place put it in no family."
@@ -103,7 +103,10 @@ def read_folder(folder: Tree, _arch: str | None) -> TunedFolder | None:
         family = FAMILIES.get(name) or replace(members[0].family, name=name)
         is_joined = members[0].name not in strays and (is_models or any("/" in file.name for file in members))
         sibling = (folder.parent if is_models else folder) / f"{'untuned'.join(name.rsplit('tuned', 1))}.csv"
-        collides_on = _header(sibling) if is_joined and "tuned" in name else ()
+        try:
+            collides_on = _header(sibling) if is_joined and "tuned" in name else ()
+        except ReadError as error:
+            collides_on, unreadable[printable(sibling.name)] = (), error
         joins.append(Joined(family, tuple(members), is_in_folder=True, collides_on=collides_on))
     origin = Origin(Source(str(folder), b"", folder))
     return TunedFolder(origin=origin, joins=tuple(joins), _unreadable=unreadable, _strays=tuple(strays))
@@ -135,5 +138,7 @@ def _tables(folder: Tree) -> tuple[list[TableFile], dict[str, ReadError]]:
 def _header(sibling: Tree) -> tuple[str, ...]:
     if not sibling.stamp():
         return ()
-    rows = Sheet.parse(str(sibling), Source.read(sibling).head.lstrip().partition("\n")[0], None).rows
+    source = Source.read(sibling)
+    source.refuse_non_content()
+    rows = Sheet.parse(source.name, source.head.lstrip().partition("\n")[0], None).rows
     return tuple(map(columns.name_of, rows[0].cells)) if rows else ()

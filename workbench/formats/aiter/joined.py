@@ -50,9 +50,7 @@ class Joined:
     def rows(self) -> pl.DataFrame:
         """With `in_force`. A row whose key another has is `hidden_by` that id, and `clash` says what AITER does."""
         rows = typed_rows(self.cells, self.key, fills_gfx=self.family.tries == "rounded")
-        own = pl.col("id")
-        key = [name for name in {*self.collides_on, *columns.GPU, columns.TAG} if name in rows.columns]
-        survivor = self._first(rows, key, by_time=True) if self.collides_on and key else rows["id"]
+        own, survivor = pl.col("id"), self._survivors(rows)
         is_read = rows.select(~self.lacks_key & (own == survivor)).to_series()
         first = self._first(
             rows.select("id", "problem", in_force=is_read), ["problem", "in_force"], by_time=self.family.takes_quickest
@@ -101,9 +99,18 @@ class Joined:
             .reverse()
         )
 
+    def _survivors(self, rows: pl.DataFrame) -> pl.Series:
+        """For each row, the id of the one that is left of its key once a join has looked for collisions."""
+        if columns.TAG in rows.columns:
+            # A join fills in 0 for a file with no such column, and takes that for another tag than an empty one.
+            rows = rows.with_columns(self.cells[columns.TAG].fill_null("0"))
+        key = [name for name in {*self.collides_on, *columns.GPU, columns.TAG} if name in rows.columns]
+        return self._first(rows, key, by_time=True) if self.collides_on and key else rows["id"]
+
     def _first(self, rows: pl.DataFrame, key: list[str], *, by_time: bool) -> pl.Series:
         """For each row, the id of the first with its key, or of the one with the lowest `us`, even if that is 0."""
+        rows = rows.select("id", *key)
         if by_time:
             us = self.cells.with_columns(us=text(self.cells, "us").cast(pl.Float64).fill_nan(None))["us"]
-            rows = rows.select("id", *key, us).sort("us", nulls_last=True, maintain_order=True)
+            rows = rows.with_columns(us).sort("us", nulls_last=True, maintain_order=True)
         return rows.select("id", hidden_by=pl.first("id").over(key)).sort("id")["hidden_by"]

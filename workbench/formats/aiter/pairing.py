@@ -6,7 +6,7 @@ import polars as pl
 
 from workbench.formats.aiter import columns
 from workbench.formats.aiter.joined import Joined
-from workbench.formats.aiter.rows import spelt
+from workbench.formats.aiter.rows import spelt, words
 
 
 def shared_key(old: Joined, new: Joined, *, ignored: Collection[str], strict: bool) -> list[str] | None:
@@ -24,21 +24,35 @@ def shared_key(old: Joined, new: Joined, *, ignored: Collection[str], strict: bo
 
 
 def partners(old: Joined, new: Joined, key: list[str], unpaired: tuple[pl.Series, pl.Series]) -> dict[int, int]:
-    """The id in `new` for ids in `old`. Where several fit, the one that is most alike does."""
+    """The id in `new` for ids in `old`.
+
+    Where several fit, a copy of the row does. Failing that, the one from the group, such as a GPU, whose times are
+    nearest on the whole: going row by row would mix the groups, and hide real changes.
+    """
     ours, theirs = (_keyed(side, key, ids) for side, ids in zip((old, new), unpaired, strict=True))
-    found: dict[int, int] = {}
-    for on in ([*key, "winner", "time_ms"], [*key, "winner"], key) if key else ():
-        ranked = [side.with_columns(rank=pl.int_range(pl.len()).over(on)) for side in (ours, theirs)]
-        pairs = ranked[0].join(ranked[1], on=[*on, "rank"], nulls_equal=True, suffix=" 2").select("id", "id 2")
-        found.update(pairs.iter_rows())
-        ours, theirs = (
-            ours.join(pairs, on="id", how="anti"),
-            theirs.join(pairs, left_on="id", right_on="id 2", how="anti"),
-        )
-        ours, theirs = ours.sort("id"), theirs.sort("id")
+    groups, ratio = ("the rest", "the rest 2"), pl.col("time_ms 2") / pl.col("time_ms")
+    is_same = pl.col("winner").eq_missing(pl.col("winner 2"))
+    ranked = ours.join(theirs, on=key, suffix=" 2").sort(
+        *(~(is_same & ratio.eq_missing(1)), ratio.log().abs().median().over(groups), (~is_same).mean().over(groups)),
+        *(*groups, "id", "id 2"),
+        nulls_last=True,
+    )
+    found, taken = dict[int, int](), set[int]()
+    for own, other in ranked.select("id", "id 2").iter_rows():
+        if own not in found and other not in taken:
+            found[own] = other
+            taken.add(other)
     return found
 
 
 def _keyed(side: Joined, key: list[str], ids: pl.Series) -> pl.DataFrame:
     values = ((spelt(n) if n in side.key else pl.lit("0")).replace("False", "0").alias(n) for n in key)
-    return side.rows.filter(pl.col("id").is_in(ids.implode())).select("id", "winner", "time_ms", *values)
+    rows = side.rows.filter(pl.col("id").is_in(ids.implode()))
+    return rows.select(
+        "id", "winner", "time_ms", *values, words([n for n in side.key if n not in key]).alias("the rest")
+    )
+
+
+def caution(old: Joined, new: Joined) -> list[str]:
+    apart = ", ".join(name for name in columns.ordered([*old.key, *new.key]) if (name in old.key) != (name in new.key))
+    return [f"Only one side has {apart} in its key, so each row is paired with the one most like it."] if apart else []

@@ -51,7 +51,7 @@ def parse(name: str, text: str, encoding: Encoding, family: Family | None = None
     if lacking := [size for size in family.key if size in columns.SIZES and size not in key]:
         cause = f"there is no column {lacking[0]}, which every {family.name} table has"
         raise ReadError(name, cause, "Restore the column, or name the file for its family.", header.line)
-    _refuse_misshapen(sheet, names, body, lines)
+    _refuse_misshapen(sheet, header, names, body, lines)
     cells, mended = _numbers_mended(sheet, body, _frame(names, body, first_id))
     headings = tuple(family.spelling(columns.spelt(cell)) if family.tries else cell for cell in header.cells)
     faults = (*_stray_lines(lines, header, body), *_misspellings(sheet, lines, header, headings, body), *mended)
@@ -64,13 +64,13 @@ def _split(sheet: Sheet) -> tuple[Row, list[Row]]:
     """The header, and the rows under it but for comments, notes and the header again."""
     for n, header in enumerate(sheet.rows[:30]):
         if columns.is_tuned_header(list(map(header_key, header.cells))):
-            rows = (row for row in sheet.rows[n + 1 :] if row.cells != header.cells or row.line != row.last_line)
-            return header, [row for row in rows if row.line != row.last_line or not _is_note(row)]
+            return header, [row for row in sheet.rows[n + 1 :] if row.cells != header.cells and not _is_note(row)]
     raise ReadError(sheet.file, "it has no header of a tuned table", "Check its first line, and its quotes.", 1)
 
 
 def _is_note(row: Row) -> bool:
-    return row.cells[0].startswith("#") or not any(row.cells[1:])
+    """A stray quote makes one cell of many lines, which must not pass for a note."""
+    return row.line == row.last_line and (row.cells[0].startswith("#") or not any(row.cells[1:]))
 
 
 def _names(file: str, header: Row) -> tuple[str, ...]:
@@ -84,8 +84,8 @@ def _names(file: str, header: Row) -> tuple[str, ...]:
     return names
 
 
-def _refuse_misshapen(sheet: Sheet, names: Sequence[str], body: list[Row], lines: list[str]) -> None:
-    for row in body:
+def _refuse_misshapen(sheet: Sheet, header: Row, names: Sequence[str], body: list[Row], lines: list[str]) -> None:
+    for row in (header, *body):
         if row.line != row.last_line:
             raise ReadError(sheet.file, "a quoted cell runs past the end of its line", "Close its quote.", row.line)
         if any(row.cells[len(names) :]):
@@ -152,7 +152,7 @@ def _stray_lines(lines: list[str], header: Row, body: list[Row]) -> Iterator[Fau
     for number, line in enumerate(lines, 1):
         if number not in used and line.strip():
             taken = "the header" if number < header.line else "a row"
-            yield Fault("stray-line", f"AITER takes this line for {taken}: {shorten(line.strip(), 60)!r}.", number)
+            yield Fault("stray-line", f"AITER takes {shorten(line.strip(), 60)!r} for {taken}.", number)
 
 
 def _misspellings(
