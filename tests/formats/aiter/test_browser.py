@@ -1,0 +1,38 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.formats.aiter.support import AFTER, BEFORE, FOLDER
+
+pytestmark = pytest.mark.browser
+
+
+def test_a_regression_is_found_removed_and_its_shape_looked_up(lab):
+    path = shutil.copy(AFTER, lab.folder / AFTER.name)
+    lab.show(BEFORE, path).rows("Changes").filter(has_text="ck → cktile").click()
+    lab.segment("Details")
+    lab.sees("After: cktile")
+
+    lab.tab("Timings")
+    expect(lab.field("Layer")).to_have_value("N=7168 K=2048")
+    lab.tab("Look up")
+    lab.field("Problem").fill("M=500 N=7168 K=2048")
+    lab.click("Look up")
+    lab.sees("The fine padding hits, at M=512")
+    lab.click("Show the row")
+    lab.click("Remove")
+    lab.tab("Look up")
+    lab.sees("The nearest that is tuned: M=256 or M=1024.")
+    lab.save()
+    assert path.read_text().splitlines() == [row for row in AFTER.read_text().splitlines() if ",512,7168," not in row]
+
+
+def test_a_folders_collision_leads_to_its_row(lab):
+    lab.show(FOLDER / "configs").sees("AITER raises on a8w8_blockscale_tuned_gemm")
+    lab.tab("Findings")
+    lab.rows("Findings").filter(has_text="colliding-key").click()
+    lab.sees("On joining them")
+    lab.click("Show the row")
+    lab.sees("AITER does not use this row.")
+    expect(lab.button("Remove")).to_have_count(0)

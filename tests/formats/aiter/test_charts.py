@@ -1,0 +1,34 @@
+import workbench as wb
+from tests.formats.aiter.support import AFTER, BEFORE, FOLDER, MOE, table
+from workbench.actions.plotting import charts
+from workbench.plots.theme import MAX_POINTS, Palette
+
+
+def test_a_curve_is_one_layer_with_a_trace_per_back_end_and_a_ring_on_its_peak():
+    traces = {trace.name: trace for trace in wb.plot(BEFORE, "Time", "N=2048 K=3072").data if trace.name}
+    assert traces["cktile"].x == (1024, 2048, 4096, 8192) and len(traces["ck"].x) == 10
+    assert traces["far slower than a larger M"].x == (256,)
+
+
+def test_layers_that_differ_in_anything_are_apart():
+    document = table({}, {"token": 32}, {"cu_num": 80}, {"doweight_stage1": 1}, header=MOE)
+    assert len(charts(document, Palette())[0].variants) == 3
+
+
+def test_a_long_curve_is_thinned_and_keeps_its_peak():
+    figure = wb.plot(table(*({"M": m, "us": 900 if m == 777 else m / 10} for m in range(1, 2 * MAX_POINTS))))
+    assert len(figure.data[1].x) <= MAX_POINTS and 777 in figure.data[1].x
+    assert "the slowest in each" in figure.layout.annotations[0].text
+
+
+def test_text_from_a_file_stays_text():
+    document = table({"libtype": "<b>x", "kernelName": "<a href=y>"})
+    for chart in charts(document, Palette()):
+        shown = chart.draw(chart.variants[0]).update_traces(customdata=None).to_dict()
+        assert "&lt;b&gt;x" in str(shown) and "<b>" not in str(shown) and "<a href" not in str(shown)
+
+
+def test_a_folder_a_diff_and_an_empty_table():
+    assert wb.plot(FOLDER / "configs", "TFLOPS").layout.yaxis.title.text == "TFLOPS"
+    assert "512×7168×2048" in str(wb.plot(wb.diff(BEFORE, AFTER), "Largest changes").to_dict())
+    assert charts(table(), Palette()) == []
