@@ -67,6 +67,11 @@ def test_a_conflict_shows_the_times_and_where_the_names_differ():
     assert conflicts[0] == ("25.5 µs, …16x128x128…", "8.73 µs, …128x128x128…")
 
 
+def test_naming_the_gfx_of_an_unknown_cu_count_loses_nothing():
+    diff = wb.diff(table({"cu_num": 96}, header=OLD), table({"cu_num": 96, "gfx": "gfx1250"}))
+    assert (diff.gate(), diff.summary().warnings, diff.table()["change"].to_list()) == ([], (), ["unchanged"])
+
+
 def test_two_gpus_are_compared_but_not_merged_into_one():
     old, new = table({"gfx": "gfx942", "cu_num": 304}), table({"kernelName": "b"})
     assert changes(old, new) == [("changed", "a → b")]

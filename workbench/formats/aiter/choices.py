@@ -13,7 +13,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.units import count, duration
 from workbench.formats.aiter import columns, edit, pairing
 from workbench.formats.aiter.document import TunedTable
-from workbench.formats.aiter.joined import Joined
+from workbench.formats.aiter.joined import BOOKKEEPING, Joined
 from workbench.formats.aiter.rows import gpu_name, setting, text
 from workbench.formats.aiter.transplant import transplanted
 
@@ -31,12 +31,11 @@ class TunedChoices(MergeableChoices[TunedTable]):
         return pl.concat(map(self._rows_of, self.document.joins), how="diagonal")
 
     def _rows_of(self, joined: Joined) -> pl.DataFrame:
-        rows = joined.rows
         used = [pl.lit(f"{name}=") + setting(name).replace(["", "0"], None) for name in joined.settings]
-        label = pl.concat_str(pl.lit(rows["winner"]), *used, separator=" ", ignore_nulls=True)
+        label = pl.concat_str(pl.lit(joined.rows["winner"]), *used, separator=" ", ignore_nulls=True)
         # Two families of a folder can have the same key.
         family = f"family={joined.family.name} " if len(self.document.joins) > 1 else ""
-        return rows.select(
+        return joined.rows.select(
             *("id", "in_force", "time_ms", "winner", "backend", *(name for name in self.about if name in joined.key)),
             problem=family + pl.col("problem"),
             scope=gpu_name(joined.key).fill_null(ANYWHERE),
@@ -51,12 +50,17 @@ class TunedChoices(MergeableChoices[TunedTable]):
     def consulted_with(self) -> Hashable | None:
         return self.document.family
 
+    def unserved(self, after: Self) -> str:
+        """A GPU that was known by its CU count alone is still served once its `gfx` is named, and the reverse."""
+        lost = (old for old in self.scopes if not any(_is_one_gpu(old, new) for new in after.scopes))
+        return ", ".join(lost) if after.scopes else ""
+
     def kernels(self) -> pl.DataFrame:
         return self.document.kernels
 
     def _entries(self) -> pl.Series:
         def digests(joined: Joined) -> pl.Series:
-            names = sorted(set(joined.cells.columns) - {"id", "line", "width", "file"})
+            names = sorted(set(joined.cells.columns) - set(BOOKKEEPING))
             cells = (pl.lit(f"{name}=") + pl.col(name) for name in names)
             return joined.cells.select(pl.concat_str(cells, separator=",", ignore_nulls=True).hash()).to_series()
 
@@ -143,10 +147,12 @@ class TunedChoices(MergeableChoices[TunedTable]):
         added = dict(enumerate(new, ours.next_id))
         notes += [f"Removed {count(len(repeats), 'hidden row')} of the keys that changed."] if len(repeats) else []
         merged = (replace(joined, files=(edit.patched(joined.files[0], changed, added),)),)
-        return replace(ours, joins=merged, next_id=ours.next_id + len(added)), [
-            f"Added {count(len(added), 'row')}.",
-            *notes,
-        ]
+        notes.insert(0, f"Added {count(len(added), 'row')}.")
+        return replace(ours, joins=merged, next_id=ours.next_id + len(added)), notes
+
+
+def _is_one_gpu(old: str, new: str) -> bool:
+    return old == new or f"({old})" in new or f"({new})" in old
 
 
 def _changes(old: dict[str, str | None], new: dict[str, str | None]) -> Iterator[str]:

@@ -27,7 +27,7 @@ class TunedDiff(ChoiceDiff[TunedTable]):
         return ", ".join(filter(None, [*families, super()._lost_scope()]))
 
     def _warnings(self) -> Iterator[str]:
-        if moved := moved_scope(self._old, self._new):
+        if (moved := moved_scope(self._old, self._new)) and self._old.unserved(self._new):
             yield f"The two are for different GPUs, {moved[0]} and {moved[1]}. Rows are paired by their shapes."
         if self.before.read_only or self.after.read_only:
             return

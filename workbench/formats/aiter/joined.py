@@ -10,7 +10,7 @@ from workbench.formats.aiter.families import Family
 from workbench.formats.aiter.rows import text, typed_rows, words
 from workbench.formats.aiter.table_file import TableFile
 
-_BOOKKEEPING = ("id", "line", "width", "file")
+BOOKKEEPING = ("id", "line", "width", "file")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Joined:
         """The columns that say how a kernel is run. New ones keep coming, except to the GEMMs."""
         if "M" in self.family.key:
             return ("splitK",) if "splitK" in self.cells.columns else ()
-        others = (*_BOOKKEEPING, *self.key, *columns.KERNELS, *columns.MEASURES, columns.TAG, "libtype", "kernelId")
+        others = (*BOOKKEEPING, *self.key, *columns.KERNELS, *columns.MEASURES, columns.TAG, "libtype", "kernelId")
         return tuple(sorted(set(self.cells.columns) - set(others)))
 
     @cached_property
@@ -56,7 +56,7 @@ class Joined:
             rows.select("id", "problem", in_force=is_read), ["problem", "in_force"], by_time=self.family.takes_quickest
         )
         is_purged, is_hidden = own != survivor, pl.lit(is_read) & (own != first)
-        is_repeat = ~self.cells.drop(_BOOKKEEPING).select(pl.struct(pl.all()).is_first_distinct()).to_series()
+        is_repeat = ~self.cells.drop(BOOKKEEPING).select(pl.struct(pl.all()).is_first_distinct()).to_series()
         otherwise = "hides" if self.family.tries is None or self.family.is_lenient else "raises"
         on_reading = pl.when(is_repeat).then(pl.lit("drops")).otherwise(pl.lit(otherwise))
         return rows.with_columns(
