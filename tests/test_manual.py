@@ -54,6 +54,8 @@ def test_links_lead_somewhere(page):
         ("tensile", "tensile/library"),
         ("tensile", "tensile/logic_after.yaml"),
         ("overrides", "tensile/tuning.txt"),
+        ("aiter", "aiter/a8w8_blockscale_tuned_gemm_after.csv"),
+        ("aiter", "aiter/configs"),
     ],
 )
 def test_every_public_name_is_documented(page, sample):

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 import polars as pl
 
 from workbench.actions.folders import Folder, Member
+from workbench.actions.joint_errors import add_joint_errors
 from workbench.actions.moves import with_moves, with_renames
 from workbench.actions.outcomes import MEASURES, ROWS, Outcome, Pair, outcome_of
 from workbench.actions.registry import compare
@@ -52,6 +53,7 @@ class FolderDiff(Diff[Folder]):
         total = sum(pair.size_bytes for pair in pairs)
         found = map_files(partial(outcome_of, options.threshold), pairs, "Comparing files", total_bytes=total)
         outcomes = with_renames(self._kept(list(filter(None, found))), options.threshold)
+        add_joint_errors(outcomes, before, after)
         self._outcomes = {printable(o.pair.file): o for o in with_moves(outcomes, after, options.threshold)}
         self._others, self._given_warnings = found.count(None), tuple(warnings)
 

@@ -73,3 +73,9 @@ class HasSidecar(Protocol[D]):
 class HasSiblings(Protocol):
     def siblings(self, place: Tree, /) -> Iterable[Tree]:
         """The files that the library may consult together with this one, by their names alone."""
+
+
+@runtime_checkable
+class Joins(HasSiblings, Protocol):
+    def joined(self, place: Tree, /) -> Document | None:
+        """The one document that the library makes of this file and its siblings. The file need not exist."""

@@ -138,7 +138,7 @@ def test_a_folder_loads_from_git_and_two_are_compared_by_file(repo):
     before, after = wb.load("HEAD:configs"), wb.load("configs")
     assert (codes(before), codes(after)) == ([], ["colliding-key"])
     assert "new error" in wb.diff(before, after).gate()[-1]
-    assert wb.diff("HEAD:configs", "configs").table().select("file", "change").rows() == [
+    assert wb.diff("HEAD:configs", "configs").table().select("file", "change").sort("file").rows() == [
         (MAIN, "unchanged"),
         (MODEL, "added"),
     ]

@@ -1,6 +1,6 @@
 """A folder of tables, joined by family as AITER joins them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
@@ -81,8 +81,9 @@ class TunedFolder(TunedTable):
 
 
 @collector_paused()
-def read_folder(folder: Tree, _arch: str | None) -> TunedFolder | None:
-    files, unreadable = _tables(folder)
+def read_folder(folder: Tree, _arch: str | None, only: str = "") -> TunedFolder | None:
+    """With `only`, the tables of that family alone."""
+    files, unreadable = _tables(folder, only)
     if not files:
         if unreadable:
             raise next(iter(unreadable.values()))
@@ -112,26 +113,43 @@ def read_folder(folder: Tree, _arch: str | None) -> TunedFolder | None:
     return TunedFolder(origin=origin, joins=tuple(joins), _unreadable=unreadable, _strays=tuple(strays))
 
 
+def home(place: Tree) -> Tree:
+    """The folder in which AITER joins a table with others."""
+    return place.parent.parent if place.parent.name == _MODELS else place.parent
+
+
+def siblings(place: Tree) -> Iterable[Tree]:
+    return _candidates(home(place), family).values() if (family := named_in(place.name)) else ()
+
+
+def joined(place: Tree) -> TunedFolder | None:
+    return read_folder(home(place), None, family) if (family := named_in(place.name)) else None
+
+
+def _candidates(folder: Tree, only: str) -> dict[str, Tree]:
+    holders = (("", folder), (f"{_MODELS}/", folder / _MODELS))
+    found = {prefix + name: holder / name for prefix, holder in holders for name in holder.names() or ()}
+    named = ((name, place) for name, place in found.items() if name.endswith(".csv") and not place.name.startswith("."))
+    return {name: place for name, place in named if only in ("", named_in(name)) and place.stamp()}
+
+
 def _stem(file: TableFile) -> str:
     return file.name.rpartition("/")[2].removesuffix(".csv")
 
 
-def _tables(folder: Tree) -> tuple[list[TableFile], dict[str, ReadError]]:
+def _tables(folder: Tree, only: str) -> tuple[list[TableFile], dict[str, ReadError]]:
     """A file that is named like a tuned table and is none counts as unreadable."""
     files, unreadable, next_id = list[TableFile](), dict[str, ReadError](), 0
-    for prefix, holder in (("", folder), (f"{_MODELS}/", folder / _MODELS)):
-        for name in holder.names() or ():
-            if not name.endswith(".csv") or name.startswith(".") or not (holder / name).stamp():
-                continue
-            is_ours = bool(named_in(name)) and "untuned" not in name
-            try:
-                source = Source.read(holder / name)
-                if is_ours := is_ours or read.is_table(source):
-                    source.refuse_non_content()
-                    files.append(replace(read.read(source, next_id), name=printable(prefix + name)))
-                    next_id += files[-1].cells.height
-            except ReadError as error:
-                unreadable |= {printable(prefix + name): error} if is_ours else {}
+    for name, place in _candidates(folder, only).items():
+        is_ours = bool(named_in(name)) and "untuned" not in name
+        try:
+            source = Source.read(place)
+            if is_ours := is_ours or read.is_table(source):
+                source.refuse_non_content()
+                files.append(replace(read.read(source, next_id), name=printable(name)))
+                next_id += files[-1].cells.height
+        except ReadError as error:
+            unreadable |= {printable(name): error} if is_ours else {}
     return files, unreadable
 
 

@@ -20,6 +20,7 @@ class Aiter(Format[TunedTable]):
     document, choices, diff = TunedTable, TunedChoices, TunedDiff
     recognises, read_folder = staticmethod(read.recognises), staticmethod(folder.read_folder)
     read = staticmethod(TunedTable.of)
+    siblings, joined = staticmethod(folder.siblings), staticmethod(folder.joined)
 
     def charts(self, subject: TunedTable | Diff[TunedTable], palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.aiter.plots.charts import diff_charts, document_charts
