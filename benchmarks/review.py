@@ -1,9 +1,10 @@
-"""Reviewing commits: `python -m benchmarks.review [--logic FILE]`. Without a file of about 4 MB, one is invented."""
+"""Reviews and merges: `python -m benchmarks.review [--logic FILE]`. Without a file of about 4 MB, one is invented."""
 
 import argparse
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from pathlib import Path
 
 import yaml
@@ -45,6 +46,29 @@ def large_commit(folder: Path, file: Path) -> Figure:
     )
 
 
+def three_way(folder: Path, file: Path) -> Figure:
+    """Each side retunes ten sizes, and adds ten with kernels of their own."""
+    start = wb.load(file, kind="tensile-logic")
+    sizes, paths = sizes_in(start.table()), [folder / f"{name}.yaml" for name in ("base", "ours", "theirs")]
+    text = start.to_bytes()
+    paths[0].write_bytes(text)
+    for number, path in enumerate(paths[1:], 1):
+        path.write_bytes(text.replace(b"  DepthU: ", b"  DepthU: %d" % number, 10))
+        tuned = wb.load(path, kind="tensile-logic")
+        new = [(m + 7 * number, *rest) for m, *rest in sizes[:10]]
+        donor = reduce(lambda logic, item: logic.add_size(item[1], item[0]), enumerate(new), tuned)
+        edited = wb.merge(start, donor, policy="ours").document
+        for size in sizes[number * 20 : number * 20 + 10]:
+            edited = edited.set_solution(size, number)
+        path.write_bytes(edited.to_bytes())
+
+    def merged() -> bytes:
+        return wb.merge(*paths[1:], base=paths[0]).document.to_bytes()
+
+    ours, baseline = best_times(merged, lambda: [wb.load(path) for path in paths])
+    return Figure("load, merge and write a 4 MB logic file", ours, "loading its three sides", baseline, at_most=2)
+
+
 def growing_tree(folder: Path) -> Figure:
     """The commit retunes five small files, and loses a size, for which siblings are read."""
     repos, small = [Repo(folder / name) for name in ("large", "small")], logic({8: 0})
@@ -60,7 +84,9 @@ def growing_tree(folder: Path) -> Figure:
 
 def figures(scratch: Path, file: Path | None) -> Iterator[Figure]:
     yield growing_tree(scratch)
-    yield large_commit(scratch / "commit", file or invent_logic(scratch / "logic.yaml"))
+    file = file or invent_logic(scratch / "logic.yaml")
+    yield large_commit(scratch / "commit", file)
+    yield three_way(scratch, file)
 
 
 def main(argv: Sequence[str] = ()) -> None:

@@ -1,4 +1,6 @@
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -11,6 +13,19 @@ from tests.support.repository import Repo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_state_folder(tmp_path_factory):
+    """Drafts must not reach the developer's own. Kernels inherit this."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _no_earlier_drafts(_own_state_folder):
+    shutil.rmtree(Path(os.environ["XDG_STATE_HOME"], "autotune-workbench"), ignore_errors=True)
 
 
 @pytest.fixture

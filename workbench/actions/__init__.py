@@ -1,7 +1,9 @@
-"""The verbs that work across formats. Every result comes from one, so they hand results their look in a cell."""
+"""The verbs that work across formats. Every result comes from one, so they hand results what only they can do."""
 
 import polars as pl
 
+from workbench.core.document import Document, rebase_with
+from workbench.core.merge import Merge, MergeOptions
 from workbench.core.summary import Summary
 from workbench.core.tabular import display_with
 
@@ -12,4 +14,11 @@ def _as_html(summary: Summary, table: pl.DataFrame) -> str:
     return fragment(summary, table)
 
 
+def _rebased(document: Document, options: MergeOptions) -> Merge[Document]:
+    from workbench.actions.rebasing import rebased
+
+    return rebased(document, options)
+
+
 display_with(_as_html)
+rebase_with(_rebased)

@@ -10,9 +10,11 @@ from workbench.actions.folder_diff import FolderDiff
 from workbench.actions.folders import Folder
 from workbench.actions.loading import Loadable, load, located, runs_of
 from workbench.actions.registry import compare
-from workbench.core.diff import DEFAULT_THRESHOLD, Diff, DiffOptions
-from workbench.core.document import D, Named
+from workbench.core.diff import Diff, DiffOptions
+from workbench.core.document import D
 from workbench.core.errors import WorkbenchError
+from workbench.core.named import Named
+from workbench.core.units import DEFAULT_THRESHOLD
 
 
 @overload

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 import subprocess
+import tempfile
 import weakref
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -165,6 +166,18 @@ class InGit:
         for name in filter(None, self.inner.split("/")):
             entry = self.repository.entries(entry[1]).get(name, ("", "")) if entry[0] == _FOLDER else ("", "")
         return entry
+
+
+def merge_lines(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
+    """git's ordinary merge, and whether it is clean. Of binary files, ours stays."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, data in {"ours": ours, "base": base, "theirs": theirs}.items():
+            Path(folder, name).write_bytes(data)
+        try:
+            Repository(Path(folder)).run("merge-file", "ours", "base", "theirs")
+        except GitError:
+            return Path(folder, "ours").read_bytes(), False
+        return Path(folder, "ours").read_bytes(), True
 
 
 def in_revision(spec: str, start: Path) -> InGit | None:

@@ -8,9 +8,10 @@ import plotly.graph_objects as go
 from workbench.actions.loading import Openable, load
 from workbench.actions.registry import FORMATS
 from workbench.core.diff import Diff
-from workbench.core.document import Document, Named
+from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.merge import Merge
+from workbench.core.named import Named
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
 

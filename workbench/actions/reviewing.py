@@ -9,8 +9,8 @@ from workbench.actions.folder_diff import FolderDiff
 from workbench.actions.folders import Folder, Member
 from workbench.actions.outcomes import Outcome
 from workbench.actions.revisions import Checkout, Span
-from workbench.core.diff import DEFAULT_THRESHOLD, DiffOptions
-from workbench.core.units import count, printable
+from workbench.core.diff import DiffOptions
+from workbench.core.units import DEFAULT_THRESHOLD, count, printable
 
 PathLike = str | os.PathLike[str]
 

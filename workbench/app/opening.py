@@ -7,9 +7,14 @@ from pathlib import Path
 
 from workbench.actions.comparing import folder_diff
 from workbench.actions.loading import Loadable, load, load_from
+from workbench.actions.rebasing import in_conflict, merge_pending
 from workbench.core.diff import Diff, DiffOptions
-from workbench.core.document import Document, Named
+from workbench.core.document import Document
 from workbench.core.errors import ArchNeeded, WorkbenchError
+from workbench.core.merge import MergeOptions
+from workbench.core.named import Named
+from workbench.core.pending import Pending
+from workbench.core.tree import OnDisk
 from workbench.core.units import count
 from workbench.views.state import Action, Notice, OpenFile, State
 
@@ -53,14 +58,30 @@ def show_review(state: State, review: Diff[Named]) -> None:
     state.go_to("Review")
 
 
-def shows_folders(state: State, start: Path, sources: Sequence[object]) -> bool:
-    """Review them if they are two folders of tuning files, and say whether they were."""
-    review = (
-        folder_diff(sources[0], sources[1], DiffOptions(state.threshold), start=start) if len(sources) == 2 else None
-    )
-    if review:
+def opens_by_itself(state: State, start: Path, sources: Sequence[object]) -> bool:
+    """Two folders open on their review, and a file that git holds in conflict on its merge. Says whether they did."""
+    if len(sources) == 2 and (review := folder_diff(sources[0], sources[1], DiffOptions(state.threshold), start=start)):
         show_review(state, review)
-    return review is not None
+        return True
+    path = (
+        OnDisk.at(sources[0], start).path if len(sources) == 1 and isinstance(sources[0], str | os.PathLike) else None
+    )
+    if conflict := path and in_conflict(path.absolute()):
+        replace_files(state, [OpenFile(conflict[0], pending=conflict[1])], partial(state.go_to, "Merge"))
+    return bool(conflict)
+
+
+def merge_in(state: State, file: OpenFile, pending: Pending) -> bool:
+    """Merge at once, or else turn to the conflicts. Says whether it is done."""
+    merge = merge_pending(file.document, pending, MergeOptions(threshold=state.threshold))
+    file.pending = pending
+    if merge.unsettled:
+        state.publish("document")
+        state.go_to("Merge")
+    else:
+        state.step_to(merge.document)
+        state.tell(Notice(" ".join(merge.notes[:3]), "plain") if merge.notes else None)
+    return not merge.unsettled
 
 
 def add_baselines(state: State, documents: list[Document]) -> None:

@@ -27,7 +27,8 @@ _PANELS: dict[str, Callable[[State], View]] = {
     "Commits": CommitsPanel,
     "Review": ReviewPanel,
 }
-_MERGE = Tab("Merge", MergeView, needs_peers(1, "Nothing to merge", "Open another file of this kind, to bring it in."))
+_NO_PEER = needs_peers(1, "Nothing to merge", "Open another file of this kind, to bring it in.")
+_MERGE = Tab("Merge", MergeView, lambda state: None if state.file.pending else _NO_PEER(state))
 _FINDINGS = Tab("Findings", FindingsView)
 # A larger file is checked when its Findings tab is opened, not after every edit.
 _EAGER_CHECK_BYTES = 2 << 20

@@ -9,16 +9,19 @@ from workbench.actions.history import history_of, is_in_git, problem_at
 from workbench.actions.loading import Loadable, load, runs_of
 from workbench.actions.merging import merge_documents, policies
 from workbench.actions.plotting import charts
+from workbench.actions.rebasing import merge_pending
 from workbench.actions.registry import compare
 from workbench.actions.scanning import scan
 from workbench.app import opening
 from workbench.app.headline import Headline
+from workbench.app.keeping import Keeper
 from workbench.app.shell import Shell
 from workbench.app.tabs import Tabs
 from workbench.app.top_bar import ABOUT_NO_FILE, TopBar
 from workbench.core.diff import Diff
-from workbench.core.document import Document, Named
+from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
+from workbench.core.named import Named
 from workbench.views.parts.layout import set_visible, styled
 from workbench.views.state import OpenFile, State, Topic
 from workbench.views.verbs import Verbs
@@ -28,6 +31,7 @@ _VERBS = Verbs(
     scan=scan,
     diff=compare,
     merge=merge_documents,
+    merge_pending=merge_pending,
     policies=policies,
     has_history=is_in_git,
     history=history_of,
@@ -55,6 +59,7 @@ class App(ipywidgets.Box):
         state.go_to, state.reveal, state.download = self._tabs.go_to, self._tabs.reveal, self._shell.download
         state.browse = self._tabs.browse
         state.subscribe(self._follow)
+        self._keeper = Keeper(state)
         self.children = [self._shell, self._top, self._headline, self._tabs]
         self._top.refresh()
 
@@ -139,5 +144,5 @@ def _open(state: State, sources: Sequence[Loadable | Diff[Named]]) -> None:
         files = [OpenFile(side[0], tuple(side[1:]), label) for side, label in zip(sides, labels, strict=True)]
         opening.replace_files(state, files)
 
-    if groups and not opening.shows_folders(state, Path(), sources):
+    if groups and not opening.opens_by_itself(state, Path(), sources):
         opening.with_loaded(state, Path(), [run for group in groups for run in group], arrange)

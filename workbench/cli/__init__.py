@@ -5,11 +5,26 @@ import os
 import sys
 from collections.abc import Sequence
 
-from workbench.cli import app, check, diff, export, history, lab, merge, resolve, review, show, uses
+from workbench.cli import (
+    app,
+    check,
+    diff,
+    export,
+    git_merge,
+    git_setup,
+    git_text,
+    history,
+    lab,
+    merge,
+    resolve,
+    review,
+    show,
+    uses,
+)
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import printable
 
-_COMMANDS = (lab, app, show, check, resolve, diff, review, history, uses, merge, export)
+_COMMANDS = (lab, app, show, check, resolve, diff, review, history, uses, merge, export, git_setup, git_merge, git_text)
 _EPILOG = """\
 example:
   workbench review main...retune --gate
@@ -25,7 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="workbench", description=about, epilog=_EPILOG, formatter_class=plain)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for module in _COMMANDS:
-        name, epilog = module.__name__.rpartition(".")[2], f"example:\n  {module.EXAMPLE}"
+        name, epilog = module.__name__.rpartition(".")[2].replace("_", "-"), f"example:\n  {module.EXAMPLE}"
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, epilog=epilog, formatter_class=plain
         )

@@ -1,6 +1,7 @@
 """Merge files into OURS, and write the result to -o. Exit 1 if a conflict is left."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from workbench.cli import output
@@ -12,6 +13,7 @@ EXAMPLE = "workbench merge ours.json theirs.json --policy faster -o merged.json"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ours", metavar="OURS")
     parser.add_argument("theirs", metavar="THEIRS", nargs="+")
+    parser.add_argument("--base", metavar="BASE", help="the version that both sides started from")
     parser.add_argument(
         "--policy", default="refuse", help="on a conflict: refuse (the default), ours, theirs or faster"
     )
@@ -25,7 +27,9 @@ def run(arguments: argparse.Namespace) -> int:
     from workbench.actions.merging import merge
     from workbench.report.model import tables_report
 
-    result = merge(arguments.ours, *arguments.theirs, policy=arguments.policy, threshold=arguments.threshold)
+    result = merge(
+        arguments.ours, *arguments.theirs, base=arguments.base, policy=arguments.policy, threshold=arguments.threshold
+    )
     if result.unsettled:
         title = "Nothing written: settle the conflicts with --policy"
     elif arguments.output:
@@ -37,5 +41,12 @@ def run(arguments: argparse.Namespace) -> int:
             ) from None
     else:
         title = "Nothing written: name the merged file with -o"
-    output.emit(argparse.Namespace(output=None), output.render(tables_report(title, result), arguments.format).encode())
+    report = tables_report(title, result)
+    conflicts, sides = report.sections
+    # With two files it would repeat the conflicts.
+    sides = replace(sides, notable=sides.table if arguments.theirs[1:] else sides.table.clear(), folded=True)
+    output.emit(
+        argparse.Namespace(output=None),
+        output.render(replace(report, sections=(conflicts, sides)), arguments.format).encode(),
+    )
     return int(bool(result.unsettled))

@@ -5,8 +5,9 @@ A format says so once, in a subclass of `Choices`. Pairing, verdicts, the gate a
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Generic, Literal, Self
+from typing import ClassVar, Generic, Literal, Self, TypeVar
 
 import polars as pl
 
@@ -17,6 +18,7 @@ from workbench.core.units import duration
 #: The scope of a row that applies everywhere.
 ANYWHERE = "any"
 _MEASURES = ("time_ms", "score", "scatter")
+C = TypeVar("C")
 
 
 class Choices(ABC, Generic[D]):
@@ -76,6 +78,14 @@ class Choices(ABC, Generic[D]):
         """What changed in each pair of rows whose `choice` differs, or "" where the same thing runs after all."""
         return suspects["before_label"] + " → " + suspects["after_label"]
 
+    def reordered(self, after: Self, pairs: pl.DataFrame) -> Mapping[str, str]:
+        """Where order is meaning: by problem, what its new place does."""
+        return {}
+
+    def spelt_out(self) -> pl.Series:
+        """Each row in force as text that is the same in any process, and that changes exactly when its choice does."""
+        return self.in_force["label"].cast(pl.String)
+
     def facing(self, after: Self, *, across_scopes: bool) -> pl.DataFrame:
         """The rows in force, under the keys that `after` has for them: a key can gain or lose a column."""
         return self.in_force
@@ -108,12 +118,35 @@ class Choices(ABC, Generic[D]):
         """The rows in force, with `problem`."""
         return self.in_force.with_columns(problem=self.problem(self.in_force))
 
+    def lines(self) -> list[str]:
+        """The rows in force as text, by problem."""
+        rows = self.named.with_columns(choice=self.spelt_out()).sort(self.key)
+        problem = pl.format("{} {}", "scope", "problem") if "scope" in self.key else pl.col("problem")
+        measure = [pl.format(f"({self.measure} {{}})", self.measure)] if self.measure else []
+        line = pl.concat_str(problem + ":", "choice", *measure, separator=" ", ignore_nulls=True)
+        return rows.select(line).to_series().to_list()
+
+    @cached_property
+    def entries(self) -> pl.DataFrame:
+        return self.rows.select("id", entry=self._entries())
+
     def frame(self) -> pl.DataFrame:
         """`rows` with every column that all formats share, those that pairing can do without included."""
         implied = {"position": pl.int_range(pl.len()), "scope": pl.lit(", ".join(self.scopes) or ANYWHERE)}
         implied |= dict.fromkeys(_MEASURES, pl.lit(None, pl.Float64))
         lacking = {name: column for name, column in implied.items() if name not in self.rows.columns}
         return self.rows.with_columns(**lacking, problem=self.problem(self.rows), entry=self._entries())
+
+
+@dataclass(frozen=True)
+class Sides(Generic[C]):
+    """What went into a merge. `taken` has the pairs that were taken; `insists` says that theirs wins where in doubt."""
+
+    base: C | None
+    ours: C
+    theirs: C
+    taken: pl.DataFrame
+    insists: bool
 
 
 class MergeableChoices(Choices[D]):
@@ -126,7 +159,7 @@ class MergeableChoices(Choices[D]):
     def contrast(self, theirs: Self, conflicts: pl.DataFrame) -> list[tuple[str, str]]:
         """Our side and theirs of each pair of rows, for people."""
         rows = conflicts.rows(named=True)
-        return [(_described(row, "before"), _described(row, "after")) for row in rows]
+        return [(described(row, "before"), described(row, "after")) for row in rows]
 
     @abstractmethod
     def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[D, list[str]]:
@@ -135,8 +168,17 @@ class MergeableChoices(Choices[D]):
         A pair without `before_id` is added, and one without `after_id` removed. With nothing to do, it is itself.
         """
 
+    def completed(self, sides: Sides[Self]) -> tuple[D, list[str]]:
+        """Asked of the result: with what single rows do not carry, such as their order."""
+        return self.document, []
 
-def _described(row: Mapping[str, float], side: str) -> str:
+    def with_header(self, fields: Mapping[str, object]) -> D:
+        """With these fields of `header` set, or removed where they are None."""
+        raise NotImplementedError("A format that has a header must be able to change it.")
+
+
+def described(row: Mapping[str, float], side: str) -> str:
+    """One side of a pair, for people."""
     score = row.get(f"{side}_score")
     return (
         f"{row[f'{side}_label']}{f', perf {score:g}' if score else ''} {duration(row.get(f'{side}_time_ms'))}".strip()
@@ -155,12 +197,14 @@ def paired(before: Choices[D], after: Choices[D], *, across_scopes: bool = True)
     key = max(before.key, after.key, key=len)
     if old.columns != new.columns:
         old, new = pl.concat([old, new.clear()], how="diagonal"), pl.concat([new, old.clear()], how="diagonal")
-    if across_scopes and "scope" in key and (moved := moved_scope(before, after)):
-        old = old.with_columns(pl.col("scope").replace(*moved))
+    if across_scopes and "scope" in key and (scopes := moved_scope(before, after)):
+        old = old.with_columns(pl.col("scope").replace(*scopes))
     shared = [name for name in dict.fromkeys((*before.about, *after.about)) if name not in key]
     rows = pair(old, new, list(key)).with_columns(pl.coalesce(f"after_{n}", f"before_{n}").alias(n) for n in shared)
     suspects = (rows["before_choice"] != rows["after_choice"]).arg_true()
     words = pl.Series("what_changed", dtype=pl.String).clear(rows.height)
     if len(suspects):
         words = words.scatter(suspects, before.differences(after, rows[suspects]).replace("", None))
+    if moved := before.reordered(after, rows):
+        words = words.fill_null(rows["problem"].replace_strict(moved, default=None, return_dtype=pl.String))
     return rows.with_columns(words, change_column(pl.lit(words.is_not_null())), problem=after.problem(rows))

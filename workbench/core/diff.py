@@ -6,14 +6,14 @@ from typing import ClassVar, Generic, Literal, TypeVar
 
 import polars as pl
 
-from workbench.core.document import Document, Named, names_of
+from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import introduced
+from workbench.core.named import Named, names_of
 from workbench.core.summary import Figure, Summary, counted
 from workbench.core.tabular import Tabular
-from workbench.core.units import count, printable
+from workbench.core.units import DEFAULT_THRESHOLD, count, printable
 
-DEFAULT_THRESHOLD = 0.05
 Topic = Literal["unreadable", "scope", "worse", "lost", "errors"]
 S_co = TypeVar("S_co", bound=Named, covariant=True)
 

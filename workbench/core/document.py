@@ -2,20 +2,21 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 from workbench.core import compression
 from workbench.core.edits import Edit, Replayable
 from workbench.core.errors import SaveRefused, WorkbenchError
 from workbench.core.findings import Finding, listed
+from workbench.core.merge import Merge, MergeOptions, Side
 from workbench.core.origin import Origin
 from workbench.core.parallel import collector_paused
 from workbench.core.tabular import Tabular
-from workbench.core.units import distinct_names, printable
+from workbench.core.units import printable
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Document(Tabular, Replayable):
     title: ClassVar[str]
     read_only: ClassVar[bool] = False
     _internal: ClassVar[tuple[str, ...]] = ("origin", "findings", "errors", "replay")
+    _rebased: ClassVar[Callable[["Document", MergeOptions], Merge["Document"]] | None] = None
 
     origin: Origin
     edits: tuple[Edit, ...] = ()
@@ -98,6 +100,11 @@ class Document(Tabular, Replayable):
         self.origin.write(target, self.to_bytes(), self.version, self.edits, overwrite=overwrite)
         return target
 
+    def rebase(self, *, policy: str = "refuse", choices: Mapping[str, Side] | None = None) -> Merge[Self]:
+        """These edits, as ours, merged with what the file holds now. The merge's document can be saved over it."""
+        assert Document._rebased is not None
+        return cast(Merge[Self], Document._rebased(self, MergeOptions(policy, dict(choices or {}))))
+
     def save_refusal(self) -> SaveRefused | None:
         """Why `save` would refuse this content, or None."""
         if self.read_only:
@@ -144,27 +151,9 @@ class Document(Tabular, Replayable):
 D = TypeVar("D", bound=Document)
 
 
-class Named(Protocol):
-    """A document, or a folder of them."""
-
-    @property
-    def kind(self) -> str: ...
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def path(self) -> Path | None: ...
-
-    @property
-    def version(self) -> int | None: ...
-
-
-def names_of(documents: Iterable[Named]) -> list[str]:
-    """What to call documents that are shown together: files of one name are told apart by their folders."""
-    documents = list(documents)
-    names = distinct_names([str(document.path or "") for document in documents])
-    return [name if document.path else document.name for document, name in zip(documents, names, strict=True)]
+def rebase_with(rebased: Callable[[Document, MergeOptions], Merge[Document]]) -> None:
+    """Hand every document the way to load and merge, which is a higher layer's work."""
+    Document._rebased = rebased
 
 
 def as_one_edit(start: D, result: D, edit: Edit) -> D:

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """`python` is an expression that gives the edited document, where `doc` is the one before."""
+    """`python` is an expression that gives the edited document, where `doc` is the one before.
+
+    It is empty for an edit that was made from versions that no file holds.
+    """
 
     description: str
     python: str
@@ -36,7 +39,7 @@ def arguments(*args: object, **keywords: object) -> str:
 def _literal(value: object) -> str:
     if not isinstance(value, Replayable):
         return repr(value)
-    if (replay := value.replay()) is None:
+    if (replay := value.replay()) is None or not all(edit.python for edit in replay[1]):
         return "a_document_that_no_file_holds"
     source = f"wb.load({replay[0]!r})"
     for edit in replay[1]:
@@ -45,8 +48,8 @@ def _literal(value: object) -> str:
 
 
 def script(document: Replayable) -> str | None:
-    """A cell that gives this document again. None once an edit that was saved over its only file is undone."""
-    if (replay := document.replay()) is None:
+    """A cell that gives this document again. None where no file holds what it would start from."""
+    if (replay := document.replay()) is None or not all(edit.python for edit in replay[1]):
         return None
     steps = (f"doc = {edit.python}" for edit in replay[1])
     return "\n".join(["import workbench as wb", "", f"doc = wb.load({replay[0]!r})", *steps, "# doc.save()"])

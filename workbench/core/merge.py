@@ -6,27 +6,29 @@ from typing import Generic, Literal, TypeVar
 
 import polars as pl
 
-from workbench.core.diff import DEFAULT_THRESHOLD
-from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
+from workbench.core.named import Named
 from workbench.core.summary import Summary, counted
 from workbench.core.tabular import Tabular
-from workbench.core.units import count, printable
+from workbench.core.units import DEFAULT_THRESHOLD, count, printable
 
 Side = Literal["ours", "theirs"]
 UNMEASURED = "a side has no measurement, so ours stays"
-D_co = TypeVar("D_co", bound=Document, covariant=True)
+D_co = TypeVar("D_co", bound=Named, covariant=True)
 
 
 @dataclass(frozen=True, slots=True)
 class Conflict:
-    """Both sides have `problem`, differently. `chosen` is None while it is unsettled."""
+    """The sides disagree on `problem`. `chosen` is None while it is unsettled. `file` is the one that is `theirs`."""
 
     problem: str
     ours: str
     theirs: str
     chosen: Side | None
     reason: str
+    base: str = ""
+    file: str = ""
+    difference: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +49,10 @@ class Merge(Tabular, Generic[D_co]):
 
     _internal = ("draft",)
 
-    def __init__(self, draft: D_co, conflicts: list[Conflict], notes: tuple[str, ...] = ()) -> None:
+    def __init__(self, draft: D_co, conflicts: list[Conflict], notes: tuple[str, ...], sides: pl.DataFrame) -> None:
         # The draft keeps our side of each unsettled conflict.
         self.draft, self.conflicts, self.notes = draft, conflicts, notes
+        self._sides = sides
 
     @property
     def unsettled(self) -> list[Conflict]:
@@ -67,7 +70,14 @@ class Merge(Tabular, Generic[D_co]):
 
     @property
     def table_names(self) -> tuple[str, ...]:
-        return ("conflicts",)
+        return ("conflicts", "sides")
+
+    def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
+        return (
+            super().brief_columns(name)
+            if name == "sides"
+            else ("problem", "base", "ours", "theirs", "chosen", "reason")
+        )
 
     def summary(self) -> Summary:
         sides = [conflict.chosen for conflict in self.conflicts]
@@ -83,7 +93,9 @@ class Merge(Tabular, Generic[D_co]):
         return Summary(sentence, figures, self.notes)
 
     def _build_table(self, name: str) -> pl.DataFrame:
-        names = ("problem", "ours", "theirs", "chosen", "reason")
+        if name == "sides":
+            return self._sides.with_columns(id=pl.int_range(pl.len()))
+        names = ("problem", "ours", "theirs", "chosen", "reason", "base", "file", "difference")
         columns = {name: [getattr(conflict, name) for conflict in self.conflicts] for name in names}
         table = pl.DataFrame(columns, schema=dict.fromkeys(names, pl.String))
         return table.with_columns(id=pl.int_range(pl.len()))

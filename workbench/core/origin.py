@@ -86,7 +86,7 @@ class Origin:
             if target.stat().st_size != len(seen.stored) or target.read_bytes() != seen.stored:
                 raise SaveConflict(
                     f"{target} changed on disk since it was loaded, so nothing was written. "
-                    "Reload it, or save as another file."
+                    "Merge with it through rebase(), reload it, or save as another file."
                 )
         elif is_own:
             raise SaveConflict(

@@ -95,11 +95,15 @@ class Source:
             raise ReadError(self.name, "the file is empty", "Check that the run or copy that made it finished.")
         if self.head.startswith("version https://git-lfs"):
             raise Absent(self.name, "this is a Git LFS pointer, not the file itself", "Run `git lfs pull`.")
+        if self.conflict_line:
+            remedy = "Open it with `workbench app FILE`, or run `workbench merge :2:FILE :3:FILE --base :1:FILE`."
+            raise ReadError(self.name, "the file holds git conflict markers", remedy, self.conflict_line)
+
+    @cached_property
+    def conflict_line(self) -> int | None:
         # Searching for one byte is ten times as fast, and most files have none.
         text = self.text() if b"<" in self.data else ""
-        if "\n=======" in text and (marker := _CONFLICT.search(text)):
-            remedy = "Settle the conflict, or merge the two sides: `workbench merge :2:FILE :3:FILE`."
-            raise ReadError(self.name, "the file holds git conflict markers", remedy, line_at(text, marker.start()))
+        return line_at(text, marker.start()) if "\n=======" in text and (marker := _CONFLICT.search(text)) else None
 
 
 def line_at(text: str | bytes, offset: int) -> int:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import PurePath
 
+#: The smallest change of time that matters, as a fraction.
+DEFAULT_THRESHOLD = 0.05
 # Control characters, the marks that reorder text, and surrogates from undecodable file names.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _HEADINGS = {"ratio": "Δ time", "perf_ratio": "Δ perf, as recorded"}

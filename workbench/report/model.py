@@ -8,8 +8,9 @@ import polars as pl
 
 from workbench.core import units
 from workbench.core.diff import Diff
-from workbench.core.document import Answer, Document, Named, names_of
+from workbench.core.document import Answer, Document
 from workbench.core.findings import Finding, findings_table, tally
+from workbench.core.named import Named, names_of
 from workbench.core.summary import Summary
 from workbench.core.tabular import Tabular
 from workbench.stats.choice_diff import ChoiceDiff
@@ -144,6 +145,12 @@ def tables_report(title: str, subject: Tabular) -> Report:
     """Every table of a result, such as a merge or a coverage."""
     sections = (Section(name, subject.table(name), subject.brief_columns(name)) for name in subject.table_names)
     return Report(title, subject.summary(), tuple(sections), {})
+
+
+def lines_report(title: str, sentence: str, changes: list[str]) -> Report:
+    table = pl.Series("change", list(map(units.printable, changes)), pl.String).to_frame()
+    section = Section("changes", table, ("change",), table.clear())
+    return Report(title, Summary(sentence, notes=tuple(changes)), (section,), {})
 
 
 def answer_report(problem: str, answer: Answer) -> Report:

@@ -1,12 +1,14 @@
-"""Bring the other open files into the current one, and settle conflicts one by one."""
+"""Bring the other open files into the current one, or finish a merge that waits, and settle its conflicts."""
 
 from functools import partial
 
 import polars as pl
 
+from workbench.core.diff import DiffOptions
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.merge import Merge, MergeOptions, Side
+from workbench.core.units import cell
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
@@ -24,6 +26,8 @@ class MergeView(View):
         #: By problem and both sides as they were shown, so that a choice outlives all but a change of its conflict.
         self._choices: dict[tuple[str, str, str], Side] = {}
         self._merge: Merge[Document] | None = None
+        #: The document that Apply made, and the files that it was made from.
+        self._applied: list[Document] = []
         self.policy = Choice("Policy", guard(lambda _: self._compute()))
         self.table = DataTable("Conflicts", guard(lambda _: self._show_selected()))
         self._status, self._selected = markup.Html(), markup.Html()
@@ -31,29 +35,39 @@ class MergeView(View):
         self._take = button("Take theirs", guard(partial(self._settle, "theirs")))
         self._apply = button("Apply merge", guard(self._finish), classes="wb-primary")
         left = column(row(markup.Html(markup.hint("On a conflict")), self.policy), self.table)
-        card = column(self._status, self._apply, self._selected, row(self._keep, self._take), classes="wb-card")
-        self._content, self._refusal = split(left, card), markup.Html()
+        actions = row(self._keep, self._take, self._apply)
+        self._content = split(left, column(actions, self._selected, self._status, classes="wb-card"))
+        self._instead = markup.Html()
 
     def refresh(self) -> None:
         policies = self.state.verbs.policies(self.state.document)
         self.policy.offer({name: _POLICIES.get(name, name) for name in policies})
         self._compute()
 
+    @property
+    def _documents(self) -> list[Document]:
+        return [file.document for file in (self.state.file, *self.state.peers)]
+
+    def _merged(self, choices: dict[str, Side]) -> Merge[Document]:
+        state, options = self.state, MergeOptions(self.policy.value, choices, self.state.threshold)
+        if waiting := state.file.waiting:
+            return state.verbs.merge_pending(state.document, waiting, options)
+        return state.verbs.merge(self._documents, options)
+
     def _compute(self) -> None:
         state = self.state
-        documents = [file.document for file in (state.file, *state.peers)]
+        if not state.file.waiting and (self._applied == self._documents or not state.peers):
+            self._say("Merged", "Save to keep the result, or Undo to choose again.")
+            return
         try:
-            result = state.verbs.merge(documents, MergeOptions(self.policy.value, {}, state.threshold))
+            result = self._merged({})
             standing = {(c.problem, c.ours, c.theirs) for c in result.conflicts}
             if choices := {key[0]: side for key, side in self._choices.items() if key in standing}:
-                result = state.verbs.merge(documents, MergeOptions(self.policy.value, choices, state.threshold))
-            self._merge = result
+                result = self._merged(choices)
         except WorkbenchError as error:
-            self.children = [self._refusal]
-            self._refusal.show(markup.empty_state("These files cannot be merged", str(error)))
+            self._say("These files cannot be merged", str(error))
             return
-        self.children = [self._content]
-        self.table.look = state.look()
+        self._merge, self.children, self.table.look = result, [self._content], state.look()
         self.table.show(
             result.table().with_columns(sides=pl.format("ours {}; theirs {}", "ours", "theirs")),
             ["problem", "chosen"],
@@ -61,28 +75,60 @@ class MergeView(View):
             selection=result.table()["id"].filter(result.table()["chosen"].is_null()).head(1),
             empty="No conflicts: the files agree wherever they overlap.",
         )
-        summary, changes = result.summary(), result.draft.edits != state.document.edits
+        self._show_status(result)
+        self._show_selected()
+
+    def _say(self, title: str, advice: str) -> None:
+        self._instead.show(markup.empty_state(title, advice))
+        self.children = [self._instead]
+
+    def _show_status(self, result: Merge[Document]) -> None:
+        state, summary, waiting = self.state, result.summary(), self.state.file.waiting
+        changes = result.draft.edits != state.document.edits
+        names = (
+            (waiting.ours_name, waiting.theirs_name)
+            if waiting
+            else (state.title(state.file), ", ".join(map(state.title, state.peers)))
+        )
+        preview = (
+            state.verbs.diff(state.document, result.draft, DiffOptions(state.threshold)).summary().sentence
+            if changes
+            else ""
+        )
         self._status.show(
             markup.heading(summary.sentence),
-            markup.facts([("ours", state.title(state.file)), ("theirs", ", ".join(map(state.title, state.peers)))]),
+            markup.facts([("ours", names[0]), ("theirs", names[1]), ("for ours", preview)]),
             *(markup.callout("warn", note) for note in summary.warnings[:5]),
             markup.hint("" if changes or result.unsettled else "This merge would change nothing."),
         )
         self._apply.disabled = bool(result.unsettled) or not changes
-        self._show_selected()
 
     def _show_selected(self) -> None:
         rows = self.table.selected_rows
         self._keep.disabled = self._take.disabled = rows.is_empty()
-        if rows.height != 1:
-            self._selected.show(markup.hint(f"{rows.height:,} conflicts selected." if rows.height else ""))
+        if rows.height != 1 or self._merge is None:
+            self._selected.show(markup.hint(f"{rows.height:,} conflicts selected.") if rows.height else "")
             return
         conflict = rows.row(0, named=True)
+        shown = [side for side in ("base", "ours", "theirs") if conflict[side]]
+        sides = self._merge.table("sides").filter(problem=conflict["problem"])
+        files = [
+            (file, label, cell("time_ms", time) or cell("perf", perf))
+            for file, label, time, perf in sides["file", "label", "time_ms", "perf"].rows()
+        ]
+        is_many = not self.state.file.waiting and len(self.state.peers) > 1
         outcome = f"{conflict['chosen']}: {conflict['reason']}" if conflict["chosen"] else conflict["reason"]
         self._selected.show(
-            markup.heading("Selected conflict"),
             markup.tag("div", "wb-mono", conflict["problem"]),
-            markup.facts([("ours", conflict["ours"]), ("theirs", conflict["theirs"]), ("outcome", outcome)]),
+            markup.tag("div", "wb-sides", markup.grid(shown, [[conflict[side] for side in shown]])),
+            markup.facts(
+                [
+                    ("theirs is", conflict["file"] if is_many else ""),
+                    ("differs", conflict["difference"]),
+                    ("outcome", outcome),
+                ]
+            ),
+            markup.grid(("file", "runs", "recorded"), files) if is_many else "",
         )
 
     def _settle(self, side: Side) -> None:
@@ -90,7 +136,15 @@ class MergeView(View):
         self._compute()
 
     def _finish(self) -> None:
-        if result := self._merge:
-            self.state.edit(result.document)
-            text = " ".join(["Merged. Save to keep it, or Undo.", *result.notes[:3]])
-            self.state.tell(Notice(text, "warn" if result.notes else "good"))
+        state = self.state
+        if not (result := self._merge):
+            return
+        if state.file.waiting:
+            state.step_to(result.document)
+            state.go_to("Save")
+            return
+        state.edit(result.document)
+        self._applied = self._documents
+        self._compute()
+        text = " ".join(["Merged. Save to keep it, or Undo.", *result.notes[:3]])
+        state.tell(Notice(text, "warn" if result.notes else "good"))

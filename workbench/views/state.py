@@ -8,13 +8,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
-from workbench.core.diff import DEFAULT_THRESHOLD, Diff, DiffOptions
-from workbench.core.document import D, Document, Named, names_of
+from workbench.core.diff import Diff, DiffOptions
+from workbench.core.document import D, Document
 from workbench.core.edits import Edit, apart
 from workbench.core.errors import WorkbenchError
+from workbench.core.named import Named, names_of
+from workbench.core.pending import Pending
 from workbench.core.progress import reporting_to
 from workbench.core.summary import Tone
 from workbench.core.tabular import Tabular
+from workbench.core.units import DEFAULT_THRESHOLD
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
 from workbench.views.parts.table import Look
@@ -51,6 +54,12 @@ class OpenFile:
     earlier: list[Document] = field(default_factory=list)
     #: Its commits in git, once they were asked for.
     history: Tabular | None = None
+    pending: Pending | None = None
+
+    @property
+    def waiting(self) -> Pending | None:
+        """The merge that is still to be applied. It is so again after an undo."""
+        return self.pending if self.pending and self.document.origin is not self.pending.target else None
 
     def unsaved(self) -> tuple[tuple[Edit, ...], tuple[Edit, ...]]:
         """The edits made since the last save, and the saved ones undone since."""
@@ -161,10 +170,13 @@ class State:
         """Make an edit of the current document the current document."""
         file = self.file
         if edited is not file.document:
-            file.undone.clear()
             # A merge has an origin of its own, but here it is one more step of this file.
             own = file.document.origin
-            self._step(file.earlier, edited if edited.origin is own else replace(edited, origin=own))
+            self.step_to(edited if edited.origin is own else replace(edited, origin=own))
+
+    def step_to(self, document: Document) -> None:
+        self.file.undone.clear()
+        self._step(self.file.earlier, document)
 
     def undo(self) -> None:
         if self.current and self.current.earlier:

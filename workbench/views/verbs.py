@@ -9,6 +9,7 @@ import polars as pl
 from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import Document
 from workbench.core.merge import Merge, MergeOptions
+from workbench.core.pending import Pending
 from workbench.core.tabular import Tabular
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
@@ -20,6 +21,7 @@ class Verbs:
     scan: Callable[[Sequence[Document]], pl.DataFrame]
     diff: Callable[[Document, Document, DiffOptions], Diff[Document]]
     merge: Callable[[Sequence[Document], MergeOptions], Merge[Document]]
+    merge_pending: Callable[[Document, Pending, MergeOptions], Merge[Document]]
     policies: Callable[[Document], tuple[str, ...]]
     has_history: Callable[[Document], bool]
     history: Callable[[Document], Tabular]

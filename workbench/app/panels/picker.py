@@ -43,7 +43,7 @@ class Picker(FolderPanel):
             self.advice.show(markup.hint("" if self._comparing else _ADVICE))
 
     def take(self, sources: list[Path | str]) -> None:
-        if self._comparing or not opening.shows_folders(self.state, self.folder, sources):
+        if self._comparing or not opening.opens_by_itself(self.state, self.folder, sources):
             opening.with_loaded(self.state, self.folder, sources, self._add if self._comparing else self._open)
 
     def _reverse(self) -> None:

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from workbench.actions.rebasing import onto_disk
 from workbench.app import opening
 from workbench.app.panels.base import Panel
 from workbench.core import compression
 from workbench.core.changed_lines import changed_lines
 from workbench.core.document import Document
 from workbench.core.edits import script
-from workbench.core.errors import SaveConflict, WouldOverwrite
+from workbench.core.errors import SaveConflict, WorkbenchError, WouldOverwrite
 from workbench.core.tree import OnDisk, Stamp
 from workbench.core.units import count
 from workbench.views.parts import markup
@@ -21,7 +22,7 @@ from workbench.views.state import Action, Notice, OpenFile, State
 
 _LINE_TONES = {"+": "wb-good", "-": "wb-bad", "@": "wb-plain"}
 _MAX_LISTED = 200
-_NO_SCRIPT = "No file holds the starting point: an edit that was saved is undone here. In a cell, use app.document."
+_NO_SCRIPT = "No file holds the starting point of these edits. In a cell, use app.document."
 
 
 class SavePanel(Panel):
@@ -47,6 +48,12 @@ class SavePanel(Panel):
         refusal = document.save_refusal()
         self._confirm.disabled = self._download.disabled = refusal is not None
         old, new = document.origin.data, document.to_bytes()
+        # Conflict markers are nothing to compare with.
+        old = (
+            file.earlier[0].to_bytes()
+            if file.pending and file.pending.for_git and file.earlier and file.unsaved_count
+            else old
+        )
         lines = changed_lines(old, new)
         nothing = "None: the bytes are the same as in the file." if old == new else "None: only the encoding changes."
         self._lines.show(
@@ -78,7 +85,12 @@ class SavePanel(Panel):
         except SaveConflict as conflict:
             reload = Action("Reload (drops your edits)", partial(opening.reload, state, state.file, target))
             reason = str(conflict).split(", so nothing")[0]
-            actions = (*([reload] if target.exists() else []), Action("Save as…", partial(self._suggest, target)))
+            merging = [Action("Merge and save", partial(self._merge_and_save, state.file, document))]
+            merging = merging if target == document.path and state.verbs.policies(document) else []
+            actions = (
+                *([*merging, reload] if target.exists() else []),
+                Action("Save as…", partial(self._suggest, target)),
+            )
             state.tell(Notice(f"{reason}. Nothing was written, and your edits are kept.", "bad", actions))
         except WouldOverwrite:
             agree = Action("Replace it", partial(self._write, document, target, OnDisk(target).stamp()))
@@ -86,6 +98,13 @@ class SavePanel(Panel):
             state.tell(Notice(f"{target} already exists{again}.", "warn", (agree,)))
         else:
             self._saved(f"Saved {target}.")
+
+    def _merge_and_save(self, file: OpenFile, document: Document) -> None:
+        state = self.state
+        if file is not state.current or file.document is not document:
+            raise WorkbenchError("The document has changed since you were asked. Choose Write file again.")
+        if opening.merge_in(state, file, onto_disk(document)) and state.document.path:
+            self._write(state.document, state.document.path)
 
     def _suggest(self, taken: Path) -> None:
         stem = compression.plain_name(taken).stem
@@ -106,6 +125,8 @@ class SavePanel(Panel):
         document = state.document
         self._named, self.target.value = (state.file, document.path), str(document.path or "")
         state.publish("saved")
+        if state.file.pending and state.file.pending.for_git:
+            message += " To tell git that it is settled, run git add on it."
         if backup := document.origin.backup:
             message += f" The old version is kept as {backup.name}."
         state.tell(Notice(message, "good"))

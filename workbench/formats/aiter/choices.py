@@ -147,7 +147,7 @@ class TunedChoices(MergeableChoices[TunedTable]):
         added = dict(enumerate(new, ours.next_id))
         notes += [f"Removed {count(len(repeats), 'hidden row')} of the keys that changed."] if len(repeats) else []
         merged = (replace(joined, files=(edit.patched(joined.files[0], changed, added),)),)
-        notes.insert(0, f"Added {count(len(added), 'row')}.")
+        notes[:0] = [f"Added {count(len(added), 'row')}."] if added else []
         return replace(ours, joins=merged, next_id=ours.next_id + len(added)), notes
 
 

@@ -1,19 +1,24 @@
 """A config's choices, and bringing another config's entries in. The order of entries is part of their meaning."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Self
 
+import msgspec
 import polars as pl
 
-from workbench.core.choices import MergeableChoices
+from workbench.core.choices import MergeableChoices, Sides
 from workbench.core.errors import EditError
 from workbench.core.units import count
+from workbench.formats.hipdnn.blend import blended
 from workbench.formats.hipdnn.check import why_ignored
 from workbench.formats.hipdnn.comparability import SCATTER
 from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
 from workbench.formats.hipdnn.document import Config
+from workbench.formats.hipdnn.order import in_order, precedences, reordered
 from workbench.formats.hipdnn.rows import stack
+from workbench.formats.hipdnn.text.dialect import as_valid, before_nul
 from workbench.formats.hipdnn.text.layout import EntryText
 
 _LISTED = 20
@@ -31,7 +36,44 @@ class ConfigChoices(MergeableChoices[Config]):
 
     @property
     def header(self) -> Mapping[str, object]:
-        return {"version": self.document.version}
+        layout = self.document.content.layout
+        root = msgspec.json.decode(as_valid(before_nul(layout.head + layout.tail)))
+        members = root.items() if isinstance(root, dict) else ()
+        return {name: value for name, value in members if name not in ("engine_overrides", "version")}
+
+    def with_header(self, fields: Mapping[str, object]) -> Config:
+        content = self.document.content
+        layout = functools.reduce(lambda layout, field: layout.with_member(*field), fields.items(), content.layout)
+        return replace(self.document, content=replace(content, layout=layout, original=None))
+
+    def lines(self) -> list[str]:
+        """Order shows where it is meaning: as the rule that an overlapping one loses to."""
+        return [*super().lines(), *precedences(self.document.content)]
+
+    def reordered(self, after: Self, pairs: pl.DataFrame) -> Mapping[str, str]:
+        return reordered(self.document.content, after.document.content, pairs)
+
+    def completed(self, sides: Sides[Self]) -> tuple[Config, list[str]]:
+        start = content = self.document.content
+        base, ours, theirs = (
+            sides.base.document.content if sides.base else None,
+            sides.ours.document.content,
+            sides.theirs.document.content,
+        )
+        if sides.base and base:
+            content = blended(content, base, ours, theirs, _edited_by_both(sides.base, sides.ours, sides.theirs))
+        notes: list[str] = []
+        if base or sides.taken.height:
+            words = sides.taken["what_changed"].fill_null("")
+            yielding = set(sides.taken.filter(words.str.starts_with("order:") | (base is None))["problem"])
+            content, notes = in_order(content, base, ours, theirs, yielding, insists=sides.insists)
+        arrivals = content.rows["problem"].is_in(sides.taken["problem"].implode()).arg_true()
+        shadowed = [(n, first) for n in arrivals if (first := content.shadower(n)) is not None]
+        notes += [
+            f"Merged entry {n} ({content.rows['problem'][n]}) is shadowed by entry {first}." for n, first in shadowed
+        ]
+        more = [f"And {len(notes) - _LISTED:,} more like these. See Findings."] if notes[_LISTED:] else []
+        return self.document if content is start else replace(self.document, content=content), [*notes[:_LISTED], *more]
 
     def medians(self, rows: pl.DataFrame) -> pl.Series | None:
         times = self.document.times
@@ -48,22 +90,22 @@ class ConfigChoices(MergeableChoices[Config]):
     def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[Config, list[str]]:
         if pairs.is_empty():
             return self.document, []
-        taken = dict(pairs.drop_nulls("before_id").select("before_position", "after_position").iter_rows())
+        ours, gone = self.document.content, pairs.filter(pl.col("after_id").is_null())["problem"]
+        positions = self.rows.select(before_id="id", own="position")
+        taken = dict(pairs.join(positions, on="before_id").select("own", "after_position").iter_rows())
+        # An entry that a removed one hid must not come into force.
+        taken |= dict.fromkeys(ours.rows["problem"].is_in(gone.implode()).arg_true())
         added = pairs.filter(pl.col("before_id").is_null())["after_position"].to_list()
-        content, arrivals, lifted = _combine(self.document.content, theirs.document.content, taken, added)
-        notes = (
-            [f"{count(lifted, 'added entry')} went above a pattern of ours that would have shadowed it."]
-            if lifted
-            else []
-        )
-        shadowed = [(n, first) for n in arrivals if (first := content.shadower(n)) is not None]
-        notes += [
-            f"Merged entry {n} ({content.rows['problem'][n]}) is shadowed by entry {first}."
-            for n, first in shadowed[:_LISTED]
-        ]
-        if len(shadowed) > _LISTED:
-            notes.append(f"{len(shadowed) - _LISTED:,} more merged entries are shadowed. See Findings.")
-        return replace(self.document, content=content), notes
+        content, lifted = _combine(ours, theirs.document.content, taken, added)
+        note = f"{count(lifted, 'added entry')} went above a pattern of ours that would have shadowed it."
+        return replace(self.document, content=content), [note] if lifted else []
+
+
+def _edited_by_both(*sides: ConfigChoices) -> pl.Series:
+    """The problems whose entries are written differently in each of the three."""
+    base, ours, theirs = (side.in_force.join(side.entries, on="id").select("problem", "entry") for side in sides)
+    rows = base.join(ours, on="problem", suffix=" 1").join(theirs, on="problem", suffix=" 2")
+    return rows.filter(pl.concat_list("^entry.*$").list.n_unique() == len(sides))["problem"]
 
 
 def _mergeable(config: Config) -> Config:
@@ -74,10 +116,8 @@ def _mergeable(config: Config) -> Config:
     return config.upgrade()
 
 
-def _combine(
-    ours: Content, theirs: Content, taken: dict[int, int | None], added: list[int]
-) -> tuple[Content, list[int], int]:
-    """The merged content, the positions of their entries in it, and how many were lifted above a pattern.
+def _combine(ours: Content, theirs: Content, taken: dict[int, int | None], added: list[int]) -> tuple[Content, int]:
+    """The merged content, and how many of their entries were lifted above a pattern.
 
     `taken` gives, by our position, that of the entry to put there, or None to remove ours.
     """
@@ -105,4 +145,4 @@ def _combine(
         id=pl.Series(new_ids, dtype=pl.Int64)
     )
     content = ours.with_entries([text(source) for source in sources], rows, len(added))
-    return content, [n for n, source in enumerate(sources) if source >= end], sum(place < end for place in places)
+    return content, sum(place < end for place in places)

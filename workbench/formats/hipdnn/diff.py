@@ -9,7 +9,6 @@ from workbench.core.units import change, count, duration
 from workbench.formats.hipdnn import comparability
 from workbench.formats.hipdnn.check import why_ignored
 from workbench.formats.hipdnn.document import Config
-from workbench.formats.hipdnn.order import reordered
 from workbench.stats.choice_diff import ChoiceDiff
 from workbench.stats.verdicts import GATE_THRESHOLDS
 
@@ -44,10 +43,7 @@ class ConfigDiff(ChoiceDiff[Config]):
         def both(column: str, name: str) -> list[pl.Expr]:
             return [pl.col(f"{side}_{column}").alias(f"{side}_{name}") for side in ("before", "after")]
 
-        moved = reordered(self.before.content, self.after.content, rows)
-        order = pl.col("problem").replace_strict(moved, default=None, return_dtype=pl.String) if moved else pl.lit(None)
-        change = pl.when(order.is_not_null()).then(pl.lit("changed")).otherwise("change")
-        return rows.with_columns(change=change, what_changed=pl.coalesce("what_changed", order)).select(
+        return rows.select(
             *self._leading,
             *(*both("label", "engine"), *self._winners(rows), pl.lit(_knob_notes(rows)), pl.col("op")),
             pl.coalesce("after_label", "before_label").alias("engine"),

@@ -31,7 +31,7 @@ def upgraded(content: Content, file: str) -> Content:
             if tensor.get("tensor_id") != rule.problem.tensors[n].tensor_id:
                 text = patch.put(text, ["tensors", n, "tensor_id"], rule.problem.tensors[n].tensor_id)
         entries.append(text)
-    layout = replace(content.layout, entries=tuple(entries)).with_version(CURRENT_VERSION)
+    layout = replace(content.layout, entries=tuple(entries)).with_member("version", CURRENT_VERSION)
     return reread(content, file, layout.join(), content.encoding)
 
 
@@ -45,7 +45,7 @@ def repaired(content: Content, file: str) -> Content:
         return content
     layout = content.layout
     if any(fault.code == "version-type" for fault in content.faults):
-        layout = layout.with_version(content.version)
+        layout = layout.with_member("version", content.version)
     return reread(content, file, dialect.mend(dialect.before_nul(layout.join())), Encoding())
 
 

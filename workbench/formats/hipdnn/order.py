@@ -1,4 +1,4 @@
-"""Changes of order that alter which entry wins."""
+"""Changes of order that alter which entry wins, and the order of a merge."""
 
 import itertools
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from workbench.formats.hipdnn.blend import first_positions
 from workbench.formats.hipdnn.content import Content
 from workbench.formats.hipdnn.matching import Family, family_of, mask_of, masked, may_fit_any, with_any_strides
 from workbench.formats.hipdnn.problem import WILDCARD, Problem, Tensor, parse_problem
@@ -31,6 +32,66 @@ def reordered(before: Content, after: Content, paired: pl.DataFrame) -> dict[str
             changes.setdefault(loser, f"order: now loses to entry {new} ({after.rows['engine'][new]})")
             changes.setdefault(winner, f"order: now wins over entry {places[loser][1]} ({before.rows['engine'][old]})")
     return changes
+
+
+def precedences(content: Content) -> list[str]:
+    places = first_positions(content, _may_overlap(content))
+    pairs = (sorted(pair, key=places.__getitem__) for pair in (found[:2] for found in _overlaps(list(places))))
+    return sorted(f"{first} comes before {second}" for first, second in pairs)
+
+
+def _may_overlap(content: Content) -> pl.Series:
+    general = content.rows.drop_nulls("mask")["problem"].unique()
+    return content.rows.filter(may_fit_any(pl.col("problem"), general))["problem"] if len(general) else general
+
+
+def in_order(
+    merged: Content, base: Content | None, ours: Content, theirs: Content, yielding: set[str], *, insists: bool
+) -> tuple[Content, list[str]]:
+    """So that each rule of theirs still wins what it won in their file. Other entries move as little as they can.
+
+    For the problems in `yielding` their order holds against ours. With `insists`, it also holds for a rule that only
+    they have against one that only we have, where neither is the more specific.
+    """
+    texts = _may_overlap(merged)
+    now, own, other = (first_positions(side, texts) for side in (merged, ours, theirs))
+    was, notes, earlier = first_positions(base, texts) if base else {}, [], defaultdict(set)
+    for first, second, shared in _overlaps(list(now)):
+        a, b = sorted((first, second), key=now.__getitem__)
+        if a in other and b in other:
+            ours_stayed = a in was and b in was and a in own and b in own and (was[a] < was[b]) == (own[a] < own[b])
+            flips = other[b] < other[a] and (a not in own or b not in own or ours_stayed or bool({a, b} & yielding))
+        elif a in own and b in own:
+            flips = own[b] < own[a]
+        else:
+            specific = [text for text in (a, b) if with_any_strides(parse_problem(text)).text == shared.text]
+            flips = b in specific if specific else (b in other) == insists
+            if not specific and merged.rows["engine_id"][now[a]] != merged.rows["engine_id"][now[b]]:
+                their, our = (a, b) if a in other else (b, a)
+                notes.append(
+                    f"Their {their} overlaps our {our}; {'theirs' if insists else 'ours'} wins where both fit."
+                )
+        earlier[now[a] if flips else now[b]].add(now[b] if flips else now[a])
+    if all(position > max(before) for position, before in earlier.items()):
+        return merged, notes
+    return merged.arranged(_sorted(merged.rows.height, earlier)), notes
+
+
+def _sorted(count: int, earlier: dict[int, set[int]]) -> list[int]:
+    """The positions in their order, except that one is pulled up to just above the first that it must come before."""
+    order, seen = [], set()
+    pending = [(position, False) for position in reversed(range(count))]
+    while pending:
+        position, is_ready = pending.pop()
+        if is_ready:
+            order.append(position)
+        elif position not in seen:
+            seen.add(position)
+            pending += [
+                (position, True),
+                *((other, False) for other in sorted(earlier.get(position, ()), reverse=True)),
+            ]
+    return order
 
 
 def _overlaps(texts: list[str]) -> Iterator[tuple[str, str, Problem]]:

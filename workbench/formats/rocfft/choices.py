@@ -1,4 +1,4 @@
-"""A map's choices: a resolved plan for each root. Option numbers, order and the version are no part of a plan."""
+"""A map's choices: a plan for each root. Numbers, order, the version and descriptive fields are no part of one."""
 
 from typing import Self
 
@@ -10,7 +10,7 @@ from workbench.core.units import count
 from workbench.formats.rocfft.compare import Pair, side_by_side, what_changed
 from workbench.formats.rocfft.document import SolutionMap, as_source_for
 from workbench.formats.rocfft.edit import for_other_gpus
-from workbench.formats.rocfft.graph import KernelView, every_field, interchangeable
+from workbench.formats.rocfft.graph import every_field, interchangeable
 from workbench.formats.rocfft.model import ANY, LEAF, Kernel, Ref
 from workbench.formats.rocfft.plan import Step, plan_of, setting_text
 from workbench.formats.rocfft.tables import root_id
@@ -21,19 +21,15 @@ ROOTS = ("before_arch", "after_arch", "problem")
 
 
 def _any_gpu(kernel: Kernel) -> object:
-    return kernel.model_copy(update={"gcn_arch_name": None}).fields()
+    return interchangeable(kernel.model_copy(update={"gcn_arch_name": None}))
 
 
 class MapChoices(MergeableChoices[SolutionMap]):
     noun, key, about = "root", ("scope", "problem"), ("arch", *DESCRIBING)
 
-    def __init__(self, document: SolutionMap, view: KernelView = every_field) -> None:
-        super().__init__(document)
-        self._view = view
-
     def _rows(self) -> pl.DataFrame:
         graph = self.document.graph
-        signatures = graph.signatures(self._view)
+        signatures = graph.signatures(interchangeable)
         choice = pl.Series([signatures[root] for root in graph.roots], dtype=pl.Binary)
         named = {"scope": "arch", "label": "plan"}
         return self.document.table().select("id", "problem", "launches", *self.about, **named, choice=choice)
@@ -53,6 +49,14 @@ class MapChoices(MergeableChoices[SolutionMap]):
         ]
         return pl.DataFrame(named, {"id": pl.Int64, "kernel": pl.String}, orient="row")
 
+    def spelt_out(self) -> pl.Series:
+        digest = pl.col("choice").bin.encode("hex").str.head(8)
+        return self.in_force.select(pl.format("{}, {} launches [{}]", "label", "launches", digest)).to_series()
+
+    def _entries(self) -> pl.Series:
+        signatures = self.document.graph.signatures(every_field)
+        return pl.Series([signatures[root] for root in self.document.graph.roots], dtype=pl.Binary).hash()
+
     def steps(self, after: Self, old_arch: str | None, new_arch: str | None, token: str) -> list[Pair]:
         """The two plans of a pair of roots, step beside step."""
         sides = ((self.document, old_arch), (after.document, new_arch))
@@ -60,7 +64,7 @@ class MapChoices(MergeableChoices[SolutionMap]):
         return side_by_side(old, new, () if old_arch == new_arch else ("gcn_arch_name",))
 
     def differences(self, after: Self, suspects: pl.DataFrame) -> pl.Series:
-        view = _any_gpu if moved_scope(self, after) else self._view
+        view = _any_gpu if moved_scope(self, after) else interchangeable
         old, new = (side.document.graph.signatures(view) for side in (self, after))
 
         def words(old_arch: str, new_arch: str, token: str) -> str:
@@ -74,11 +78,10 @@ class MapChoices(MergeableChoices[SolutionMap]):
         return pl.Series([words(*roots) for roots in suspects.select(ROOTS).rows()], dtype=pl.String)
 
     def ready(self, theirs: Self) -> tuple[Self, Self, list[str]]:
-        """Two plans conflict when they would run differently. Descriptive fields alone make no conflict."""
         source = as_source_for(self.document, theirs.document)
         lost = len(theirs.document.graph.roots) - len(source.graph.roots)
         note = f"{count(lost, 'root')} of {source.name} built on invalid half_lds kernels stayed behind."
-        return type(self)(self.document, interchangeable), type(self)(source, interchangeable), [note] if lost else []
+        return self, type(self)(source), [note] if lost else []
 
     def contrast(self, theirs: Self, conflicts: pl.DataFrame) -> list[tuple[str, str]]:
         """Each side's half of the first difference."""

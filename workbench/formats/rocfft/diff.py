@@ -39,6 +39,12 @@ class MapDiff(ChoiceDiff[SolutionMap]):
 
     def _shaped(self, rows: pl.DataFrame) -> pl.DataFrame:
         otherwise = pl.col("change").replace({"added": "newly tuned", "removed": "no longer tuned", "unchanged": ""})
+        if not moved_scope(self._old, self._new):
+            for side, choices in (("before", self._old), ("after", self._new)):
+                entries = choices.entries.rename({"id": f"{side}_id", "entry": f"{side}_entry"})
+                rows = rows.join(entries, on=f"{side}_id", how="left", maintain_order="left")
+            described = (pl.col("change") == "unchanged") & (pl.col("before_entry") != pl.col("after_entry"))
+            otherwise = pl.when(described).then(pl.lit("only fields that rocFFT does not run by")).otherwise(otherwise)
         return rows.rename({"before_label": "before_plan", "after_label": "after_plan"}).select(
             *("id", "before_id", "arch", "problem", "change", pl.coalesce("what_changed", otherwise)),
             *("before_arch", "after_arch", "before_plan", "after_plan", "before_launches", "after_launches"),

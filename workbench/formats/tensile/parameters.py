@@ -1,5 +1,6 @@
 """Kernel parameters: the few that describe a solution at a glance, and how two sets of them differ."""
 
+import zlib
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -111,6 +112,14 @@ def tuned_first(found: list[Difference]) -> str:
     tuned = [change for change in found if change.parameter.lower() in _PLACES]
     rest = len(found) - len(tuned)
     return f"{in_brief(tuned)} ({rest} derived or minor)" if tuned and rest else in_brief(found)
+
+
+def kernel_in_words(parameters: Parameters) -> str:
+    """The weightiest parameters, and a digest of all that tell one kernel from another."""
+    kept = essential(parameters)
+    named = (f"{name} {flow(kept[name])}" for name in tuned_among(kept)[:6] if kept[name] != "")
+    spelt = flow(dict(sorted(kept.items()))).replace("true", "1").replace("false", "0")
+    return f"{', '.join(named)} [{zlib.crc32(spelt.encode(errors='replace')):08x}]"
 
 
 def fingerprint(parameters: Parameters, names: Collection[str] | None = None) -> Hashable:

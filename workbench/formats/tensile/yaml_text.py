@@ -36,6 +36,10 @@ def without_comments(text: str) -> str:
     return _COMMENT.sub(lambda comment: " " * len(comment[0]), text) if "#" in text else text
 
 
+def comments(*texts: str) -> set[str]:
+    return {comment.strip() for text in texts if "#" in text for comment in _COMMENT.findall(text)}
+
+
 def skeleton(text: str) -> str:
     """`without_comments`, and with filler in place of quoted text, so that all punctuation left is structure."""
     return _QUOTED_OR_COMMENT.sub(lambda found: ("x" if found[1] else " ") * len(found[0]), text)

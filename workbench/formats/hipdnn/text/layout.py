@@ -69,8 +69,10 @@ class Layout:
         gaps = self.gaps[:needed] + (b"," + (self.entry_start or b" "),) * (needed - len(self.gaps))
         return Layout(head, tuple(entries), gaps, tail)
 
-    def with_version(self, version: int) -> "Layout":
-        text = patch.put(self.head + self.tail, ["version"], version)
+    def with_member(self, name: str, value: object) -> "Layout":
+        """Set a member of the file's top object, or remove it for None."""
+        outer = self.head + self.tail
+        text = patch.remove(outer, [name]) if value is None else patch.put(outer, [name], value)
         if text.startswith(self.head):
             return replace(self, tail=text[len(self.head) :])
         return replace(self, head=text.removesuffix(self.tail))

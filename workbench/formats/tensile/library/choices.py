@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple, Self
+from zlib import crc32
 
 import polars as pl
 
@@ -69,6 +70,12 @@ class LibraryChoices(SizeChoices[Library]):
     def kernels(self) -> pl.DataFrame:
         names = self.build.solutions.select(solution="index", kernel="name")
         return names.join(self.rows, on="solution", how="left", maintain_order="left").select("id", "kernel")
+
+    def spelt_out(self) -> pl.Series:
+        names = {
+            index: f"{kernel.name} [{crc32(kernel.size_mapping):08x}]" for index, kernel in self.build.kernels.items()
+        }
+        return pl.Series([names.get(index) for index in self.in_force["solution"]], dtype=pl.String)
 
     def parameters(self, solution: int) -> Parameters | None:
         kernel = self.build.kernels.get(solution)

@@ -1,23 +1,34 @@
-"""A logic file's choices, and bringing another's sizes in. Our solutions keep their numbers, so little changes."""
+"""A logic file's choices, and bringing another's sizes in."""
 
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from typing import Self
 
 import polars as pl
 
-from workbench.core.choices import MergeableChoices
-from workbench.core.errors import WorkbenchError
+from workbench.core.choices import MergeableChoices, Sides
+from workbench.core.errors import ReadError, WorkbenchError
 from workbench.core.units import count
 from workbench.formats.tensile.asserts import Assert
+from workbench.formats.tensile.logic.adopt import Adoption, refuse_unlike
 from workbench.formats.tensile.logic.document import Logic
-from workbench.formats.tensile.logic.edit import new_key
-from workbench.formats.tensile.logic.model import NAMES, POOLS, Row, Solution
+from workbench.formats.tensile.logic.edit import new_key, renumbered
+from workbench.formats.tensile.logic.model import NAMES, POOLS, Row
 from workbench.formats.tensile.logic.read import Contents
 from workbench.formats.tensile.logic.scope import capabilities, problem_type_of, scope_changes
 from workbench.formats.tensile.logic.twins import Twins
-from workbench.formats.tensile.parameters import Difference, Parameters, differences, fingerprint, in_brief
+from workbench.formats.tensile.logic.write_header import fields_of, with_fields
+from workbench.formats.tensile.parameters import (
+    Difference,
+    Parameters,
+    differences,
+    fingerprint,
+    in_brief,
+    kernel_in_words,
+)
 from workbench.formats.tensile.size_choices import SizeChoices
 from workbench.formats.tensile.sizes import rows_in_force, size_names
+from workbench.formats.tensile.yaml_text import comments
 
 
 class LogicChoices(SizeChoices[Logic], MergeableChoices[Logic]):
@@ -34,7 +45,7 @@ class LogicChoices(SizeChoices[Logic], MergeableChoices[Logic]):
 
     @property
     def header(self) -> Mapping[str, object]:
-        return self.document.contents.header.settings
+        return fields_of(self.document.contents.header)
 
     @property
     def consulted_with(self) -> Hashable:
@@ -82,12 +93,30 @@ class LogicChoices(SizeChoices[Logic], MergeableChoices[Logic]):
             return frozenset(), frozenset()
         return self.document.contents.solutions[old].asserts, after.document.contents.solutions[new].asserts
 
+    def spelt_out(self) -> pl.Series:
+        texts = [kernel_in_words(solution.parameters) for solution in self.document.contents.solutions]
+        return pl.Series(
+            [texts[n] if 0 <= n < len(texts) else None for n in self.in_force["solution"]], dtype=pl.String
+        )
+
+    def lines(self) -> list[str]:
+        """A pool has no rows, so its solutions stand for them."""
+        header, solutions, *_ = self.document.contents
+        return sorted(kernel_in_words(s.parameters) for s in solutions) if header.rule in POOLS else super().lines()
+
+    def with_header(self, fields: Mapping[str, object]) -> Logic:
+        document = self.document
+        with suppress(ReadError):
+            document = document.with_text(with_fields(document.text, document.contents.header, fields))
+        if fields_of(document.contents.header) != {k: v for k, v in {**self.header, **fields}.items() if v is not None}:
+            raise WorkbenchError(
+                f"The layout of {document.name} does not let {', '.join(fields)} be set. Do that by hand first."
+            )
+        return document
+
     def ready(self, theirs: Self) -> tuple[Self, Self, list[str]]:
-        _refuse_unlike(self.document, theirs.document)
-        mine, other = self.document.contents, theirs.document.contents
-        if mine.header.defaults != other.header.defaults:
-            other = other._replace(solutions=tuple(_adopted(solution, mine) for solution in other.solutions))
-        return self, type(self)(theirs.document.holding(other)), []
+        refuse_unlike(self.document, theirs.document)
+        return self, theirs, []
 
     def contrast(self, theirs: Self, conflicts: pl.DataFrame) -> list[tuple[str, str]]:
         labels = {
@@ -100,61 +129,47 @@ class LogicChoices(SizeChoices[Logic], MergeableChoices[Logic]):
 
     def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[Logic, list[str]]:
         mine, other = self.document.contents, theirs.document.contents
-        solutions, twins = list(mine.solutions), Twins(mine.solutions)
-
-        def our_number(number: int) -> int:
-            if (ours := twins.find(other.solutions[number])) is None:
-                solution, ours = _adopted(other.solutions[number], mine), len(solutions)
-                solutions.append(Solution(solution.stored | {"SolutionIndex": ours}, solution.defaults, None))
-                twins.add(ours, solutions[-1])
-            return ours
-
+        adoption = Adoption(self.document, theirs.document)
         own_rows, their_rows = ({row.id: row for row in side.rows} for side in (mine, other))
         identity, added = mine.header.identity, list[Row]()
         # By identity: a hidden row must follow too, or it could take over. None removes.
         targets: dict[tuple[int, ...], tuple[int, float] | None] = {}
         for own, their in pairs.select("before_id", "after_id").rows():
-            target = None if their is None else (our_number(their_rows[their].solution), their_rows[their].perf)
+            target = None if their is None else (adoption.number_of(their_rows[their].solution), their_rows[their].perf)
             if own is not None:
                 targets[identity(own_rows[own].key)] = target
             elif target:
                 key = new_key(mine, their_rows[their].key[: mine.header.size_length])
                 added.append(Row(self.document.next_id + len(added), key, *target))
-        for number in range(len(other.solutions) if mine.header.rule in POOLS else 0):
-            our_number(number)
         kept = ((row, targets.get(identity(row.key), (row.solution, row.perf))) for row in mine.rows)
         rows = [*(Row(row.id, row.key, *target) for row, target in kept if target), *added]
-        notes = [f"Added {count(len(added), 'size')} and {count(len(solutions) - len(mine.solutions), 'solution')}."]
-        if idle := {row.solution for row in mine.rows} - {row.solution for row in rows}:
-            notes.append(f"{count(len(idle), 'solution')} no longer used. Pruning drops such solutions, and renumbers.")
-        return self.document.holding(Contents(mine.header, tuple(solutions), tuple(rows))), notes
+        return self.document.holding(Contents(mine.header, tuple(adoption.solutions), tuple(rows))), list(
+            adoption.notes()
+        )
 
-
-def _refuse_unlike(ours: Logic, theirs: Logic) -> None:
-    old, new = (
-        {"architecture": side.arch, "kind of table": side.library_type, **side.contents.header.problem_type}
-        for side in (ours, theirs)
-    )
-    # A newer tool adds settings, which matter only when they are on.
-    found = [
-        d for d in differences(old, new) if d.parameter in old.keys() & new.keys() or _is_on(d.parameter, old | new)
-    ]
-    if found:
-        raise WorkbenchError(f"{ours.name} and {theirs.name} are not for the same GEMMs: {in_brief(found)}.")
-    for side in (ours, theirs):
-        if side.contents.malformed:
-            raise WorkbenchError(f"{side.name} has a malformed row. Mend that before merging.")
-        if any(not 0 <= row.solution < len(side.contents.solutions) for row in side.contents.rows):
-            raise WorkbenchError(f"{side.name} has a size whose solution does not exist. Mend that before merging.")
-
-
-def _is_on(name: str, settings: dict[str, object]) -> bool:
-    return name.startswith(("Use", "Swizzle", "Sparse", "Grouped", "Gradient")) and bool(settings[name])
-
-
-def _adopted(solution: Solution, ours: Contents) -> Solution:
-    """A solution of theirs as our file would hold it: their defaults spelled out, and ours left unsaid."""
-    defaults = ours.header.defaults
-    filled = solution.defaults | solution.stored
-    stored = {name: value for name, value in filled.items() if name not in defaults or defaults[name] != value}
-    return Solution(stored, defaults, None)
+    def completed(self, sides: Sides[Self]) -> tuple[Logic, list[str]]:
+        """With the solutions that no size uses: all of a pool's, and any that their branch added."""
+        contents, start, other = self.document.contents, sides.ours.document.contents, sides.theirs.document.contents
+        is_pool, adoption = contents.header.rule in POOLS, Adoption(self.document, sides.theirs.document)
+        was = Twins(sides.base.document.contents.solutions if sides.base else ())
+        used = {row.solution for row in other.rows}
+        for number, solution in enumerate(other.solutions if is_pool or sides.base else ()):
+            if number not in used and was.find(solution) is None:
+                adoption.number_of(number)
+        solutions, gained = adoption.solutions, len(adoption.solutions) - len(start.solutions)
+        if is_pool and sides.base:
+            now = Twins(other.solutions)
+            kept = (solution for solution in solutions if was.find(solution) is None or now.find(solution) is not None)
+            solutions = [renumbered(solution, number) for number, solution in enumerate(kept)]
+        added = sides.taken["before_id"].null_count()
+        notes = [f"Added {count(added, 'size')} and {count(gained, 'solution')}."] if added or gained else []
+        if idle := {row.solution for row in start.rows} - {row.solution for row in contents.rows}:
+            notes.append(
+                f"{count(len(idle), 'solution')} no longer used. Pruning renumbers the rest, so commit that apart."
+            )
+        if sides.base and (
+            lost := comments(sides.theirs.document.text)
+            - comments(sides.base.document.text, sides.ours.document.text, *(s.text for s in solutions))
+        ):
+            notes.append(f"{count(len(lost), 'comment')} of theirs did not come along, first: {min(lost)}")
+        return self.document.holding(contents._replace(solutions=tuple(solutions))), [*notes, *adoption.notes()]

@@ -107,7 +107,7 @@ class LogicDiff(SizeDiff[Logic]):
         if name == "type_changes":
             return counted_differences(self._type_changes())
         if name == "header":
-            return differences_table(differences(self._old.header, self._new.header))
+            return differences_table(differences(self._was.settings, self._now.settings))
         for route in self._routes if self._is_pool and name == "derived_changes" else ():
             self._old.between(self._new, *route)
         table = super()._build_table(name)
@@ -145,14 +145,14 @@ class LogicDiff(SizeDiff[Logic]):
         return sorted((old, new) for new, old in enumerate(self._twins[1]) if old is not None)
 
     def _type_changes(self) -> Iterator[Difference]:
-        yield from type_changes(self._old.header, self._new.header)
+        yield from type_changes(self._was.settings, self._now.settings)
         olds, news = (dict(enumerate(side.contents.solutions)) for side in (self.before, self.after))
         for old, new in ((olds.get(route[0]), news.get(route[1])) for route in self._routes):
             if old and new and old.packed != new.packed:
                 yield from type_changes(old.parameters, new.parameters)
 
     def _warnings(self) -> Iterable[str]:
-        old, new = self._old.header, self._new.header
+        old, new = self._was.settings, self._now.settings
         decisive = {found.parameter for found in scope_changes(self._was, self._now)}
         decisive |= (old.keys() & new.keys()) - set(_BOOKKEEPING)
         devices = old.get("DeviceNames"), new.get("DeviceNames")

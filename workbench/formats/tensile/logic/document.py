@@ -35,7 +35,7 @@ class Logic(Document):
 
     kind = "tensile-logic"
     title = "Tensile logic file"
-    _internal = ("contents", "columns", "next_id", "holding")
+    _internal = ("contents", "columns", "next_id", "holding", "text", "with_text")
 
     _source: Source
     _encoding: Encoding
@@ -169,6 +169,16 @@ class Logic(Document):
         if name == "solutions":
             return tables.solutions_table(self.contents, self.columns)
         return values_table(self.columns.constants if name == "constants" else self.contents.header.settings)
+
+    @property
+    def text(self) -> str:
+        return Source(self.name, self.to_bytes()).text()
+
+    def with_text(self, text: str) -> "Logic":
+        """What this text holds, as a version of the same file."""
+        return replace(
+            read(Source(self._source.name, self._encoding.encode(text))), origin=self.origin, edits=self.edits
+        )
 
     def holding(self, contents: Contents) -> Self:
         """With other rows and solutions, or itself if they are the same."""

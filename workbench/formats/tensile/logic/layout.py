@@ -58,7 +58,11 @@ class Section:
 def find_section(text: str, name: str, *, is_mapping: bool) -> Section | None:
     """None where the top level is not written one entry to a line. `text` ends in a line feed."""
     tops = list((_TOP_OF_MAPPING if is_mapping else _TOP_OF_LIST).finditer(text))
-    places = [n for n, top in enumerate(tops) if (top[1] == name if is_mapping else n == SECTIONS.index(name))]
+    places = [
+        n
+        for n, top in enumerate(tops)
+        if (top[1] == name if is_mapping else n == (*SECTIONS, "DefaultSolution").index(name))
+    ]
     if not places:
         return None
     top, following = tops[places[-1]], tops[places[-1] + 1 :]

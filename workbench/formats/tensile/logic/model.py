@@ -58,6 +58,8 @@ class Solution:
     stored: dict[Any, Any]
     defaults: dict[Any, Any]
     origin: int | None
+    #: For one merged in: its lines in the file that it came from, without their indent.
+    text: str = ""
 
     @cached_property
     def parameters(self) -> dict[str, Any]:

@@ -93,8 +93,9 @@ def scope_changes(before: Header, after: Header) -> list[Difference]:
         {name: value for name, value in _scope(side).items() if name not in harmless} for side in (before, after)
     )
     for name in old.keys() ^ new.keys():
+        absent = False if (old | new)[name] is True else "none" if name in ("CUCount", "Variant") else "off"
         for side in (old, new):
-            side.setdefault(name, "none" if name in ("CUCount", "Variant") else "off")
+            side.setdefault(name, absent)
     if _bias_types(after) and set(_bias_types(before)) - set(_bias_types(after)):
         old["BiasDataTypeList"], new["BiasDataTypeList"] = _bias_types(before), _bias_types(after)
     # An Equality table answers only the sizes that it lists.

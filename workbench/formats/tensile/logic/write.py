@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Callable, Sequence
 
 from workbench.core.errors import ReadError, SaveRefused
@@ -15,6 +16,7 @@ from workbench.formats.tensile.yaml_text import flow, parse_yaml, without_commen
 
 _SCALAR = re.compile(r"(?!-\s)[^\s\[\],]+")
 _NUMBERING = re.compile(r"""\bSolutionIndex["']?: *(-?\d+)""")
+_LONG_LINE = 200
 
 
 def patched(text: str, read: Contents, now: Contents, file: str) -> str:
@@ -84,21 +86,51 @@ def _solutions(section: Section | Brackets, read: Sequence[Solution], solutions:
         solution = kept.get(old.origin)
         if solution is None:
             body = ""
-        elif solution is not old and (number := _NUMBERING.search(without_comments(body))):
-            body = spliced(body, {number.span(1): flow(solution.stored["SolutionIndex"])})
+        elif solution is not old:
+            body = _renumbered(body, solution) or body
         items.append(Item(lead, body))
     new = (solution for solution in solutions if solution.origin is None or not own)
     return items + [Item("", _new_solution(solution, section)) for solution in new]
 
 
 def _new_solution(solution: Solution, section: Section | Brackets) -> str:
-    lines = [f"{flow(name)}: {flow(value)}" for name, value in solution.stored.items()]
     if isinstance(section, Section):
-        return f"{section.indent}- " + f"\n{section.indent}  ".join(lines or ["{}"]) + "\n"
+        return textwrap.indent(_renumbered(solution.text, solution) or _block(solution, section), section.indent)
     # A file that is JSON stays so, unless JSON would spell a value as something else.
     as_json = json.dumps(solution.stored, default=str)
     is_json = any(re.match(r'\{\s*"', item.body) for item in section.items[:1])
     return as_json if is_json and parse_yaml(as_json, "") == solution.stored else flow(solution.stored)
+
+
+def _renumbered(body: str, solution: Solution) -> str:
+    """Nothing if the text has no number."""
+    number = _NUMBERING.search(without_comments(body))
+    return spliced(body, {number.span(1): flow(solution.stored["SolutionIndex"])}) if number else ""
+
+
+def _block(solution: Solution, section: Section) -> str:
+    """A mapping within it takes a line per key if it does in our solutions, or is too long for one."""
+    model = section.items[-1].body if section.items else ""
+    lines = []
+    for name, value in solution.stored.items():
+        line = f"{flow(name)}: {flow(value)}"
+        if (
+            isinstance(value, dict)
+            and value
+            and (len(line) > _LONG_LINE or re.search(rf"\b{re.escape(name)}:\s*\n", model))
+        ):
+            lines += [f"{flow(name)}:", *(f"  {flow(key)}: {flow(item)}" for key, item in value.items())]
+        else:
+            lines.append(line)
+    return "- " + "\n  ".join(lines or ["{}"]) + "\n"
+
+
+def solution_texts(text: str, contents: Contents) -> list[str]:
+    """Each solution's lines, for another file to take, or nothing for those that are not written a key to a line."""
+    section = locate(f"{text}\n", "Solutions", is_mapping=contents.header.is_mapping)
+    items = section.items if isinstance(section, Section) and section.items else []
+    bodies = [textwrap.dedent(item.body.replace("\r\n", "\n")) for item in items]
+    return bodies if len(bodies) == len(contents.solutions) else [""] * len(contents.solutions)
 
 
 def _uncommented(body: str) -> str:

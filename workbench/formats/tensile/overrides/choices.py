@@ -29,6 +29,20 @@ class OverrideChoices(MergeableChoices[Overrides]):
     def header(self) -> Mapping[str, str]:
         return self.document.validators
 
+    def with_header(self, fields: Mapping[str, object]) -> Overrides:
+        document = self.document
+        for name, value in fields.items():
+            document = document.remove_validator(name) if value is None else document.set_validator(name, str(value))
+        return document
+
+    def spelt_out(self) -> pl.Series:
+        return self.in_force["choice"]
+
+    def _entries(self) -> pl.Series:
+        return pl.Series(
+            [repr((sorted(row.cells.items()), row.tail)) for row in self.document.rows], dtype=pl.String
+        ).hash()
+
     def kernels(self) -> pl.DataFrame:
         return (
             self.rows.unpivot(["kernel_name", "label"], index="id", value_name="kernel").drop("variable").drop_nulls()
@@ -62,4 +76,6 @@ class OverrideChoices(MergeableChoices[Overrides]):
             rows[own] = replace(rows[own], cells=their_rows[their].cells, tail=their_rows[their].tail or rows[own].tail)
         gone = set(pairs.filter(pl.col("after_id").is_null())["problem"])
         kept = tuple(row for row in rows.values() if row.meaning.problem not in gone)
-        return replace(ours, rows=kept) if pairs.height else ours, [f"Added {count(len(added), 'row')}."]
+        return replace(ours, rows=kept) if pairs.height else ours, [f"Added {count(len(added), 'row')}."] if len(
+            added
+        ) else []

@@ -1,0 +1,77 @@
+"""Unsaved edits, kept in the user's state folder: the bytes that were loaded and the bytes as edited, never code."""
+
+import hashlib
+import io
+import os
+import zipfile
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from platformdirs import user_state_path
+
+from workbench.actions.loading import load_source
+from workbench.core import atomic
+from workbench.core.document import Document
+from workbench.core.errors import ReadError
+from workbench.core.limits import enforce
+from workbench.core.origin import Origin
+from workbench.core.source import Source
+
+VERSION = 1
+
+
+class About(msgspec.Struct):
+    """`edits` are their descriptions."""
+
+    version: int
+    path: str = ""
+    edits: list[str] = []
+
+
+class Draft(NamedTuple):
+    about: About
+    loaded: Source
+    edited: Document
+
+
+def place_of(path: Path, window: str) -> Path:
+    """Each window has a draft of its own for a file."""
+    digest = hashlib.sha256(os.fsencode(atomic.real_path(path))).hexdigest()[:24]
+    return user_state_path("autotune-workbench") / "drafts" / f"{digest}-{window}.zip"
+
+
+def drafts_of(path: Path) -> list[tuple[Path, float]]:
+    """Each with the time of its last edit, the newest first."""
+    pattern, found = place_of(path, "*"), []
+    with suppress(OSError):
+        found = [(place, place.stat().st_mtime) for place in pattern.parent.glob(pattern.name)]
+    return sorted(found, key=lambda item: -item[1])
+
+
+def write(place: Path, path: Path, loaded: bytes, edited: Document, edits: list[str]) -> None:
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as file:
+        file.writestr("about.json", msgspec.json.encode(About(VERSION, ascii(str(path))[1:-1], edits)))
+        file.writestr("loaded", loaded)
+        file.writestr("edited", edited.to_bytes())
+    place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    atomic.write_file(place, archive.getvalue())
+
+
+def read(place: Path, like: Document) -> Draft:
+    """Its two versions are loaded as if from the file of `like`."""
+    try:
+        with zipfile.ZipFile(place) as file:
+            enforce("max_file_bytes", max(member.file_size for member in file.infolist()), str(place))
+            if (about := msgspec.json.decode(file.read("about.json"), type=About)).version > VERSION:
+                raise ReadError(str(place), "this draft is from a newer workbench", "Open the file with that one.")
+            loaded, edited = (
+                Source(like.origin.name, file.read(name), like.origin.place) for name in ("loaded", "edited")
+            )
+    except (OSError, KeyError, ValueError, zipfile.BadZipFile, msgspec.DecodeError) as error:
+        raise ReadError(str(place), f"this draft is damaged ({error})", "Discard it.") from None
+    # The edited version remembers what the file held, so that a save notices if that has changed.
+    return Draft(about, loaded, replace(load_source(edited), origin=Origin(loaded)))

@@ -1,0 +1,105 @@
+"""Deciding conflicts, by explicit choices and then by the policy."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from workbench.core.choices import MergeableChoices, described
+from workbench.core.document import Document
+from workbench.core.errors import WorkbenchError
+from workbench.core.merge import UNMEASURED, Conflict, MergeOptions, Side
+from workbench.core.units import count, printable
+from workbench.stats.pairs import faster
+
+Mergeable = MergeableChoices[Document]
+_SIDES = pl.Schema(
+    {
+        **dict.fromkeys(("problem", "file", "label"), pl.String()),
+        **dict.fromkeys(("time_ms", "perf"), pl.Float64()),
+        "taken": pl.Boolean(),
+    }
+)
+
+
+class Settler:
+    """It gathers what a `Merge` reports."""
+
+    def __init__(self, options: MergeOptions) -> None:
+        self.options = options
+        self.conflicts: list[Conflict] = []
+        self.notes: list[str] = []
+        self._sides = [_SIDES.to_frame()]
+        self._unused = set(options.choices)
+
+    def by_policy(self, rows: pl.DataFrame, ours: Mergeable, theirs: Mergeable) -> pl.DataFrame:
+        """With `chosen` and `reason`. `faster` needs every pair, since those that agree show the noise."""
+        if self.options.policy == "faster":
+            return rows.hstack(faster(rows, ours, theirs, self.options.threshold))
+        chosen, reason = self._blindly()
+        return rows.with_columns(chosen=pl.lit(chosen, pl.String), reason=pl.lit(reason))
+
+    def settle(self, disputes: pl.DataFrame, ours: Mergeable, theirs: Mergeable, file: str) -> pl.DataFrame:
+        """Record these rows of `by_policy` as conflicts, and give them their final `chosen` and their `name`."""
+        scoped = "scope" in ours.key
+        # A problem is named with its scope only where that is needed, but `choices` takes either spelling.
+        in_full = pl.format("{} {}", "scope", "problem") if scoped else pl.col("problem")
+        needs_scope = scoped and ours.in_force["scope"].n_unique() > 1
+        both = disputes.drop_nulls(["before_id", "after_id"])
+        contrasts = dict(zip(both["id"], ours.contrast(theirs, both), strict=True))
+        start = len(self.conflicts)
+        for row in disputes.with_columns(in_full=in_full).iter_rows(named=True):
+            chosen, reason = self._explicitly(row["problem"], row["in_full"]) or (row["chosen"], row["reason"])
+            own, other, base = (
+                described(row, s) if row.get(f"{s}_id") is not None else "" for s in ("before", "after", "base")
+            )
+            sides = contrasts.get(row["id"], (own or "removed", other or "removed"))
+            base = base or ("absent" if "base_id" in row else "")
+            name = row["in_full" if needs_scope else "problem"]
+            self.conflicts.append(Conflict(name, *sides, chosen, reason, base, file, row["what_changed"] or ""))
+        new = self.conflicts[start:]
+        return disputes.with_columns(
+            name=pl.Series([conflict.problem for conflict in new], dtype=pl.String),
+            chosen=pl.Series([conflict.chosen for conflict in new], dtype=pl.String),
+        )
+
+    def settle_field(self, field: str, base: object, ours: object, theirs: object, file: str) -> Side | None:
+        """A field of the header, which has no time."""
+        name = f"header {field}"
+        chosen, reason = self._explicitly(name) or (
+            ("ours", UNMEASURED) if self.options.policy == "faster" else self._blindly()
+        )
+        was, own, other = ("absent" if value is None else printable(str(value)) for value in (base, ours, theirs))
+        self.conflicts.append(Conflict(name, own, other, chosen, reason, was, file))
+        return chosen
+
+    def show_side(self, rows: pl.DataFrame, side: str, file: str, taken: pl.Expr) -> None:
+        """One file's part of `table("sides")`, from pairs that have a `name`."""
+        columns = {"label": f"{side}_label", "time_ms": f"{side}_time_ms", "perf": f"{side}_score"}
+        own = {new: pl.col(old) if old in rows else pl.lit(None) for new, old in columns.items()}
+        rows = rows.with_columns(
+            problem="name", file=pl.lit(printable(file)), taken=taken.fill_null(value=False), **own
+        )
+        self._sides.append(rows.select(_SIDES.names()).cast(_SIDES))
+
+    def sides(self) -> pl.DataFrame:
+        order = {conflict.problem: place for place, conflict in enumerate(self.conflicts)}
+        table = pl.concat(self._sides)
+        return table.sort(pl.col("problem").replace_strict(order), maintain_order=True) if table.height else table
+
+    def closing_notes(self, measure: str | None) -> Iterator[str]:
+        if self._unused:
+            raise WorkbenchError(f"There is no conflict on {min(self._unused)!r}. Use a problem from .conflicts.")
+        yield from dict.fromkeys(self.notes)
+        if unmeasured := sum(conflict.reason == UNMEASURED for conflict in self.conflicts):
+            yield f"For {count(unmeasured, 'conflict')} a side has no measurement, so ours stays. Check those."
+        if measure == "score" and self.options.policy == "faster" and self.conflicts:
+            yield "Perf has no recorded unit. 'faster' is sound only if both files were tuned the same way."
+
+    def _blindly(self) -> tuple[Side | None, str]:
+        if self.options.policy == "refuse":
+            return None, "not settled"
+        return "ours" if self.options.policy == "ours" else "theirs", "by policy"
+
+    def _explicitly(self, *names: str) -> tuple[Side, str] | None:
+        self._unused -= set(names)
+        return next(((self.options.choices[n], "chosen explicitly") for n in names if n in self.options.choices), None)

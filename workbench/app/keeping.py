@@ -1,0 +1,122 @@
+"""Keeps a draft of each file with unsaved edits, and offers those that earlier windows left."""
+
+import secrets
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from workbench.actions import drafts
+from workbench.actions.loading import load_source
+from workbench.app import opening
+from workbench.core.document import Document
+from workbench.core.edits import Edit
+from workbench.core.errors import WorkbenchError
+from workbench.core.pending import Pending
+from workbench.core.units import count, printable, shorten
+from workbench.views.state import Action, Notice, OpenFile, State, Topic
+
+# The draft of a larger file is written in the background, so that a click stays quick.
+_AT_ONCE_BYTES = 1 << 20
+
+
+class Keeper:
+    def __init__(self, state: State) -> None:
+        self._state, self._window = state, secrets.token_hex(8)
+        #: The place of each draft of this window, and the document that it holds or is about to.
+        self._kept: dict[Path, Document] = {}
+        self._asked: list[OpenFile] = []
+        self._writer = ThreadPoolExecutor(1)
+        self._queued: dict[Path, Future[None]] = {}
+        self._fault, self._has_told = "", False
+        state.subscribe(self._follow)
+
+    def _follow(self, topic: Topic) -> None:
+        if topic in ("files", "document", "saved"):
+            self._keep()
+        if topic == "files" and (file := self._state.current) and file not in self._asked:
+            self._asked = [*(other for other in self._asked if other in self._state.files), file]
+            self._offer(file)
+
+    def _keep(self) -> None:
+        files = enumerate(self._state.files)
+        unsaved = {
+            drafts.place_of(path, f"{self._window}{number}"): file
+            for number, file in files
+            if file.unsaved_count and (path := file.document.path)
+        }
+        for place, file in unsaved.items():
+            if self._kept.get(place) is not file.document and (path := file.document.path):
+                self._kept[place], document = file.document, file.document
+                edits = [printable(edit.description) for edit in file.unsaved()[0]]
+                self._queue(
+                    place,
+                    partial(drafts.write, place, path, document.origin.data, document, edits),
+                    at_once=len(document.origin.data) < _AT_ONCE_BYTES,
+                )
+        for place in self._kept.keys() - unsaved.keys():
+            del self._kept[place]
+            self._queue(place, partial(place.unlink, missing_ok=True), at_once=True)
+        if self._fault and not self._has_told:
+            self._has_told = True
+            self._state.tell(Notice(f"No draft of your edits can be kept, so save often. {self._fault}", "warn"))
+
+    def _queue(self, place: Path, work: partial[None], *, at_once: bool) -> None:
+        def attempt() -> None:
+            try:
+                work()
+            except (OSError, WorkbenchError) as error:
+                self._fault = str(error)
+
+        if earlier := self._queued.get(place):
+            earlier.cancel()
+        self._queued[place] = self._writer.submit(attempt)
+        if at_once:
+            self._queued[place].result()
+
+    def _offer(self, file: OpenFile) -> None:
+        path = file.document.path or (file.pending and file.pending.target.path)
+        left = [(place, time) for place, time in drafts.drafts_of(path) if place not in self._kept] if path else []
+        if left:
+            place, time = left[0]
+            more = (
+                f" There {'is' if len(left) == 2 else 'are'} {count(len(left) - 1, 'older draft')} too."
+                if left[1:]
+                else ""
+            )
+            text = (
+                f"{self._state.title(file)} has unsaved edits from {datetime.fromtimestamp(time):%Y-%m-%d %H:%M}.{more}"
+            )
+            actions = (
+                Action("Restore them", partial(self._restore, file, place)),
+                Action("Discard them", partial(self._discard, file, place)),
+            )
+            self._state.tell(Notice(text, "warn", actions))
+
+    def _discard(self, file: OpenFile, place: Path) -> None:
+        with suppress(OSError):
+            place.unlink()
+        self._offer(file)
+
+    def _restore(self, file: OpenFile, place: Path) -> None:
+        """The old draft goes only once this window has one of its own."""
+        state, now = self._state, file.document
+        if file is not state.current:
+            raise WorkbenchError("Another file is open now. Open that one again to be asked.")
+        draft = drafts.read(place, now)
+        words = shorten("; ".join(draft.about.edits), 200)
+        edit = Edit(f"Restore a draft: {words}", "")
+        target = file.waiting.target if file.waiting else now.origin
+        stored = target.data if file.waiting else now.to_bytes()
+        if stored == draft.loaded.data:
+            state.step_to(replace(draft.edited, origin=target, edits=(*now.edits, edit)))
+        else:
+            state.step_to(replace(draft.edited, edits=(edit,)))
+            opening.merge_in(
+                state, file, Pending(load_source(draft.loaded), now, now.origin, "your draft", "the file as it is now")
+            )
+        wait(self._queued.values())
+        if not self._fault:
+            place.unlink(missing_ok=True)

@@ -1,0 +1,20 @@
+"""For git: print a file as a line per problem."""
+
+import argparse
+
+from workbench.cli import output
+
+EXAMPLE = "workbench git-text tuned.json"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+    parser.set_defaults(output=None)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from workbench.actions.git_driver import as_text
+    from workbench.core.tree import OnDisk
+
+    output.emit(arguments, as_text(arguments.file, OnDisk.at(arguments.file).read()))
+    return 0
