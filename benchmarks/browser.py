@@ -14,7 +14,7 @@ from tests.support.lab import Lab, lab_server
 
 _ROUNDS = 7
 # Timed inside the page, frame by frame: Playwright's own polling is too coarse.
-_TIMED = """async (element, [value, watched]) => {
+TIMED = """async (element, [value, watched]) => {
     const read = () => document.querySelector(watched).textContent;
     const [before, start] = [read(), performance.now()];
     if (value === null) element.click();
@@ -33,7 +33,7 @@ def _times(lab: Lab, count: int) -> dict[str, float]:
     times = defaultdict(list)
 
     def timed(name: str, control: Locator, watched: str, value: str | None = None) -> None:
-        times[name].append(control.evaluate(_TIMED, [value, watched]))
+        times[name].append(control.evaluate(TIMED, [value, watched]))
         lab.page.wait_for_timeout(500)
 
     for turn in range(1, _ROUNDS + 1):

@@ -56,6 +56,7 @@ def test_links_lead_somewhere(page):
         ("overrides", "tensile/tuning.txt"),
         ("aiter", "aiter/a8w8_blockscale_tuned_gemm_after.csv"),
         ("aiter", "aiter/configs"),
+        ("miopen", "miopen/gfx90a68_after.fdb.txt"),
     ],
 )
 def test_every_public_name_is_documented(page, sample):

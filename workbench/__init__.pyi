@@ -15,6 +15,7 @@ from .core.limits import limits as limits
 from .core.merge import Merge as Merge
 from .formats.aiter.document import TunedTable as TunedTable
 from .formats.hipdnn.document import Config as Config
+from .formats.miopen.document import FindDb as FindDb
 from .formats.rocfft.document import SolutionMap as SolutionMap
 from .formats.rocsparse.document import SparseReport as SparseReport
 from .formats.tensile.library.document import Library as Library

@@ -38,6 +38,7 @@ def without_a_routine(_):
 
 FFT, LOGIC, RESULTS = "rocfft/gfx90a_before.dat", "tensile/logic_before.yaml", "tensile/tunableop_before.csv"
 TUNED = "aiter/a8w8_blockscale_tuned_gemm_after.csv"
+FIND_DB = "miopen/gfx90a68_before.fdb.txt"
 TIMINGS = "problem,engine_name,time_ms,error\np,A,1,\n"
 LOSSES = {
     "an entry is deleted": lambda _: (config(entry(CONV), entry(MATMUL)), config(entry(CONV))),
@@ -61,6 +62,8 @@ LOSSES = {
     "a tuned row is removed": lambda _: edited(TUNED, lambda table: table.remove_entry(0)),
     "a table is for another GPU": lambda _: respelt(TUNED, "gfx950", "gfx1250"),
     "AITER misreads the table": lambda _: respelt(TUNED, ",", ";"),
+    "a convolution is removed": lambda _: edited(FIND_DB, lambda db: db.remove_entry(db.table()["problem"][0])),
+    "a find-db's line is garbled": lambda _: respelt(FIND_DB, "AlgoWinograd", "AlgoWino"),
     "PyTorch rejects the file": lambda _: respelt(RESULTS, "HIPBLASLT_VERSION", "HIPBLASLT_VERSON"),
 }
 

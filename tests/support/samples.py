@@ -9,4 +9,5 @@ PAIRS = {
     "tensile-logic": ("tensile/logic_before.yaml", "tensile/logic_after.yaml"),
     "gemm-overrides": ("tensile/tunableop_before.csv", "tensile/tunableop_after.csv"),
     "aiter-tuned": ("aiter/a8w8_blockscale_tuned_gemm_before.csv", "aiter/a8w8_blockscale_tuned_gemm_after.csv"),
+    "miopen-find-db": ("miopen/gfx90a68_before.fdb.txt", "miopen/gfx90a68_after.fdb.txt"),
 }

@@ -20,6 +20,7 @@ from workbench.core.tree import OnDisk, Tree
 from workbench.formats import HasSidecar, ReadsFolders
 from workbench.formats.aiter.document import TunedTable
 from workbench.formats.hipdnn.document import Config
+from workbench.formats.miopen.document import FindDb
 from workbench.formats.rocfft.document import SolutionMap
 from workbench.formats.rocsparse.document import SparseReport
 from workbench.formats.tensile.library.document import Library
@@ -50,6 +51,8 @@ def load(source: Loadable, *, kind: Literal["tensile-logic"], arch: str | None =
 def load(source: Loadable, *, kind: Literal["gemm-overrides"], arch: str | None = None) -> Overrides: ...
 @overload
 def load(source: Loadable, *, kind: Literal["aiter-tuned"], arch: str | None = None) -> TunedTable: ...
+@overload
+def load(source: Loadable, *, kind: Literal["miopen-find-db"], arch: str | None = None) -> FindDb: ...
 @overload
 def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) -> Document: ...
 def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) -> Document:

@@ -10,6 +10,7 @@ from workbench.core.source import Source
 from workbench.formats import Format
 from workbench.formats.aiter.format import Aiter
 from workbench.formats.hipdnn.format import Hipdnn
+from workbench.formats.miopen.format import Miopen
 from workbench.formats.rocfft.format import Rocfft
 from workbench.formats.rocsparse.format import Rocsparse
 from workbench.formats.tensile.format import LibraryFormat, LogicFormat, OverridesFormat
@@ -26,6 +27,7 @@ def register(format_: Format[D]) -> None:
 register(Rocsparse())
 register(Hipdnn())
 register(Rocfft())
+register(Miopen())
 register(TimingsFormat())
 register(LibraryFormat())
 register(LogicFormat())

@@ -102,7 +102,8 @@ class Source:
     @cached_property
     def conflict_line(self) -> int | None:
         # Searching for one byte is ten times as fast, and most files have none.
-        text = self.text() if b"<" in self.data else ""
+        may_have = b"<" in self.data and (b"\0" in self.data[:_HEAD_BYTES] or b"<<<<<<<" in self.data)
+        text = self.text() if may_have else ""
         return line_at(text, marker.start()) if "\n=======" in text and (marker := _CONFLICT.search(text)) else None
 
 

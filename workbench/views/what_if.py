@@ -25,6 +25,17 @@ class Rules(NamedTuple):
     banned: list[str]
 
 
+def workspace_cap(typed: str) -> int | None:
+    """Bytes, from a number of MiB."""
+    text = typed.strip()
+    if "," in text and GROUPED.fullmatch(text):
+        raise EditError(f"In the cap {text}, the comma may mark decimals or thousands. Write it without one.")
+    try:
+        return int(float(text.lower().removesuffix("mib").replace(",", ".")) * 2**20) if text else None
+    except (ValueError, OverflowError):
+        raise EditError(f"The workspace cap is a number of MiB, not {text!r}.") from None
+
+
 class WhatIfView(View):
     """A format says which `engines` there are, what the rules would do (`moves`), and how to apply them (`edited`)."""
 
@@ -74,13 +85,7 @@ class WhatIfView(View):
         self.table.select(self.state.selection)
 
     def _rules(self) -> Rules:
-        text = self.cap.value.strip()
-        if "," in text and GROUPED.fullmatch(text):
-            raise EditError(f"In the cap {text}, the comma may mark decimals or thousands. Write it without one.")
-        try:
-            cap = int(float(text.lower().removesuffix("mib").replace(",", ".")) * 2**20) if text else None
-        except (ValueError, OverflowError):
-            raise EditError(f"The workspace cap is a number of MiB, not {text!r}.") from None
+        cap = workspace_cap(self.cap.value)
         return Rules(self.rank_by.value or None, cap, [self.banned.value] if self.banned.value else [])
 
     def _preview(self) -> None:

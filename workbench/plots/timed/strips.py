@@ -24,6 +24,7 @@ def plot_strips(
     colour: Callable[[str], str],
     link: str = "id",
     reference: float | None = None,
+    short: Callable[[str], str] = lambda name: units.shorten(name, 28),
 ) -> go.Figure:
     """The largest groups, ordered by their median. `rows` also has `problem`, and the column `link`."""
     rows = rows.filter(pl.col(value) > 0, pl.col(value).is_finite()).drop_nulls(group)
@@ -41,7 +42,7 @@ def plot_strips(
             traces.append(_points(members, value, position, colour(name), name, link))
     remarks = [f"the {shown.height} largest of {sizes.height} groups"] if shown.height < sizes.height else []
     remarks += [f"{rows.height:,} values, shown as boxes"] if crowded else []
-    labels = [f"{units.shorten(str(name), 28)} ({n:,})" for name, n in shown.select(group, "n").rows()]
+    labels = [f"{short(str(name))} ({n:,})" for name, n in shown.select(group, "n").rows()]
     figure = theme.figure(
         traces,
         xaxis=axis(rows[value], title),

@@ -27,7 +27,7 @@ class Look:
     """How columns differ from the default, by name.
 
     `texts` rewrite a value (the tooltip keeps it whole), `missing` stands for a null, `tones` put values in
-    pills, and `swatches` give a colour to show before a value.
+    pills, `swatches` give a colour to show before a value, and those `below` go under the first column.
     """
 
     headings: Mapping[str, str] = field(default_factory=dict)
@@ -35,6 +35,7 @@ class Look:
     missing: Mapping[str, str] = field(default_factory=dict)
     tones: Mapping[str, Mapping[str, Tone]] = field(default_factory=dict)
     swatches: Mapping[str, Callable[[str], str]] = field(default_factory=dict)
+    below: Sequence[str] = ()
 
 
 class DataTable(Part):
@@ -81,9 +82,11 @@ class DataTable(Part):
 
         The columns in `subtitle` go on a second line under the first column, where width is short.
         """
-        self._subtitle = [name for name in subtitle if name in frame.columns]
+        below = [name for name in (columns or ())[1:] if name in self.look.below]
+        self._subtitle = [name for name in (*subtitle, *below) if name in frame.columns]
         self._frame, self._empty = frame, empty
         self._brief = [name for name in columns or frame.columns if name in frame.columns and name != "id"]
+        self._brief = [name for name in self._brief if name not in below]
         self._arrange()
         self._set_selection(self._selected if selection is None else selection)
         self._publish()
@@ -204,8 +207,8 @@ class DataTable(Part):
     def _subtitles(self, rows: pl.DataFrame) -> list[list[object]] | None:
         if not self._subtitle:
             return None
-        values = rows.select(self._subtitle).rows()
-        return [[self._cell(n, v) for n, v in zip(self._subtitle, row, strict=True) if v is not None] for row in values]
+        values, missing = rows.select(self._subtitle).rows(named=True), self.look.missing
+        return [[self._cell(n, v) for n, v in row.items() if v is not None or n in missing] for row in values]
 
     def _on_scroll(self, start: int) -> None:
         self._start = start
