@@ -1,0 +1,77 @@
+"""The findings of a find-db."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from workbench.core.findings import Finding, Severity
+from workbench.core.source import Encoding
+from workbench.core.units import change, count, shorten
+from workbench.formats.miopen.content import Content
+
+_NAIVE = "ConvDirectNaive"
+_AGAIN = "Remove the entry, or measure it again with its driver command."
+_RESTORE = "Restore the line, or Repair, which removes it."
+_FLAWS: dict[str, tuple[Severity, str, str]] = {
+    "damaged-line": ("error", "MIOpen cannot use this line: the item {} is cut short or garbled.", _RESTORE),
+    "merged-line": (
+        "error",
+        "Two lines have run together, so MIOpen can use neither.",
+        "Put the line break back, or Repair, which removes both.",
+    ),
+    "skipped-line": ("warning", "MIOpen skips this line, which is not KEY=Solver:time,…: {}.", _RESTORE),
+    "skipped-item": ("warning", "MIOpen skips the item {}, which is incomplete.", "Repair removes it."),
+    "repeated-key": ("warning", "An earlier line has this key, and MIOpen uses that.", "Repair removes this line."),
+    "repeated-solver": ("warning", "{} is listed again, and MIOpen uses the first.", "Repair removes the later item."),
+}
+
+
+def misreadings(content: Content, encoding: Encoding) -> Iterator[Finding]:
+    """What MIOpen would read otherwise than we do throughout the file."""
+    if encoding.is_wide or encoding.mark:
+        cause = f"is in {encoding.label}, so MIOpen finds no key in it"
+        cause = cause if encoding.is_wide else "starts with a byte order mark, which MIOpen takes for part of the key"
+        yield Finding("encoding", "error", f"The text {cause}.", "the file", "Repair it.", fix="repair")
+    if len(padded := content.flaws.filter(code="line-ends")["line"]):
+        message = (
+            f"There is a carriage return or a space around {count(len(padded), 'line')}. "
+            "MIOpen takes it for part of the key, or of the last algorithm's name."
+        )
+        where = f"line {content.lines.number(padded[0])}"
+        yield Finding("line-ends", "error", message, where, "Repair it.", fix="repair", subject="the file")
+
+
+def flaws(content: Content, rows: pl.DataFrame) -> Iterator[Finding]:
+    listed = rows.filter(pl.col("code") != "line-ends")
+    in_force = content.entries.select("problem", "id") if listed.height else content.entries.clear()
+    listed = listed.join(in_force, on="problem", how="left", maintain_order="left")
+    for line, key, code, text, row in listed.select("line", "problem", "code", "text", "id").rows():
+        severity, message, remedy = _FLAWS[code]
+        message, where = message.format(repr(shorten(text, 70))), f"line {content.lines.number(line)}"
+        yield Finding(code, severity, message, where, remedy, row, "repair", key or text)
+
+
+def check(content: Content, encoding: Encoding, *, is_user: bool) -> Iterator[Finding]:
+    def about(line: int, key: str, code: str, severity: Severity, message: str, remedy: str) -> Finding:
+        where = f"line {content.lines.number(line)}: {shorten(key, 90)}"
+        return Finding(code, severity, message, where, remedy, line, subject=key)
+
+    yield from misreadings(content, encoding)
+    yield from flaws(content, content.flaws)
+    zero = content.candidates.filter(time_ms=0).select("line", "problem", "engine", "rank")
+    for line, key, solver, rank in zero.rows():
+        message = f"{solver} has a time of 0, so it {'wins' if rank == 1 else 'outranks every measured solver'}."
+        yield about(line, key, "zero-time", "warning", message, "Nothing runs in no time. Remove this candidate.")
+    rivals = pl.col("runner_up")
+    naive = content.entries.filter(pl.col("winner").str.starts_with(_NAIVE), ~rivals.str.starts_with(_NAIVE))
+    for line, key, solver, rival, margin in naive.select("id", "problem", "winner", rivals, "margin_ratio").rows():
+        message = (
+            f"{solver}, a reference solver, wins over {rival}{f', which is at {change(margin)}' if margin else ''}."
+        )
+        yield about(line, key, "naive-winner", "warning", message, f"The search may have been disturbed. {_AGAIN}")
+    for line, key in content.entries.filter(pl.col("direction").is_null()).select("id", "problem").rows():
+        message = "The key has an obsolete or unknown shape, which MIOpen does not ask for."
+        yield about(line, key, "unknown-key", "warning", message, "Remove the entry.")
+    if is_user and not content.lines.ends_whole:
+        message = "The last line has no line break, so the next record that MIOpen appends will run into it."
+        yield Finding("no-final-newline", "warning", message, "the last line", "Repair adds it.", fix="repair")

@@ -1,0 +1,64 @@
+"""A find-db's choices: each entry's winner. A merge moves whole lines, since a line is the result of one search."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Self
+
+import polars as pl
+
+from workbench.core.choices import MergeableChoices
+from workbench.core.errors import WorkbenchError
+from workbench.core.units import count
+from workbench.formats.miopen import edit
+from workbench.formats.miopen.document import FindDb
+from workbench.formats.miopen.keys import FACETS
+
+
+class FindChoices(MergeableChoices[FindDb]):
+    about, measure = FACETS, "time_ms"
+
+    def _rows(self) -> pl.DataFrame:
+        time = pl.col("time_ms")
+        return self.document.content.entries.select(
+            *("id", "problem", *FACETS, pl.when(time > 0).then(time)),
+            choice="winner",
+            label="winner",
+            in_force=pl.lit(value=True),
+        )
+
+    def _entries(self) -> pl.Series:
+        return self.document.content.entries["digest"]
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        return tuple(filter(None, [self.document.gpu]))
+
+    @property
+    def consulted_with(self) -> Hashable | None:
+        return self.document.gpu and (self.document.kind, self.document.gpu)
+
+    def ready(self, theirs: Self) -> tuple[Self, Self, list[str]]:
+        ours, other = self.document, theirs.document
+        if self.unserved(theirs):
+            raise WorkbenchError(
+                f"{ours.name} is for {ours.gpu} and {other.name} for {other.gpu}, so the times of one do not hold "
+                "for the other. If that is what you want, copy one to a name without its GPU."
+            )
+        sides = (side.content.entries.select("problem", "winner", "digest") for side in (ours, other))
+        alike = next(sides).join(next(sides), on=["problem", "winner"])
+        notes = []
+        if retimed := int((alike["digest"] != alike["digest_right"]).sum()):
+            notes.append(
+                f"For {count(retimed, 'entry')}, {other.name} has the same winner in another line. Ours stays."
+            )
+        if unused := len(edit.unused_lines(other.content)):
+            notes.append(f"Left out of {other.name}: {count(unused, 'line')} that MIOpen does not use.")
+        return self, theirs, notes
+
+    def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[FindDb, list[str]]:
+        ours = self.document
+        if pairs.is_empty():
+            return ours, []
+        content = ours.content.patched(edit.taken(ours.content, theirs.document.content, pairs))
+        added = pairs["before_id"].null_count()
+        return replace(ours, content=content), [f"Added {count(added, 'entry')} at the end."] if added else []

@@ -1,0 +1,23 @@
+"""Names: a file's, which alone tells the GPU and whose db it is, and a solver's."""
+
+import re
+
+# The count of CUs follows in hexadecimal, or up to 64 in decimal after an underscore.
+_GPU = re.compile(r"(gfx(?:1\d|[6-9])\d[0-9a-f])(?:([4-9a-f][0-9a-f]|[1-9][0-9a-f]{2})|_(\d\d?))?(?![0-9a-z])")
+
+
+def gpu_of(name: str) -> str | None:
+    """`gfx942 (304 CUs)` for `gfx942130.HIP.fdb.txt`."""
+    if not (match := _GPU.search(name)):
+        return None
+    units = int(match[2], 16) if match[2] else match[3]
+    return f"{match[1]} ({units} CUs)" if units else match[1]
+
+
+def is_user_db(name: str) -> bool:
+    return "ufdb" in name.split(".")
+
+
+def short_name(solver: str) -> str:
+    """The longest names share their middle, and differ at the end."""
+    return re.sub("ImplicitGemm(GTCDynamic)?", lambda match: "…GTC…" if match[1] else "…", solver)

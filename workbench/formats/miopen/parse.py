@@ -1,0 +1,133 @@
+"""Lines to rows, in bulk, by MIOpen's rules. What it would skip or stumble on becomes a flaw."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from workbench.formats.miopen.keys import FACETS, key_columns
+
+#: What an editor may leave around a line. We read past it, but MIOpen does not.
+PADDING = " \t\r"
+#: Starts the items of the older form, which are `algorithm:solver,time,workspace,…`.
+OLD_FORM = "miopenConvolution"
+_ALGORITHMS = [
+    f"{OLD_FORM}{direction}Algo{name}"
+    for direction in ("Fwd", "BwdData", "BwdWeights")
+    for name in ("GEMM", "Direct", "FFT", "Winograd", "ImplicitGEMM")
+]
+_CUT_ALGORITHMS = {name[:length] for name in _ALGORITHMS for length in range(len(name))}
+_FLOAT32_MAX = 3.4e38
+
+_line, _time = pl.col("line"), pl.col("time_ms")
+
+
+class Parsed(NamedTuple):
+    """Each frame starts with the line. `keys` has every line's `problem`; `flaws` also a `code` and a `text`."""
+
+    keys: pl.DataFrame
+    entries: pl.DataFrame
+    candidates: pl.DataFrame
+    flaws: pl.DataFrame
+
+
+def solver_of(item: str) -> str:
+    name, _, values = item.partition(":")
+    return values.partition(",")[0] if name.startswith(OLD_FORM) else name
+
+
+def flawed(rows: pl.DataFrame, code: str, text: str) -> pl.DataFrame:
+    return rows.select("line", "problem", code=pl.lit(code), text=text)
+
+
+def parse(block: pl.DataFrame) -> Parsed:
+    """Of `line` and `text`. Each line is read alone, so a repeated key is left to the caller."""
+    bare = block["text"].str.strip_chars(PADDING)
+    key, body, beyond = bare.str.splitn("=", 3).struct.unnest()
+    lines = block.with_columns(bare=bare, problem=key.set(body.is_null() | (key == ""), None), body=body, beyond=beyond)
+    keyed = lines.drop_nulls("problem")
+
+    skipped, items = _parted(_items(keyed), pl.col("skipped"))
+    again, items = _parted(items, ~(pl.col("engine").hash() ^ _line.hash()).is_first_distinct())
+    merged, garbled = keyed.drop_nulls("beyond"), _damaged(items)
+    broken = pl.concat([merged["line"], garbled["line"]])
+    items = items.filter(~_line.is_in(broken.implode())) if len(broken) else items
+
+    entries, candidates = _ranked(items.select("line", "problem", "engine", "time_ms", "workspace_bytes", "algorithm"))
+    entries = entries.with_columns(digest=lines["bare"].hash().gather(lines["line"].search_sorted(entries["id"])))
+    usable = _line.is_in(entries["id"].implode())
+    padded = pl.col("bare").str.len_bytes() < pl.col("text").str.len_bytes()
+    unread = lines if entries.height < lines.height else lines.clear()
+    flaws = (
+        flawed(rows.filter(which), code, text)
+        for rows, which, code, text in (
+            (lines, padded, "line-ends", "problem"),
+            (unread, (pl.col("bare") != "") & ~usable & ~_line.is_in(broken.implode()), "skipped-line", "bare"),
+            (skipped, usable, "skipped-item", "item"),
+            (again, usable, "repeated-solver", "engine"),
+            (merged, True, "merged-line", "bare"),
+            (garbled, _line.is_first_distinct() & ~_line.is_in(merged["line"].implode()), "damaged-line", "item"),
+        )
+        if rows.height or rows is lines
+    )
+    return Parsed(lines.select("line", "problem"), entries, candidates, pl.concat(flaws))
+
+
+def _parted(rows: pl.DataFrame, which: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Those rows, and the others. Mostly there are none, and nothing is copied."""
+    marks = rows.select(which).to_series()
+    return (rows.filter(marks), rows.filter(~marks)) if marks.any() else (rows.clear(), rows)
+
+
+def _items(keyed: pl.DataFrame) -> pl.DataFrame:
+    items = keyed.select("line", "problem", item=pl.col("body").str.split(";")).explode("item")
+    _, items = _parted(items, pl.col("item").fill_null("") == "")
+    head, second, third, fourth = items["item"].str.split_exact(",", 3).struct.unnest()
+    name, first = head.str.splitn(":", 2).struct.unnest()
+    old = name.str.starts_with(OLD_FORM)
+    fields = [name, first, second, third]
+    if old.any():
+        fields = [one.zip_with(old, other) for one, other in zip((first, second, third, name), fields, strict=True)]
+    return items.with_columns(
+        engine=fields[0],
+        time_ms=fields[1].cast(pl.Float64, strict=False),
+        workspace_bytes=fields[2].cast(pl.Int64, strict=False),
+        algorithm=fields[3].cast(pl.Categorical),
+        skipped=first.is_null() | (old & fourth.is_null()),
+    )
+
+
+def _damaged(items: pl.DataFrame) -> pl.DataFrame:
+    """An algorithm that we do not know may be a newer one, so only what cannot be a name counts against it."""
+    names = items["algorithm"].unique().to_list()
+    whole = [name for name in names if name and name.isidentifier() and name not in _CUT_ALGORITHMS]
+    sound = (_time.abs() < _FLOAT32_MAX) & (pl.col("workspace_bytes") >= 0) & (pl.col("engine") != "")
+    if len(whole) < len(names):
+        sound &= pl.col("algorithm").cast(pl.String).is_in(whole)
+    return items.filter(~sound.fill_null(value=False))
+
+
+def _ranked(items: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    # The bits of a float sort as MIOpen ranks: positive times upwards, then negative ones away from zero.
+    bits = (items["time_ms"].to_numpy() + 0.0).astype(np.float32).view(np.uint32)
+    items = items[np.argsort(items["line"].to_numpy() << 32 | bits, kind="stable")]
+    first, position = _line.ne_missing(_line.shift()), pl.int_range(pl.len())
+    best = pl.when(_time > 0, first | (_time.shift() == 0)).then(_time).forward_fill()
+    items = items.with_columns(
+        rank=position - pl.when(first).then(position).forward_fill() + 1,
+        slowdown=pl.when(_time > 0).then(_time / best),
+        entry=first.cum_sum() - 1,
+    )
+    rivalled, wins = pl.col("rank").shift(-1) == 2, pl.col("rank") == 1
+    entries = items.select(
+        id=_line,
+        problem="problem",
+        winner="engine",
+        time_ms=_time,
+        workspace_bytes="workspace_bytes",
+        runner_up=pl.when(rivalled).then(pl.col("engine").shift(-1)),
+        margin_ratio=pl.when(rivalled, _time > 0).then(pl.col("slowdown").shift(-1)),
+    ).filter(items.select(wins).to_series())
+    entries = entries.with_columns(candidates=items["line"].rle().struct.field("len").cast(pl.Int64))
+    entries = entries.hstack(key_columns(entries["problem"]))
+    return entries, items.drop("entry").hstack(entries.select(FACETS).cast(pl.Categorical)[items["entry"]])

@@ -1,0 +1,104 @@
+"""The cards beside the entries, the candidates and a diff."""
+
+import polars as pl
+
+from workbench.core.units import count
+from workbench.formats.miopen.document import FindDb
+from workbench.formats.miopen.naming import short_name
+from workbench.formats.miopen.plots.workspace import plot_workspace
+from workbench.formats.miopen.views.candidates import command, ranking, shape_of
+from workbench.views.base import Detail
+from workbench.views.parts import markup
+from workbench.views.parts.choice import Choice
+from workbench.views.parts.layout import button, column, row, set_visible, styled
+from workbench.views.parts.plot import Plot
+from workbench.views.state import State
+
+_MAX_WINNERS = 8
+
+
+class EntryDetail(Detail):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._rows = pl.DataFrame()
+        self.plot, self._command = Plot("Time against workspace", height=170), markup.Html()
+        self._remove = button("", state.guard(self._remove_entries))
+        self.solver = Choice("Solver", lambda _: None, look="menu")
+        drop = button("Remove solver", state.guard(self._remove_solver), tooltip="From the selected entries only")
+        self._editor = column(row(styled(self.solver, "wb-grow"), drop, classes="wb-nowrap"), row(self._remove))
+        self.children = [self.text, self.plot, self._editor, self._command]
+
+    def show(self, rows: pl.DataFrame) -> None:
+        self._rows, db, palette = rows, self.state.of(FindDb), self.state.palette
+        set_visible(self.plot, rows.height == 1)
+        set_visible(self._command, rows.height == 1)
+        set_visible(self._editor, rows.height)
+        if rows.is_empty():
+            super().show(rows)
+            return
+        ranked = db.content.candidates_of(rows["id"])
+        self.solver.offer({name: short_name(name) for name in ranked["engine"].unique(maintain_order=True)})
+        self._remove.description = self._remove.tooltip = f"Remove {count(rows.height, 'entry')}"
+        if rows.height > 1:
+            wins = rows["winner"].value_counts().sort("count", "winner", descending=[True, False]).head(_MAX_WINNERS)
+            listed = ((markup.join([markup.swatch(palette(name)), name]), f"{n:,}") for name, n in wins.rows())
+            self.text.show(markup.heading(count(rows.height, "entry")), markup.grid(["chief winners", ""], listed))
+            return
+        key = rows["problem"][0]
+        self.text.show(markup.heading(shape_of(key)), ranking(ranked, palette))
+        self.plot.show(plot_workspace(ranked, palette))
+        self._command.show(
+            markup.hint("Its key, and the command that measures it again:"), markup.code(key), command(db, key)
+        )
+
+    def _remove_entries(self) -> None:
+        self.state.edit(self.state.of(FindDb).remove_entry(self._rows["problem"]))
+
+    def _remove_solver(self) -> None:
+        db, solver = self.state.of(FindDb), self.solver.value
+        keys = db.content.candidates_of(self._rows["id"]).filter(engine=solver)["problem"]
+        self.state.edit(db.remove_candidate(keys, solver))
+
+
+class CandidateDetail(Detail):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._rows = pl.DataFrame()
+        self._remove = button("", state.guard(self._remove_rows))
+        self.children = [self.text, row(self._remove)]
+
+    def show(self, rows: pl.DataFrame) -> None:
+        self._rows = rows
+        super().show(rows)
+        set_visible(self._remove, rows.height)
+        self._remove.description = self._remove.tooltip = f"Remove {count(rows.height, 'candidate')}"
+
+    def _remove_rows(self) -> None:
+        self.state.edit(self.state.of(FindDb).remove_candidate(self._rows["problem"], self._rows["engine"]))
+
+
+class ChangeDetail(Detail):
+    """Both sides' candidates. Removing a user's record is how a hidden one is brought back."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._keys = pl.Series(dtype=pl.String)
+        self._remove = button("", state.guard(lambda: state.edit(state.of(FindDb).remove_entry(self._keys))))
+        self.children = [self.text, row(self._remove)]
+
+    def show(self, rows: pl.DataFrame) -> None:
+        self._keys = rows.filter(pl.col("change") != "removed")["problem"]
+        set_visible(self._remove, len(self._keys) and self.state.of(FindDb).is_user)
+        self._remove.description = self._remove.tooltip = f"Remove {count(len(self._keys), 'user record')}"
+        if rows.height != 1:
+            super().show(rows)
+            return
+        diff, parts = self.state.diff, [markup.heading(shape_of(rows["problem"][0]))]
+        for label, db, line in zip(
+            diff.labels, (diff.before, diff.after), rows.select("before_id", "id").row(0), strict=True
+        ):
+            assert isinstance(db, FindDb)
+            held = line is not None and line >= 0
+            parts.append(markup.hint(label, "" if held else " has no entry."))
+            parts += [ranking(db.content.candidates_of(line), self.state.palette)] if held else []
+        self.text.show(*parts)
