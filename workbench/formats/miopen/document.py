@@ -163,11 +163,11 @@ class FindDb(Document):
         return None
 
     def _usage(self) -> str:
-        variable = f"MIOPEN_{'USER' if self.is_user else 'SYSTEM'}_DB_PATH"
-        return (
-            "# MIOpen looks for its own name of this file. A running process sees the change after a restart.\n"
-            f"export {variable}={shlex.quote(str(self._usable_path.parent))}"
-        )
+        folder = shlex.quote(str(self._usable_path.parent))
+        comment = "# MIOpen looks for the file under its usual name, and a running process sees it after a restart."
+        if self.is_user:
+            return f"{comment}\nexport MIOPEN_USER_DB_PATH={folder}"
+        return f"{comment}\n# Its other system dbs must be in this folder too.\nexport MIOPEN_SYSTEM_DB_PATH={folder}"
 
     @cached_property
     def _solver_count(self) -> int:

@@ -23,6 +23,10 @@ def shape_of(key: str) -> str:
         return shorten(key, 120)
 
 
+def named(solver: str, palette: Palette) -> Markup:
+    return markup.join([markup.swatch(palette(solver)), short_name(solver)])
+
+
 def ranking(ranked: pl.DataFrame, palette: Palette, runs: str | None = None) -> Markup:
     """A numbered list, since a card is too narrow for a name and its figures. `runs` is marked as the one picked."""
     items = []
@@ -31,7 +35,7 @@ def ranking(ranked: pl.DataFrame, palette: Palette, runs: str | None = None) -> 
         behind = f" ({change(slowdown)})" if slowdown and slowdown > 1 else ""
         needs = f", {byte_size(space) if space else 'no'} workspace"
         mark = markup.join([" ", markup.pill("runs", "good")]) if solver == runs else ""
-        name = markup.tag("div", "", markup.swatch(palette(solver)), short_name(solver), mark)
+        name = markup.tag("div", "", named(solver, palette), mark)
         items.append(name + markup.tag("div", "wb-hint", timing, behind, needs))
     more = markup.hint(f"And {ranked.height - _MAX_LISTED:,} more.") if ranked.height > _MAX_LISTED else ""
     return markup.steps(items) + more

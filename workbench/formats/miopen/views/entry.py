@@ -6,11 +6,11 @@ from workbench.core.units import count
 from workbench.formats.miopen.document import FindDb
 from workbench.formats.miopen.naming import short_name
 from workbench.formats.miopen.plots.workspace import plot_workspace
-from workbench.formats.miopen.views.candidates import command, ranking, shape_of
+from workbench.formats.miopen.views.candidates import command, named, ranking, shape_of
 from workbench.views.base import Detail
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
-from workbench.views.parts.layout import button, column, row, set_visible, styled
+from workbench.views.parts.layout import button, column, row, set_visible
 from workbench.views.parts.plot import Plot
 from workbench.views.state import State
 
@@ -25,7 +25,7 @@ class EntryDetail(Detail):
         self._remove = button("", state.guard(self._remove_entries))
         self.solver = Choice("Solver", lambda _: None, look="menu")
         drop = button("Remove solver", state.guard(self._remove_solver), tooltip="From the selected entries only")
-        self._editor = column(row(styled(self.solver, "wb-grow"), drop, classes="wb-nowrap"), row(self._remove))
+        self._editor = column(self.solver, row(drop, self._remove))
         self.children = [self.text, self.plot, self._editor, self._command]
 
     def show(self, rows: pl.DataFrame) -> None:
@@ -41,8 +41,10 @@ class EntryDetail(Detail):
         self._remove.description = self._remove.tooltip = f"Remove {count(rows.height, 'entry')}"
         if rows.height > 1:
             wins = rows["winner"].value_counts().sort("count", "winner", descending=[True, False]).head(_MAX_WINNERS)
-            listed = ((markup.join([markup.swatch(palette(name)), name]), f"{n:,}") for name, n in wins.rows())
-            self.text.show(markup.heading(count(rows.height, "entry")), markup.grid(["chief winners", ""], listed))
+            listed = ((named(name, palette), f"{n:,}") for name, n in wins.rows())
+            self.text.show(
+                markup.heading(count(rows.height, "entry")), markup.grid(["chief winners", "entries"], listed)
+            )
             return
         key = rows["problem"][0]
         self.text.show(markup.heading(shape_of(key)), ranking(ranked, palette))

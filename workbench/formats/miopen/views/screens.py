@@ -27,6 +27,7 @@ def _look(state: State) -> Look:
             "change": lambda change: change.replace("unchanged", "same winner"),
             "what_changed": lambda words: " → ".join(map(short_name, words.split(" → "))),
             **dict.fromkeys(_SOLVERS, short_name),
+            "wins": "{:,}".format,
             "new_engine": lambda name: f"→ {short_name(name)}",
             "system_winner": lambda name: f"hides {short_name(name)}",
         },

@@ -6,7 +6,7 @@ import polars as pl
 
 from workbench.core.units import change
 from workbench.formats.miopen.document import FindDb
-from workbench.formats.miopen.naming import short_name
+from workbench.formats.miopen.views.candidates import named
 from workbench.views.parts import markup
 from workbench.views.what_if import Rules, WhatIfView
 
@@ -30,9 +30,6 @@ class FindWhatIf(WhatIfView):
     def remarks(self, moves: pl.DataFrame) -> Sequence[object]:
         heirs = moves.drop_nulls("new_engine").group_by("new_engine").agg(pl.len(), pl.median("ratio"))
         chief = heirs.sort("len", "new_engine", descending=[True, False]).head(_MAX_HEIRS)
-        rows = (
-            (markup.join([markup.swatch(self.state.palette(name)), short_name(name)]), f"{n:,}", change(ratio))
-            for name, n, ratio in chief.rows()
-        )
+        rows = ((named(name, self.state.palette), f"{n:,}", change(ratio)) for name, n, ratio in chief.rows())
         title = "they move to" + (f" ({chief.height} of {heirs.height} solvers)" if chief.height < heirs.height else "")
         return (markup.grid([title, "entries", "median"], rows), markup.hint(_UNLISTED)) if heirs.height else ()
