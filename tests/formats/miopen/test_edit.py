@@ -24,6 +24,7 @@ def test_an_entry_takes_its_repeats_with_it():
     db = find_db(W, F, line(WEIGHTS, Hidden=1), line(BACKWARD, A=0))
     for edited in (db.remove_entry(WEIGHTS), db.remove_candidate(WEIGHTS, "A")):
         assert edited.to_bytes().decode() == F + line(BACKWARD, A=0)
+        assert [figure.value for figure in edited.remove_entry(FORWARD).summary().figures] == ["1", "1", "1"]
         assert [finding.where for finding in edited.check()] == [f"line 2: {BACKWARD}"]
 
 

@@ -13,7 +13,8 @@ from workbench.formats.miopen.parse import Parsed, flawed, parse
 
 # A candidate's id is its line's, followed by this many bits for its solver.
 _SOLVER_BITS = 22
-_THREADS = 4
+# More would hold more blocks at once, and memory has a target too.
+_THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Content:
     @classmethod
     def of(cls, data: bytes) -> Self:
         original = Original(data)
-        with ThreadPoolExecutor(min(_THREADS, pl.thread_pool_size())) as pool:
+        with ThreadPoolExecutor(_THREADS) as pool:
             blocks = list(pool.map(lambda span: parse(original.block(*span)), original.spans()))
         return cls(Lines(original), *_joined(blocks, ()))
 
@@ -50,6 +51,11 @@ class Content:
             _spliced(self.flaws, "line", changed, flaws),
         )
 
+    @property
+    def solver_count(self) -> int:
+        """Of those that still have a candidate."""
+        return int(np.count_nonzero(np.bincount(self.candidates["id"].to_numpy() & 2**_SOLVER_BITS - 1)))
+
     def candidates_of(self, lines: int | pl.Series) -> pl.DataFrame:
         ids = pl.Series([lines]) if isinstance(lines, int) else lines
         return _cut(self.candidates, "line", ids)[1].filter(pl.col("line").is_in(ids.implode()))
@@ -58,6 +64,7 @@ class Content:
 def _joined(
     blocks: Sequence[Parsed], known: tuple[str, ...]
 ) -> tuple[tuple[str, ...], pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The solvers, entries, candidates and flaws, counting lines across blocks. The first line of a key wins."""
     starts = np.cumsum([0, *(block.keys.height for block in blocks[:-1])])
     keys, entries, candidates, flaws = (
         pl.concat(frames).with_columns(pl.nth(0) + np.repeat(starts, [frame.height for frame in frames]))
@@ -72,9 +79,9 @@ def _joined(
         # What else is wrong with a hidden line, MIOpen never sees; but a merged one has swallowed another.
         flaws = flaws.filter(~pl.col("line").is_in(lines) | pl.col("code").is_in(["line-ends", "merged-line"]))
         flaws = pl.concat([flaws, flawed(hidden, "repeated-key", "problem")])
-    solvers = (*known, *sorted(set(candidates["engine"].unique()) - set(known)))
-    number = pl.col("engine").cast(pl.Enum(solvers)).to_physical()
-    candidates = candidates.select((pl.col("line") * 2**_SOLVER_BITS + number).alias("id"), pl.all())
+    solvers = (*known, *sorted(set(candidates["solver"].unique()) - set(known)))
+    number = pl.col("solver").cast(pl.Enum(solvers)).to_physical()
+    candidates = candidates.select((pl.col("line") * 2**_SOLVER_BITS + number).alias("id"), pl.exclude("solver"))
     return solvers, entries, candidates, flaws.sort("line", maintain_order=True)
 
 

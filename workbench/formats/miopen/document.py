@@ -144,7 +144,7 @@ class FindDb(Document):
         sentence = f"{whose} of {count(entries.height, 'convolution')}{f' for {self.gpu}' if self.gpu else ''}."
         figures = (
             counted("candidates", self.content.candidates.height),
-            counted("solvers", self._solver_count),
+            counted("solvers", self.content.solver_count),
             counted("won by a time of 0", int((entries["time_ms"] == 0).sum()), "warn"),
         )
         note = "Each record replaces the system db's for its key. Compare the two to see what that hides."
@@ -168,10 +168,6 @@ class FindDb(Document):
         if self.is_user:
             return f"{comment}\nexport MIOPEN_USER_DB_PATH={folder}"
         return f"{comment}\n# Its other system dbs must be in this folder too.\nexport MIOPEN_SYSTEM_DB_PATH={folder}"
-
-    @cached_property
-    def _solver_count(self) -> int:
-        return self.content.candidates["engine"].n_unique() if self.edits else len(self.content.solvers)
 
     @cached_property
     def _obstacles(self) -> list[Finding]:
@@ -199,8 +195,8 @@ class FindDb(Document):
 
 def read(source: Source) -> FindDb:
     refuse_others(source)
-    # Nearly every file is ASCII, which spares decoding it to find out.
-    is_plain = source.data.isascii() and b"\0" not in source.data
+    # Nearly every file is ASCII, which spares decoding it to find out. UTF-16 has a NUL at its start.
+    is_plain = source.data.isascii() and b"\0" not in source.data[:4]
     data, encoding = (source.data, Encoding()) if is_plain else (source.utf8(), source.encoding)
     return FindDb(origin=Origin(source), content=Content.of(data), _encoding=encoding)
 

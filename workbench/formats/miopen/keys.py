@@ -24,12 +24,13 @@ def fields_of(convolution: Convolution) -> dict[str, str | int | None]:
 
 def key_columns(keys: pl.Series) -> pl.DataFrame:
     """The forward convolution's shape, whatever the direction. All null for a key that MIOpen never asks for."""
-    deep = keys.str.contains(key_pattern(3))
-    known = deep | keys.str.contains(key_pattern(2))
+    known = keys.str.contains(f"{key_pattern(2)}|{key_pattern(3)}")
     split = (keys if known.all() else keys.set(~known, EXAMPLE)).str.split("-")
     words, counts = split.explode(), split.list.len().to_numpy().astype(np.int64)
-    end, depth = counts.cumsum(), deep.to_numpy().astype(np.int64)
+    end = counts.cumsum()
     start = end - counts
+    deep = ~words[start + 3].str.contains("x", literal=True)
+    depth = deep.to_numpy().astype(np.int64)
     last = words[end - 1]
     direction = last.str.head(1)
     forward = (direction == "F").to_numpy()

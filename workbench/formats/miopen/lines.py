@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-_BLOCK_BYTES = 3 << 20
+_BLOCK_BYTES = 4 << 20
 
 
 @dataclass(frozen=True)

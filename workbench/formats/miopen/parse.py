@@ -48,16 +48,17 @@ def parse(block: pl.DataFrame) -> Parsed:
     keyed = lines.drop_nulls("problem")
 
     skipped, items = _parted(_items(keyed), pl.col("skipped"))
-    again, items = _parted(items, ~(pl.col("engine").hash() ^ _line.hash()).is_first_distinct())
+    again, items = _parted(items, ~(_line * 2**32 + pl.col("solver").to_physical()).is_first_distinct())
     merged, garbled = keyed.drop_nulls("beyond"), _damaged(items)
     broken = pl.concat([merged["line"], garbled["line"]])
     items = items.filter(~_line.is_in(broken.implode())) if len(broken) else items
 
-    entries, candidates = _ranked(items.select("line", "problem", "engine", "time_ms", "workspace_bytes", "algorithm"))
+    entries, candidates = _ranked(items.drop("item", "skipped"))
     entries = entries.with_columns(digest=lines["bare"].hash().gather(lines["line"].search_sorted(entries["id"])))
     usable = _line.is_in(entries["id"].implode())
     padded = pl.col("bare").str.len_bytes() < pl.col("text").str.len_bytes()
     unread = lines if entries.height < lines.height else lines.clear()
+    # The rows to look in, which of them have the flaw, its code, and the column to quote.
     flaws = (
         flawed(rows.filter(which), code, text)
         for rows, which, code, text in (
@@ -90,6 +91,7 @@ def _items(keyed: pl.DataFrame) -> pl.DataFrame:
         fields = [one.zip_with(old, other) for one, other in zip((first, second, third, name), fields, strict=True)]
     return items.with_columns(
         engine=fields[0],
+        solver=fields[0].cast(pl.Categorical),
         time_ms=fields[1].cast(pl.Float64, strict=False),
         workspace_bytes=fields[2].cast(pl.Int64, strict=False),
         algorithm=fields[3].cast(pl.Categorical),
@@ -110,24 +112,24 @@ def _damaged(items: pl.DataFrame) -> pl.DataFrame:
 def _ranked(items: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     # The bits of a float sort as MIOpen ranks: positive times upwards, then negative ones away from zero.
     bits = (items["time_ms"].to_numpy() + 0.0).astype(np.float32).view(np.uint32)
-    items = items[np.argsort(items["line"].to_numpy() << 32 | bits, kind="stable")]
-    first, position = _line.ne_missing(_line.shift()), pl.int_range(pl.len())
-    best = pl.when(_time > 0, first | (_time.shift() == 0)).then(_time).forward_fill()
-    items = items.with_columns(
-        rank=position - pl.when(first).then(position).forward_fill() + 1,
-        slowdown=pl.when(_time > 0).then(_time / best),
-        entry=first.cum_sum() - 1,
-    )
-    rivalled, wins = pl.col("rank").shift(-1) == 2, pl.col("rank") == 1
-    entries = items.select(
-        id=_line,
+    line = items["line"].to_numpy()
+    items = items[np.argsort(line << 32 | bits, kind="stable")]
+    first = np.flatnonzero(np.diff(line, prepend=-1))
+    sizes = np.diff(first, append=len(line))
+    items = items.with_columns(rank=np.arange(len(line)) - np.repeat(first, sizes) + 1)
+    best = pl.when(_time > 0, (pl.col("rank") == 1) | (_time.shift() == 0)).then(_time).forward_fill()
+    items = items.with_columns(slowdown=pl.when(_time > 0).then(_time / best))
+
+    second, rivalled = items.select("engine", "slowdown")[first + (sizes > 1)], pl.Series(sizes > 1)
+    entries = items[first].select(
+        id="line",
         problem="problem",
         winner="engine",
-        time_ms=_time,
+        time_ms="time_ms",
         workspace_bytes="workspace_bytes",
-        runner_up=pl.when(rivalled).then(pl.col("engine").shift(-1)),
-        margin_ratio=pl.when(rivalled, _time > 0).then(pl.col("slowdown").shift(-1)),
-    ).filter(items.select(wins).to_series())
-    entries = entries.with_columns(candidates=items["line"].rle().struct.field("len").cast(pl.Int64))
+        runner_up=pl.when(rivalled).then(second["engine"]),
+        margin_ratio=pl.when(rivalled, _time > 0).then(second["slowdown"]),
+        candidates=pl.Series(sizes),
+    )
     entries = entries.hstack(key_columns(entries["problem"]))
-    return entries, items.drop("entry").hstack(entries.select(FACETS).cast(pl.Categorical)[items["entry"]])
+    return entries, items.hstack(entries.select(FACETS).cast(pl.Categorical)[np.repeat(np.arange(len(first)), sizes)])

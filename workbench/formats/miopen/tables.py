@@ -1,7 +1,9 @@
 """What is derived from the candidates: each solver's record, and the winners under other rules."""
 
+import math
 from collections.abc import Collection
 
+import numpy as np
 import polars as pl
 
 from workbench.formats.miopen.content import Content
@@ -42,19 +44,21 @@ def moves(content: Content, cap: int | None, banned: Collection[str]) -> pl.Data
         fits = pl.lit(value=True) if cap is None else pl.col("workspace_bytes") <= cap
         return fits & ~pl.col(solver).is_in(list(banned))
 
-    losing = content.entries.lazy().filter(~allowed("winner"))
-    heirs = content.candidates.lazy().filter(_rank > 1, allowed("engine"))
-    heirs = heirs.filter(pl.col("line").ne_missing(pl.col("line").shift())).select(
-        id="line", new_engine="engine", after_ms="time_ms", new_workspace_bytes="workspace_bytes", new_rank="rank"
-    )
-    before, after = pl.col("time_ms"), pl.col("after_ms")
+    loses = content.entries.select(~allowed("winner")).to_series()
+    theirs = np.repeat(loses.to_numpy(), content.entries["candidates"].to_numpy())
+    heirs = content.candidates.select(
+        "engine", "workspace_bytes", id="line", after_ms="time_ms", new_rank="rank"
+    ).filter(theirs)
+    heirs = heirs.filter(allowed("engine")).filter(pl.col("id").ne_missing(pl.col("id").shift()))
+    losing = content.entries.select("id", "problem", "workspace_bytes", engine="winner", before_ms="time_ms")
+    before, after = pl.col("before_ms"), pl.col("after_ms")
     return (
-        losing.join(heirs, on="id", how="left", maintain_order="left")
+        losing.filter(loses)
+        .join(heirs, on="id", how="left", suffix="_new", maintain_order="left")
         .select(
-            *("id", "problem", pl.col("winner").alias("engine"), "workspace_bytes"),
-            *("new_engine", "new_workspace_bytes", "new_rank", before.alias("before_ms"), after),
+            *("id", "problem", "engine", "workspace_bytes", pl.col("engine_new").alias("new_engine")),
+            *(pl.col("workspace_bytes_new").alias("new_workspace_bytes"), "new_rank", before, after),
             ratio=pl.when(before > 0, after > 0).then(after / before),
         )
-        .sort(pl.col("new_engine").is_not_null(), -pl.col("ratio"), nulls_last=True, maintain_order=True)
-        .collect()
+        .sort(pl.when(after.is_null()).then(-math.inf).otherwise(-pl.col("ratio").fill_null(0)), maintain_order=True)
     )
