@@ -82,3 +82,12 @@ def test_a_bare_clone_serves(repo, tmp_path, monkeypatch):
     repo.git("clone", "-q", "--bare", ".", tmp_path / "bare")
     monkeypatch.chdir(tmp_path / "bare")
     assert wb.load("main:a/tuned.json").table()["engine"].to_list() == ["A"]
+
+
+def test_check_takes_a_folder_and_a_hook_passes_over_other_files(tmp_path, capsys):
+    (tmp_path / "other.json").write_text('{"a": 1}')
+    assert (main(["check", str(tmp_path)]), main(["check", "--skip-others", str(tmp_path / "other.json")])) == (2, 0)
+    shutil.copy(SAMPLES / "hipdnn/mistakes.json", tmp_path)
+    assert main(["check", str(tmp_path)]) == 1
+    (tmp_path / "cut.json").write_text(text_of(entry(CONV))[:99])
+    assert main(["check", "--skip-others", str(tmp_path / "cut.json")]) == 2

@@ -1,18 +1,18 @@
 """A folder of tuning files, on disk or in git."""
 
 import filecmp
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, NoReturn, Self
 
 import polars as pl
 
-from workbench.actions.loading import load_at
+from workbench.actions.loading import load_at, located
 from workbench.actions.registry import FORMATS, detect
 from workbench.core.compression import plain_name
 from workbench.core.document import Document
-from workbench.core.errors import Absent, ArchNeeded, ReadError, SaveRefused, UnknownFormat
+from workbench.core.errors import Absent, ArchNeeded, ReadError, SaveRefused, UnknownFormat, WorkbenchError
 from workbench.core.findings import Finding
 from workbench.core.source import Source
 from workbench.core.summary import Summary
@@ -154,6 +154,31 @@ class Folder(Tabular):
 
     def resolve(self, problem: str) -> NoReturn:
         raise self.save_refusal()
+
+
+def documents_in(source: str, arch: str | None, *, skip_others: bool) -> Iterator[Document | WorkbenchError]:
+    """What a name stands for: one document, or each tuning file of a folder; or why one cannot be read."""
+    try:
+        with located(source) as place:
+            found = [Member(place)] if skip_others and place.stamp() else _document_or_members(place, arch)
+    except WorkbenchError as error:
+        yield error
+        return
+    for item in found:
+        try:
+            yield from filter(None, [item.load() if isinstance(item, Member) else item])
+        except WorkbenchError as error:
+            yield error
+
+
+def _document_or_members(place: Tree, arch: str | None) -> Sequence[Document | Member]:
+    try:
+        return [load_at(place, arch)]
+    except UnknownFormat:
+        members = list(Folder(place).members.values())
+        if any(is_tuning_file(member.place) for member in members):
+            return members
+        raise
 
 
 def _bundles(folder: Tree) -> tuple[dict[str, Member], set[str]]:

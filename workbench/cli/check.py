@@ -1,10 +1,9 @@
-"""List what is wrong with files. Exit 1 if a finding is an error."""
+"""List what is wrong with files or folders. Exit 1 if a finding is an error."""
 
 import argparse
-import os
 
 from workbench.cli import output
-from workbench.core.errors import UnknownFormat, WorkbenchError
+from workbench.core.errors import WorkbenchError
 
 EXAMPLE = "workbench check configs/*.json"
 
@@ -18,19 +17,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from workbench.actions.folders import documents_in
     from workbench.actions.loading import load
     from workbench.report.model import check_report
 
     library = load(arguments.library, arch=arguments.arch) if arguments.library else None
     checked, refusals = {}, []
-    for file in arguments.files:
+    for found in (
+        found
+        for file in arguments.files
+        for found in documents_in(file, arguments.arch, skip_others=arguments.skip_others)
+    ):
         try:
-            document = load(file, arch=arguments.arch)
-            against = [library] if library and document.kind == "gemm-overrides" else []
-            checked[document] = document.check(*against)
+            if isinstance(found, WorkbenchError):
+                raise found
+            checked[found] = found.check(*([library] if library and found.kind == "gemm-overrides" else []))
         except WorkbenchError as error:
-            is_other = isinstance(error, UnknownFormat) or (os.path.isfile(file) and not os.path.getsize(file))  # noqa: PTH113, PTH202
-            refusals += [] if is_other and arguments.skip_others else [str(error)]
+            refusals.append(str(error))
     # A file that cannot be opened does not hide the findings of the others.
     if checked:
         output.emit_report(arguments, check_report(checked, library), arguments.files)
