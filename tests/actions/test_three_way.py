@@ -50,7 +50,14 @@ def rocfft(rows):
     return named("m.dat", result.to_bytes())
 
 
-TIMED = [hipdnn, tensile, tunableop, aiter]
+def miopen(rows):
+    key, item = "{}-56-56-3x3-128-28-28-16-1x1-2x2-1x1-0-NCHW-FP16-F", "Solver{}:{},0,miopenConvolutionFwdAlgoDirect"
+    return named(
+        "a.fdb.txt", "".join(f"{key.format(n)}={item.format(*row)}\n" for n, row in ({9: (0, 1.0)} | rows).items())
+    )
+
+
+TIMED = [hipdnn, tensile, tunableop, aiter, miopen]
 every_format = pytest.mark.parametrize("make", [*TIMED, rocfft])
 every_timed = pytest.mark.parametrize("make", TIMED)
 ROW = st.tuples(st.integers(0, 2), st.sampled_from([1.0, 2.0, 4.0]))
@@ -233,7 +240,7 @@ def test_logic_for_other_gemms_is_refused(other):
 
 def test_taking_our_defaults_is_told():
     merge = wb.merge(parsed(logic({16: 0}, mapping=True, defaults={"NonTemporalD": 32})), parsed(logic({32: 1})))
-    assert "do not set NonTemporalD" in merge.notes[-1]
+    assert "do not set NonTemporalD" in " ".join(merge.notes)
     assert size(32) in wb.diff(parsed(logic({16: 0})), merge.document).table()["problem"]
 
 

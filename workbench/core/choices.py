@@ -18,7 +18,7 @@ from workbench.core.units import duration
 #: The scope of a row that applies everywhere.
 ANYWHERE = "any"
 _MEASURES = ("time_ms", "score", "scatter")
-C = TypeVar("C")
+C_co = TypeVar("C_co", covariant=True)
 
 
 class Choices(ABC, Generic[D]):
@@ -139,12 +139,12 @@ class Choices(ABC, Generic[D]):
 
 
 @dataclass(frozen=True)
-class Sides(Generic[C]):
+class Sides(Generic[C_co]):
     """What went into a merge. `taken` has the pairs that were taken; `insists` says that theirs wins where in doubt."""
 
-    base: C | None
-    ours: C
-    theirs: C
+    base: C_co | None
+    ours: C_co
+    theirs: C_co
     taken: pl.DataFrame
     insists: bool
 
@@ -175,6 +175,13 @@ class MergeableChoices(Choices[D]):
     def with_header(self, fields: Mapping[str, object]) -> D:
         """With these fields of `header` set, or removed where they are None."""
         raise NotImplementedError("A format that has a header must be able to change it.")
+
+
+def edited_by_both(sides: Sides[Choices[D]]) -> pl.Series:
+    """The problems whose entries are stored differently in each of the base, ours and theirs."""
+    three = filter(None, (sides.base, sides.ours, sides.theirs))
+    rows = pl.concat(side.named.join(side.entries, on="id").select("problem", "entry") for side in three)
+    return rows.group_by("problem").agg(pl.n_unique("entry")).filter(entry=3)["problem"]
 
 
 def described(row: Mapping[str, float], side: str) -> str:

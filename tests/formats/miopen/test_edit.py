@@ -67,7 +67,7 @@ def test_a_merge_moves_whole_lines():
     theirs = find_db(W.replace("\n", "\r\n"), line(BACKWARD, A=0.9), line(FORWARD, Z=0.5), "junk\n")
     merge = wb.merge(find_db(F, B[:-1]), theirs, policy="faster")
     assert merge.document.to_bytes().decode() == line(FORWARD, Z=0.5) + B + W
-    assert "same winner" in merge.notes[0] and "1 line that MIOpen does not use" in merge.notes[1]
+    assert "1 line that MIOpen does not use" in merge.notes[0] and "same winner" in merge.notes[-1]
 
 
 def test_a_merged_line_is_not_hidden_by_a_broken_one():

@@ -32,8 +32,8 @@ def with_solution(rule="GridBased", **parameters):
         (logic_text(ROWS, TransposeB=1), "TransposeB off → 1"),
         (logic_text(ROWS, DataTypeA=11), "DataTypeA Half → Float8_fnuz"),
         (logic_text(ROWS, F32XdlMathOp=10), "F32XdlMathOp Float → XFloat32"),
-        (logic_text(ROWS, StridedBatched=False), "StridedBatched true → off"),
-        (logic_text(ROWS, UseNovelty=True), "UseNovelty off → true"),
+        (logic_text(ROWS, StridedBatched=False), "StridedBatched true → false"),
+        (logic_text(ROWS, UseNovelty=True), "UseNovelty false → true"),
     ],
     ids=range(10),
 )

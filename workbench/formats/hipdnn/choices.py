@@ -8,7 +8,7 @@ from typing import Self
 import msgspec
 import polars as pl
 
-from workbench.core.choices import MergeableChoices, Sides
+from workbench.core.choices import MergeableChoices, Sides, edited_by_both
 from workbench.core.errors import EditError
 from workbench.core.units import count
 from workbench.formats.hipdnn.blend import blended
@@ -60,8 +60,8 @@ class ConfigChoices(MergeableChoices[Config]):
             sides.ours.document.content,
             sides.theirs.document.content,
         )
-        if sides.base and base:
-            content = blended(content, base, ours, theirs, _edited_by_both(sides.base, sides.ours, sides.theirs))
+        if base:
+            content = blended(content, base, ours, theirs, edited_by_both(sides))
         notes: list[str] = []
         if base or sides.taken.height:
             words = sides.taken["what_changed"].fill_null("")
@@ -99,13 +99,6 @@ class ConfigChoices(MergeableChoices[Config]):
         content, lifted = _combine(ours, theirs.document.content, taken, added)
         note = f"{count(lifted, 'added entry')} went above a pattern of ours that would have shadowed it."
         return replace(self.document, content=content), [note] if lifted else []
-
-
-def _edited_by_both(*sides: ConfigChoices) -> pl.Series:
-    """The problems whose entries are written differently in each of the three."""
-    base, ours, theirs = (side.in_force.join(side.entries, on="id").select("problem", "entry") for side in sides)
-    rows = base.join(ours, on="problem", suffix=" 1").join(theirs, on="problem", suffix=" 2")
-    return rows.filter(pl.concat_list("^entry.*$").list.n_unique() == len(sides))["problem"]
 
 
 def _mergeable(config: Config) -> Config:

@@ -6,7 +6,7 @@ from typing import Self
 
 import polars as pl
 
-from workbench.core.choices import MergeableChoices
+from workbench.core.choices import MergeableChoices, Sides, edited_by_both
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import count
 from workbench.formats.miopen import edit
@@ -44,16 +44,23 @@ class FindChoices(MergeableChoices[FindDb]):
                 f"{ours.name} is for {ours.gpu} and {other.name} for {other.gpu}, so the times of one do not hold "
                 "for the other. If that is what you want, copy one to a name without its GPU."
             )
-        sides = (side.content.entries.select("problem", "winner", "digest") for side in (ours, other))
-        alike = next(sides).join(next(sides), on=["problem", "winner"])
         notes = []
-        if retimed := int((alike["digest"] != alike["digest_right"]).sum()):
-            notes.append(
-                f"For {count(retimed, 'entry')}, {other.name} has the same winner in another line. Ours stays."
-            )
         if unused := len(edit.unused_lines(other.content)):
             notes.append(f"Left out of {other.name}: {count(unused, 'line')} that MIOpen does not use.")
         return self, theirs, notes
+
+    def completed(self, sides: Sides[Self]) -> tuple[FindDb, list[str]]:
+        if sides.base:
+            both = count(amount := len(edited_by_both(sides)), "entry")
+            return self.document, [f"Both sides changed the line of {both}. One line stays, whole."] if amount else []
+        lines = (
+            side.document.content.entries.select("problem", "winner", "digest") for side in (sides.ours, sides.theirs)
+        )
+        alike = next(lines).join(next(lines), on=["problem", "winner"])
+        others = int((alike["digest"] != alike["digest_right"]).sum())
+        name = sides.theirs.document.name
+        note = f"For {count(others, 'entry')}, {name} has the same winner in another line. Ours stays."
+        return self.document, [note] if others else []
 
     def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[FindDb, list[str]]:
         ours = self.document

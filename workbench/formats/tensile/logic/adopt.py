@@ -37,7 +37,7 @@ class Adoption:
             number, text = len(self.solutions), self._texts[theirs] if stored == solution.stored else ""
             self.solutions.append(Solution(stored | {"SolutionIndex": number}, self._defaults, None, text))
             self._twins.add(number, self.solutions[-1])
-            self._unset |= self._defaults.keys() - (solution.defaults | solution.stored).keys()
+        self._unset |= self._defaults.keys() - (solution.defaults | solution.stored).keys()
         return number
 
     def notes(self) -> Iterator[str]:
