@@ -31,6 +31,11 @@ def entry(lab: Lab) -> None:
     lab.sees("The runner-up")
 
 
+def coverage(lab: Lab) -> None:
+    lab.run("import workbench as wb\nwb.show('miopen/gfx90a68_after.fdb.txt', workload='workloads/training.log')")
+    lab.tab("Coverage")
+
+
 def commit(lab: Lab) -> None:
     repo = Repo(lab.folder / "tuning")
     pairs = {
@@ -48,7 +53,7 @@ def commit(lab: Lab) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         browser = chromium.launch(playwright)
-        for scene in (commit, compare, review, entry):
+        for scene in (commit, compare, coverage, review, entry):
             with lab_server(Path(home, scene.__name__)) as server:
                 lab = Lab(browser, server, {"width": 1540, "height": 768})
                 shutil.copytree(SAMPLES, lab.folder, dirs_exist_ok=True)

@@ -57,19 +57,34 @@ def exercise(document, original):
             step()
 
 
+def exercise_log(source, documents):
+    work = wb.workload(source)
+    work.summary()
+    for document in documents:
+        with contextlib.suppress(wb.WorkbenchError):
+            coverage = document.coverage(work)
+            coverage.summary()
+            coverage.tuner_files("", rounded=True)
+            wb.diff(document, document, workload=work).gate()
+
+
 def main(seconds="60", seed="0", part=""):
     rng, seeds, seen, tried = random.Random(int(seed)), [], set(), 0
     for path in sorted(SAMPLES.rglob("*")):
         with contextlib.suppress(wb.WorkbenchError):
-            if path.is_file() and path.parent != MEASURED and part in str(path):
+            if path.is_file() and path.parent != MEASURED:
                 seeds.append((path, wb.load(path)))
+    documents = list({document.kind: document for _, document in seeds}.values())
+    seeds += [(path, None) for path in sorted(SAMPLES.glob("workloads/*.log"))]
+    seeds = [seed for seed in seeds if part in str(seed[0])]
     deadline = time.monotonic() + float(seconds)
     while time.monotonic() < deadline:
         path, original = rng.choice(seeds)
         data, tried = damaged(path.read_bytes(), rng), tried + 1
         try:
             with contextlib.suppress(wb.WorkbenchError):
-                exercise(load_source(Source(path.name, data, OnDisk(path))), original)
+                source = Source(path.name, data, OnDisk(path))
+                exercise(load_source(source), original) if original else exercise_log(source, documents)
         except Exception as error:
             place = [frame for frame in traceback.extract_tb(error.__traceback__) if "workbench" in frame.filename][-1:]
             if (key := str(place)) not in seen:

@@ -7,6 +7,7 @@ from .actions.plotting import plot as plot
 from .actions.reviewing import review as review
 from .actions.scanning import scan as scan
 from .actions.using import uses as uses
+from .actions.workloads import workload as workload
 from .app.widget import show as show
 from .core.diff import Diff as Diff
 from .core.document import Document as Document

@@ -13,7 +13,11 @@ from workbench.views.parts.query import matches
 RUN = MEASURED / "h100_device_run1.json"
 
 
-FILES = [p for p in sorted(SAMPLES.glob("*/*")) if p.parent != MEASURED and p.name not in ("README.md", "problems.txt")]
+FILES = [
+    p
+    for p in sorted(SAMPLES.glob("*/*"))
+    if p.parent.name not in ("measured", "workloads") and p.name not in ("README.md", "problems.txt")
+]
 
 
 @pytest.mark.parametrize("path", [RUN, *FILES], ids=lambda path: f"{path.parent.name}/{path.name}")

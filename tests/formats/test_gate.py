@@ -76,4 +76,4 @@ def test_the_gate_fails(loss, tmp_path):
 
 
 def test_every_format_is_tried(tmp_path):
-    assert {make(tmp_path)[0].kind for make in LOSSES.values()} == set(FORMATS)
+    assert {make(tmp_path)[0].kind for make in LOSSES.values()} == set(FORMATS) - {"tensile-logic-tree"}

@@ -2,8 +2,10 @@
 
 import polars as pl
 
-from workbench.core.document import Document, rebase_with
+from workbench.core.coverage import Coverage, Problems
+from workbench.core.document import Document, hand_over
 from workbench.core.merge import Merge, MergeOptions
+from workbench.core.notation import Record
 from workbench.core.summary import Summary
 from workbench.core.tabular import display_with
 
@@ -20,5 +22,11 @@ def _rebased(document: Document, options: MergeOptions) -> Merge[Document]:
     return rebased(document, options)
 
 
+def _covered(document: Document, problems: Problems, shared: Record) -> Coverage:
+    from workbench.actions.workloads import coverage_of
+
+    return coverage_of(document, problems, shared)
+
+
 display_with(_as_html)
-rebase_with(_rebased)
+hand_over(_rebased, _covered)

@@ -8,8 +8,10 @@ from typing import overload
 
 from workbench.actions.folder_diff import FolderDiff
 from workbench.actions.folders import Folder
+from workbench.actions.impacts import impact
 from workbench.actions.loading import Loadable, load, located, runs_of
 from workbench.actions.registry import compare
+from workbench.actions.workloads import Log, as_workload
 from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import D
 from workbench.core.errors import WorkbenchError
@@ -23,16 +25,28 @@ def diff(
 ) -> Diff[D]: ...
 @overload
 def diff(
-    before: Loadable, after: Loadable, *, threshold: float = ..., labels: tuple[str, str] | None = ...
+    before: Loadable,
+    after: Loadable,
+    *,
+    threshold: float = ...,
+    labels: tuple[str, str] | None = ...,
+    workload: Log | None = ...,
 ) -> Diff[Named]: ...
 def diff(
-    before: Loadable, after: Loadable, *, threshold: float = DEFAULT_THRESHOLD, labels: tuple[str, str] | None = None
+    before: Loadable,
+    after: Loadable,
+    *,
+    threshold: float = DEFAULT_THRESHOLD,
+    labels: tuple[str, str] | None = None,
+    workload: Log | None = None,
 ) -> Diff[Named]:
     """Compare by meaning. A side is a path, a document, or a list of repeated runs. Folders go file by file.
 
     `threshold` is the smallest change of time that matters, as a fraction. `labels` name the two sides.
+    With a `workload`, the rows are its problems, and the gate judges what they get.
     """
-    return diff_sides(before, after, DiffOptions(threshold, labels))
+    result = diff_sides(before, after, DiffOptions(threshold, labels))
+    return result if workload is None else impact(result, as_workload(workload))
 
 
 def diff_sides(before: Loadable, after: Loadable, options: DiffOptions, arch: str | None = None) -> Diff[Named]:

@@ -44,7 +44,9 @@ class FolderDiff(Diff[Folder]):
     """A row per tuning file, worst first; `rows` has what changed inside them, and two tables have the findings."""
 
     _noun = "file"
-    _internal = ("sides", "gate_in_brief", "common_folder")
+    _internal = ("sides", "gate_in_brief", "common_folder", "outcomes", "is_partial")
+    #: Whether files that the change does not touch go unread.
+    is_partial = False
 
     def __init__(self, before: Folder, after: Folder, options: DiffOptions, warnings: Iterable[str] = ()) -> None:
         super().__init__(before, after, options)
@@ -54,7 +56,7 @@ class FolderDiff(Diff[Folder]):
         found = map_files(partial(outcome_of, options.threshold), pairs, "Comparing files", total_bytes=total)
         outcomes = with_renames(self._kept(list(filter(None, found))), options.threshold)
         add_joint_errors(outcomes, before, after)
-        self._outcomes = {printable(o.pair.file): o for o in with_moves(outcomes, after, options.threshold)}
+        self.outcomes = {printable(o.pair.file): o for o in with_moves(outcomes, after, options.threshold)}
         self._others, self._given_warnings = found.count(None), tuple(warnings)
 
     @property
@@ -70,7 +72,7 @@ class FolderDiff(Diff[Folder]):
 
     def sides(self, path: str) -> tuple[Document | None, Document | None]:
         path = printable(str(path))
-        pairs = {printable(file): o.pair for o in self._outcomes.values() for file in o.pair[:2]}
+        pairs = {printable(file): o.pair for o in self.outcomes.values() for file in o.pair[:2]}
         named = [pairs[path]] if path in pairs else [pair for file, pair in pairs.items() if file.endswith(f"/{path}")]
         if len(set(named)) != 1:
             raise WorkbenchError(
@@ -82,7 +84,7 @@ class FolderDiff(Diff[Folder]):
     @cached_property
     def common_folder(self) -> str:
         """With a slash at its end, or empty if it is short."""
-        folder = posixpath.commonpath([posixpath.dirname(file) for file in self._outcomes] or [""])
+        folder = posixpath.commonpath([posixpath.dirname(file) for file in self.outcomes] or [""])
         return f"{folder}/" if len(folder) > _LONG_PATH else ""
 
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
@@ -102,7 +104,7 @@ class FolderDiff(Diff[Folder]):
     def summary(self) -> Summary:
         files = self.table()
         total = files.select(pl.col(pl.Int64, pl.Boolean).sum()).row(0, named=True)
-        lost = total["removed"] + sum(outcome.out_of_reach for outcome in self._outcomes.values())
+        lost = total["removed"] + sum(outcome.out_of_reach for outcome in self.outcomes.values())
         problems = {"lost": lost, **{name: total[name] for name in _COUNTS[:-1]}}
         parts = [f"{amount:,} {name}" for name, amount in problems.items() if amount]
         parts[:1] = [part.replace(" ", " problem " if part.startswith("1 ") else " problems ") for part in parts[:1]]
@@ -155,17 +157,17 @@ class FolderDiff(Diff[Folder]):
     def _objecting(self, topic: Topic) -> dict[str, str]:
         """By file, worst first."""
         texts = {
-            file: [text for own, text in _objections(self._outcomes[file]) if own == topic]
+            file: [text for own, text in _objections(self.outcomes[file]) if own == topic]
             for file in self.table()["file"]
         }
         return {file: " ".join(found) for file, found in texts.items() if found}
 
     def _warnings(self) -> Iterable[str]:
-        said = self._said({file: outcome.warnings for file, outcome in self._outcomes.items()})
+        said = self._said({file: outcome.warnings for file, outcome in self.outcomes.items()})
         return (*self._given_warnings, *said)
 
     def _notes(self) -> Iterator[str]:
-        yield from self._said({file: outcome.highlights for file, outcome in self._outcomes.items()})
+        yield from self._said({file: outcome.highlights for file, outcome in self.outcomes.items()})
         if self.table("rows").drop_nulls("perf_ratio")["verdict"].count():
             yield "For logic files, slower and faster are by the perf that they record, which proves nothing."
         if self.common_folder:
@@ -186,11 +188,11 @@ class FolderDiff(Diff[Folder]):
 
     def _build_table(self, name: str) -> pl.DataFrame:
         if name == "files":
-            table = pl.DataFrame([_file_row(*item) for item in sorted(self._outcomes.items())], _FILES, orient="row")
+            table = pl.DataFrame([_file_row(*item) for item in sorted(self.outcomes.items())], _FILES, orient="row")
             worst = ("fails_gate", "new_errors", "removed", "slower", "changed", "moved", "added")
             table = table.sort(*worst, pl.col("change") != "unchanged", descending=True, maintain_order=True)
         else:
-            parts = {file: _part(self._outcomes[file], name) for file in self.table()["file"]}
+            parts = {file: _part(self.outcomes[file], name) for file in self.table()["file"]}
             empty = ROWS.to_frame() if name == "rows" else findings_table([])
             filled = {file: part for file, part in parts.items() if part.height} or {"": empty}
             table = pl.concat(part.with_columns(file=pl.lit(file)) for file, part in filled.items())

@@ -16,8 +16,8 @@ from workbench.core.errors import ReadError, UnknownFormat, WorkbenchError
 from workbench.core.limits import exceeded
 from workbench.core.parallel import collector_paused
 from workbench.core.source import Source
-from workbench.core.tree import OnDisk, Tree
-from workbench.formats import HasSidecar, ReadsFolders
+from workbench.core.tree import OnDisk, Tree, files_below
+from workbench.formats import Gathers, HasSidecar, ReadsFolders
 from workbench.formats.aiter.document import TunedTable
 from workbench.formats.hipdnn.document import Config
 from workbench.formats.miopen.document import FindDb
@@ -79,7 +79,14 @@ def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) 
 def load_from(start: Path, source: PathLike, arch: str | None = None) -> Document:
     """`load`, where a relative path starts at the folder `start`, in git too."""
     with located(source, start) as place:
-        return load_at(place, arch)
+        try:
+            return load_at(place, arch)
+        except UnknownFormat:
+            gatherers = (format_ for format_ in FORMATS.values() if isinstance(format_, Gathers))
+            for format_ in gatherers if place.names() else ():
+                if document := format_.gathered(place, dict(files_below(place))):
+                    return document
+            raise
 
 
 @contextmanager
@@ -101,7 +108,9 @@ def load_at(place: Tree, arch: str | None = None) -> Document:
         if isinstance(candidate, ReadsFolders) and (document := candidate.read_folder(place, arch)):
             return document
     remedy = "Name a file in it, or compare two folders with wb.diff or `workbench diff`."
-    raise UnknownFormat(str(place), "this folder is not a built Tensile library, and holds no AITER table", remedy)
+    raise UnknownFormat(
+        str(place), "this folder is not a built Tensile library, and holds no AITER table or logic file", remedy
+    )
 
 
 def load_source(source: Source) -> Document:

@@ -87,6 +87,8 @@ class Outcome:
     highlights: tuple[str, ...] = ()
     new_findings: list[Finding] = field(default_factory=list)
     old_findings: list[Finding] = field(default_factory=list)
+    #: Empty for a file that was not read.
+    kind: str = ""
 
     @property
     def is_unreadable(self) -> bool:
@@ -158,6 +160,7 @@ def _compared(pair: Pair, diff: Diff[Document]) -> Outcome:
         warnings=summary.warnings,
         highlights=tuple(diff.highlights()),
         new_findings=new,
+        kind=diff.after.kind,
         old_findings=[finding for finding in diff.after.findings if id(finding) not in fresh],
     )
 
@@ -174,7 +177,7 @@ def _added(pair: Pair, document: Document, damage: str) -> Outcome:
         pair, "changed" if damage else "added", words, None, Holding.of(document), one_sided(document, "added")
     )
     outcome.objections += [("errors", text) for text in new_errors(None, document)]
-    outcome.new_findings = document.findings
+    outcome.new_findings, outcome.kind = document.findings, document.kind
     return outcome
 
 
@@ -183,6 +186,7 @@ def _removed(pair: Pair, document: Document) -> Outcome:
         pair, "removed", document.summary().sentence, Holding.of(document), None, one_sided(document, "removed")
     )
     outcome.objections += [("lost", "the file is lost.")] if outcome.rows.is_empty() else []
+    outcome.kind = document.kind
     return outcome
 
 

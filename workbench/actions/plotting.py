@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from workbench.actions.loading import Openable, load
 from workbench.actions.registry import FORMATS
+from workbench.core.coverage import Coverage
 from workbench.core.diff import Diff
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
@@ -14,15 +15,19 @@ from workbench.core.merge import Merge
 from workbench.core.named import Named
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
+from workbench.plots.workload import coverage_charts, impact_charts
+from workbench.stats.impact import Impact
 
 
-def charts(subject: Document | Diff[Named], palette: Palette) -> Sequence[Chart]:
+def charts(subject: Document | Diff[Named] | Coverage, palette: Palette) -> Sequence[Chart]:
+    if isinstance(subject, Coverage | Impact):
+        return (coverage_charts if isinstance(subject, Coverage) else impact_charts)(subject.table())
     format_ = FORMATS.get((subject.after if isinstance(subject, Diff) else subject).kind)
     return format_.charts(cast(Document | Diff[Document], subject), palette) if format_ else []
 
 
 def plot(
-    subject: Openable | Diff[Named] | Merge[Document], chart: str | None = None, variant: str | None = None
+    subject: Openable | Diff[Named] | Merge[Document] | Coverage, chart: str | None = None, variant: str | None = None
 ) -> go.Figure:
     """One of the widget's charts, by the name on its button; by default the first.
 
@@ -30,7 +35,7 @@ def plot(
     """
     if isinstance(subject, Merge):
         subject = subject.draft
-    elif not isinstance(subject, Diff):
+    elif not isinstance(subject, Diff | Coverage):
         try:
             subject = load(subject)
         except WorkbenchError as error:

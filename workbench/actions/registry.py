@@ -6,14 +6,16 @@ from workbench.core.choices import Choices
 from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import D, Document
 from workbench.core.errors import UnknownFormat, WorkbenchError
+from workbench.core.lookup import Lookup
+from workbench.core.notation import Notation
 from workbench.core.source import Source
-from workbench.formats import Format
+from workbench.formats import Format, Gathers
 from workbench.formats.aiter.format import Aiter
 from workbench.formats.hipdnn.format import Hipdnn
 from workbench.formats.miopen.format import Miopen
 from workbench.formats.rocfft.format import Rocfft
 from workbench.formats.rocsparse.format import Rocsparse
-from workbench.formats.tensile.format import LibraryFormat, LogicFormat, OverridesFormat
+from workbench.formats.tensile.format import LibraryFormat, LogicFormat, LogicTreeFormat, OverridesFormat
 from workbench.formats.timings.format import TimingsFormat
 
 #: By kind. A format is only ever handed documents of its own kind.
@@ -31,6 +33,7 @@ register(Miopen())
 register(TimingsFormat())
 register(LibraryFormat())
 register(LogicFormat())
+register(LogicTreeFormat())
 register(OverridesFormat())
 register(Aiter())
 
@@ -40,9 +43,14 @@ def detect(source: Source) -> Format[Document]:
     for candidate in FORMATS.values():
         if candidate.recognises(source):
             return candidate
-    *titles, last = (format_.document.title for format_ in FORMATS.values())
+    *titles, last = (format_.document.title for format_ in FORMATS.values() if not isinstance(format_, Gathers))
     cause = "this is no format that the workbench knows, or it is truncated near its start"
-    raise UnknownFormat(source.name, cause, f"It opens a {', a '.join(titles)} or a {last}.", line=1)
+    raise UnknownFormat(
+        source.name,
+        cause,
+        f"It opens a {', a '.join(titles)} or a {last}. A library's log goes in as a workload.",
+        line=1,
+    )
 
 
 def common_format(documents: list[Document], verb: str) -> Format[Document]:
@@ -64,3 +72,11 @@ def compare(before: Document, after: Document, options: DiffOptions) -> Diff[Doc
 def choices_of(document: Document) -> Choices[Document] | None:
     choices = FORMATS[document.kind].choices
     return choices(document) if choices else None
+
+
+def lookup_of(document: Document) -> Lookup | None:
+    return FORMATS[document.kind].lookup(document)
+
+
+def notations() -> list[Notation]:
+    return list(dict.fromkeys(filter(None, (format_.notation for format_ in FORMATS.values()))))

@@ -4,19 +4,26 @@ import os
 import posixpath
 from collections.abc import Iterable, Mapping
 from contextlib import closing
+from typing import overload
 
 from workbench.actions.folder_diff import FolderDiff
 from workbench.actions.folders import Folder, Member
+from workbench.actions.impacts import impact
 from workbench.actions.outcomes import Outcome
 from workbench.actions.revisions import Checkout, Span
+from workbench.actions.workloads import Log, as_workload
 from workbench.core.diff import DiffOptions
 from workbench.core.units import DEFAULT_THRESHOLD, count, printable
+from workbench.stats.impact import Impact
 
 PathLike = str | os.PathLike[str]
+_Paths = PathLike | Iterable[PathLike] | None
 
 
 class Review(FolderDiff):
     """The diff of two trees, of which only the files that the change touches are read."""
+
+    is_partial = True
 
     def __init__(self, span: Span, threshold: float) -> None:
         self._span = span
@@ -47,17 +54,33 @@ class Review(FolderDiff):
         return printable(f"<{self.title}: {self.summary().sentence}>")
 
 
+@overload
+def review(
+    revisions: str | None = ...,
+    repo: PathLike = ...,
+    paths: _Paths = ...,
+    *,
+    threshold: float = ...,
+    workload: None = ...,
+) -> Review: ...
+@overload
+def review(
+    revisions: str | None = ..., repo: PathLike = ..., paths: _Paths = ..., *, threshold: float = ..., workload: Log
+) -> Impact: ...
 def review(
     revisions: str | None = None,
     repo: PathLike = ".",
-    paths: PathLike | Iterable[PathLike] | None = None,
+    paths: _Paths = None,
     *,
     threshold: float = DEFAULT_THRESHOLD,
-) -> Review:
+    workload: Log | None = None,
+) -> Review | Impact:
     """Review one commit (against its first parent), `A..B`, `A...B`, or with None the uncommitted changes.
 
     `repo` is any folder of the repository, and `paths` limit the review to these files or folders.
+    With a `workload`, the answer and the gate are about what its problems get.
     """
     limits = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
     with closing(Checkout(repo)) as checkout:
-        return Review(checkout.span(revisions, [os.fspath(path) for path in limits]), threshold)
+        result = Review(checkout.span(revisions, [os.fspath(path) for path in limits]), threshold)
+        return result if workload is None else impact(result, as_workload(workload))

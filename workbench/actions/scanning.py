@@ -1,14 +1,12 @@
 """Many runs as one frame."""
 
-import glob
 import os
-import re
 from collections.abc import Iterable
-from pathlib import Path
 
 import polars as pl
 
 from workbench.actions.loading import PathLike, load, sidecar_of
+from workbench.actions.patterns import matching_files
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import map_files
@@ -22,9 +20,9 @@ def scan(runs: PathLike | Iterable[PathLike | Document]) -> pl.DataFrame:
     `runs` is a glob or a folder, taken in the order of their names (run2 before run10), or a list.
     Large scans use all cores and show progress.
     """
-    sources = _matches(runs) if isinstance(runs, str | os.PathLike) else list(runs)
+    sources = runs_matching(runs) if isinstance(runs, str | os.PathLike) else list(runs)
     if not sources:
-        raise WorkbenchError(f"No file matches {runs!s}. Check the path or the pattern.")
+        raise WorkbenchError("There is no run to read. Give a glob, a folder or a list of files.")
     stamps = [OnDisk.at(source).stamp() for source in sources if not isinstance(source, Document)]
     total = sum(stamp.size_bytes for stamp in stamps if stamp) if len(stamps) == len(sources) else 0
     loaded = map_files(_main_table, sources, "Reading runs", total_bytes=total)
@@ -52,12 +50,8 @@ def _main_table(source: PathLike | Document) -> tuple[str, str, pl.DataFrame]:
     return document.kind, printable(str(document.path or document.name)), document.table()
 
 
-def _matches(pattern: PathLike) -> list[PathLike | Document]:
-    text = os.path.expanduser(pattern)  # noqa: PTH111
-    if Path(text).is_file():
-        return [text]
-    pattern = str(Path(glob.escape(text), "*")) if Path(text).is_dir() else text
-    found = {path for path in map(Path, glob.glob(pattern, recursive=True)) if path.is_file()}  # noqa: PTH207
+def runs_matching(pattern: PathLike) -> list[PathLike | Document]:
+    """A run's timings lie beside it, and are no run."""
+    found = matching_files(pattern)
     sidecars = {sidecar_of(OnDisk(path)).path for path in found}
-    runs = (path for path in found if path.absolute() not in sidecars)
-    return [*sorted(runs, key=lambda path: [int(p) if p.isdecimal() else p for p in re.split(r"(\d+)", str(path))])]
+    return [path for path in found if path.absolute() not in sidecars]

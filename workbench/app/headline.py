@@ -5,6 +5,7 @@ from functools import partial
 import ipywidgets
 from markupsafe import Markup
 
+from workbench.app.top_bar import ABOUT_NO_FILE
 from workbench.core.summary import Summary, Tone
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button, column, hidden, row, set_visible, styled
@@ -31,8 +32,15 @@ class Headline(ipywidgets.Box):
         self._remedy = button("", state.guard(self._apply_remedy), classes="wb-primary")
         self._banner = hidden(row(self._warnings, self._remedy, classes="wb-nowrap"))
         self._answer = markup.Html()
-        self.about_the_file = column(self._banner, self._answer)
-        self.children = [self._notice, self.about_the_file]
+        self._about_the_file = column(self._banner, self._answer)
+        self.children = [self._notice, self._about_the_file]
+        self._is_on_coverage = False
+
+    def follow_place(self) -> None:
+        state = self._state
+        set_visible(self._about_the_file, state.showing not in ABOUT_NO_FILE)
+        if state.current and self._is_on_coverage != (state.showing == "Coverage"):
+            self.refresh()
 
     def show_notice(self) -> None:
         notice, stale = self._state.notice, self._notice.children[1:]
@@ -49,12 +57,17 @@ class Headline(ipywidgets.Box):
 
     def refresh(self) -> None:
         state = self._state
-        own = state.document.summary()
+        if state.current is None:
+            return
+        own, self._is_on_coverage = state.document.summary(), state.showing == "Coverage"
         # Shown first, so that the file's own answer stands if the diff fails.
         if state.baseline is None or not self._answer.value:
             self._show(own, own.warnings)
-        if state.baseline:
-            compared = state.diff.summary()
+        if state.coverage and (self._is_on_coverage or not state.baseline):
+            covered = state.coverage.summary()
+            self._show(covered, (*own.warnings, *covered.warnings))
+        elif state.baseline:
+            compared = (state.impact if state.coverage else state.diff).summary()
             self._show(compared, (*own.warnings, *compared.warnings))
 
     def _show(self, summary: Summary, warnings: tuple[str, ...]) -> None:

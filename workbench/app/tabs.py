@@ -1,6 +1,7 @@
 """The tab strip and what is under it: a tab, or a panel in its place."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,11 +13,13 @@ from workbench.app.panels.folder import Browse
 from workbench.app.panels.picker import Picker
 from workbench.app.panels.review import ReviewPanel
 from workbench.app.panels.save import SavePanel
+from workbench.core.units import shorten_name
 from workbench.views.base import Screen, Tab, View, needs_peers
 from workbench.views.findings import FindingsView
+from workbench.views.impact import ImpactView
 from workbench.views.merge import MergeView
 from workbench.views.parts.choice import Choice
-from workbench.views.parts.layout import column, set_visible, styled
+from workbench.views.parts.layout import button, column, row, set_visible, styled
 from workbench.views.state import OpenFile, State
 
 _PANELS: dict[str, Callable[[State], View]] = {
@@ -32,6 +35,10 @@ _MERGE = Tab("Merge", MergeView, lambda state: None if state.file.pending else _
 _FINDINGS = Tab("Findings", FindingsView)
 # A larger file is checked when its Findings tab is opened, not after every edit.
 _EAGER_CHECK_BYTES = 2 << 20
+
+
+def _impact(state: State) -> type[ImpactView] | None:
+    return ImpactView if state.baseline and state.coverage else None
 
 
 class Tabs(ipywidgets.Box):
@@ -51,7 +58,8 @@ class Tabs(ipywidgets.Box):
         self._fresh: set[str] = set()
         self.strip = Choice("Views", state.guard(self.go_to), look="tabs")
         self._body = column(classes="wb-body wb-grow")
-        self.children = [self.strip, self._body]
+        self._workload = button("", state.guard(lambda: state.weigh_by(None)), classes="wb-workload")
+        self.children = [row(styled(self.strip, "wb-grow"), self._workload, classes="wb-nowrap wb-strip"), self._body]
 
     @property
     def _screen(self) -> Screen:
@@ -59,7 +67,8 @@ class Tabs(ipywidgets.Box):
 
     def files_changed(self) -> None:
         state = self._state
-        tabs = [*self._screen.tabs, *([_MERGE] if state.verbs.policies(state.document) else []), _FINDINGS]
+        tabs = [replace(tab, lacks=_impact) if tab.title == "Compare" else tab for tab in self._screen.tabs]
+        tabs += [*([_MERGE] if state.verbs.policies(state.document) else []), _FINDINGS]
         state.first_tab = tabs[0].title
         # Other files, rather than another arrangement of the same ones, start afresh.
         is_new = state.document.kind != self._kind or not any(file in self._files for file in state.files)
@@ -73,7 +82,8 @@ class Tabs(ipywidgets.Box):
     def document_changed(self) -> None:
         self._fresh.clear()
         self.go_to(self._state.showing)
-        self._count_findings()
+        if self._state.current:
+            self._count_findings()
 
     def saved(self) -> None:
         """Names and line numbers may be others now."""
@@ -95,6 +105,7 @@ class Tabs(ipywidgets.Box):
         self._state.showing, view = title, self.views[title]
         self._state.publish("place")
         set_visible(self.strip, title not in _PANELS)
+        self._name_the_workload(is_shown=title == "Review" or title not in _PANELS)
         for other in self.views.values():
             set_visible(other, other is view)
         self._body.children = list(self.views.values())
@@ -111,6 +122,13 @@ class Tabs(ipywidgets.Box):
     def reveal(self, title: str, table: str, row_id: int) -> None:
         self.go_to(title)
         self.views[title].reveal(table, row_id)
+
+    def _name_the_workload(self, *, is_shown: bool) -> None:
+        workload = self._state.workload
+        set_visible(self._workload, is_shown and workload)
+        if workload:
+            self._workload.description = f"Only {shorten_name(workload.name, 18)} ✕"
+            self._workload.tooltip = f"{workload.summary().sentence} Only these are shown. Click to see everything."
 
     def _count_findings(self) -> None:
         document = self._state.document

@@ -6,23 +6,26 @@ from pathlib import Path
 import ipywidgets
 
 from workbench.actions.history import history_of, is_in_git, problem_at
+from workbench.actions.impacts import impact
 from workbench.actions.loading import Loadable, load, runs_of
 from workbench.actions.merging import merge_documents, policies
 from workbench.actions.plotting import charts
 from workbench.actions.rebasing import merge_pending
-from workbench.actions.registry import compare
+from workbench.actions.registry import FORMATS, compare
 from workbench.actions.scanning import scan
+from workbench.actions.workloads import Log, as_workload
 from workbench.app import opening
 from workbench.app.headline import Headline
 from workbench.app.keeping import Keeper
 from workbench.app.shell import Shell
 from workbench.app.tabs import Tabs
-from workbench.app.top_bar import ABOUT_NO_FILE, TopBar
+from workbench.app.top_bar import TopBar
 from workbench.core.diff import Diff
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.named import Named
-from workbench.views.parts.layout import set_visible, styled
+from workbench.stats.impact import Impact
+from workbench.views.parts.layout import styled
 from workbench.views.state import OpenFile, State, Topic
 from workbench.views.verbs import Verbs
 
@@ -30,6 +33,9 @@ _VERBS = Verbs(
     load=load,
     scan=scan,
     diff=compare,
+    looks_up=lambda document: FORMATS[document.kind].notation is not None,
+    workload=as_workload,
+    impact=impact,
     merge=merge_documents,
     merge_pending=merge_pending,
     policies=policies,
@@ -94,7 +100,7 @@ class App(ipywidgets.Box):
             self._headline.show_notice()
         elif topic == "place":
             self._top.refresh()
-            set_visible(self._headline.about_the_file, self._state.showing not in ABOUT_NO_FILE)
+            self._headline.follow_place()
         elif topic == "selection":
             self._tabs.selection_changed()
         else:
@@ -106,15 +112,18 @@ class App(ipywidgets.Box):
             self._shell.unsaved = any(file.unsaved_count for file in self._state.files)
 
 
-def show(*sources: Loadable | Diff[Named]) -> App:
+def show(*sources: Loadable | Diff[Named], workload: Log | None = None) -> App:
     """The workbench on these paths or documents. With none, it opens on the file picker.
 
     The last is the one edited, and is compared with the first. A list stands for repeated runs of one
     side, and a diff for its two sides. A review, or two folders, opens on the list of their files.
+    With a `workload`, tables and plots show only what it calls.
     """
     app = App()
     state = app._state
-    state.guard(_open, on_screen=False)(state, sources)
+    impacts = [source for source in sources if isinstance(source, Impact)]
+    state.workload = as_workload(workload) if workload is not None else impacts[0].workload if impacts else None
+    state.guard(_open, on_screen=False)(state, [s.whole if isinstance(s, Impact) else s for s in sources])
     if state.current is None and state.review is None:
         state.guard(state.go_to, is_attempt=False)("Open")
     return app

@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for side, name in (("before", "A"), ("after", "B")):
         about = f"a further run of {name}; may be given several times"
         parser.add_argument(f"--{side}-repeat", action="append", default=[], metavar="FILE", help=about)
+    output.add_workload(parser, "--workload", "judge what the problems of this log get")
     output.add_threshold(parser)
     output.add_arch(parser)
     output.add_arguments(parser)
@@ -22,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from workbench.actions.comparing import diff_sides
+    from workbench.actions.impacts import impact
     from workbench.core.diff import DiffOptions
     from workbench.report.model import diff_report
 
@@ -29,5 +31,9 @@ def run(arguments: argparse.Namespace) -> int:
     before, after = (side if side[1:] else side[0] for side in paths)
     options = DiffOptions(arguments.threshold, tuple(arguments.labels or ()) or None)
     result = diff_sides(before, after, options, arguments.arch)
-    output.emit_report(arguments, diff_report(result, gate=arguments.gate), [*paths[0], *paths[1]])
+    inputs = [*paths[0], *paths[1]]
+    if arguments.logs:
+        workload = output.given_workload(arguments)
+        result, inputs = impact(result, workload), [*inputs, *workload.files]
+    output.emit_report(arguments, diff_report(result, gate=arguments.gate), inputs)
     return int(arguments.gate and bool(result.gate()))

@@ -11,6 +11,7 @@ from workbench.core.compression import plain_name
 from workbench.core.errors import WorkbenchError
 
 if TYPE_CHECKING:
+    from workbench.core.workload import Workload
     from workbench.report.model import Report
 
 REPORT_FORMATS = ("text", "json", "markdown", "html", "csv")
@@ -24,7 +25,26 @@ def add_arguments(parser: argparse.ArgumentParser, formats: Sequence[str] = REPO
 
 
 def add_arch(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--arch", help="the GPU, for a folder of Tensile libraries that has several")
+    parser.add_argument("--arch", help="the GPU, where a folder of libraries or a workload's files have several")
+
+
+def add_workload(parser: argparse.ArgumentParser, flag: str, about: str) -> None:
+    parser.add_argument(
+        flag, dest="logs", metavar="LOG", action="append", help=f"{about}; a glob, or given several times"
+    )
+    parser.add_argument(
+        "--cu-count", type=int, metavar="N", help="the GPU's compute units, where its name is not enough"
+    )
+
+
+def given_workload(arguments: argparse.Namespace) -> "Workload":
+    from workbench.actions.workloads import workload
+
+    return workload(*log_paths(arguments), arch=arguments.arch, cu_count=arguments.cu_count)
+
+
+def log_paths(arguments: argparse.Namespace) -> list[Path]:
+    return [Path("/dev/stdin" if log == "-" else log) for log in arguments.logs or ()]
 
 
 def add_repository(parser: argparse.ArgumentParser, default: str | None) -> None:

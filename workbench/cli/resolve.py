@@ -1,9 +1,12 @@
 """Say what the library would pick for a problem, and why."""
 
 import argparse
+import sys
+from pathlib import Path
 
 from workbench.cli import output
 from workbench.core.errors import WorkbenchError
+from workbench.core.units import printable
 
 EXAMPLE = 'workbench resolve tuned.json "conv_fprop x=16x3x224x224/150528x1x672x3 w=64x3x7x7/147x1x21x3"'
 
@@ -11,27 +14,37 @@ EXAMPLE = 'workbench resolve tuned.json "conv_fprop x=16x3x224x224/150528x1x672x
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("problem", metavar="PROBLEM", nargs="*", help="as the Look up tab takes it")
-    parser.add_argument(
-        "--list", metavar="FILE", help="a list of problems, for the coverage of a hipDNN config or a Tensile library"
-    )
+    output.add_workload(parser, "--list", "a log or a list of problems, to see which are tuned")
+    parser.add_argument("--missing", metavar="FILE", help="write the list's misses for the tuner, most called first")
+    parser.add_argument("--rounded", action="store_true", help="with --missing, also what is not tuned exactly")
     output.add_arch(parser)
     output.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     from workbench.actions.loading import load
-    from workbench.core.coverage import Covers
-    from workbench.report.model import answer_report, tables_report
+    from workbench.report.model import answer_report, coverage_report
 
-    if bool(arguments.problem) == bool(arguments.list):
-        raise WorkbenchError("Give either a PROBLEM or --list FILE.")
+    if bool(arguments.problem) == bool(arguments.logs):
+        raise WorkbenchError("Give either a PROBLEM or --list LOG.")
+    if (arguments.missing and not arguments.logs) or (arguments.rounded and not arguments.missing):
+        raise WorkbenchError("--rounded needs --missing, and that needs --list.")
     document = load(arguments.file, arch=arguments.arch)
     if arguments.problem:
         problem = " ".join(arguments.problem)
-        report = answer_report(problem, document.resolve(problem))
-    elif isinstance(document, Covers):
-        report = tables_report(f"Coverage of {document.name}", document.coverage(arguments.list))
-    else:
-        raise WorkbenchError(f"{document.name} is a {document.title}, which takes no --list.")
-    output.emit_report(arguments, report, [arguments.file, arguments.list or arguments.file])
+        output.emit_report(arguments, answer_report(problem, document.resolve(problem)), [arguments.file])
+        return 0
+    first, *others = output.log_paths(arguments)
+    problems = first if first.is_file() and not others else output.given_workload(arguments)
+    coverage = document.coverage(problems, arch=arguments.arch, cu_count=arguments.cu_count)
+    if not coverage.workload.asked:
+        raise WorkbenchError(" ".join(coverage.workload.summary().warnings))
+    inputs = [arguments.file, *coverage.workload.files, *filter(None, [arguments.missing])]
+    output.emit_report(arguments, coverage_report(f"Coverage of {document.name}", coverage), inputs)
+    if arguments.missing:
+        coverage.write_missing(arguments.missing, rounded=arguments.rounded)
+        print(
+            printable(coverage.tuner_files(Path(arguments.missing).name, rounded=arguments.rounded).summary),
+            file=sys.stderr,
+        )
     return 0

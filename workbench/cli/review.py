@@ -13,16 +13,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", metavar="-- PATH", nargs="*", help="only these files or folders")
     output.add_repository(parser, ".")
     parser.add_argument("--gate", action="store_true", help="fail on a regression, lost problems or a new error")
+    output.add_workload(parser, "--workload", "judge what the problems of this log get")
+    output.add_arch(parser)
     output.add_threshold(parser)
     output.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from workbench.actions.impacts import impact
     from workbench.actions.reviewing import review
     from workbench.report.model import diff_report
 
     paths = [*arguments.paths, *arguments.after_dashes]
-    result = review(arguments.revisions, arguments.repository, paths, threshold=arguments.threshold)
-    touched = [str(result.after.root / file) for file in result.table()["file"]]
-    output.emit_report(arguments, diff_report(result, gate=arguments.gate), touched)
+    workload = output.given_workload(arguments) if arguments.logs else None
+    whole = review(arguments.revisions, arguments.repository, paths, threshold=arguments.threshold)
+    result = impact(whole, workload) if workload else whole
+    inputs = [*(str(whole.after.root / file) for file in whole.table()["file"]), *(workload.files if workload else ())]
+    output.emit_report(arguments, diff_report(result, gate=arguments.gate), inputs)
     return int(arguments.gate and bool(result.gate()))

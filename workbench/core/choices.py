@@ -168,6 +168,11 @@ class MergeableChoices(Choices[D]):
         A pair without `before_id` is added, and one without `after_id` removed. With nothing to do, it is itself.
         """
 
+    def without(self, ids: pl.Series) -> D:
+        """The document without these rows."""
+        gone = paired(self, self).filter(pl.col("id").is_in(ids.implode()))
+        return self.take(self, gone.with_columns(pl.when(False).then(pl.col("^after_.*$"))))[0]
+
     def completed(self, sides: Sides[Self]) -> tuple[D, list[str]]:
         """Asked of the result: with what single rows do not carry, such as their order."""
         return self.document, []

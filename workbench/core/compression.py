@@ -15,6 +15,7 @@ from workbench.core.errors import ReadError, truncated
 from workbench.core.limits import enforce
 
 _STEP_BYTES = 16 << 20
+DAMAGE = (OSError, zlib.error, lzma.LZMAError)
 
 
 class Compression(NamedTuple):
@@ -32,7 +33,7 @@ class Compression(NamedTuple):
                     enforce("max_file_bytes", content.tell(), file)
         except EOFError:
             raise truncated(file) from None
-        except (OSError, zlib.error, lzma.LZMAError) as error:
+        except DAMAGE as error:
             raise ReadError(file, f"its {self.suffix} stream is damaged ({error})", "Copy it again.") from None
         return content.getvalue()
 
@@ -47,6 +48,11 @@ _KNOWN = (
 
 def of_bytes(stored: bytes) -> Compression | None:
     return next((known for known in _KNOWN if known.start.match(stored)), None)
+
+
+def streamed(stored: io.BufferedReader) -> io.BufferedIOBase:
+    """The content, for reading piece by piece."""
+    return form.open(stored) if (form := of_bytes(stored.peek(16))) else stored
 
 
 def _of_name(path: Path) -> Compression | None:

@@ -1,123 +1,180 @@
-"""How a document answers a whole list of problems, such as the layers of a model."""
+"""How a document answers a whole workload, and what is left to tune."""
 
 import os
-import re
-from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, ClassVar, Generic, Protocol, TypeVar, runtime_checkable
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
+from workbench.core import atomic
 from workbench.core.errors import WorkbenchError
-from workbench.core.progress import track
-from workbench.core.sheet import Sheet, header_key, header_separator
-from workbench.core.source import Source
+from workbench.core.lookup import UNCLEAR, Lookup
+from workbench.core.notation import Notation, Record
+from workbench.core.parallel import collector_paused
+from workbench.core.summary import Figure, Summary, counted
 from workbench.core.tabular import Tabular
-from workbench.core.tree import OnDisk
+from workbench.core.tuner_files import TunerFiles, tuner_files
+from workbench.core.units import count, duration, printable
+from workbench.core.workload import Asked, Gpu, Workload, calls_in, calls_text, share_text
 
-P = TypeVar("P")
-Record = Mapping[str, Any]
-#: A text or a file, which is a CSV or has a problem a line; a frame; a list; or a mapping from problems to calls.
-Problems = str | os.PathLike[str] | pl.DataFrame | Iterable[str | Record]
-CALLS = ("calls", "count", "call_count")
-_OF_ANY_LIST = (*CALLS, "name")
+#: A workload; a log, or a CSV or list, as a file or a text; a frame; a list; or a mapping from problems to calls.
+Problems = Workload | str | os.PathLike[str] | pl.DataFrame | Iterable[str | Record]
 
 
-@runtime_checkable
-class Covers(Protocol):
-    def coverage(self, problems: Problems, /) -> Tabular: ...
+class Questions(NamedTuple):
+    """The part of a workload that a document is asked. `table` has their rows of the workload's."""
+
+    asked: list[Asked]
+    table: pl.DataFrame
+
+    @classmethod
+    def of(cls, lookup: Lookup, workload: Workload) -> "Questions":
+        taken = lookup.takes(workload.asked)
+        kept = pl.Series([one is not None for one in taken], dtype=pl.Boolean)
+        return cls([one for one in taken if one], workload.table().cast({"calls": pl.Float64}).filter(kept))
 
 
-class Coverage(Tabular, Generic[P]):
-    """The main table has `problem`, `name`, `calls`, `found`, `outcome`, and the format's own `_columns`."""
+def possible_gpus(workload: Workload, served: Iterable[Gpu]) -> list[Gpu]:
+    return [workload.gpu.over(gpu) for gpu in dict.fromkeys(served) if gpu.fits(workload.gpu)] or [workload.gpu]
 
-    _noun = "Problem"
-    #: The columns by which a CSV is known.
-    _header: ClassVar[tuple[str, ...]] = ("problem",)
-    #: A line's `problem`, between a `leading` and a trailing count of its `calls`.
-    _line: ClassVar[re.Pattern[str]]
-    _columns: ClassVar[dict[str, type[pl.DataType]]]
-    _missed = "miss"
 
-    def __init__(self, problems: Problems) -> None:
-        self._unread: dict[str, None] = {}
-        self._asked = [self._ask(place, record) for place, record in self._listed(problems)]
+def differs_for(gpus: Sequence[str]) -> str:
+    return f"It differs for {', '.join(gpus[:5])}{' and others' if gpus[5:] else ''}, so name your GPU."
 
-    @abstractmethod
-    def _problem(self, given: str | Record) -> P: ...
 
-    @abstractmethod
-    def _answer(self, problem: P) -> tuple[object, ...]:
-        """The problem as text, its outcome, and its `_columns`."""
+def answers_of(lookup: Lookup, asked: Sequence[Asked], gpu: Gpu) -> pl.DataFrame:
+    with collector_paused():
+        return lookup.answers(asked, gpu).with_columns(found=~pl.col("outcome").is_in([lookup.missed, UNCLEAR]))
 
-    def _reads(self, column: str) -> bool:
-        return column in self._header
 
-    def _turn(self, problem: P) -> str:
-        """Problems are looked up in the order of this."""
-        return ""
+def set_aside_note(rows: pl.DataFrame) -> Iterator[str]:
+    if rows.height:
+        libraries = ", ".join(rows["library"].unique(maintain_order=True))
+        amount = f"{count(rows.height, 'problem')} in {calls_text(calls_in(rows))}"
+        yield f"Set aside {amount}, of another library or family ({libraries})."
 
-    def _count(self, outcome: str) -> int:
-        return int((self.table()["outcome"] == outcome).sum())
 
-    def _notes(self) -> tuple[str, ...]:
-        return (f"These columns were not read: {', '.join(self._unread)}.",) if self._unread else ()
+class Coverage(Tabular):
+    """A row per problem: its `calls`, `found`, `outcome`, and the `entry` that answers. The costliest come first."""
+
+    _internal = ("lookup", "gpus", "tuner_files", "called")
+
+    def __init__(self, lookup: Lookup, workload: Workload, notations: Sequence[Notation]) -> None:
+        self.lookup, self.workload, self._notations = lookup, workload, notations
+        self._questions = Questions.of(lookup, workload)
+
+    @property
+    def table_names(self) -> tuple[str, ...]:
+        others = {
+            "unused": self._unused is not None,
+            "set_aside": self.set_aside,
+            "unreadable": self.workload.unreadable,
+        }
+        return (self.lookup.table_name, *(name for name, is_there in others.items() if is_there))
+
+    @property
+    def set_aside(self) -> int:
+        """How many problems are of another library."""
+        return len(self.workload.asked) - len(self._questions.asked)
+
+    @property
+    def total_ms(self) -> float:
+        """Time times calls, summed over the problems that have a time."""
+        return float(self._main["total_ms"].sum())
+
+    @cached_property
+    def gpus(self) -> list[Gpu]:
+        return list(dict.fromkeys(self.lookup.gpus(self._questions.asked)))
+
+    @cached_property
+    def called(self) -> Tabular:
+        return self.lookup.narrowed(self._main["row_id"].drop_nulls())
+
+    def write_missing(self, path: str | os.PathLike[str], *, rounded: bool = False) -> list[Path]:
+        """Write the misses for the library's tuner, most called first. `rounded` adds all that is not tuned exactly.
+
+        Where the tuner takes a file for each family, further ones are written beside this.
+        """
+        files = self.tuner_files(Path(path).name, rounded=rounded)
+        targets = {Path(path).with_name(name): text for name, text in files.texts.items()}
+        inputs = {*self.workload.files, getattr(self.lookup.document, "path", None) or ""}
+        if clash := next((t for t in targets if str(atomic.real_path(t)) in map(os.path.realpath, inputs)), None):
+            raise WorkbenchError(f"{clash} is an input, and the list would destroy it. Choose another name.")
+        return [atomic.write_file(target, text.encode()) for target, text in targets.items()]
+
+    def tuner_files(self, name: str, *, rounded: bool) -> TunerFiles:
+        wanted = self._main.filter(pl.col("outcome") != "exact" if rounded else pl.col("outcome") == self.lookup.missed)
+        by_id = dict(zip(self._questions.table["id"], self._questions.asked, strict=True))
+        ids = wanted.sort("calls", "id", descending=[True, False])["id"]
+        return tuner_files(name, [by_id[number] for number in ids], self._notations)
+
+    def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
+        if name == "unused":
+            return self.lookup.document.brief_columns()
+        if name in ("set_aside", "unreadable"):
+            return self.workload.brief_columns(name)
+        return self.lookup.brief_columns(self._main)
+
+    def summary(self) -> Summary:
+        table, lookup, read = self._main, self.lookup, self.workload.summary()
+        exact, near = table.filter(outcome="exact"), table.filter("found", pl.col("outcome") != "exact")
+        missed, whole = table.filter(~pl.col("found")), calls_in(table)
+        sentence = lookup.sentence(exact.height, near.height, table.height)
+        if (table["calls"] != 1).any():
+            parts = {"exact": exact, lookup.near: near, "missed": missed}
+            told = (f"{share_text(calls_in(rows), whole)} {name}" for name, rows in parts.items() if rows.height)
+            sentence += f" Of {calls_text(whole)}: {', '.join(told)}."
+        figures = [counted("missed", missed.height, "bad")]
+        figures += [Figure("weighted time", duration(self.total_ms))] if table["total_ms"].count() else []
+        notes = (*self._about_times(), *set_aside_note(self._aside), *lookup.notes(table), *read.notes)
+        notes += (f"Skipped {count(self.workload.skipped, 'other line')}.",) if self.workload.skipped else ()
+        return Summary(sentence, tuple(figures), (*read.warnings, *lookup.warnings(), *self._doubts()), notes)
+
+    def _about_times(self) -> Iterator[str]:
+        untimed = self._main.filter(pl.col("total_ms").is_null())
+        if 0 < untimed.height < self._main.height:
+            share = share_text(calls_in(untimed), calls_in(self._main))
+            yield f"The weighted time leaves out {count(untimed.height, 'problem')} with no time, {share} of calls."
+
+    def _doubts(self) -> Iterator[str]:
+        (gpu, answers), *others = self._by_gpu
+        if rivals := [str(other) for other, theirs in others if not theirs["row_id"].equals(answers["row_id"])]:
+            yield f"This is for {gpu}, which answers the most. {differs_for(rivals)}"
+        if (unclear := self._main.filter(outcome=UNCLEAR)).height:
+            problem, reason = unclear.select("problem", "reason").row(0)
+            yield f"{count(unclear.height, 'problem')} cannot be answered, such as {problem}: {reason}"
+        if self.set_aside and not self._questions.asked:
+            yield f"No problem of {self.workload.name} is for this kind of file."
+
+    @cached_property
+    def _by_gpu(self) -> list[tuple[Gpu, pl.DataFrame]]:
+        """The GPU that answers the most calls comes first."""
+        asked, table = self._questions
+        found = [(gpu, answers_of(self.lookup, asked, gpu)) for gpu in possible_gpus(self.workload, self.gpus)]
+        return sorted(found, key=lambda item: -float(table["calls"].filter(item[1]["found"]).sum()))
+
+    @cached_property
+    def _main(self) -> pl.DataFrame:
+        table = self.lookup.with_own_columns(self._questions.table.hstack(self._by_gpu[0][1]))
+        total = pl.col("time_ms") * pl.col("calls")
+        table = table.with_columns(total_ms=total, call_share=(pl.col("calls") / pl.sum("calls")).fill_nan(None))
+        ranked = table.sort("total_ms", "calls", descending=True, nulls_last=True, maintain_order=True)
+        return table if self.workload.is_list else ranked
+
+    @cached_property
+    def _unused(self) -> pl.DataFrame | None:
+        return self.lookup.unused(self._main)
+
+    @property
+    def _aside(self) -> pl.DataFrame:
+        return self.workload.table().join(self._questions.table, on="id", how="anti", maintain_order="left")
 
     def _build_table(self, name: str) -> pl.DataFrame:
-        turns = sorted(enumerate(self._asked), key=lambda asked: self._turn(asked[1][0]))
-        asked = track(turns, "Looking up problems", len(turns))
-        rows = [(number, label, calls, *self._answer(problem)) for number, (problem, label, calls) in asked]
-        shared = {"id": pl.Int64, "name": pl.String, "calls": pl.Float64, "problem": pl.String, "outcome": pl.String}
-        table = pl.DataFrame(rows, schema=shared | self._columns, orient="row").sort("id")
-        return table.with_columns(found=pl.col("outcome") != self._missed)
+        if name == "unused" and self._unused is not None:
+            return self._unused
+        return self.workload.table(name) if name == "unreadable" else self._aside if name == "set_aside" else self._main
 
-    def _ask(self, place: str, record: str | Record) -> tuple[P, str | None, float]:
-        record = {"problem": record} if isinstance(record, str) else record
-        try:
-            own = {key: value for key, value in record.items() if key not in _OF_ANY_LIST}
-            calls = next((record[key] for key in CALLS if record.get(key) is not None), 1)
-            if not isinstance(calls, int | float) or not calls >= 0:
-                raise WorkbenchError(f"Its calls must be a number from 0 up, not {calls!r}.")
-            return self._problem(own.get("problem", own)), str(record.get("name") or "") or None, float(calls)
-        except WorkbenchError as error:
-            raise WorkbenchError(f"{place}: {error}") from None
-
-    def _listed(self, problems: Problems) -> Iterator[tuple[str, str | Record]]:
-        """Each problem, after its place in the list."""
-        if isinstance(problems, os.PathLike) or (isinstance(problems, str) and _is_path(problems)):
-            source = Source.read(OnDisk.at(problems))
-            source.refuse_non_content()
-            return self._in_text(source.name, source.text())
-        if isinstance(problems, str):
-            return self._in_text("The list", problems)
-        if isinstance(problems, pl.DataFrame):
-            problems = problems.rename(header_key).select(self._known(problems.columns)).iter_rows(named=True)
-        elif isinstance(problems, Mapping):
-            problems = ({"problem": problem, "calls": calls} for problem, calls in problems.items())
-        return ((f"{self._noun} {number} of the list", item) for number, item in enumerate(problems, 1))
-
-    def _in_text(self, file: str, text: str) -> Iterator[tuple[str, Record]]:
-        sheet = Sheet.parse(file, text, separator) if (separator := header_separator(text, self._header)) else None
-        if sheet and (header := next((row for row in sheet.rows if sheet.is_header(row, self._header)), None)):
-            known = self._known(header.cells)
-            for row, cells in sheet.records(known):
-                counts = {key: sheet.integer(cells[key], row, key) for key in CALLS if cells.get(key)}
-                yield f"{file}, line {row.line}", {key: cells[key] for key in known if cells[key]} | counts
-            return
-        for number, line in enumerate(text.splitlines(), 1):
-            body, _, name = line.partition("#")
-            if body.strip() and (parts := self._line.fullmatch(" ".join(body.split()))):
-                calls = float(parts["calls"] or 1) * float(parts["leading"] or 1)
-                yield f"{file}, line {number}", {"problem": parts["problem"], "calls": calls, "name": name.strip()}
-
-    def _known(self, headings: Iterable[str]) -> list[str]:
-        """The keys of the columns that are read. The others are noted."""
-        keys = {heading: header_key(heading) for heading in headings if heading}
-        self._unread |= {
-            heading: None for heading, key in keys.items() if not (key in _OF_ANY_LIST or self._reads(key))
-        }
-        return [key for heading, key in keys.items() if heading not in self._unread]
-
-
-def _is_path(text: str) -> bool:
-    return os.path.lexists(text) or bool(re.fullmatch(r"[^\s=]*[./][^\s=]*", text))
+    def __repr__(self) -> str:
+        return printable(f"<Coverage: {self.summary().sentence}>")

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar, cast
 
 from workbench.core import compression
+from workbench.core.coverage import Coverage, Problems
 from workbench.core.edits import Edit, Replayable
 from workbench.core.errors import SaveRefused, WorkbenchError
 from workbench.core.findings import Finding, listed
 from workbench.core.merge import Merge, MergeOptions, Side
+from workbench.core.notation import Record
 from workbench.core.origin import Origin
 from workbench.core.parallel import collector_paused
 from workbench.core.tabular import Tabular
@@ -44,6 +46,7 @@ class Document(Tabular, Replayable):
     read_only: ClassVar[bool] = False
     _internal: ClassVar[tuple[str, ...]] = ("origin", "findings", "errors", "replay")
     _rebased: ClassVar[Callable[["Document", MergeOptions], Merge["Document"]] | None] = None
+    _covered: ClassVar[Callable[["Document", Problems, Record], Coverage] | None] = None
 
     origin: Origin
     edits: tuple[Edit, ...] = ()
@@ -73,6 +76,11 @@ class Document(Tabular, Replayable):
     def resolve(self, problem: str) -> Answer:
         """What the library would pick for a problem, and why."""
         raise WorkbenchError(f"{self.name} is a {self.title}, in which there is nothing to look up.")
+
+    def coverage(self, problems: Problems, **shared: Any) -> Coverage:
+        """What each of many problems gets: a workload, a log, or a list. `arch` and `cu_count` name the GPU."""
+        assert Document._covered is not None
+        return Document._covered(self, problems, shared)
 
     def upgrade(self) -> Self:
         """This document in the current version of its format."""
@@ -151,9 +159,12 @@ class Document(Tabular, Replayable):
 D = TypeVar("D", bound=Document)
 
 
-def rebase_with(rebased: Callable[[Document, MergeOptions], Merge[Document]]) -> None:
-    """Hand every document the way to load and merge, which is a higher layer's work."""
-    Document._rebased = rebased
+def hand_over(
+    rebased: Callable[[Document, MergeOptions], Merge[Document]],
+    covered: Callable[[Document, Problems, Record], Coverage],
+) -> None:
+    """Hand every document the way to merge with its file and to read a log, which is a higher layer's work."""
+    Document._rebased, Document._covered = rebased, covered
 
 
 def as_one_edit(start: D, result: D, edit: Edit) -> D:

@@ -1,7 +1,9 @@
 """Making bulk work fast: all cores for many files, and no garbage collection while parsing."""
 
 import gc
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import TypeVar
@@ -14,6 +16,7 @@ R = TypeVar("R")
 
 # Starting a worker takes about as long as reading this much.
 _WORTH_WORKERS_BYTES = 32 << 20
+_AHEAD = 2
 
 
 def map_files(work: Callable[[T], R], items: Sequence[T], label: str, *, total_bytes: int) -> list[R]:
@@ -25,6 +28,17 @@ def map_files(work: Callable[[T], R], items: Sequence[T], label: str, *, total_b
 
     jobs = (delayed(_within_limits)(asdict(limits), work, item) for item in items)
     return list(track(Parallel(n_jobs=-1, return_as="generator")(jobs), label, len(items)))
+
+
+def map_ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """`map` for work that leaves the interpreter lock, such as polars'. It holds only a few items at a time."""
+    with ThreadPoolExecutor(_AHEAD) as pool:
+        started = deque[Future[R]]()
+        for item in items:
+            started.append(pool.submit(work, item))
+            if len(started) > _AHEAD:
+                yield started.popleft().result()
+        yield from (future.result() for future in started)
 
 
 def _within_limits(settings: dict[str, int], work: Callable[[T], R], item: T) -> R:

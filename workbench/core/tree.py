@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -89,3 +90,14 @@ class OnDisk:
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise ReadError(str(self), f"cannot be read ({cause})", "Check the path and its permissions.") from None
+
+
+def files_below(folder: Tree, prefix: str = "") -> Iterator[tuple[str, Tree]]:
+    """By their paths from here. What is hidden is left out, and links to folders are not followed."""
+    for name in folder.names() or ():
+        if name.startswith("."):
+            continue
+        if (place := folder / name).stamp():
+            yield prefix + name, place
+        elif not (place.path and place.path.is_symlink()):
+            yield from files_below(place, f"{prefix}{name}/")

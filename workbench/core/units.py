@@ -102,6 +102,8 @@ def _number(column: str, value: float) -> str:
         return byte_size(value)
     if column.endswith(("ratio", "slowdown")):
         return change(value)
+    if column == "calls":
+        return f"{value:,.15g}"
     if column.endswith(("share", "coverage")):
         return f"{value:.1%}"
     return f"{value:.6g}" if isinstance(value, float) else str(value)

@@ -1,12 +1,14 @@
 """A folder per format. Each describes itself with a `Format`, and none imports another."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Generic, Protocol, runtime_checkable
 
 from workbench.core.choices import Choices
 from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import D, Document
+from workbench.core.lookup import Lookup
+from workbench.core.notation import Notation
 from workbench.core.source import Source
 from workbench.core.tree import Tree
 from workbench.stats.choice_diff import ChoiceDiff
@@ -24,6 +26,11 @@ class Format(ABC, Generic[D]):
     #: With these, the format has a diff, verdicts and a gate; if they are `MergeableChoices`, a merge too.
     choices: type[Choices[D]] | None = None
     diff: type[ChoiceDiff[D]] = ChoiceDiff
+    #: With these two, it has coverage, impact and a list to tune.
+    notation: Notation | None = None
+
+    def lookup(self, document: D, /) -> Lookup | None:
+        return None
 
     @abstractmethod
     def recognises(self, source: Source) -> bool:
@@ -79,3 +86,11 @@ class HasSiblings(Protocol):
 class Joins(HasSiblings, Protocol):
     def joined(self, place: Tree, /) -> Document | None:
         """The one document that the library makes of this file and its siblings. The file need not exist."""
+
+
+@runtime_checkable
+class Gathers(Protocol):
+    """A format whose files answer together, wherever in a tree they lie."""
+
+    def gathered(self, root: Tree, files: Mapping[str, Tree], /) -> Document | None:
+        """Those of these files that are its own, by their paths from `root`, as one document."""

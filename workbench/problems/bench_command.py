@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from workbench.core.errors import WorkbenchError
-from workbench.problems.datatypes import type_name, usual_compute_input, usual_compute_type
+from workbench.problems.datatypes import bench_spelling, type_name, usual_compute_input, usual_compute_type
 
 _PROGRAM = re.compile(r"(?<!\S)\S*?(hipblaslt|rocblas)-bench(?:\.exe)?(?!\S)")
 _OPTION = re.compile(r"(?<!\S)--?(?!inf\b|nan\b)([A-Za-z][\w-]*)=?")
@@ -20,6 +20,7 @@ _ROCBLAS_GEMM = re.compile(r"(?:rocblas_)?gemm(_batched|_strided_batched)?(_ex)?
 _LONG = {"sizem": "m", "sizen": "n", "sizek": "k", "f": "function", "r": "precision", "batch": "batch_count"}
 _ON_OFF = {"1": True, "true": True, "0": False, "false": False}
 _SCALING = {"0": "", "1": "Scalar", "s": "Scalar", "true": "Scalar", "2": "Vector", "v": "Vector"}
+_SCALING |= {"false": "", "scalar": "Scalar", "vector": "Vector"}
 _LETTERS = {"h": "f16", "s": "f32", "d": "f64", "c": "f32_c", "z": "f64_c", "x": "xf32"}
 _ROCBLAS_FLAGS = {0x2: "cu_efficiency", 0x20: "stochastic_rounding"}
 _CHECK_INDEX_FLAG = 0x8
@@ -116,6 +117,47 @@ def read_command(text: str) -> Command | None:
     if options.keys() & _TYPE_OPTIONS.split():
         return Command(types | stated, _PLAIN, words, lead)
     return Command(stated, _PLAIN | types, words, lead)
+
+
+def write_command(program: str, gemm: Mapping[str, Any], strides: Mapping[str, int]) -> str:
+    """For `hipblaslt` or `rocblas`. It leaves out what that bench has no option for, so read it back to be sure."""
+    bench, a = _ROCBLAS if program == "rocblas" else _HIPBLASLT, gemm["dtype"]
+    options: dict[str, object] = {}
+    if bench is _ROCBLAS:
+        batched = "_batched" if not gemm["strided_batched"] else "_strided_batched" if gemm["batch"] > 1 else ""
+        options["function"] = f"gemm{batched}_ex"
+    options |= {name: gemm[name] for name in "mnk"} | dict(strides)
+    options |= {
+        name: str(gemm[key]).lower() if key == "activation" else gemm[key]
+        for name, key in bench.renamed.items()
+        if gemm[key]
+    }
+    out, compute = gemm["dtype_out"] or a, gemm["compute_type"] or usual_compute_type(a)
+    types = {"a_type": a, "b_type": gemm["dtype_b"] or a, "c_type": out, "d_type": out, "compute_type": compute}
+    options |= {"batch_count": gemm["batch"], **{name: bench_spelling(dtype) for name, dtype in types.items()}}
+    options |= {name: "" for name, key in bench.switches.items() if gemm[key]}
+    if bench is _ROCBLAS:
+        options |= {"flags": flags} if (flags := sum(bit for bit, key in _ROCBLAS_FLAGS.items() if gemm[key])) else {}
+        options |= {"math_mode": 1} if gemm["xf32"] else {}
+    else:
+        options |= _hipblaslt_options(gemm)
+    command = " ".join([bench.name, *(f"{_spelled(name)} {value}".strip() for name, value in options.items())])
+    if not re.fullmatch(r"[\w -]+", command, re.ASCII):
+        raise WorkbenchError("it has text that a command must not hold.")
+    return command
+
+
+def _hipblaslt_options(gemm: Mapping[str, Any]) -> dict[str, object]:
+    options: dict[str, object] = {name: bench_spelling(gemm[name]) for name in ("bias_type", "aux_type") if gemm[name]}
+    options |= {"bias_source": gemm["bias_source"].lower()} if gemm["bias_source"] else {}
+    options |= dict.fromkeys(("scaleA", "scaleB"), 1 + (gemm["scale_ab"] == "Vector")) if gemm["scale_ab"] else {}
+    options |= dict.fromkeys(("scaleC", "scaleD"), "") if gemm["scale_cd"] else {}
+    options |= {} if gemm["strided_batched"] else {"batch_mode": 1}
+    if (narrow := gemm["compute_input"]) and narrow != usual_compute_input(
+        gemm["dtype"], gemm["dtype_b"] or gemm["dtype"]
+    ):
+        options["compute_type"] = f"f32_{bench_spelling(narrow)}"
+    return options
 
 
 def _options(text: str, bench: _Bench) -> tuple[dict[str, str], list[str]]:

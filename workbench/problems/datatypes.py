@@ -30,6 +30,12 @@ def type_name(spelling: str) -> str | None:
     return _BY_SPELLING.get(spelling.strip().lower().removeprefix("torch.").removesuffix("_r"))
 
 
+def bench_spelling(dtype: str) -> str:
+    """`f16_r` for Half."""
+    short = _ALIASES.get(dtype, dtype.lower()).split()[0]
+    return short if short.endswith("_c") else f"{short}_r"
+
+
 def usual_compute_type(dtype: str) -> str:
     return dtype if dtype in _OWN_ACCUMULATOR else "Int32" if dtype.startswith("Int8") else "Float"
 

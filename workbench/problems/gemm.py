@@ -13,6 +13,8 @@ from workbench.problems.datatypes import BY_CODE, type_name, usual_compute_input
 
 #: The order in which Tensile stores a size. Batch comes before K.
 DIMENSIONS = ("m", "n", "batch", "k")
+#: No part of the choice of a solution, so a question may have them and they are passed over.
+LEADING = ("lda", "ldb", "ldc", "ldd")
 LARGEST = (1 << 63) - 1
 
 _SYNONYMS = {
@@ -199,7 +201,7 @@ def parse_size(text: str, *, ranges: bool) -> tuple[int, ...]:
 def _word(word: str) -> dict[str, Any]:
     name, equals, value = word.partition("=")
     if equals:
-        return {_field(name): value}
+        return {} if name in LEADING else {_field(name): value}
     if re.fullmatch("[NTC]{2}", word, re.IGNORECASE):
         return {"trans_a": word[0], "trans_b": word[1]}
     if type_name(word):

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from workbench.core import units
+from workbench.core.coverage import Coverage
 from workbench.core.diff import Diff
 from workbench.core.document import Answer, Document
 from workbench.core.findings import Finding, findings_table, tally
@@ -74,7 +75,7 @@ class Report:
     summary: Summary
     sections: tuple[Section, ...]
     facts: dict[str, Any]
-    subject: Document | Diff[Named] | None = None
+    subject: Document | Diff[Named] | Coverage | None = None
     #: Whether the sentence stands above the warnings.
     answer_first: bool = False
 
@@ -145,6 +146,12 @@ def tables_report(title: str, subject: Tabular) -> Report:
     """Every table of a result, such as a merge or a coverage."""
     sections = (Section(name, subject.table(name), subject.brief_columns(name)) for name in subject.table_names)
     return Report(title, subject.summary(), tuple(sections), {})
+
+
+def coverage_report(title: str, coverage: Coverage) -> Report:
+    report = tables_report(title, coverage)
+    sections = tuple(replace(section, folded=section.key in ("unused", "set_aside")) for section in report.sections)
+    return replace(report, sections=sections, subject=coverage, answer_first=True)
 
 
 def lines_report(title: str, sentence: str, changes: list[str]) -> Report:

@@ -9,6 +9,7 @@ from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import column, set_visible, split
 from workbench.views.parts.table import DataTable
 from workbench.views.state import State
+from workbench.views.weighing import with_calls
 
 
 class BrowseView(View):
@@ -42,8 +43,9 @@ class BrowseView(View):
         self._left.children = [self.chooser, table]
         table.look = self.state.look()
         selection = self.state.selection if self._is_main(name) else None
-        empty = f"This file has no {units.heading(name)}."
-        table.show(document.table(name), document.brief_columns(name), selection=selection, empty=empty)
+        rows = self.state.table(name)
+        empty = "The workload calls none of them." if "calls" in rows else f"This file has no {units.heading(name)}."
+        table.show(rows, with_calls(document.brief_columns(name), rows), selection=selection, empty=empty)
         self._show_side()
 
     def select(self) -> None:

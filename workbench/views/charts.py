@@ -13,21 +13,30 @@ from workbench.views.parts.layout import column, row, set_visible, split, styled
 from workbench.views.parts.plot import Plot
 from workbench.views.parts.table import DataTable
 from workbench.views.state import State
+from workbench.views.weighing import with_calls
 
 
 class ChartPane(ipywidgets.Box):
     """A choice of charts, the chosen one, and its caption. Only the chosen one is drawn."""
 
-    def __init__(self, state: State, *, compact: bool = False, linked: bool = True) -> None:
+    def __init__(
+        self,
+        state: State,
+        *,
+        compact: bool = False,
+        linked: bool = True,
+        on_select: Callable[[list[int]], None] | None = None,
+    ) -> None:
+        """With `on_select`, the rows are not the document's, and have a selection of their own."""
         super().__init__()
         styled(self, "wb-column wb-grow")
-        self._state = state
+        self._state, self._is_shared = state, on_select is None
         self._charts: dict[str, Chart] = {}
         self._rows, self._lead = pl.DataFrame(), ""
         redraw = state.guard(lambda _: self._draw())
         self.chooser = Choice("Chart", redraw, look="menu" if compact else "segments")
         self.variant = Choice("", redraw, look="menu")
-        self.plot = Plot("Plot", state.guard(state.select) if linked else None)
+        self.plot = Plot("Plot", state.guard(on_select or state.select) if linked else None)
         self._caption = markup.Html()
         self.children = [row(self.chooser, self.variant), self.plot, self._caption]
 
@@ -47,7 +56,7 @@ class ChartPane(ipywidgets.Box):
             return
         self.variant.label = chart.variant_label
         self.variant.offer(chart.variants)
-        self.plot.show(chart.draw(self.variant.value), self._rows, self._state.selection)
+        self.plot.show(chart.draw(self.variant.value), self._rows, self._state.selection if self._is_shared else ())
         self._caption.show(markup.hint(f"{self._lead} {chart.caption}"))
 
 
@@ -61,7 +70,7 @@ class ChartsView(View):
         self,
         state: State,
         columns: Sequence[str] | None = None,
-        offer: Callable[[State], Sequence[Chart]] = lambda state: state.charts(state.document),
+        offer: Callable[[State], Sequence[Chart]] = lambda state: state.charts(state.plotted(type(state.document))),
     ) -> None:
         super().__init__(state)
         self._columns, self._offer = columns, offer
@@ -73,8 +82,9 @@ class ChartsView(View):
         document = self.state.document
         self.table.look = self.state.look()
         columns = self._columns or document.brief_columns()
-        self.table.show(document.table(), columns, selection=self.state.selection)
-        self.pane.show(self._offer(self.state), document.table())
+        rows = self.state.table()
+        self.table.show(rows, with_calls(columns, rows), selection=self.state.selection)
+        self.pane.show(self._offer(self.state), rows, "Only what the workload calls." if self.state.coverage else "")
 
     def select(self) -> None:
         self.table.select(self.state.selection)

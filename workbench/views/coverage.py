@@ -1,65 +1,152 @@
-"""How the document answers each of a list of problems."""
+"""Adding a workload, and how the document answers it."""
 
 import os
+from dataclasses import replace
+from pathlib import Path
 
-from workbench.core.coverage import Covers
-from workbench.core.tabular import Tabular
-from workbench.views.base import View
+from workbench.core import units
+from workbench.core.coverage import Coverage
+from workbench.core.errors import WorkbenchError
+from workbench.core.source import Source
+from workbench.core.workload import Gpu
+from workbench.plots.workload import coverage_charts
+from workbench.views.base import Tab, View
+from workbench.views.charts import ChartPane
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.field import Field
-from workbench.views.parts.layout import button, column, set_visible, split
+from workbench.views.parts.layout import button, column, row, set_visible, split, styled
 from workbench.views.parts.table import DataTable
-from workbench.views.state import State
+from workbench.views.parts.upload import Upload
+from workbench.views.state import Notice, State
+from workbench.views.weighing import OUTCOME_TONES
+
+_ADVICE = (
+    "Paste lines of a log, or problems as Look up takes them, with calls=N if you like. "
+    "Or give the path of a log, a list or a CSV; a * takes several. The other tabs then show only what it calls."
+)
+_BELOW = ("name", "engine", "kernel", "cause")
+
+
+class AddWorkload(View):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        guard = state.guard
+        self.problems = Field("Problems", guard(self._typed), placeholder="run/*.log", lines=6)
+        browse = button("Browse…", guard(lambda: state.browse("Choose a log", self._use)))
+        upload = Upload(guard(lambda name, data: self._use(Source(name, data))))
+        invitation = markup.empty_state(
+            "What does your model call?", "Add its log, to see what is tuned and where the time goes."
+        )
+        controls = row(button("Check coverage", guard(self._typed), classes="wb-primary"), browse, upload)
+        self.children = [
+            markup.Html(invitation),
+            column(self.problems, markup.Html(markup.hint(_ADVICE)), controls, classes="wb-invited"),
+        ]
+
+    def _typed(self) -> None:
+        if not (text := self.problems.value.strip()):
+            raise WorkbenchError("Paste a log or a list, or give its path.")
+        path = self.state.beside_the_file(text)
+        self._use(path if os.path.lexists(path) or ("*" in text and " " not in text) else text)
+
+    def _use(self, log: Path | Source | str) -> None:
+        state = self.state
+        workload = state.verbs.workload(log) if isinstance(log, Source) else state.document.coverage(log).workload
+        if not workload.asked:
+            raise WorkbenchError(" ".join(workload.summary().warnings))
+        state.weigh_by(workload)
+        state.go_to("Coverage")
 
 
 class CoverageView(View):
-    """For a document that has `coverage`. `example` and `advice` show how its list is written."""
-
-    def __init__(self, state: State, example: str, advice: str) -> None:
+    def __init__(self, state: State) -> None:
         super().__init__(state)
-        run = state.guard(self.refresh)
-        self._coverage: Tabular | None = None
-        self.problems = Field("Problems", run, placeholder=example, lines=6)
-        self.which = Choice("Table", state.guard(lambda _: self._show()))
-        self.table = DataTable("Coverage", state.guard(lambda _: self._explain()))
-        self._summary, self._reason = markup.Html(), markup.Html()
-        self._empty = markup.Html(
-            markup.empty_state("No problems listed", "List those of a model, to see which are tuned.")
+        guard = state.guard
+        self.which = Choice("Table", guard(lambda _: self._show_table()))
+        self.gpu = Choice("GPU", guard(self._choose_gpu), look="menu")
+        self.table = DataTable("Coverage", guard(self._explain), on_activate=guard(lambda _: self._reveal()))
+        self.charts = ChartPane(state, on_select=self._picked)
+        self._reason = styled(markup.Html(), "wb-grow")
+        self._entry = button("Show the entry", guard(self._reveal))
+        self._misses = button("", guard(lambda: self._download(rounded=False)), classes="wb-primary")
+        self._inexact = button(
+            "", guard(lambda: self._download(rounded=True)), tooltip="The misses, and those that another size answers"
         )
-        check = button("Check coverage", run, classes="wb-primary")
-        card = column(
-            self.problems, markup.Html(markup.hint(advice)), check, self._summary, self._reason, classes="wb-card"
-        )
-        self.children = [split(column(self._empty, self.which, self.table), card)]
+        left = column(row(self.which, self.gpu), self.table)
+        right = column(self.charts, row(self._misses, self._inexact))
+        self.children = [split(left, right), row(self._reason, self._entry, classes="wb-nowrap")]
+
+    @property
+    def _coverage(self) -> Coverage:
+        assert self.state.coverage
+        return self.state.coverage
 
     def refresh(self) -> None:
-        # Cleared first, so that a list with a mistake is not shown with the last one's answer.
-        self._coverage = None
-        self._show()
-        if (text := self.problems.value.strip()) and isinstance(self.state.document, Covers):
-            path = self.state.beside_the_file(text)
-            self._coverage = self.state.document.coverage(path if os.path.lexists(path) else text)
-            self._show()
+        coverage, table = self._coverage, self._coverage.table()
+        self.which.offer(
+            {name: "GEMMs" if name == "gemms" else units.heading(name).capitalize() for name in coverage.table_names}
+        )
+        set_visible(self.which, coverage.table_names[1:])
+        self.gpu.offer([*map(str, (Gpu(), *coverage.gpus))], str(coverage.workload.gpu))
+        set_visible(self.gpu, coverage.gpus[1:])
+        missed, inexact = (table["outcome"] == coverage.lookup.missed).sum(), (table["outcome"] != "exact").sum()
+        self._misses.description = f"Download {units.count(int(missed), 'miss')}"
+        self._misses.tooltip = "For the library's tuner, most called first"
+        self._inexact.description = f"All {inexact:,} not exact"
+        set_visible(self._misses, missed)
+        set_visible(self._inexact, inexact > missed)
+        self.charts.show(coverage_charts(table, self.state.look().texts.get("problem", str)), table)
+        self._show_table()
 
-    def _show(self) -> None:
-        coverage = self._coverage
-        set_visible(self._empty, not coverage)
-        set_visible(self.table, coverage)
-        set_visible(self.which, coverage and len(coverage.table_names) > 1)
-        self._summary.show()
-        self._reason.show()
-        if coverage is None:
-            return
-        self.which.offer({name: name.capitalize() for name in coverage.table_names})
-        summary, name = coverage.summary(), self.which.value
-        figures = markup.facts((figure.label, figure.value) for figure in summary.figures)
-        self._summary.show(markup.heading(summary.sentence), figures, *map(markup.hint, summary.notes))
-        self.table.look = self.state.look()
-        table, below = coverage.table(name), ("name", "engine")
-        columns = [column for column in coverage.brief_columns(name) if column not in below]
-        self.table.show(table, columns, selection=(), subtitle=below)
+    def _show_table(self) -> None:
+        coverage, name, look = self._coverage, self.which.value, self.state.look()
+        self.table.look = (
+            replace(
+                look, tones={**look.tones, "outcome": OUTCOME_TONES}, headings={**look.headings, "total_ms": "total"}
+            )
+            if name == coverage.table_names[0]
+            else look
+        )
+        columns = [column for column in coverage.brief_columns(name) if column not in (*_BELOW, "text")]
+        below = [column for column in _BELOW if column in coverage.brief_columns(name)]
+        self.table.show(coverage.table(name), columns, selection=(), subtitle=below, empty="None.")
+        self._explain([])
 
-    def _explain(self) -> None:
-        reasons = self.table.selected_rows.get_column("reason", default=())
-        self._reason.show(*(markup.callout("plain", reason) for reason in reasons[:1]))
+    def _picked(self, ids: list[int]) -> None:
+        self.which.choose(self._coverage.table_names[0])
+        self.table.select(ids)
+        self._explain(ids)
+
+    def _explain(self, ids: list[int]) -> None:
+        is_main, rows = self.which.value == self._coverage.table_names[0], self.table.selected_rows
+        reasons = rows.get_column("reason", default=rows.get_column("text", default=()))
+        self._reason.show(
+            markup.hint(*(reasons[:1] if len(reasons) else [" ".join(self._coverage.summary().notes[1:])]))
+        )
+        self.charts.plot.select(ids if is_main else ())
+        set_visible(self._entry, is_main and self._entries())
+
+    def _entries(self) -> list[int]:
+        main = self.state.document.table_names[0]
+        own, answered = self._coverage.lookup.links[main]
+        wanted = self.table.selected_rows.filter("found")[answered].implode()
+        table = self.state.document.table()
+        return table.filter(table[own].is_in(wanted))["id"].to_list()
+
+    def _reveal(self) -> None:
+        if self.which.value == self._coverage.table_names[0] and (ids := self._entries()):
+            self.state.reveal(self.state.first_tab, self.state.document.table_names[0], ids[0])
+
+    def _choose_gpu(self, name: str) -> None:
+        gpu = next((gpu for gpu in self._coverage.gpus if str(gpu) == name), Gpu())
+        self.state.weigh_by(replace(self._coverage.workload, gpu=gpu))
+
+    def _download(self, *, rounded: bool) -> None:
+        files = self._coverage.tuner_files("", rounded=rounded)
+        for name, text in files.texts.items():
+            self.state.download(name, text.encode())
+        self.state.tell(Notice(files.summary, "good"))
+
+
+COVERAGE = Tab("Coverage", CoverageView, lambda state: None if state.workload else AddWorkload)

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
+import polars as pl
+
+from workbench.core.coverage import Coverage
 from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import D, Document
 from workbench.core.edits import Edit, apart
@@ -18,10 +21,13 @@ from workbench.core.progress import reporting_to
 from workbench.core.summary import Tone
 from workbench.core.tabular import Tabular
 from workbench.core.units import DEFAULT_THRESHOLD
+from workbench.core.workload import Workload
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
+from workbench.stats.impact import Impact
 from workbench.views.parts.table import Look
 from workbench.views.verbs import Verbs
+from workbench.views.weighing import weighed
 
 #: files: what is open changed. document: an edit, or a setting of the diff. saved: only the file on disk.
 #: place: another tab or panel shows.
@@ -79,6 +85,8 @@ class State:
         #: The change of many files from which the open ones were taken, and the tab or panel that shows.
         self.review: Diff[Named] | None = None
         self.showing = ""
+        #: While there is one, tables and plots show only what it calls.
+        self.workload: Workload | None = None
         self.selection: tuple[int, ...] = ()
         self.threshold = DEFAULT_THRESHOLD
         self.palette = Palette()
@@ -97,6 +105,8 @@ class State:
         self.look: Callable[[], Look] = Look
         self.first_tab = ""
         self._diff: Diff[Document] | None = None
+        self._impact: Impact | None = None
+        self._coverage: Coverage | None = None
         self._listeners: list[Callable[[Topic], None]] = []
 
     def subscribe(self, listener: Callable[[Topic], None]) -> None:
@@ -104,7 +114,7 @@ class State:
 
     def publish(self, topic: Topic) -> None:
         if topic in ("files", "document"):
-            self._diff = None
+            self._diff = self._impact = self._coverage = None
         for listener in self._listeners:
             listener(topic)
 
@@ -142,6 +152,36 @@ class State:
             options = DiffOptions(self.threshold, labels, old.repeats, self.file.repeats)
             self._diff = self.verbs.diff(old.document, self.document, options)
         return self._diff
+
+    def weigh_by(self, workload: Workload | None) -> None:
+        self.workload, self.selection = workload, ()
+        self.publish("document")
+
+    @property
+    def coverage(self) -> Coverage | None:
+        """None without a workload, or for a file that answers no problem."""
+        if self._coverage is None and self.workload and self.verbs.looks_up(self.document):
+            self._coverage = self.document.coverage(self.workload)
+        return self._coverage
+
+    @property
+    def impact(self) -> Impact:
+        assert self.workload
+        self._impact = self._impact or self.verbs.impact(self.diff, self.workload)
+        return self._impact
+
+    def weighed(self, name: str, table: pl.DataFrame) -> pl.DataFrame:
+        """Rows of one of the document's tables, as the workload leaves them."""
+        return weighed(self.coverage, name, table) if self.coverage else table
+
+    def table(self, name: str | None = None) -> pl.DataFrame:
+        return self.weighed(name or self.document.table_names[0], self.document.table(name))
+
+    def plotted(self, kind: type[D]) -> D:
+        """The document with only the entries that the workload calls."""
+        document = self.coverage.called if self.coverage else self.document
+        assert isinstance(document, kind)
+        return document
 
     def diff_of(self, kind: type[T]) -> T:
         assert isinstance(self.diff, kind)

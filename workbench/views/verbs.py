@@ -10,9 +10,12 @@ from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import Document
 from workbench.core.merge import Merge, MergeOptions
 from workbench.core.pending import Pending
+from workbench.core.source import Source
 from workbench.core.tabular import Tabular
+from workbench.core.workload import Workload
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
+from workbench.stats.impact import Impact
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +23,9 @@ class Verbs:
     load: Callable[[Path], Document]
     scan: Callable[[Sequence[Document]], pl.DataFrame]
     diff: Callable[[Document, Document, DiffOptions], Diff[Document]]
+    looks_up: Callable[[Document], bool]
+    workload: Callable[[Source], Workload]
+    impact: Callable[[Diff[Document], Workload], Impact]
     merge: Callable[[Sequence[Document], MergeOptions], Merge[Document]]
     merge_pending: Callable[[Document, Pending, MergeOptions], Merge[Document]]
     policies: Callable[[Document], tuple[str, ...]]

@@ -5,10 +5,13 @@ import posixpath
 import polars as pl
 
 from workbench.actions.folder_diff import FolderDiff
+from workbench.actions.impacts import impact
 from workbench.app import opening
 from workbench.app.headline import answer
+from workbench.core.workload import Workload
 from workbench.report.html import page
 from workbench.report.model import diff_report
+from workbench.stats.impact import Impact
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
@@ -33,7 +36,8 @@ class ReviewPanel(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         guard = state.guard
-        self._shown: FolderDiff | None = None
+        self._shown: tuple[FolderDiff, Workload | None] | None = None
+        self._impact: Impact | None = None
         self._answer = styled(markup.Html(), "wb-review-answer")
         self.files = DataTable(
             "Files of the change",
@@ -63,9 +67,12 @@ class ReviewPanel(View):
 
     def refresh(self) -> None:
         """Coming back from a file finds everything as it was left."""
-        if (review := self._review) is self._shown:
+        review, workload = self._review, self.state.workload
+        if (review, workload) == self._shown:
             return
-        self._shown, summary, reasons = review, review.summary(), review.gate_in_brief()
+        self._shown, self._impact = (review, workload), impact(review, workload) if workload else None
+        summary = (self._impact or review).summary()
+        reasons = " ".join(self._impact.gate()) if self._impact else review.gate_in_brief()
         lines = (markup.tag("div", "", text) for text in summary.warnings)
         gate = markup.tag("b", "", "The gate fails: " if reasons else "The gate passes.")
         self._answer.show(
@@ -79,7 +86,7 @@ class ReviewPanel(View):
             name=pl.col("file").str.extract(r"([^/]*)$"),
             counts=pl.concat_str(*counts, separator=", ", ignore_nulls=True),
             folder=pl.col("file").str.strip_prefix(review.common_folder).str.extract(r"^(.*)/"),
-            gate=pl.when("fails_gate").then(pl.lit("fails")),
+            gate=pl.when(self._fails()).then(pl.lit("fails")),
         )
         self.files.clear_filter()
         self.files.show(
@@ -89,14 +96,23 @@ class ReviewPanel(View):
             subtitle=["change", "counts", "folder"],
             empty="No tuning file is touched.",
         )
-        self.which.value = "rows"
+        self.which.offer(_TABLES | ({"rows": "Called problems"} if workload else {}), "rows")
         self._show_inside()
+
+    def _fails(self) -> pl.Expr:
+        if self._impact is None:
+            return pl.col("fails_gate")
+        failing = self._impact.table().filter(pl.col("fails_gate") | (pl.col("change") == "removed"))["file"]
+        return pl.col("file").is_in(failing.implode()) | pl.col("unreadable") | (pl.col("new_errors") > 0)
 
     def _show_inside(self) -> None:
         review, chosen = self._review, self.files.selected_rows["file"]
-        table = review.table(self.which.value).filter(pl.col("file").is_in(chosen.implode()) | chosen.is_empty())
+        table = (
+            self._impact.changes() if self._impact and self.which.value == "rows" else review.table(self.which.value)
+        )
+        table = table.filter(pl.col("file").is_in(chosen.implode()) | chosen.is_empty())
         if self.which.value == "rows":
-            columns = [name for name in ("problem", "ratio", "perf_ratio") if name == "problem" or table[name].count()]
+            columns = ["problem", *(n for n in ("calls", "ratio", "perf_ratio") if n in table and table[n].count())]
             self.rows.show(
                 table,
                 columns,
@@ -140,4 +156,4 @@ class ReviewPanel(View):
         opening.replace_files(state, sides, arrive)
 
     def _download(self) -> None:
-        self.state.download("review.html", page(diff_report(self._review, gate=True)).encode())
+        self.state.download("review.html", page(diff_report(self._impact or self._review, gate=True)).encode())

@@ -56,6 +56,10 @@ def named_in(text: str, names: Iterable[str] = FAMILIES) -> str:
     return max((name for name in names if name in text), key=len, default="")
 
 
+def untuned_name(family: str) -> str:
+    return "untuned".join(family.rsplit("tuned", 1))
+
+
 def family_of(file_name: str, key: Collection[str], headings: Collection[str]) -> Family:
     """By the file's name, as AITER goes. Failing that, a nameless one with the rules that its key suggests."""
     if name := named_in(file_name):

@@ -16,7 +16,7 @@ from workbench.core.tree import Tree
 from workbench.core.units import count, printable
 from workbench.formats.aiter import columns, read
 from workbench.formats.aiter.document import TunedTable
-from workbench.formats.aiter.families import FAMILIES, named_in
+from workbench.formats.aiter.families import FAMILIES, named_in, untuned_name
 from workbench.formats.aiter.joined import Joined
 from workbench.formats.aiter.table_file import TableFile
 
@@ -103,7 +103,7 @@ def read_folder(folder: Tree, _arch: str | None, only: str = "") -> TunedFolder 
     for name, members in sorted(groups.items()):
         family = FAMILIES.get(name) or replace(members[0].family, name=name)
         is_joined = members[0].name not in strays and (is_models or any("/" in file.name for file in members))
-        sibling = (folder.parent if is_models else folder) / f"{'untuned'.join(name.rsplit('tuned', 1))}.csv"
+        sibling = (folder.parent if is_models else folder) / f"{untuned_name(name)}.csv"
         try:
             collides_on = _header(sibling) if is_joined and "tuned" in name else ()
         except ReadError as error:

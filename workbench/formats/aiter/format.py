@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from workbench.core.diff import Diff
+from workbench.core.lookup import Lookup
 from workbench.formats import Format
 from workbench.formats.aiter import folder, read
+from workbench.formats.aiter.answers import TunedAnswers
 from workbench.formats.aiter.choices import TunedChoices
 from workbench.formats.aiter.diff import TunedDiff
 from workbench.formats.aiter.document import TunedTable
@@ -21,6 +23,11 @@ class Aiter(Format[TunedTable]):
     recognises, read_folder = staticmethod(read.recognises), staticmethod(folder.read_folder)
     read = staticmethod(TunedTable.of)
     siblings, joined = staticmethod(folder.siblings), staticmethod(folder.joined)
+
+    notation = TunedAnswers.notation
+
+    def lookup(self, document: TunedTable, /) -> Lookup:
+        return TunedAnswers(TunedChoices(document))
 
     def charts(self, subject: TunedTable | Diff[TunedTable], palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.aiter.plots.charts import diff_charts, document_charts

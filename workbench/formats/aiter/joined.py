@@ -2,15 +2,28 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import polars as pl
 
 from workbench.formats.aiter import columns
 from workbench.formats.aiter.families import Family
-from workbench.formats.aiter.rows import text, typed_rows, words
+from workbench.formats.aiter.rows import spelt, text, typed_rows, words
 from workbench.formats.aiter.table_file import TableFile
 
 BOOKKEEPING = ("id", "line", "width", "file")
+
+
+class Entry(NamedTuple):
+    """A row in force, with its `key` as a problem spells it."""
+
+    key: dict[str, str | None]
+    id: int
+    file: str
+    line: int
+    winner: str | None
+    backend: str | None
+    time_ms: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +77,20 @@ class Joined:
             hidden_by=pl.when(is_purged).then(survivor).when(is_hidden).then(first),
             in_force=pl.lit(is_read) & ~is_hidden & text(rows, columns.TAG).ne_missing(columns.FALLBACK),
         )
+
+    @cached_property
+    def layer(self) -> tuple[str, ...]:
+        """The sizes that a model fixes."""
+        return tuple(name for name in ("N", "K", "model_dim", "inter_dim") if name in self.key)
+
+    @cached_property
+    def by_layer(self) -> dict[tuple[str, ...], list[Entry]]:
+        layers: dict[tuple[str, ...], list[Entry]] = {}
+        rows = self.rows.filter("in_force")
+        keys = rows.select(map(spelt, self.key)).rows(named=True) if self.key else [{}] * rows.height
+        for key, rest in zip(keys, rows.select(Entry._fields[1:]).iter_rows(), strict=True):
+            layers.setdefault(tuple(key[name] for name in self.layer), []).append(Entry(key, *rest))
+        return layers
 
     @property
     def lacks_key(self) -> pl.Expr:

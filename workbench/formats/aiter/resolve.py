@@ -1,17 +1,15 @@
 """What AITER would run for a problem."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-
-import polars as pl
 
 from workbench.core.document import Answer, understood
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import count, duration
 from workbench.formats.aiter import columns, question
-from workbench.formats.aiter.joined import Joined
+from workbench.formats.aiter.joined import Entry, Joined
 from workbench.formats.aiter.padding import attempts
-from workbench.formats.aiter.rows import spelt
 
 _Asked = Mapping[str, str]
 _NEEDED = ("B", "M", "N", "K", "token", "model_dim", "inter_dim")
@@ -46,8 +44,13 @@ def resolve(joins: Sequence[Joined], text: str) -> TunedAnswer:
     asked = question.parse(text, columns.ordered([name for joined in joins for name in joined.key]))
     if asked.pop(columns.TAG, None) == columns.FALLBACK:
         return TunedAnswer(understood(f"AITER leaves out the rows tagged {columns.FALLBACK}.", text))
+    return answer_to(joins, asked, explains=True)
+
+
+def answer_to(joins: Sequence[Joined], asked: dict[str, str], *, explains: bool) -> TunedAnswer:
+    """Finding what comes nearest to a miss, which `explains` asks for, costs far more than the rest."""
     fitting = _fitting(joins, asked)
-    having = [joined for joined in fitting if _alike(joined, asked).height] if fitting[1:] else fitting
+    having = [joined for joined in fitting if _alike(joined, asked)] if fitting[1:] else fitting
     if having[1:]:
         raise WorkbenchError(f"Several families have this shape. Add {_either('family', _names(having))}.")
     if not having:
@@ -57,7 +60,8 @@ def resolve(joins: Sequence[Joined], text: str) -> TunedAnswer:
     asked = _completed(joined, asked)
     answer = _look_up(joined, asked)
     problem = f"{f'family={joined.family.name} ' if joins[1:] else ''}{_spelt(asked, joined.key)}"
-    notes = (*_notes(joined, asked, answer), *answer.notes)
+    nearest = _nearest(joined, asked) if explains and not answer.found else ()
+    notes = (*_notes(joined, asked, answer), *answer.notes, *nearest) if explains else ()
     return replace(answer, reason=understood(answer.reason, problem), notes=notes)
 
 
@@ -84,26 +88,36 @@ def _used(joined: Joined) -> list[str]:
     return [name for name in joined.key if name != "gfx" or not by_count]
 
 
-def _is(name: str, value: str) -> pl.Expr:
-    # Only `gfx` can be null in a row in force, and then AITER takes the GPU that it runs on.
-    return (spelt(name).str.to_lowercase() == value.lower()).fill_null(value=True)
+def _is(row: Entry, name: str, value: str) -> bool:
+    # Only `gfx` can be absent from a row in force, and then AITER takes the GPU that it runs on.
+    return (row.key[name] or value).lower() == value.lower()
 
 
-def _alike(joined: Joined, asked: _Asked, *ignored: str) -> pl.DataFrame:
+def _alike(joined: Joined, asked: _Asked, *ignored: str) -> list[Entry]:
     """The rows that fit but for their batch size, and for MoE their activation. What is not named is off."""
     free = (joined.batch_size, *ignored, *(["act_type"] if joined.family.is_lenient else []))
     off = {name: "False" if name in columns.FLAGS else "0" for name in columns.OFF_BY_DEFAULT}
-    wanted = {**off, **asked}
-    return joined.rows.filter("in_force", *(_is(n, wanted[n]) for n in _used(joined) if n in wanted and n not in free))
+    given = {**off, **asked}
+    wanted = {name: given[name] for name in _used(joined) if name in given and name not in free}
+    if set(joined.layer) <= wanted.keys():
+        rows = joined.by_layer.get(tuple(wanted.pop(name) for name in joined.layer), [])
+    else:
+        rows = [row for layer in joined.by_layer.values() for row in layer]
+    for name, value in wanted.items():
+        rows = [row for row in rows if _is(row, name, value)]
+    return rows
+
+
+def _with_activation(rows: list[Entry], asked: _Asked) -> list[Entry]:
+    return [row for row in rows if "act_type" not in asked or _is(row, "act_type", asked["act_type"])]
 
 
 def _completed(joined: Joined, asked: _Asked) -> dict[str, str]:
     """With what was left out, where the rows leave no choice."""
-    rows = _alike(joined, asked)
-    if joined.family.is_lenient and "act_type" in asked:
-        rows = own if (own := rows.filter(_is("act_type", asked["act_type"]))).height else rows
-    left_out = (name for name in _used(joined) if name not in asked and name not in columns.OFF_BY_DEFAULT)
-    values = {name: rows.select(spelt(name).drop_nulls().unique().sort()).to_series().to_list() for name in left_out}
+    left_out = [name for name in _used(joined) if name not in asked and name not in columns.OFF_BY_DEFAULT]
+    rows = _alike(joined, asked) if left_out else []
+    rows = _with_activation(rows, asked) or rows
+    values = {name: sorted({value for row in rows if (value := row.key[name])}) for name in left_out}
     if doubts := [_either(name, options) for name, options in values.items() if options[1:]]:
         raise WorkbenchError(f"Several rows fit. Add {doubts[0]}.")
     return {**asked, **{name: options[0] for name, options in values.items() if options}}
@@ -113,33 +127,33 @@ def _look_up(joined: Joined, asked: _Asked) -> TunedAnswer:
     rows, size, steps = _alike(joined, asked), joined.batch_size, list[str]()
     tries = attempts(joined.family, int(asked[size]), int(asked.get("N", 0))) if size else {"exact": 0}
     for attempt, padded in tries.items():
-        hits = rows.filter(pl.col(size) == padded) if size else rows
+        hits = [row for row in rows if not size or row.key[size] == str(padded)]
         place = f"{size}={padded}" if size else "this key"
-        steps.append(f"{attempt.capitalize()}: {'a' if hits.height else 'no'} row at {place}.")
-        if hits.height:
-            own = hits.filter(_is("act_type", asked["act_type"])) if "act_type" in asked else hits
-            row = (own if own.height else hits).row(0, named=True)
-            file = f" of {row['file']}" if joined.is_in_folder else ""
-            time = f"timed at {duration(row['time_ms'])}" if row["time_ms"] else "with no time"
-            reason = f"{_HOW[attempt].format(place)}: line {row['line']}{file}, {time}."
-            notes = [] if own.height else [f"No row has this activation, so AITER takes the first: {row['act_type']}."]
-            found = (row["winner"], row["backend"], row["time_ms"], padded if size else None, attempt, row["id"])
+        steps.append(f"{attempt.capitalize()}: {'a' if hits else 'no'} row at {place}.")
+        if hits:
+            own = _with_activation(hits, asked)
+            row = (own or hits)[0]
+            file = f" of {row.file}" if joined.is_in_folder else ""
+            time = f"timed at {duration(row.time_ms)}" if row.time_ms else "with no time"
+            reason = f"{_HOW[attempt].format(place)}: line {row.line}{file}, {time}."
+            notes = [] if own else [f"No row has this activation, so AITER takes the first: {row.key['act_type']}."]
+            found = (row.winner, row.backend, row.time_ms, padded if size else None, attempt, row.id)
             return TunedAnswer(reason, *found, tuple(steps), tuple(notes))
     outcome = "AITER raises" if "shared_expert_id" in joined.family.key else "a default kernel runs"
-    return TunedAnswer(f"No row fits, so {outcome}.", steps=tuple(steps), notes=tuple(_nearest(joined, asked, rows)))
+    return TunedAnswer(f"No row fits, so {outcome}.", steps=tuple(steps))
 
 
-def _nearest(joined: Joined, asked: _Asked, alike: pl.DataFrame) -> Iterator[str]:
-    if (size := joined.batch_size) and alike.height:
-        sizes, wanted = alike[size].unique().sort(), int(asked[size])
-        near = [*sizes.filter(sizes < wanted).tail(1), *sizes.filter(sizes >= wanted).head(1)]
-        yield f"The nearest that is tuned: {_either(size, near)}."
+def _nearest(joined: Joined, asked: _Asked) -> Iterator[str]:
+    if (size := joined.batch_size) and (alike := _alike(joined, asked)):
+        sizes = sorted({int(row.key[size] or 0) for row in alike})
+        above = bisect_left(sizes, int(asked[size]))
+        yield f"The nearest that is tuned: {_either(size, sizes[max(above - 1, 0) : above + 1])}."
         return
     others = [[name] for name in _used(joined) if name != size and name not in columns.GPU]
     for names in ([name for name in columns.GPU if name in joined.key], *others):
-        if names and (rows := _alike(joined, asked, *names)).height:
-            options = rows.select(map(spelt, names)).unique(maintain_order=True).rows(named=True)
-            spellings = [" ".join(f"{name}={value}" for name, value in option.items() if value) for option in options]
+        if names and (rows := sorted(_alike(joined, asked, *names), key=lambda row: row.id)):
+            options = (" ".join(f"{name}={row.key[name]}" for name in names if row.key[name]) for row in rows)
+            spellings = list(dict.fromkeys(options))
             yield f"It is tuned with {' or '.join(spellings[:4])}{', among others' if spellings[4:] else ''}."
 
 

@@ -8,7 +8,6 @@ from typing import Self
 
 import polars as pl
 
-from workbench.core.coverage import Problems
 from workbench.core.document import Document
 from workbench.core.edits import Edit
 from workbench.core.errors import EditError, SaveRefused
@@ -19,7 +18,7 @@ from workbench.core.units import byte_size, count
 from workbench.formats.hipdnn import edit, mend, tables
 from workbench.formats.hipdnn.check import check, why_ignored
 from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
-from workbench.formats.hipdnn.coverage import Coverage
+from workbench.formats.hipdnn.convolutions import pasted_problem
 from workbench.formats.hipdnn.engine_times import EngineTimes
 from workbench.formats.hipdnn.model import ProblemLike, as_problem
 from workbench.formats.hipdnn.problem import tensor_name
@@ -75,12 +74,9 @@ class Config(Document):
         return tables.summary(self.content, self.table(), self.times)
 
     def resolve(self, problem: ProblemLike) -> Resolution:
-        """The entry that a problem hits. `problem` is text, or `{"op", "criteria", "tensors"}`."""
-        return Resolution(self.content, as_problem(problem))
-
-    def coverage(self, problems: Problems) -> Coverage:
-        """What each of many problems hits: a text or CSV file, a frame with `problem` and `calls`, or a list."""
-        return Coverage(self.content, self.table(), problems)
+        """The entry that a problem hits. It is text, a driver command, or `{"op", "criteria", "tensors"}`."""
+        is_logged = isinstance(problem, str) and "MIOpenDriver" in problem
+        return Resolution(self.content, pasted_problem(str(problem)) if is_logged else as_problem(problem))
 
     def set_engine(self, index: int | Iterable[int], name: str) -> Self:
         """Give one entry, or several, another engine: a name, or an id in decimal or hex."""

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 from workbench.core.diff import Diff
 from workbench.core.document import Document
+from workbench.core.lookup import Lookup
 from workbench.core.origin import Origin
 from workbench.core.source import Source
 from workbench.formats import Format
+from workbench.formats.hipdnn.answers import ConfigAnswers
 from workbench.formats.hipdnn.choices import ConfigChoices
 from workbench.formats.hipdnn.diff import ConfigDiff
 from workbench.formats.hipdnn.document import Config
@@ -30,6 +32,11 @@ class Hipdnn(Format[Config]):
     def read(self, source: Source) -> Config:
         content = read_content(source)
         return Config(origin=Origin(source, content.version), content=content)
+
+    notation = ConfigAnswers.notation
+
+    def lookup(self, document: Config, /) -> Lookup:
+        return ConfigAnswers(ConfigChoices(document))
 
     def with_sidecar(self, document: Config, timings: Document | str) -> Config:
         if isinstance(timings, str):

@@ -13,6 +13,7 @@ from workbench.core.document import Document
 from workbench.core.edits import Edit
 from workbench.core.errors import EditError, SaveRefused, WorkbenchError
 from workbench.core.findings import Finding
+from workbench.core.notation import uncoloured
 from workbench.core.origin import Origin
 from workbench.core.source import Encoding, Source
 from workbench.core.summary import Summary, counted
@@ -58,7 +59,7 @@ class FindDb(Document):
 
     def resolve(self, problem: str, workspace_bytes: int | None = None) -> FindAnswer:
         """The solver for a key or an `MIOpenDriver` command, where the caller can give this much workspace."""
-        return resolve(self.content, problem, _limit(workspace_bytes))
+        return resolve(self.content, uncoloured(problem), _limit(workspace_bytes))
 
     def driver_command(self, problem: str) -> str:
         """The command that measures a key's convolution again."""

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from workbench.core.diff import Diff
+from workbench.core.lookup import Lookup
 from workbench.formats import Format
+from workbench.formats.miopen.answers import FindAnswers
 from workbench.formats.miopen.choices import FindChoices
 from workbench.formats.miopen.diff import FindDiff
 from workbench.formats.miopen.document import FindDb, read
@@ -19,6 +21,11 @@ if TYPE_CHECKING:
 class Miopen(Format[FindDb]):
     document, choices, diff = FindDb, FindChoices, FindDiff
     recognises, read = staticmethod(recognises), staticmethod(read)
+
+    notation = FindAnswers.notation
+
+    def lookup(self, document: FindDb, /) -> Lookup:
+        return FindAnswers(FindChoices(document))
 
     def charts(self, subject: FindDb | Diff[FindDb], palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.miopen.plots.charts import document_charts

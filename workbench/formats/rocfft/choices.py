@@ -67,15 +67,19 @@ class MapChoices(MergeableChoices[SolutionMap]):
         view = _any_gpu if moved_scope(self, after) else interchangeable
         old, new = (side.document.graph.signatures(view) for side in (self, after))
 
-        def words(old_arch: str, new_arch: str, token: str) -> str:
-            if old[Ref(old_arch, token, 0)] == new[Ref(new_arch, token, 0)]:
+        def words(old_arch: str, new_arch: str, token: str, new_token: str) -> str:
+            if old[Ref(old_arch, token, 0)] == new[Ref(new_arch, new_token, 0)]:
                 return ""
+            if token != new_token:
+                return f"the plan of {new_token}"
             try:
                 return what_changed(self.steps(after, old_arch, new_arch, token))
             except LimitExceeded:
                 return "the plan differs, and is too large to describe"
 
-        return pl.Series([words(*roots) for roots in suspects.select(ROOTS).rows()], dtype=pl.String)
+        # A workload's problem can get another root than it did.
+        tokens = (pl.col(f"^({side}_)?problem$").alias(side) for side in ("before", "after"))
+        return pl.Series([words(*roots) for roots in suspects.select(*ROOTS[:2], *tokens).rows()], dtype=pl.String)
 
     def ready(self, theirs: Self) -> tuple[Self, Self, list[str]]:
         source = as_source_for(self.document, theirs.document)

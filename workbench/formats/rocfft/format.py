@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from workbench.core.diff import Diff
+from workbench.core.lookup import Lookup
 from workbench.core.origin import Origin
 from workbench.core.source import Source
 from workbench.formats import Format
+from workbench.formats.rocfft.answers import PlanAnswers
 from workbench.formats.rocfft.choices import MapChoices
 from workbench.formats.rocfft.diff import MapDiff
 from workbench.formats.rocfft.document import SolutionMap
@@ -27,6 +29,11 @@ class Rocfft(Format[SolutionMap]):
     def read(self, source: Source) -> SolutionMap:
         content = read_content(source)
         return SolutionMap(origin=Origin(source, content.version), _content=content)
+
+    notation = PlanAnswers.notation
+
+    def lookup(self, document: SolutionMap, /) -> Lookup:
+        return PlanAnswers(MapChoices(document))
 
     def charts(self, subject: SolutionMap | Diff[SolutionMap], palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.rocfft.plots.charts import diff_charts, document_charts

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from workbench.core.document import Answer, understood
 from workbench.core.errors import WorkbenchError
+from workbench.core.notation import uncoloured
 from workbench.core.units import count, printable
 from workbench.core.validation import in_words
 from workbench.formats.rocfft import schemes
@@ -65,7 +66,7 @@ class _Fatal(Exception):
 
 
 def look_up(graph: Graph, problem: str | Mapping[str, Any], device: str | None) -> Match:
-    words = problem.split() if isinstance(problem, str) else []
+    words = uncoloured(problem).split() if isinstance(problem, str) else []
     named = [word for word in words if word == ANY or word.lower().startswith("gfx")]
     if len({_arch_of(graph, name) for name in filter(None, [device, *named])}) > 1:
         raise WorkbenchError(f"The problem names several GPUs: {', '.join(filter(None, [device, *named]))}. Give one.")
@@ -106,19 +107,23 @@ def _arch_of(graph: Graph, device: str | None) -> str:
 
 def _tokens(graph: Graph, problem: list[str] | str | Mapping[str, Any]) -> tuple[str | None, str]:
     """The full token, where the problem tells enough for one, and the minimal token."""
-    token: Token | None = None
-    if isinstance(problem, list) and len(problem) == 1:
-        token = parse_token(problem[0])
-        if token and token.abbreviation:
+    word = problem[0] if isinstance(problem, list) and len(problem) == 1 else ""
+    if word and not parse_token(word) and any(graph.is_root(Ref(arch, word, 0)) for arch in graph.archs):
+        return None, word
+    token = token_of(problem)
+    return token.full, token.minimal
+
+
+def token_of(problem: list[str] | str | Mapping[str, Any]) -> Token:
+    """Of a problem's words, or of a mapping of its parts."""
+    if isinstance(problem, list) and len(problem) == 1 and (token := parse_token(problem[0])):
+        if token.abbreviation:
             raise WorkbenchError(f"{problem[0]} names a step of a plan, which no program can ask for. {HOW}")
-        if not token and any(graph.is_root(Ref(arch, problem[0], 0)) for arch in graph.archs):
-            return None, problem[0]
+        return token
     try:
-        fields = parse_fields(" ".join(problem)) if isinstance(problem, list) and not token else problem
-        token = token or Problem.model_validate(fields).token()
+        return Problem.model_validate(parse_fields(" ".join(problem)) if isinstance(problem, list) else problem).token()
     except ValidationError as error:
         raise WorkbenchError(f"That is no FFT problem: {in_words(error.errors()[0])}. {HOW}") from None
-    return token.full, token.minimal
 
 
 def _failure(graph: Graph, key: Key) -> str:

@@ -5,7 +5,7 @@ import re
 from workbench.core.errors import WorkbenchError
 from workbench.core.sheet import GROUPED
 from workbench.formats.rocfft.kernels import parse_numbers
-from workbench.formats.rocfft.tokens import PRECISIONS
+from workbench.formats.rocfft.tokens import PRECISIONS, Token
 from workbench.problems.command import is_command, options_of
 
 HOW = "Give a token such as 64_64_sp_op_complex, words such as 64x64 single op complex fwd batch=10, or a command."
@@ -93,3 +93,20 @@ def _command_words(text: str) -> list[str]:
             given = " ".join([f"-{'-' * (len(option) > 1)}{option}", *values])
             raise WorkbenchError(f"The command's {given} is not understood. Correct it, or leave it out.")
     return words
+
+
+def write_command(token: Token) -> str:
+    transform = (2 if token.kind == "real" else 0) + (token.direction == "bwd")
+    words: list[object] = [
+        "rocfft-bench --length",
+        *token.lengths[::-1],
+        "-t",
+        transform,
+        "--precision",
+        token.precision,
+    ]
+    words += ["-o"] if token.placement == "op" else []
+    if token.istride and token.ostride:
+        words += ["-b", token.batch, "--istride", *token.istride[::-1], "--ostride", *token.ostride[::-1]]
+        words += [f"--{name} {getattr(token, name)}" for name in ("idist", "odist", "ioffset", "ooffset")]
+    return " ".join(map(str, words))

@@ -9,6 +9,7 @@ from workbench.formats.aiter.views.timings import TimingsView
 from workbench.views.base import Screen, Tab
 from workbench.views.browse import BrowseView
 from workbench.views.compare import CompareView
+from workbench.views.coverage import COVERAGE
 from workbench.views.parts.table import Look
 from workbench.views.state import State
 
@@ -29,5 +30,6 @@ _TABS = (
     Tab("Compare", lambda state: CompareView(state, ChangeDetail)),
     Tab("Timings", TimingsView),
     Tab("Look up", TunedLookup),
+    COVERAGE,
 )
 SCREEN = Screen(_TABS, _look)

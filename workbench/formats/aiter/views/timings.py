@@ -7,7 +7,7 @@ from workbench.views.charts import ChartsView
 
 class TimingsView(ChartsView):
     def refresh(self) -> None:
-        document = self.state.of(TunedTable)
+        document = self.state.plotted(TunedTable)
         self._layers = Layers(document, self.state.palette)
         brief = [name for name in document.brief_columns() if name.casefold() in ("m", "n", "k")]
         self._columns = [*(brief or ["problem"]), "time_ms"]

@@ -1,6 +1,5 @@
 """The tabs of a hipDNN config."""
 
-from workbench.formats.hipdnn.problem import EXAMPLE
 from workbench.formats.hipdnn.views.change import ChangeDetail
 from workbench.formats.hipdnn.views.entry import EntryDetail
 from workbench.formats.hipdnn.views.history import HistoryView
@@ -11,11 +10,9 @@ from workbench.views.base import Screen, Tab, needs_peers
 from workbench.views.browse import BrowseView
 from workbench.views.charts import ChartsView
 from workbench.views.compare import CompareView
-from workbench.views.coverage import CoverageView
+from workbench.views.coverage import COVERAGE
 from workbench.views.parts.table import Look
 from workbench.views.state import State
-
-_LIST_ADVICE = "One problem a line, with calls=N and # a name if you like; or the path of such a file, or of a CSV."
 
 
 def _look(state: State) -> Look:
@@ -32,7 +29,6 @@ def _look(state: State) -> Look:
             "after_engine": "after",
         },
         texts={"problem": without_strides, "change": lambda change: change.replace("unchanged", "same engine")},
-        tones={"hit": {"exact": "good", "wildcard": "warn", "miss": "bad"}},
         swatches=dict.fromkeys(("engine", "engine_name", "new_engine", "before_engine", "after_engine"), palette),
     )
 
@@ -42,7 +38,7 @@ _TABS = (
     Tab("Compare", lambda state: CompareView(state, ChangeDetail)),
     Tab("Timings", lambda state: ChartsView(state, ["problem", "engine", "min_time_ms"])),
     Tab("Look up", ConfigLookup),
-    Tab("Coverage", lambda state: CoverageView(state, f"{EXAMPLE} calls=2  # stem", _LIST_ADVICE)),
+    COVERAGE,
     Tab("What if", ConfigWhatIf, lambda state: None if "candidates" in state.document.table_names else ask_for_timings),
     Tab(
         "History",

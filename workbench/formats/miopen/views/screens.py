@@ -10,11 +10,12 @@ from workbench.formats.miopen.views.what_if import FindWhatIf
 from workbench.views.base import Screen, Tab
 from workbench.views.browse import BrowseView
 from workbench.views.compare import CompareView
+from workbench.views.coverage import COVERAGE
 from workbench.views.parts.table import Look
 from workbench.views.state import State
 
 _BELOW = ("winner", "engine", "new_engine", "user_winner", "system_winner")
-_SOLVERS = (*_BELOW, "runner_up", "before_winner", "after_winner")
+_SOLVERS = (*_BELOW, "kernel", "runner_up", "before_winner", "after_winner")
 _DETAILS = {"entries": EntryDetail, "candidates": CandidateDetail}
 
 
@@ -41,6 +42,7 @@ _TABS = (
     Tab("Compare", lambda state: CompareView(state, ChangeDetail)),
     Tab("Solvers", SolversView),
     Tab("Look up", FindLookup),
+    COVERAGE,
     Tab("What if", FindWhatIf),
 )
 SCREEN = Screen(_TABS, _look)

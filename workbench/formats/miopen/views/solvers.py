@@ -29,7 +29,7 @@ class SolversView(View):
         self.children = [row(*self.facets.values()), split(self.pane, column(self.table))]
 
     def refresh(self) -> None:
-        entries = self.state.document.table()
+        entries = self.state.table()
         for name, menu in self.facets.items():
             values = entries[name].unique().drop_nulls().sort()
             menu.offer({"": "all", **{value: DIRECTIONS.get(value, value) for value in values}})
@@ -43,14 +43,14 @@ class SolversView(View):
         return {name: menu.value for name, menu in self.facets.items() if menu.value}
 
     def _narrow(self) -> None:
-        db = self.state.of(FindDb)
+        db = self.state.plotted(FindDb)
         self.table.look = self.state.look()
         solvers = db.solvers(**self._chosen) if self._chosen else db.table("solvers")
         self.table.show(solvers, _COLUMNS, empty="No entry has this direction, type and layout.")
         self._draw()
 
     def _draw(self) -> None:
-        db, chosen, only = self.state.of(FindDb), self._chosen, tuple(self.table.selected_rows["engine"])
+        db, chosen, only = self.state.plotted(FindDb), self._chosen, tuple(self.table.selected_rows["engine"])
         entries = db.table().select("id", "problem", "winner", *chosen)
         charts = solver_charts(lambda _: db.narrowed(**chosen), self.state.palette, only)
         self.pane.show(charts, entries.filter(*(pl.col(name) == value for name, value in chosen.items())))

@@ -9,6 +9,7 @@ from workbench.views.base import Screen, Tab, needs_peers
 from workbench.views.browse import BrowseView
 from workbench.views.charts import ChartsView
 from workbench.views.compare import CompareView
+from workbench.views.coverage import COVERAGE
 from workbench.views.parts.layout import styled
 from workbench.views.parts.table import Look
 
@@ -31,9 +32,10 @@ SCREEN = Screen(
         Tab("Compare", lambda state: styled(CompareView(state, ChangeDetail, details_first=True), "wb-fft-compare")),
         Tab(
             "Overview",
-            lambda state: ChartsView(state, ["problem", "launches"], lambda s: overview_charts(s.of(SolutionMap))),
+            lambda state: ChartsView(state, ["problem", "launches"], lambda s: overview_charts(s.plotted(SolutionMap))),
         ),
         Tab("Look up", PlanLookup),
+        COVERAGE,
         Tab("Copy roots", CopyView, needs_peers(1, "No other map", "Open the map that has the roots to copy.")),
     ),
     look=lambda _: _LOOK,

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from workbench.core.coverage import Problems
+from workbench.core.coverage import Coverage, Problems
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Finding
@@ -16,11 +16,11 @@ from workbench.core.summary import Figure, Summary, counted
 from workbench.core.units import byte_size, count
 from workbench.formats.tensile.library import tables
 from workbench.formats.tensile.library.check import check
-from workbench.formats.tensile.library.coverage import Coverage
 from workbench.formats.tensile.library.model import Solution
 from workbench.formats.tensile.library.select import Acceptance, Location, Selection, accepts, locate, select
 from workbench.formats.tensile.library.store import Store
-from workbench.problems.gemm import DIMENSIONS, make_gemm, parse_keywords
+from workbench.formats.tensile.notation import asked_in
+from workbench.problems.gemm import DIMENSIONS, make_gemm
 
 _BRIEF = {
     "shards": ("problem_type", "size_bytes", "present"),
@@ -65,12 +65,12 @@ class Library(Document):
         """Whether a solution can run a GEMM, or which predicate fails."""
         return accepts(self.solution(index), make_gemm(gemm))
 
-    def coverage(self, gemms: Problems, **shared: Any) -> Coverage:
+    def coverage(self, gemms: Problems, **shared: Any) -> Coverage:  # type: ignore[override]
         """How each of a list of GEMMs is answered. `shared` has the keywords that the list leaves out.
 
-        `gemms` is a frame, a list of texts or of keywords, or a text or file: a CSV, or one GEMM to a line.
+        `gemms` is a workload, a frame, a list of texts or of keywords, or a text or file: a CSV, or one GEMM to a line.
         """
-        return Coverage(self.store, gemms, shared)
+        return super().coverage(gemms, **shared)
 
     def sizes(self, *, shard: str | None = None, index: int | None = None) -> pl.DataFrame:
         """The rows of `table("sizes")` in one shard, or those that use one solution. That reads one shard."""
@@ -83,7 +83,7 @@ class Library(Document):
 
     def resolve(self, problem: str) -> Selection | Acceptance | Location:
         """`select` for a GEMM as text. With `index=…` among its words, `accepts`; an index alone is described."""
-        keywords = parse_keywords(f"index={problem}" if problem.strip().isdecimal() else problem)
+        keywords = asked_in(f"index={problem}" if problem.strip().isdecimal() else problem)
         if list(keywords) == ["index"]:
             return locate(self.solution(keywords["index"]))
         if "index" in keywords:

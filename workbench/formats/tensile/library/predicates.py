@@ -1,7 +1,7 @@
 """Whether a predicate holds for a GEMM: yes, no, or the files cannot tell."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -62,6 +62,29 @@ _ON_THE_GEMM: dict[str, Callable[[Gemm, Any], object]] = {
 }
 
 
+_MULTIPLES = ("Free0SizeMultiple", "Free1SizeMultiple", "BoundSizeMultiple")
+_MINIMA = ("LeadingFree0SizesGreaterOrEqual", "LeadingFree1SizesGreaterOrEqual")
+_BY_SIZE = {
+    *_ON_ONE_SIZE,
+    *_MULTIPLES,
+    *_MINIMA,
+    "GlobalSplitUCheckMinK",
+    "WorkgroupNumberCheck",
+    "CUEfficiency",
+    "WorkspaceCheck",
+}
+_OF_A_SOLUTION = ("hardwarePredicate", "problemPredicate", "taskPredicate")
+
+
+def _holds_for_any_size(predicate: Predicate, launch: Mapping[str, Any]) -> bool:
+    kind, value = predicate["type"], predicate.get("value")
+    if kind == "WorkspaceCheck":
+        return int(launch.get("globalSplitU", 1)) <= 1
+    if kind == "GlobalSplitUCheckMinK" and isinstance(value, list):
+        return bool(value[1] <= 1)
+    return kind in (*_MULTIPLES, *_MINIMA) and value == 1
+
+
 class Failure(NamedTuple):
     """`certain` is False for a predicate that is unknown here, and so may well hold."""
 
@@ -76,14 +99,28 @@ class Failure(NamedTuple):
 class Judge:
     """Tests predicates for one GEMM, and notes what it had to assume."""
 
-    def __init__(self, gemm: Gemm) -> None:
-        self.gemm = gemm
+    def __init__(self, gemm: Gemm, settled: dict[tuple[str, int], list[Predicate]] | None = None) -> None:
+        """GEMMs of one type can share `settled`, so that predicates that ignore the size are tested once."""
+        self.gemm, self._settled, self.saw_size = gemm, settled, False
         self.notes: dict[str, None] = {}
 
     def rejects(self, solution: Solution) -> Failure | None:
-        names = ("hardwarePredicate", "problemPredicate", "taskPredicate")
-        parts = [solution.stored[name] for name in names if name in solution.stored]
-        return self.failure({"type": "And", "value": parts}, solution.stored.get("sizeMapping", {}))
+        launch, key = solution.stored.get("sizeMapping", {}), (solution.shard, solution.index)
+        if self._settled is None or (parts := self._settled.get(key)) is None:
+            parts = [solution.stored[name] for name in _OF_A_SOLUTION if name in solution.stored]
+            if self._settled is not None:
+                parts = self._settled[key] = list(self._unsettled(parts, launch))
+        return self.failure({"type": "And", "value": parts}, launch)
+
+    def _unsettled(self, parts: list[Any], launch: Mapping[str, Any]) -> Iterator[Predicate]:
+        """All but those that hold whatever the size."""
+        for part in parts:
+            if isinstance(part, dict) and part.get("type") == "And" and isinstance(part.get("value"), list):
+                yield from self._unsettled(part["value"], launch)
+                continue
+            self.saw_size = False
+            if self.failure(part, launch) or (self.saw_size and not _holds_for_any_size(part, launch)):
+                yield part
 
     def failure(self, predicate: Any, launch: Mapping[str, Any] | None = None) -> Failure | None:
         """None if it holds. `launch` is the size mapping of the solution that the predicate belongs to."""
@@ -91,6 +128,7 @@ class Judge:
             kind, value = predicate["type"], predicate.get("value")
             if kind in ("And", "Or", "Not", "AMDGPU"):
                 return self._compound(predicate, value if isinstance(value, list) else [value], launch)
+            self.saw_size |= kind in _BY_SIZE
             if kind == "WorkspaceCheck":
                 return self._workspace(predicate, launch or {})
             holds = self._holds(kind, value, predicate.get("index", 0), of_solution=launch is not None)

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from workbench.core.document import Answer, understood
 from workbench.core.errors import ReadError
-from workbench.core.units import count
 from workbench.formats.tensile.library.model import Node, Predicate, Solution
 from workbench.formats.tensile.library.predicates import Failure, Judge
 from workbench.formats.tensile.library.problem_type import ProblemType, terms
@@ -17,6 +16,7 @@ from workbench.problems.gemm import Gemm
 
 Outcome = Literal["exact", "grid", "unanswered"]
 _REJECTIONS_TOLD = 3
+_CANNOT_TELL = "The files cannot tell: {}"
 _BY_MODEL = ("Prediction", "DecisionTree", "MLPClassification")
 
 
@@ -101,7 +101,7 @@ def accepts(solution: Solution, gemm: Gemm) -> Acceptance:
 
 
 def select(store: Store, gemm: Gemm, top: int) -> Selection:
-    search = _Search(store, gemm)
+    search = _Search(store, Judge(gemm))
     found: dict[int, Candidate] = {}
     steps = search.steps
     try:
@@ -113,15 +113,54 @@ def select(store: Store, gemm: Gemm, top: int) -> Selection:
                 break
         reason = search.dead_end()
     except (_Undecided, ReadError) as obstacle:
-        reason = f"The files cannot tell: {obstacle}"
+        reason = _CANNOT_TELL.format(obstacle)
     notes = tuple(search.judge.notes)
     if not found:
         reason = understood(reason, gemm)
         return Selection(reason, None, "unanswered", search.last_shard, None, None, tuple(steps), notes, ())
-    solution, table, key, _, exact, how = next(iter(found.values()))
-    reason = understood(f"Solution {solution.index}, tile {solution.tile}: {how}.", gemm)
+    solution, table, key, _, exact, _ = best = next(iter(found.values()))
+    reason = understood(_chosen(best), gemm)
     place = (solution.shard, table, key, tuple(steps), notes, tuple(found.values()))
     return Selection(reason, solution.index, "exact" if exact else "grid", *place)
+
+
+class Router:
+    """`select` for many GEMMs that differ only in size, which walks the tree for them once."""
+
+    def __init__(self, store: Store, gemm: Gemm) -> None:
+        self._store, self._walk = store, _Search(store, Judge(gemm))
+        self._ahead, self._ends = self._walk.ends(), list[tuple[Shard, Leaf]]()
+        self._settled: dict[tuple[str, int], list[Predicate]] = {}
+        self._obstacle = ""
+
+    def best(self, gemm: Gemm) -> tuple[Candidate | None, str, str | None]:
+        """The first candidate, the reason, and the last shard that was tried."""
+        search = _Search(self._store, Judge(gemm, self._settled))
+        found, shard = None, None
+        try:
+            for shard, leaf in self._route():
+                if found := next(search.at(shard, leaf), None):
+                    break
+            reason = _chosen(found) if found else self._obstacle or self._walk.dead_end()
+            last = found.solution.shard if found else self._walk.last_shard
+        except (_Undecided, ReadError) as obstacle:
+            reason, last = _CANNOT_TELL.format(obstacle), shard.name if shard else None
+        if self._walk.judge.saw_size and gemm is not self._walk.judge.gemm:
+            return Router(self._store, gemm).best(gemm)
+        return found, reason, last
+
+    def _route(self) -> Iterator[tuple[Shard, Leaf]]:
+        yield from self._ends
+        try:
+            for end in self._ahead:
+                self._ends.append(end)
+                yield end
+        except (_Undecided, ReadError) as obstacle:
+            self._obstacle = _CANNOT_TELL.format(obstacle)
+
+
+def _chosen(found: Candidate) -> str:
+    return f"Solution {found.solution.index}, tile {found.solution.tile}: {found.how}."
 
 
 class _Undecided(Exception):
@@ -129,15 +168,19 @@ class _Undecided(Exception):
 
 
 class _Search:
-    def __init__(self, store: Store, gemm: Gemm) -> None:
-        self._store, self._gemm = store, gemm
-        self.judge = Judge(gemm)
+    def __init__(self, store: Store, judge: Judge) -> None:
+        self._store, self._gemm, self.judge = store, judge.gemm, judge
         self.steps: list[str] = []
         self.last_shard: str | None = None
         self._verdicts: dict[int, Failure | None] = {}
         self._near_misses: dict[str, None] = {}
 
     def candidates(self) -> Iterator[Candidate]:
+        for end in self.ends():
+            yield from self.at(*end)
+
+    def ends(self) -> Iterator[tuple[Shard, Leaf]]:
+        """The leaves that the tree leads this GEMM to, in order."""
         archs = self._store.archs
         if self._gemm.arch is None and len(archs) > 1:
             raise _Undecided(f"this library serves several GPUs. Give arch as one of {', '.join(archs)}.")
@@ -153,7 +196,7 @@ class _Search:
         nearest = f" The nearest need {', or '.join(misses)}." if misses else ""
         return f"No branch of this library takes these transposes, types and features.{nearest}"
 
-    def _below(self, shard: Shard, node: Node, path: tuple[Predicate, ...]) -> Iterator[Candidate]:
+    def _below(self, shard: Shard, node: Node, path: tuple[Predicate, ...]) -> Iterator[tuple[Shard, Leaf]]:
         if node.is_leaf:
             yield from self._at_leaf(shard, shard.leaf(node), path)
             return
@@ -166,7 +209,7 @@ class _Search:
             elif failure.predicate["type"] not in ("OperationIdentifierEqual", "TypesEqual"):
                 self._near_misses[str(failure)] = None
 
-    def _at_leaf(self, shard: Shard, leaf: Leaf, path: tuple[Predicate, ...]) -> Iterator[Candidate]:
+    def _at_leaf(self, shard: Shard, leaf: Leaf, path: tuple[Predicate, ...]) -> Iterator[tuple[Shard, Leaf]]:
         node = leaf.node
         if conditions := str(ProblemType.of(path, with_arch=True)):
             self.steps.append(f"The predicates hold for: {conditions}.")
@@ -177,7 +220,12 @@ class _Search:
             self.steps.append(f"Shard {node.value}.")
             below = self._store.load(node.value)
             yield from self._below(below, below.root, ())
-        elif node.type == "Matching":
+        else:
+            yield shard, leaf
+
+    def at(self, shard: Shard, leaf: Leaf) -> Iterator[Candidate]:
+        node = leaf.node
+        if node.type == "Matching":
             yield from self._in_table(shard, leaf)
         elif node.type == "Single":
             if self._usable(shard, node.index) and node.index is not None:
@@ -191,18 +239,17 @@ class _Search:
 
     def _in_table(self, shard: Shard, leaf: Leaf) -> Iterator[Candidate]:
         rows, table, size = leaf.rows, leaf.sizes, self._gemm.size
-        title = f"{table.rule} table of {count(len(rows), 'row')}"
         if rows and not table.searchable:
             raise _Undecided(f"the rule of its {table.rule} table, on {', '.join(table.dimensions)}, is unknown here.")
         answered = False
         for match in table.search(size, lambda position: self._usable(shard, rows[position].index)) if rows else ():
             row, how, answered = rows[match.position], table.explain(match, size), True
             assert row.index is not None
-            self.steps.append(f"{title}: {how}.")
+            self.steps.append(f"{leaf.title}: {how}.")
             row_id = size_id(self._store, shard, leaf, match.position)
             yield Candidate(shard.solution(row.index), table.rule, row.key, row_id, table.is_exact(match, size), how)
         if not answered:
-            self.steps.append(f"{title}: no usable row for this size.")
+            self.steps.append(f"{leaf.title}: no usable row for this size.")
 
     def _usable(self, shard: Shard, index: int | None) -> bool:
         if index is None:

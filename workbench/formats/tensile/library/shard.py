@@ -8,6 +8,7 @@ from msgspec import Raw, Struct
 
 from workbench.core.errors import ReadError
 from workbench.core.limits import enforce, enforce_shape
+from workbench.core.units import count
 from workbench.formats.tensile.library.encoding import damaged, decode
 from workbench.formats.tensile.library.model import Head, Node, Predicate, Row, Solution, Whole, walk
 from workbench.formats.tensile.matching import SizeTable
@@ -46,6 +47,10 @@ class Leaf:
             if row.value:
                 row.index = row.value.index
         return rows
+
+    @cached_property
+    def title(self) -> str:
+        return f"{self.node.rule} table of {count(len(self.rows), 'row')}"
 
     @cached_property
     def sizes(self) -> SizeTable:

@@ -24,6 +24,7 @@ from workbench.formats.tensile.logic.resolve import RowAnswer, resolve, size_tab
 from workbench.formats.tensile.logic.scope import fitted
 from workbench.formats.tensile.logic.write import patched
 from workbench.formats.tensile.matching import SizeTable
+from workbench.formats.tensile.notation import asked_in
 from workbench.formats.tensile.parameters import values_table
 from workbench.formats.tensile.sizes import size_names
 from workbench.problems.gemm import DIMENSIONS, make_gemm, parse_keywords, parse_size, size_text
@@ -35,7 +36,7 @@ class Logic(Document):
 
     kind = "tensile-logic"
     title = "Tensile logic file"
-    _internal = ("contents", "columns", "next_id", "holding", "text", "with_text")
+    _internal = ("size_table", "contents", "columns", "next_id", "holding", "text", "with_text")
 
     _source: Source
     _encoding: Encoding
@@ -100,7 +101,7 @@ class Logic(Document):
 
     def resolve(self, problem: str) -> RowAnswer:
         """The row that a GEMM would get. Transposes, types and the GPU are the file's own unless they are stated."""
-        return resolve(self.contents, self._size_table, make_gemm(parse_keywords(problem)))
+        return resolve(self.contents, self.size_table, make_gemm(asked_in(problem)))
 
     @property
     def table_names(self) -> tuple[str, ...]:
@@ -160,7 +161,7 @@ class Logic(Document):
         return self._encoding.encode(text)
 
     @cached_property
-    def _size_table(self) -> SizeTable:
+    def size_table(self) -> SizeTable:
         return size_table(self.contents)
 
     def _build_table(self, name: str) -> pl.DataFrame:

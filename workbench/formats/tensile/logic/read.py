@@ -1,6 +1,7 @@
 """From text to a header, solutions and rows."""
 
 import re
+from itertools import islice
 from typing import Any, NamedTuple
 
 from workbench.core.errors import ReadError, truncated
@@ -41,6 +42,17 @@ def parse(text: str, file: str) -> Contents:
     rows = tuple([row for row in found if isinstance(row, Row)])
     malformed = tuple(row for row in found if isinstance(row, Malformed)) if len(rows) < len(found) else ()
     return Contents(header, tuple(solutions), rows, malformed)
+
+
+def header_alone(text: str, file: str) -> Header:
+    """Where the solutions follow it, they are not parsed. Its `rule`, which follows them, is then not to be trusted."""
+    items = list(islice(re.finditer(r"^-[ \r\n]", text, re.MULTILINE), SECTIONS.index("Solutions") + 1))
+    if len(items) <= SECTIONS.index("Solutions") or not text.startswith(("-", "#")):
+        return parse(text, file).header
+    root = parse_yaml(text[: items[-1].start()], file)
+    if not isinstance(root, list):
+        return parse(text, file).header
+    return _header(dict(zip(SECTIONS, root, strict=False)), file, is_mapping=False)
 
 
 def _sections(root: Any, file: str) -> dict[str, Any]:

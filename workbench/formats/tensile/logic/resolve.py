@@ -16,6 +16,8 @@ class RowAnswer(Answer):
 
     solution: int | None = None
     row_id: int | None = None
+    #: Whether the row is for this very size.
+    exact: bool = False
 
     @property
     def found(self) -> bool:
@@ -48,4 +50,5 @@ def resolve(contents: Contents, table: SizeTable, asked: Gemm) -> RowAnswer:
         reason = f"This {table.rule} table has no usable row for that size. A library would try its next table."
         return RowAnswer(understood(reason, gemm))
     row = contents.rows[match.position]
-    return RowAnswer(understood(f"Solution {row.solution}: {table.explain(match, size)}.", gemm), row.solution, row.id)
+    reason = understood(f"Solution {row.solution}: {table.explain(match, size)}.", gemm)
+    return RowAnswer(reason, row.solution, row.id, table.is_exact(match, size))

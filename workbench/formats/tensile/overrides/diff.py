@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
+from workbench.core.diff import Topic
 from workbench.formats.tensile.overrides.document import Overrides
 from workbench.formats.tensile.parameters import ABSENT, Difference, differences_table
 from workbench.problems.gemm import DIMENSIONS
@@ -37,12 +38,12 @@ class OverridesDiff(ChoiceDiff[Overrides]):
             *(*self._judged[0].columns, "before_id"),
         )
 
-    def _regressions(self) -> Iterator[str]:
-        yield from super()._regressions()
+    def objections(self) -> Iterator[tuple[Topic, str]]:
+        yield from super().objections()
         gone = self.before.validators.keys() - self.after.validators.keys()
         for finding in self.after.check() if gone else ():
             if finding.code == "missing-validator" and any(name in finding.message for name in gone):
-                yield finding.message
+                yield "errors", finding.message
 
     def _validators(self) -> list[Difference]:
         old, new = self.before.validators, self.after.validators

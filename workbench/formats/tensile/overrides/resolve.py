@@ -7,14 +7,17 @@ from typing import Any
 
 from workbench.core.document import Answer, understood
 from workbench.core.errors import WorkbenchError
+from workbench.core.notation import uncoloured
 from workbench.core.units import count
+from workbench.formats.tensile.notation import pasted_call, stated_in_full
 from workbench.formats.tensile.overrides.facts import in_one_spelling, key_facts
 from workbench.formats.tensile.overrides.model import Row
 from workbench.formats.tensile.overrides.schema import LAYOUT
 from workbench.formats.tensile.overrides.tables import in_force
 from workbench.problems.bench_command import read_command
 from workbench.problems.datatypes import usual_compute_input
-from workbench.problems.gemm import DIMENSIONS, make_gemm, options_text, parse_keywords, size_text
+from workbench.problems.gemm import DIMENSIONS, Gemm, make_gemm, options_text, parse_keywords, size_text
+from workbench.problems.logged_gemm import Call
 
 _OPS = ("Gemm", "GemmAndBias", "GemmStridedBatched", "ScaledGemm")
 #: The parts of a key that play no part in a library's own choice, and so are no keywords of a GEMM.
@@ -41,7 +44,24 @@ class OverrideAnswer(Answer):
 
 def resolve(rows: Sequence[Row], question: str) -> OverrideAnswer:
     """`question` is a problem from the table, TunableOp's parameters, or a GEMM with as much as is known."""
-    fitting, problem, unkeyed = _by_key(rows, " ".join(question.split())) or _by_facts(rows, question)
+    question = uncoloured(question)
+    if not re.match(r"\s*\w+TunableOp", question) and (call := pasted_call(question)):
+        return answer_to(rows, call, is_logged=True)
+    return _answer(*(_by_key(rows, " ".join(question.split())) or _by_facts(rows, _stated(question))))
+
+
+def answer_to(rows: Sequence[Row], call: Call, *, is_logged: bool) -> OverrideAnswer:
+    """A log tells all of a GEMM, where a list may leave a part open."""
+    if call.signature and any(row.dialect == "tunableop" for row in rows):
+        key = call.signature.replace(",", " ")
+        return _answer([row for row in rows if row.meaning.problem == key], key, [])
+    leading = call.strides if is_logged else dict(call.leading)
+    stated = _of_gemm(stated_in_full(call.gemm) if is_logged else call.gemm) | {n: str(v) for n, v in leading.items()}
+    fitting, _, _ = _by_facts(rows, in_one_spelling(stated))
+    return _answer(fitting, str(call), [])
+
+
+def _answer(fitting: list[Row], problem: str, unkeyed: list[str]) -> OverrideAnswer:
     reason, winner = _outcome(fitting)
     if unkeyed:
         reason += f" The key holds no {', '.join(unkeyed)}, so that plays no part."
@@ -75,9 +95,8 @@ def _by_key(rows: Sequence[Row], question: str) -> tuple[list[Row], str, list[st
     return exact or [row for row in rows if words <= set(row.meaning.problem.split())], question, []
 
 
-def _by_facts(rows: Sequence[Row], question: str) -> tuple[list[Row], str, list[str]]:
+def _by_facts(rows: Sequence[Row], stated: dict[str, Any]) -> tuple[list[Row], str, list[str]]:
     """Only what the question states narrows the rows, and only where a row's key holds it."""
-    stated = _stated(question)
     size = tuple(stated.pop(name) for name in DIMENSIONS)
     fitting, keyed = [], set[str]()
     for row in rows:
@@ -97,10 +116,7 @@ def _stated(question: str) -> dict[str, Any]:
     if "c_type" in own and not _TYPE_OF_D.search(rest):
         rest += f" {'--' if read_command(rest) else ''}c_type={own.pop('c_type')}"
     keywords = (_NO_EPILOGUE if read_command(rest) else {}) | parse_keywords(rest)
-    gemm = make_gemm(keywords)
-    stated = gemm.model_dump(include={*gemm.model_fields_set, *DIMENSIONS}, exclude_none=True)
-    if gemm.compute_input == usual_compute_input(gemm.dtype, gemm.dtype_b or gemm.dtype):
-        stated["compute_input"] = None
+    stated = _of_gemm(make_gemm(keywords))
     for name, value in own.items():
         if name == "c_type":
             stated[name] = make_gemm(keywords | {"dtype_out": value}).dtype_out
@@ -115,6 +131,13 @@ def _stated(question: str) -> dict[str, Any]:
     if "arch" in stated:
         stated["arch"] = stated["arch"].partition(":")[0].lower()
     return in_one_spelling(stated)
+
+
+def _of_gemm(gemm: Gemm) -> dict[str, Any]:
+    stated = gemm.model_dump(include={*gemm.model_fields_set, *DIMENSIONS}, exclude_none=True)
+    if gemm.compute_input == usual_compute_input(gemm.dtype, gemm.dtype_b or gemm.dtype):
+        stated["compute_input"] = None
+    return stated
 
 
 def _implied(stated: dict[str, Any], row: Row) -> dict[str, Any]:

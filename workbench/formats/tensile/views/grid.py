@@ -21,7 +21,12 @@ def show_beside_grid(table: DataTable, sizes: pl.DataFrame, selection: Sequence[
     """The sizes in the few columns that fit beside the plot."""
     table.look = Look(headings={"solution": "#"})
     columns = [name for name in DIMENSIONS if name != "batch" or sizes[name].n_unique() > 1]
-    table.show(sizes, [*columns, "solution", "tile"], selection=selection, empty="There is no table of sizes here.")
+    table.show(
+        sizes,
+        [*columns, "calls" if "calls" in sizes else "solution", "tile"],
+        selection=selection,
+        empty="There is no table of sizes here.",
+    )
 
 
 class GridPane(ipywidgets.Box):

@@ -65,7 +65,7 @@ class LibraryGrid(View):
         set_visible(self.table, visible)
 
     def _show_table(self) -> None:
-        sizes = self._tables[self.which.value]
+        sizes = self.state.weighed("sizes", self._tables[self.which.value])
         show_beside_grid(self.table, sizes, self._showing)
         self.pane.show(sizes, self._showing)
 

@@ -134,7 +134,7 @@ class LogicGrid(View):
         self.children = [split(self.pane, column(self.table, self.repoint))]
 
     def refresh(self) -> None:
-        sizes, selection = self.state.document.table(), self.state.selection
+        sizes, selection = self.state.table(), self.state.selection
         show_beside_grid(self.table, sizes, selection)
         changes = None
         # Compare says why, when the two cannot be compared.

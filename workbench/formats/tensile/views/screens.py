@@ -1,4 +1,4 @@
-"""The tabs of the three Tensile kinds."""
+"""The tabs of Tensile's kinds."""
 
 from workbench.core.summary import Tone
 from workbench.formats.tensile.views.library import LibraryGrid, LibraryLookup
@@ -10,21 +10,16 @@ from workbench.views.base import Screen, Tab
 from workbench.views.browse import BrowseView
 from workbench.views.charts import ChartsView
 from workbench.views.compare import CompareView
-from workbench.views.coverage import CoverageView
+from workbench.views.coverage import COVERAGE
+from workbench.views.lookup import LookupView
 from workbench.views.parts.table import Look
 from workbench.views.state import State
 
-_LIST_EXAMPLE = "m=1024 n=512 k=1024 TN Half\n4096x4096x1024 NN bf16"
-_LIST_ADVICE = (
-    "One GEMM to a line, as in Look up, or as the bench commands that hipBLASLt and rocBLAS log. "
-    "Or the path of such a file, or of a CSV with m, n and k."
-)
 _SIZES_LOOK = Look(
     headings={"depth_u": "depth", "before_tile": "tile before", "after_tile": "tile after", "perf_ratio": "Δ perf"},
     missing={"perf": "not recorded"},
     tones={
         "state": {"loaded": "good", "missing": "bad", "unreadable": "bad"},
-        "outcome": {"exact": "good", "grid": "plain", "unanswered": "bad"},
     },
 )
 
@@ -50,22 +45,27 @@ _LIBRARY_TABS = (
     Tab("Solutions", lambda state: BrowseView(state, {"solutions": BuiltSolutionDetail}, ["solutions"])),
     Tab("Tree", TreeView),
     Tab("Look up", LibraryLookup),
-    Tab("Coverage", lambda state: CoverageView(state, _LIST_EXAMPLE, _LIST_ADVICE)),
+    COVERAGE,
 )
 _LOGIC_TABS = (
     Tab("Sizes", lambda state: BrowseView(state, {"sizes": SizeDetail, "solutions": SolutionDetail})),
     _COMPARE,
     Tab("Grid", LogicGrid),
     Tab("Look up", LogicLookup),
+    COVERAGE,
 )
 _OVERRIDES_TABS = (
     Tab("Entries", lambda state: BrowseView(state, {"entries": EntryDetail, "validators": ValidatorDetail})),
     Tab("Compare", CompareView),
     Tab("Timings", lambda state: ChartsView(state, ["m", "n", "k", "winner", "time_ms"])),
     Tab("Look up", OverridesLookup),
+    COVERAGE,
     Tab("Library", VerifyView),
 )
 SCREENS = {
+    "tensile-logic-tree": Screen(
+        (Tab("Files", BrowseView), Tab("Look up", LookupView), COVERAGE), checks_eagerly=False
+    ),
     "tensile-library": Screen(_LIBRARY_TABS, lambda _: _SIZES_LOOK, checks_eagerly=False),
     "tensile-logic": Screen(_LOGIC_TABS, lambda _: _SIZES_LOOK),
     "gemm-overrides": Screen(_OVERRIDES_TABS, _overrides_look),

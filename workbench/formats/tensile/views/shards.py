@@ -11,6 +11,7 @@ from workbench.views.parts import markup
 from workbench.views.parts.layout import button, column, row, set_visible, split
 from workbench.views.parts.table import DataTable
 from workbench.views.state import State
+from workbench.views.weighing import with_calls
 
 _INDENT = "    "
 _NODES = {
@@ -32,7 +33,8 @@ def chosen_shard(state: State) -> str | None:
     """The shard that is selected or holds the selected size, or else the largest."""
     shards = state.document.table().filter("present").sort("size_bytes", descending=True, maintain_order=True)
     holders = (_holder(state, row_id) for row_id in state.selection[:1])
-    names = [*shards.filter(pl.col("id").is_in(state.selection))["shard"], *holders, *shards["shard"]]
+    names = [*shards.filter(pl.col("id").is_in(state.selection))["shard"], *holders]
+    names += [*state.weighed("shards", shards)["shard"], *shards["shard"]]
     return next((name for name in names if name is not None and name in shards["shard"]), None)
 
 
@@ -60,17 +62,20 @@ class ShardsView(View):
 
     def refresh(self) -> None:
         library = self.state.of(Library)
-        shards = library.table().with_columns(shard_states(library.store)).drop("present")
+        called = self.state.table()
+        shards = called.join(
+            library.table().select("id", shard_states(library.store)), on="id", maintain_order="left"
+        ).drop("present")
         self.table.look = self.state.look()
         selection = self.state.selection
         if selection and selection[0] not in shards["id"]:
             selection = tuple(shards.filter(pl.col("shard").eq_missing(_holder(self.state, selection[0])))["id"])
-        self.table.show(shards, ["problem_type", "size_bytes", "state"], selection=selection)
+        self.table.show(shards, with_calls(["problem_type", "size_bytes", "state"], shards), selection=selection)
         rows = self.table.selected_rows
         set_visible(self._open, rows.height == 1 and rows["state"][0] != "missing")
         self._predicates.show()
         if rows.height != 1:
-            loaded = f"{len(library.loaded_shards):,} of {count(shards.height, 'shard')} in memory"
+            loaded = f"{len(library.loaded_shards):,} of {count(library.table().height, 'shard')} in memory"
             self._text.show(markup.empty_state(loaded, "Select a shard to see which GEMMs it serves."))
             return
         shard = rows.row(0, named=True)

@@ -1,0 +1,22 @@
+"""The files that a glob or a folder stands for."""
+
+import glob
+import os
+import re
+from pathlib import Path
+
+from workbench.core.errors import ReadError, WorkbenchError
+
+
+def matching_files(pattern: str | os.PathLike[str]) -> list[Path]:
+    """In natural order: `night2` before `night10`."""
+    text = os.path.expanduser(pattern)  # noqa: PTH111
+    if os.path.lexists(text) and not Path(text).is_dir():
+        return [Path(text)]
+    wanted = str(Path(glob.escape(text), "*")) if os.path.lexists(text) else text
+    found = [path for path in map(Path, glob.glob(wanted, recursive=True)) if path.is_file()]  # noqa: PTH207
+    if not found:
+        if wanted == glob.escape(text):
+            raise ReadError(text, "there is no such file", "Check the path.")
+        raise WorkbenchError(f"No file matches {text}. Check the path or the pattern.")
+    return sorted(found, key=lambda path: [int(p) if p.isdecimal() else p for p in re.split(r"(\d+)", str(path))])

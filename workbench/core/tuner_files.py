@@ -1,0 +1,40 @@
+"""Problems in the form that their library's tuner takes."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.notation import Notation
+from workbench.core.units import count
+from workbench.core.workload import Asked
+
+
+class TunerFiles(NamedTuple):
+    """`texts` are by the name of a file. `summary` also names what no command can say."""
+
+    texts: dict[str, str]
+    summary: str
+
+
+def tuner_files(name: str, problems: Sequence[Asked], notations: Sequence[Notation]) -> TunerFiles:
+    by_library = {library: notation for notation in notations for library in notation.libraries}
+    files: dict[tuple[str, str], dict[str, None]] = {}
+    refusals = []
+    for asked in problems:
+        notation = by_library[asked.library]
+        try:
+            line = notation.line(asked)
+        except WorkbenchError as error:
+            refusals.append(f"{asked.problem}: {error}")
+        else:
+            files.setdefault(notation.heading(asked), {})[line] = None
+    texts: dict[str, str] = {}
+    for (header, kind), lines in files.items():
+        stem = PurePath(name).stem if name else ""
+        own = name if name and not texts else "_".join(filter(None, [stem, kind or "to_tune.txt"]))
+        own = f"{len(texts) + 1}_{own}" if own in texts else own
+        texts[own] = "".join(f"{line}\n" for line in filter(None, (header, *lines)))
+    summary = f"{count(len(problems) - len(refusals), 'problem')} to tune, in {', '.join(texts) or name or 'no file'}."
+    summary += f" {len(refusals):,} cannot be written, such as {refusals[0]}" if refusals else ""
+    return TunerFiles(texts or ({name: ""} if name else {}), summary)

@@ -1,0 +1,38 @@
+"""A GEMM as a program calls it: with the layout of its matrices, on which only some keys depend."""
+
+from typing import NamedTuple
+
+from workbench.problems.gemm import LEADING, Gemm, size_text
+
+#: The `library` of a GEMM that was listed, and not logged.
+LISTED = "any BLAS"
+
+
+class Call(NamedTuple):
+    """`kind` is the GEMM's problem type, and `leading` has those leading dimensions that are not packed.
+
+    `signature` is PyTorch's own key, where it logged the call.
+    """
+
+    gemm: Gemm
+    kind: str
+    leading: tuple[tuple[str, int], ...] = ()
+    signature: str = ""
+
+    @property
+    def strides(self) -> dict[str, int]:
+        return _packed(self.gemm) | dict(self.leading)
+
+    def __str__(self) -> str:
+        return f"{size_text(self.gemm.size)} {self.kind}{''.join(f' {name}={n}' for name, n in self.leading)}"
+
+
+def call_of(gemm: Gemm, leading: dict[str, int], kind: str = "", signature: str = "") -> Call:
+    packed = _packed(gemm)
+    padded = tuple((name, leading[name]) for name in LEADING if leading.get(name, 0) not in (0, packed[name]))
+    return Call(gemm, kind or gemm.problem_type, padded, signature)
+
+
+def _packed(gemm: Gemm) -> dict[str, int]:
+    rows = (gemm.m if gemm.trans_a == "N" else gemm.k, gemm.k if gemm.trans_b == "N" else gemm.n, gemm.m, gemm.m)
+    return dict(zip(LEADING, rows, strict=True))

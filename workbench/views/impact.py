@@ -1,0 +1,52 @@
+"""The baseline against the current document, for what a workload calls."""
+
+from workbench.core import units
+from workbench.plots.workload import impact_charts
+from workbench.views.base import View
+from workbench.views.charts import ChartPane
+from workbench.views.parts import markup
+from workbench.views.parts.choice import Choice
+from workbench.views.parts.layout import column, split
+from workbench.views.parts.table import DataTable
+from workbench.views.state import State
+
+_BELOW = ("change", "verdict", "what_changed")
+
+
+class ImpactView(View):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.rows = Choice("Rows", state.guard(lambda _: self.refresh()), ["Changes", "All"])
+        self.table = DataTable("Changes", state.guard(self._explain))
+        self.charts = ChartPane(state, on_select=self._picked)
+        self._detail = markup.Html()
+        self.children = [split(column(self.rows, self.table), column(self.charts)), self._detail]
+
+    def refresh(self) -> None:
+        impact = self.state.impact
+        self.table.look = self.state.look()
+        columns = [name for name in ("problem", "calls", "after_ms", "ratio") if name in impact.brief_columns()]
+        empty = "Nothing that the workload calls has changed. Choose All to see each problem."
+        rows = impact.changes() if self.rows.value == "Changes" else impact.table()
+        self.table.show(rows, columns, selection=rows["id"].head(1), subtitle=_BELOW, empty=empty)
+        self.charts.show(impact_charts(impact.table(), self.table.look.texts.get("problem", str)), impact.table())
+        self._explain([])
+
+    def _picked(self, ids: list[int]) -> None:
+        if not self.state.impact.changes()["id"].is_in(ids).any():
+            self.rows.choose("All")
+        self.table.select(ids)
+        self._explain(ids)
+
+    def _explain(self, ids: list[int]) -> None:
+        self.charts.plot.select(ids)
+        self._detail.show(*map(_in_words, self.table.selected_rows.head(1).iter_rows(named=True)))
+
+
+def _in_words(row: dict[str, str]) -> object:
+    def side(name: str) -> str:
+        return (
+            f"{name.capitalize()}: {row[f'{name}_outcome']}{f', {kernel}' if (kernel := row[f'{name}_kernel']) else ''}"
+        )
+
+    return markup.hint(units.shorten(f"{side('before')}. {side('after')}.", 260), " ", row["reason"])
