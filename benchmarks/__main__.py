@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-for name in sys.argv[1:] or ("verdicts", "hipdnn", "browser", "tensile", "miopen", "review", "workloads"):
+for name in sys.argv[1:] or ("verdicts", "hipdnn", "browser", "tensile", "miopen", "review", "workloads", "series"):
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -36,6 +36,10 @@ def coverage(lab: Lab) -> None:
     lab.tab("Coverage")
 
 
+def series(lab: Lab) -> None:
+    lab.run("import workbench as wb\nwb.show(wb.series('nightly'))").rows("Across runs").nth(1).click()
+
+
 def commit(lab: Lab) -> None:
     repo = Repo(lab.folder / "tuning")
     pairs = {
@@ -53,7 +57,7 @@ def commit(lab: Lab) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         browser = chromium.launch(playwright)
-        for scene in (commit, compare, coverage, review, entry):
+        for scene in (commit, compare, coverage, review, entry, series):
             with lab_server(Path(home, scene.__name__)) as server:
                 lab = Lab(browser, server, {"width": 1540, "height": 768})
                 shutil.copytree(SAMPLES, lab.folder, dirs_exist_ok=True)

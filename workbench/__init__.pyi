@@ -6,6 +6,7 @@ from .actions.merging import merge as merge
 from .actions.plotting import plot as plot
 from .actions.reviewing import review as review
 from .actions.scanning import scan as scan
+from .actions.series import series as series
 from .actions.using import uses as uses
 from .actions.workloads import workload as workload
 from .app.widget import show as show

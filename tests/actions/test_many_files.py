@@ -9,16 +9,14 @@ import workbench as wb
 from tests.support.configs import CONV, MATMUL, entry, text_of
 from tests.support.paths import MEASURED
 from workbench.core import parallel
-from workbench.stats import history
 
 
 def test_scan_takes_runs_in_natural_order_and_skips_their_timings(tmp_path):
     for number, (engine, ms) in {10: ("B", 4.0), 2: ("A", 2.0), 1: ("A", 1.0)}.items():
         (tmp_path / f"run{number}.json").write_text(text_of(entry(CONV, engine, ms), entry(MATMUL, "A", 1.0)))
     shutil.copy(MEASURED / "h100_contended.timings.parquet", tmp_path / "run1.timings.parquet")
-    runs = history.per_run(history.per_entry(wb.scan(tmp_path / "*")))
-    assert runs.select("run", "new_winners").rows() == [("run1.json", 0), ("run2.json", 0), ("run10.json", 1)]
-    assert runs["ratio"].to_list() == pytest.approx([1, 2**0.5, 2])
+    runs = wb.scan(tmp_path / "*").unique("run", keep="first", maintain_order=True)
+    assert runs.select("run", "min_time_ms").rows() == [("run1.json", 1), ("run2.json", 2), ("run10.json", 4)]
 
 
 def test_scan_on_all_cores_gives_the_same_frame_and_keeps_the_limits(monkeypatch):

@@ -17,6 +17,7 @@ from workbench.actions.moves import renames
 from workbench.actions.outcomes import ROWS, Holding, one_sided, rows_of
 from workbench.actions.registry import FORMATS, choices_of, compare
 from workbench.actions.revisions import Checkout, Commit
+from workbench.actions.series import has_times
 from workbench.core.diff import DiffOptions
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
@@ -25,9 +26,11 @@ from workbench.core.source import Source
 from workbench.core.summary import Summary, counted
 from workbench.core.tabular import Tabular
 from workbench.core.tree import OnDisk
-from workbench.core.units import count, printable
+from workbench.core.units import DEFAULT_THRESHOLD, count, printable
 from workbench.formats import Bundled
 from workbench.problems.tensors import STRIDES
+from workbench.stats.series.result import Circumstances, Series
+from workbench.stats.series.runs import RunsBuilder
 
 _SCHEMA = pl.Schema(
     {
@@ -43,16 +46,23 @@ _FORMER_NAMES = 5
 
 
 class History(Tabular):
-    """`changes` has a row per commit and problem whose choice changed, and `times` one per new measurement."""
+    """`changes` has a row per commit and problem whose choice changed, and `times` one per new measurement.
 
-    def __init__(self, file: str, rows: pl.DataFrame, commits: int, warnings: tuple[str, ...]) -> None:
-        self._file, self._rows, self._commits, self._warnings = file, rows, commits, warnings
+    Where several versions have times, `series` has them as runs, and `events` is its main table.
+    """
+
+    def __init__(
+        self, file: str, rows: pl.DataFrame, commits: int, warnings: tuple[str, ...], series: Series | None
+    ) -> None:
+        self._file, self._rows, self._commits, self._warnings, self.series = file, rows, commits, warnings, series
 
     @property
     def table_names(self) -> tuple[str, ...]:
-        return ("changes", "times")
+        return ("changes", "times", *(["events"] if self.series else []))
 
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
+        if self.series and name == "events":
+            return self.series.brief_columns()
         problem = ("problem",) if self._rows["problem"].n_unique() > 1 else ()
         return ("commit", "date", "subject", *problem, "change", "what_changed", "time_ms", "perf")
 
@@ -62,9 +72,11 @@ class History(Tabular):
         about = problems[0] if len(problems) == 1 else count(len(problems), "problem")
         sentence = f"{rows['commit'].n_unique():,} of {count(self._commits, 'commit')} to {self._file} changed {about}."
         figures = tuple(counted(name, int((rows["change"] == name).sum())) for name in ("changed", "added", "removed"))
-        return Summary(sentence, figures, self._warnings)
+        return Summary(sentence, figures, self._warnings, (self.series.summary().sentence,) if self.series else ())
 
     def _build_table(self, name: str) -> pl.DataFrame:
+        if self.series and name == "events":
+            return self.series.table()
         wanted = pl.col("change") != "unchanged" if name == "changes" else pl.coalesce("time_ms", "perf").is_not_null()
         return self._rows.with_columns(id=pl.int_range(pl.len())).filter(wanted)
 
@@ -96,6 +108,12 @@ def history_of(document: Document) -> History:
     return history(document.path or document.name)
 
 
+def series_in(history: Tabular) -> Series:
+    if not isinstance(history, History) or history.series is None:
+        raise WorkbenchError("This file has fewer than two commits with times. Open three or more runs instead.")
+    return history.series
+
+
 def is_in_git(document: Document) -> bool:
     """Whether its entries may have a history. git is not run, so it may be a file that git does not track."""
     if document.read_only:
@@ -121,6 +139,7 @@ class _Walk:
         self._documents: dict[str, Document | WorkbenchError] = {}
         self._warnings: list[str] = []
         self._earlier: dict[str, str | None] = {}
+        self._runs, self._kind = RunsBuilder(newest_first=True), ""
 
     def history(self, path: str, start: str) -> History:
         commits = list(self._commits(path, start))
@@ -128,9 +147,13 @@ class _Walk:
             raise WorkbenchError(f"No commit up to {start[:10]} has the file {path}. Check the path, or commit it.")
         needs = Counter(blob for commit in commits for blob in _blobs(commit))
         self._earlier = {touch.after: touch.before[0] for commit in commits for touch in commit.touched if touch.after}
-        parts = []
+        parts, wanted = [], commits[0].touched[0].after
         for commit in track(commits, "Reading commits", len(commits)):
             parts += self._rows(commit)
+            # The versions of one line of descent, since those of branches side by side would seem to flip.
+            if (touch := commit.touched[0]).after == wanted:
+                wanted = touch.before[0]
+                self._add_run(commit)
             needs.subtract(_blobs(commit))
             self._documents = {blob: document for blob, document in self._documents.items() if needs[blob]}
         if not parts:
@@ -143,7 +166,18 @@ class _Walk:
         if not commits[-1].parents and self._checkout.stored(commits[-1].commit, "parent"):
             self._warnings.insert(0, "This clone is shallow: what its oldest commit seems to add may be older.")
         more = [f"And {len(self._warnings) - 3:,} more like these."] if self._warnings[3:] else []
-        return History(printable(posixpath.basename(path)), rows, len(commits), (*self._warnings[:3], *more))
+        warnings = (*self._warnings[:3], *more)
+        about = Circumstances(warnings, only=None if self._problem is None else rows["problem"].unique())
+        series = Series(self._runs.built(), DEFAULT_THRESHOLD, about) if len(self._runs) > 1 else None
+        return History(printable(posixpath.basename(path)), rows, len(commits), warnings, series)
+
+    def _add_run(self, commit: Commit) -> None:
+        ((path, _, blob),) = commit.touched
+        document = self._document(blob, commit, path) if blob else None
+        if isinstance(document, Document) and has_times(document) and (choices := choices_of(document)):
+            self._kind = self._kind or document.kind
+            if document.kind == self._kind:
+                self._runs.add(commit.commit[:10], choices)
 
     def _commits(self, path: str, start: str) -> Iterator[Commit]:
         """Each with this file alone as `touched`."""

@@ -45,7 +45,9 @@ class LogStream:
         encoding = Source("", first[: 1 << 16]).encoding
         decoder = codecs.getincrementaldecoder(encoding.codec)("replace")
         for data in chain([first[len(encoding.mark) :]], chunks):
-            yield data if data.isascii() and not encoding.is_wide else decoder.decode(data).encode()
+            yield (
+                data if data.isascii() and not encoding.is_wide else decoder.decode(data).replace("\xa0", " ").encode()
+            )
 
     def _chunks(self) -> Iterator[bytes]:
         stream, pieces, size = compression.streamed(self._stored), list[bytes](), 0

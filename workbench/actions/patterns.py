@@ -19,4 +19,8 @@ def matching_files(pattern: str | os.PathLike[str]) -> list[Path]:
         if wanted == glob.escape(text):
             raise ReadError(text, "there is no such file", "Check the path.")
         raise WorkbenchError(f"No file matches {text}. Check the path or the pattern.")
-    return sorted(found, key=lambda path: [int(p) if p.isdecimal() else p for p in re.split(r"(\d+)", str(path))])
+    return sorted(found, key=natural_order)
+
+
+def natural_order(name: object) -> list[int | str]:
+    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", str(name))]

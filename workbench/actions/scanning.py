@@ -1,12 +1,15 @@
 """Many runs as one frame."""
 
+import glob
 import os
 from collections.abc import Iterable
 
 import polars as pl
 
-from workbench.actions.loading import PathLike, load, sidecar_of
-from workbench.actions.patterns import matching_files
+from workbench.actions.git import InGit
+from workbench.actions.loading import PathLike, load, located, sidecar_of
+from workbench.actions.patterns import matching_files, natural_order
+from workbench.actions.registry import FORMATS
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import map_files
@@ -47,11 +50,23 @@ def scan(runs: PathLike | Iterable[PathLike | Document]) -> pl.DataFrame:
 
 def _main_table(source: PathLike | Document) -> tuple[str, str, pl.DataFrame]:
     document = load(source)
-    return document.kind, printable(str(document.path or document.name)), document.table()
+    return document.kind, printable(str(document.path or document.name)), _with_scope(document)
+
+
+def _with_scope(document: Document) -> pl.DataFrame:
+    """Stacked rows need what their file says once for all of them."""
+    columns = FORMATS[document.kind].scope_columns(document)
+    return document.table().with_columns(pl.lit(value).alias(name) for name, value in columns.items())
 
 
 def runs_matching(pattern: PathLike) -> list[PathLike | Document]:
     """A run's timings lie beside it, and are no run."""
+    if glob.escape(text := os.fspath(pattern)) == text:
+        with located(pattern) as place:
+            if isinstance(place, InGit) and (names := place.names()):
+                files = (name for name in sorted(names, key=natural_order) if (place / name).names() is None)
+                lead = text if text.endswith((":", "/")) else f"{text}/"
+                return [lead + name for name in files if not name.endswith(".timings.parquet")]
     found = matching_files(pattern)
     sidecars = {sidecar_of(OnDisk(path)).path for path in found}
     return [path for path in found if path.absolute() not in sidecars]

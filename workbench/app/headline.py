@@ -1,12 +1,15 @@
 """The answer first: notices, warnings, then a sentence and a few figures."""
 
+from contextlib import suppress
 from functools import partial
 
 import ipywidgets
 from markupsafe import Markup
 
 from workbench.app.top_bar import ABOUT_NO_FILE
+from workbench.core.errors import WorkbenchError
 from workbench.core.summary import Summary, Tone
+from workbench.stats.series.result import Series
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button, column, hidden, row, set_visible, styled
 from workbench.views.state import Action, State
@@ -19,6 +22,17 @@ def answer(summary: Summary) -> Markup:
     )
     sentence = markup.tag("div", "wb-sentence", summary.sentence, *map(markup.hint, summary.notes[:1]))
     return markup.tag("div", "wb-answer", sentence, markup.tag("div", "wb-figures", *figures))
+
+
+def _with_own_answer(tab: str) -> str:
+    return tab if tab in ("Coverage", "History") else ""
+
+
+def _series_of(state: State) -> Series | None:
+    """The tab says why there is none."""
+    with suppress(WorkbenchError):
+        return state.series if state.has_series else None
+    return None
 
 
 class Headline(ipywidgets.Box):
@@ -34,12 +48,12 @@ class Headline(ipywidgets.Box):
         self._answer = markup.Html()
         self._about_the_file = column(self._banner, self._answer)
         self.children = [self._notice, self._about_the_file]
-        self._is_on_coverage = False
+        self._tab_with_answer = ""
 
     def follow_place(self) -> None:
         state = self._state
         set_visible(self._about_the_file, state.showing not in ABOUT_NO_FILE)
-        if state.current and self._is_on_coverage != (state.showing == "Coverage"):
+        if state.current and self._tab_with_answer != _with_own_answer(state.showing):
             self.refresh()
 
     def show_notice(self) -> None:
@@ -59,11 +73,13 @@ class Headline(ipywidgets.Box):
         state = self._state
         if state.current is None:
             return
-        own, self._is_on_coverage = state.document.summary(), state.showing == "Coverage"
+        own, self._tab_with_answer = state.document.summary(), _with_own_answer(state.showing)
         # Shown first, so that the file's own answer stands if the diff fails.
         if state.baseline is None or not self._answer.value:
             self._show(own, own.warnings)
-        if state.coverage and (self._is_on_coverage or not state.baseline):
+        if self._tab_with_answer == "History" and (series := _series_of(state)):
+            self._show(series.summary(), series.summary().warnings)
+        elif state.coverage and (self._tab_with_answer == "Coverage" or not state.baseline):
             covered = state.coverage.summary()
             self._show(covered, (*own.warnings, *covered.warnings))
         elif state.baseline:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from workbench.actions.comparing import folder_diff
 from workbench.actions.loading import Loadable, load, load_from
@@ -12,10 +13,12 @@ from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import Document
 from workbench.core.errors import ArchNeeded, WorkbenchError
 from workbench.core.merge import MergeOptions
-from workbench.core.named import Named
+from workbench.core.named import Named, names_of
 from workbench.core.pending import Pending
+from workbench.core.progress import track
 from workbench.core.tree import OnDisk
 from workbench.core.units import count
+from workbench.stats.series.result import Series
 from workbench.views.state import Action, Notice, OpenFile, State
 
 
@@ -56,6 +59,19 @@ def show_review(state: State, review: Diff[Named]) -> None:
     """The open files stay, with their edits, until one of the review's takes their place."""
     state.review, state.threshold = review, review.options.threshold
     state.go_to("Review")
+
+
+def show_series(state: State, series: Series) -> None:
+    sources = cast(Sequence[Loadable], series.about.sources)
+    if not sources:
+        raise WorkbenchError("This series is of a file's commits. Show that file, and choose History.")
+    documents = [load(source) for source in track(sources, "Opening runs", len(sources))]
+    labelled = zip(documents, series.labels, names_of(documents), strict=True)
+    files = [OpenFile(document, label="" if label == name else label) for document, label, name in labelled]
+    state.threshold = series.threshold
+    state.arrange(files, files[-1], files[-2])
+    state.series = series
+    state.go_to("History")
 
 
 def opens_by_itself(state: State, start: Path, sources: Sequence[object]) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 import ipywidgets
 
 from workbench.actions.registry import FORMATS
+from workbench.actions.series import has_times
 from workbench.app.panels.commits import CommitsPanel
 from workbench.app.panels.folder import Browse
 from workbench.app.panels.picker import Picker
@@ -20,6 +21,7 @@ from workbench.views.impact import ImpactView
 from workbench.views.merge import MergeView
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import button, column, row, set_visible, styled
+from workbench.views.series import HISTORY
 from workbench.views.state import OpenFile, State
 
 _PANELS: dict[str, Callable[[State], View]] = {
@@ -68,6 +70,7 @@ class Tabs(ipywidgets.Box):
     def files_changed(self) -> None:
         state = self._state
         tabs = [replace(tab, lacks=_impact) if tab.title == "Compare" else tab for tab in self._screen.tabs]
+        tabs += [HISTORY] if has_times(state.document) else []
         tabs += [*([_MERGE] if state.verbs.policies(state.document) else []), _FINDINGS]
         state.first_tab = tabs[0].title
         # Other files, rather than another arrangement of the same ones, start afresh.
@@ -105,7 +108,7 @@ class Tabs(ipywidgets.Box):
         self._state.showing, view = title, self.views[title]
         self._state.publish("place")
         set_visible(self.strip, title not in _PANELS)
-        self._name_the_workload(is_shown=title == "Review" or title not in _PANELS)
+        self._name_the_workload(is_shown=title == "Review" or title not in (*_PANELS, HISTORY.title))
         for other in self.views.values():
             set_visible(other, other is view)
         self._body.children = list(self.views.values())

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import ipywidgets
 
-from workbench.actions.history import history_of, is_in_git, problem_at
+from workbench.actions.history import history_of, is_in_git, problem_at, series_in
 from workbench.actions.impacts import impact
 from workbench.actions.loading import Loadable, load, runs_of
 from workbench.actions.merging import merge_documents, policies
 from workbench.actions.plotting import charts
 from workbench.actions.rebasing import merge_pending
 from workbench.actions.registry import FORMATS, compare
-from workbench.actions.scanning import scan
+from workbench.actions.series import series
 from workbench.actions.workloads import Log, as_workload
 from workbench.app import opening
 from workbench.app.headline import Headline
@@ -25,13 +25,15 @@ from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.named import Named
 from workbench.stats.impact import Impact
+from workbench.stats.series.result import Series
 from workbench.views.parts.layout import styled
 from workbench.views.state import OpenFile, State, Topic
 from workbench.views.verbs import Verbs
 
 _VERBS = Verbs(
     load=load,
-    scan=scan,
+    series=lambda runs, labels, threshold: series(runs, labels, threshold=threshold),
+    series_in=series_in,
     diff=compare,
     looks_up=lambda document: FORMATS[document.kind].notation is not None,
     workload=as_workload,
@@ -112,12 +114,12 @@ class App(ipywidgets.Box):
             self._shell.unsaved = any(file.unsaved_count for file in self._state.files)
 
 
-def show(*sources: Loadable | Diff[Named], workload: Log | None = None) -> App:
+def show(*sources: Loadable | Diff[Named] | Series, workload: Log | None = None) -> App:
     """The workbench on these paths or documents. With none, it opens on the file picker.
 
     The last is the one edited, and is compared with the first. A list stands for repeated runs of one
-    side, and a diff for its two sides. A review, or two folders, opens on the list of their files.
-    With a `workload`, tables and plots show only what it calls.
+    side, and a diff for its two sides. A review, or two folders, opens on the list of their files, and
+    a series on its History. With a `workload`, tables and plots show only what it calls.
     """
     app = App()
     state = app._state
@@ -129,10 +131,15 @@ def show(*sources: Loadable | Diff[Named], workload: Log | None = None) -> App:
     return app
 
 
-def _open(state: State, sources: Sequence[Loadable | Diff[Named]]) -> None:
+def _open(state: State, sources: Sequence[Loadable | Diff[Named] | Series]) -> None:
     groups: list[Sequence[Loadable]] = []
     labels: list[str] = []
     for source in sources:
+        if isinstance(source, Series):
+            if sources[1:]:
+                raise WorkbenchError("A series is shown by itself. Leave out the others.")
+            opening.show_series(state, source)
+            return
         if isinstance(source, Diff):
             if not (isinstance(source.before, Document) and isinstance(source.after, Document)):
                 if sources[1:]:

@@ -18,13 +18,17 @@ from workbench.cli import (
     merge,
     resolve,
     review,
+    series,
     show,
     uses,
 )
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import printable
 
-_COMMANDS = (lab, app, show, check, resolve, diff, review, history, uses, merge, export, git_setup, git_merge, git_text)
+_COMMANDS = (
+    *(lab, app, show, check, resolve, diff, review, history, series, uses, merge, export),
+    *(git_setup, git_merge, git_text),
+)
 _EPILOG = """\
 example:
   workbench review main...retune --gate

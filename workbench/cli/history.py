@@ -22,8 +22,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     result = history(arguments.file, " ".join(arguments.problem) or None, arguments.rev, arguments.repository)
     report = tables_report(f"History of {arguments.file}", result)
-    changes, times = report.sections
+    changes, times, *events = report.sections
     # People get the measurements that the changes have not shown.
-    sections = (changes, replace(times, notable=times.table.filter(change="unchanged"), folded=True))
-    output.emit_report(arguments, replace(report, sections=sections), [arguments.file])
+    sections = (changes, replace(times, notable=times.table.filter(change="unchanged"), folded=True), *events)
+    output.emit_report(arguments, replace(report, sections=sections, subject=result.series), [arguments.file])
     return 0

@@ -1,10 +1,11 @@
 """What documents and diffs have in common: named tables, a summary, and a display in a cell."""
 
+import copy
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 import polars as pl
 
@@ -24,11 +25,18 @@ class Tabular(ABC):
     #: Members for the workbench's own layers. They are no promise to users, so completion leaves them out.
     _internal: ClassVar[tuple[str, ...]] = ()
     _as_html: ClassVar[Callable[[Summary, pl.DataFrame], str] | None] = None
+    _chart_names: ClassVar[Callable[["Tabular"], tuple[str, ...]] | None] = None
 
     @property
     @abstractmethod
     def table_names(self) -> tuple[str, ...]:
         """The names that `table` takes. The first is the main table."""
+
+    @property
+    def chart_names(self) -> tuple[str, ...]:
+        """The names that `wb.plot` takes. The first is its default."""
+        assert Tabular._chart_names is not None
+        return Tabular._chart_names(self)
 
     def table(self, name: str | None = None) -> pl.DataFrame:
         """The main table, or the one named."""
@@ -68,6 +76,26 @@ class Tabular(ABC):
         return [name for name in super().__dir__() if name not in internal]
 
 
-def display_with(as_html: Callable[[Summary, pl.DataFrame], str]) -> None:
-    """Hand every result the way to show itself in a cell, which is a higher layer's work."""
-    Tabular._as_html = as_html
+T = TypeVar("T", bound=Tabular)
+
+
+def with_rows(result: T, rows: pl.DataFrame) -> T:
+    """A copy to draw from, whose main table is `rows`, and whose other tables have only what those are about."""
+
+    def build(name: str) -> pl.DataFrame:
+        table = result.table(name)
+        if name == result.table_names[0]:
+            return rows
+        texts = [column for column in rows.select(pl.col(pl.String)).columns if column in table]
+        return table.join(rows, on="problem" if "problem" in texts else texts[0], how="semi") if texts else table
+
+    narrowed = copy.copy(result)
+    vars(narrowed).update(_tables={}, _build_table=build)
+    return narrowed
+
+
+def display_with(
+    as_html: Callable[[Summary, pl.DataFrame], str], chart_names: Callable[[Tabular], tuple[str, ...]]
+) -> None:
+    """Hand every result the way to show itself in a cell and to name its charts, which is a higher layer's work."""
+    Tabular._as_html, Tabular._chart_names = as_html, chart_names

@@ -32,6 +32,10 @@ class Format(ABC, Generic[D]):
     def lookup(self, document: D, /) -> Lookup | None:
         return None
 
+    def scope_columns(self, document: D, /) -> Mapping[str, str]:
+        """What a file says once for all its rows, to tell them apart when many files are stacked."""
+        return {}
+
     @abstractmethod
     def recognises(self, source: Source) -> bool:
         """By content, and cheaply. It says yes to a damaged file too, so that `read` can name the damage."""

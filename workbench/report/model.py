@@ -15,6 +15,7 @@ from workbench.core.named import Named, names_of
 from workbench.core.summary import Summary
 from workbench.core.tabular import Tabular
 from workbench.stats.choice_diff import ChoiceDiff
+from workbench.stats.series.result import Series
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Report:
     summary: Summary
     sections: tuple[Section, ...]
     facts: dict[str, Any]
-    subject: Document | Diff[Named] | Coverage | None = None
+    subject: Document | Diff[Named] | Coverage | Series | None = None
     #: Whether the sentence stands above the warnings.
     answer_first: bool = False
 
@@ -127,19 +128,31 @@ def diff_report(diff: Diff[Named], *, gate: bool = False) -> Report:
         for n in diff.table_names
     ]
     sections.sort(key=lambda section: section.folded)
-    summary = diff.summary()
     facts: dict[str, Any] = {"before": _identity(diff.before), "after": _identity(diff.after)}
     if isinstance(diff, ChoiceDiff) and diff.overall:
         facts["overall"] = asdict(diff.overall)
-    if gate:
-        reasons = diff.gate()
-        facts["gate"] = {"passed": not reasons, "reasons": reasons}
-        summary = replace(
-            summary,
-            warnings=(*(f"Gate failed: {reason}" for reason in reasons), *summary.warnings),
-            notes=summary.notes if reasons else (*summary.notes, "Gate passed."),
-        )
-    return Report(diff.title, summary, tuple(sections), facts, diff, answer_first=True)
+    report = Report(diff.title, diff.summary(), tuple(sections), facts, diff, answer_first=True)
+    return _gated(report, diff.gate()) if gate else report
+
+
+def series_report(series: Series, *, gate: bool = False) -> Report:
+    """Every problem's times are left to `table("times")`: there can be millions."""
+    names = ("events", "missing", "runs")
+    tables = {name: series.table(name) for name in names}
+    notable = {"runs": tables["runs"].drop_nulls("note")}
+    sections = (Section(n, tables[n], series.brief_columns(n), notable.get(n), folded=n != "events") for n in names)
+    title = f"{series.labels[0]} → {series.labels[-1]}"
+    report = Report(title, series.summary(), tuple(sections), {"labels": series.labels}, series, answer_first=True)
+    return _gated(report, series.gate()) if gate else report
+
+
+def _gated(report: Report, reasons: list[str]) -> Report:
+    summary = replace(
+        report.summary,
+        warnings=(*(f"Gate failed: {reason}" for reason in reasons), *report.summary.warnings),
+        notes=report.summary.notes if reasons else (*report.summary.notes, "Gate passed."),
+    )
+    return replace(report, summary=summary, facts=report.facts | {"gate": {"passed": not reasons, "reasons": reasons}})
 
 
 def tables_report(title: str, subject: Tabular) -> Report:

@@ -21,7 +21,7 @@ ENOUGH_ENTRIES = 10
 
 _MAD_TO_SIGMA = 1.4826
 _LOWER_QUARTILE_TO_SIGMA = 1 / 0.3186
-_TIMER_RESOLUTION = 0.002
+TIMER_RESOLUTION = 0.002
 _FLOOR_WHEN_ALONE = 0.0125
 _ASSUMED_WHEN_UNKNOWN = 0.1
 _MOST_BANDS = 20
@@ -50,8 +50,8 @@ def between_two_runs(moves: Floats, scatter: Floats, times: Floats) -> Noise:
         known = scatter[part][~np.isnan(scatter[part])]
         typical = float(np.median(known)) if known.size else _ASSUMED_WHEN_UNKNOWN
         # The cap keeps a widespread real change from passing as noise, unless the moves go both ways.
-        cap = max(typical, _two_sided_sigma(moves[part]))
-        floor = max(typical / 5 if known.size else 0, _TIMER_RESOLUTION)
+        cap = max(typical, two_sided_sigma(moves[part]))
+        floor = max(typical / 5 if known.size else 0, TIMER_RESOLUTION)
         return max(min(robust_sigma(moves[part]), cap), floor), cap
 
     everything = np.arange(moves.size)
@@ -67,14 +67,20 @@ def from_kept(moves: Floats, kept: Positions, times: Floats) -> Noise:
     """Noise and drift as the entries that `kept` their kernel show them."""
 
     def spread(part: Positions) -> float:
-        return max(robust_sigma(moves[part]), _TIMER_RESOLUTION)
+        return max(robust_sigma(moves[part]), TIMER_RESOLUTION)
 
     return Noise(_by_time(spread, kept, times, doubt=0.5), float(np.median(moves[kept])), spread(kept))
 
 
+def bands_by_time(sample: Positions, times: Floats) -> list[Positions]:
+    """Short problems are noisier than long ones, so each is best compared with those of a like time."""
+    amount = min(max(round(math.sqrt(sample.size / 8)), 1), _MOST_BANDS)
+    return np.array_split(sample[np.argsort(times[sample])], amount)
+
+
 def _by_time(spread_of: Callable[[Positions], float], sample: Positions, times: Floats, doubt: float) -> Floats:
     """A spread for each of the log `times`: that of the whole sample, unless its bands of like times clearly differ."""
-    bands = np.array_split(sample[np.argsort(times[sample])], min(round(math.sqrt(sample.size / 8)), _MOST_BANDS))
+    bands = bands_by_time(sample, times)
     overall, centres = spread_of(sample), [np.median(times[band]) for band in bands]
     apart = np.log([spread_of(band) / overall for band in bands])
     # The logarithm of such an estimate from n moves is uncertain by 1.17 / √n. `doubt` times that is discounted.
@@ -85,7 +91,7 @@ def _by_time(spread_of: Callable[[Positions], float], sample: Positions, times: 
     return spread
 
 
-def _two_sided_sigma(moves: Floats) -> float:
+def two_sided_sigma(moves: Floats) -> float:
     """The spread that shows on both sides of zero and has a full middle, as noise does and changes do not."""
     low, high = np.quantile(moves, [0.16, 0.84])
     middle = 1.5 * _LOWER_QUARTILE_TO_SIGMA * np.quantile(np.abs(moves), 0.25)
@@ -100,7 +106,7 @@ def from_repeats(moves: Floats, before: Floats, after: Floats) -> Noise | None:
     if not seen.size:
         return None
     # Noise has long tails, which a high quantile sees and the median does not.
-    pair = max(float(np.quantile(seen, 0.9)) / 1.645, _TIMER_RESOLUTION) * (1 + 3 / seen.size)
+    pair = max(float(np.quantile(seen, 0.9)) / 1.645, TIMER_RESOLUTION) * (1 + 3 / seen.size)
     if seen.size < ENOUGH_ENTRIES:
         pair = max(pair, _FLOOR_WHEN_ALONE)
     own = np.nanmax(np.abs(np.column_stack([np.zeros(moves.size), *steps])), axis=1) / 2

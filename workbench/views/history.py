@@ -38,9 +38,8 @@ class HistoryCard(ipywidgets.Box):
         problem = rows["problem"][0] if "problem" in rows else state.verbs.problem_at(state.document, rows["id"][0])
         if state.file.history is None:
             self._head.show(markup.empty_state("No history yet", "It is read from git, which can take a moment."))
-            state.file.history = state.verbs.history(state.document)
-        history = state.file.history
-        changes, times = (history.table(name).filter(pl.col("problem") == problem) for name in history.table_names)
+        history = state.history
+        changes, times = (history.table(name).filter(pl.col("problem") == problem) for name in ("changes", "times"))
         warnings = (markup.callout("warn", text) for text in history.summary().warnings[:1])
         self._head.show(markup.tag("div", "wb-mono", problem), *warnings)
         if times.height > 1:

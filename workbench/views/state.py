@@ -25,6 +25,7 @@ from workbench.core.workload import Workload
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
 from workbench.stats.impact import Impact
+from workbench.stats.series.result import Series
 from workbench.views.parts.table import Look
 from workbench.views.verbs import Verbs
 from workbench.views.weighing import weighed
@@ -107,6 +108,7 @@ class State:
         self._diff: Diff[Document] | None = None
         self._impact: Impact | None = None
         self._coverage: Coverage | None = None
+        self._series: Series | None = None
         self._listeners: list[Callable[[Topic], None]] = []
 
     def subscribe(self, listener: Callable[[Topic], None]) -> None:
@@ -114,7 +116,7 @@ class State:
 
     def publish(self, topic: Topic) -> None:
         if topic in ("files", "document"):
-            self._diff = self._impact = self._coverage = None
+            self._diff = self._impact = self._coverage = self._series = None
         for listener in self._listeners:
             listener(topic)
 
@@ -153,6 +155,30 @@ class State:
             self._diff = self.verbs.diff(old.document, self.document, options)
         return self._diff
 
+    @property
+    def has_series(self) -> bool:
+        return bool(self._series or self.peers[1:]) or self.verbs.has_history(self.document)
+
+    @property
+    def series(self) -> Series:
+        """Of the open files, in the order in which they were opened; or else of this one's commits."""
+        if self._series is None and self.peers[1:]:
+            runs = [file for file in self.files if file.document.kind == self.document.kind]
+            self._series = self.verbs.series(
+                [run.document for run in runs], list(map(self.title, runs)), self.threshold
+            )
+        return self._series or self.verbs.series_in(self.history)
+
+    @series.setter
+    def series(self, series: Series) -> None:
+        """It stands until an edit, and knows the runs that could not be opened."""
+        self._series = series
+
+    @property
+    def history(self) -> Tabular:
+        self.file.history = self.file.history or self.verbs.history(self.document)
+        return self.file.history
+
     def weigh_by(self, workload: Workload | None) -> None:
         self.workload, self.selection = workload, ()
         self.publish("document")
@@ -187,7 +213,7 @@ class State:
         assert isinstance(self.diff, kind)
         return self.diff
 
-    def charts(self, subject: Document | Diff[Document]) -> Sequence[Chart]:
+    def charts(self, subject: Document | Diff[Document] | Series) -> Sequence[Chart]:
         return self.verbs.charts(subject, self.palette)
 
     def beside_the_file(self, typed: str) -> Path:

@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import polars as pl
-
 from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import Document
 from workbench.core.merge import Merge, MergeOptions
@@ -16,12 +14,14 @@ from workbench.core.workload import Workload
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
 from workbench.stats.impact import Impact
+from workbench.stats.series.result import Series
 
 
 @dataclass(frozen=True, kw_only=True)
 class Verbs:
     load: Callable[[Path], Document]
-    scan: Callable[[Sequence[Document]], pl.DataFrame]
+    series: Callable[[Sequence[Document], Sequence[str], float], Series]
+    series_in: Callable[[Tabular], Series]
     diff: Callable[[Document, Document, DiffOptions], Diff[Document]]
     looks_up: Callable[[Document], bool]
     workload: Callable[[Source], Workload]
@@ -32,4 +32,4 @@ class Verbs:
     has_history: Callable[[Document], bool]
     history: Callable[[Document], Tabular]
     problem_at: Callable[[Document, int], str | None]
-    charts: Callable[[Document | Diff[Document], Palette], Sequence[Chart]]
+    charts: Callable[[Document | Diff[Document] | Series, Palette], Sequence[Chart]]

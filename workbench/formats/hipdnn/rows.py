@@ -15,6 +15,7 @@ import polars as pl
 from msgspec.structs import astuple
 
 from workbench.core.progress import track
+from workbench.formats.hipdnn import dims
 from workbench.formats.hipdnn.engines import engine_id, engine_label
 from workbench.formats.hipdnn.entry import read_rule
 from workbench.formats.hipdnn.flaws import flaws, key_flaws
@@ -85,6 +86,7 @@ _OWN = pl.Schema(
 _DERIVED = pl.Schema({"engine": pl.String, "engine_id": pl.Int64})
 INTERNAL = ("key", "mask", "fault", "flawed")
 _RESERVED = {*_OWN, *METADATA, *_DERIVED, "id", "index", "measured_time_ms", "margin_ratio", "runner_up", "scatter"}
+_RESERVED |= {*dims.NAMES}
 
 
 def build_rows(entries: Sequence[EntryText], ids: Sequence[int], version: int) -> pl.DataFrame:
@@ -93,7 +95,9 @@ def build_rows(entries: Sequence[EntryText], ids: Sequence[int], version: int) -
     batches = [_batch(entries[start : start + _BATCH], version) for start in track(starts, "Reading", len(starts))]
     rows = stack(batches).rechunk()
     key = rows["key" if version < 2 else "problem"].alias("key")
-    return rows.with_columns(key, pl.Series("id", np.asarray(ids, dtype=np.int64)))
+    return rows.with_columns(
+        key, pl.Series("id", np.asarray(ids, dtype=np.int64)), *dims.dims(rows["problem"], rows["op"].unique())
+    )
 
 
 def stack(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:

@@ -4,6 +4,7 @@ import polars as pl
 
 from workbench.core.summary import Figure, Summary, counted
 from workbench.core.units import count, duration
+from workbench.formats.hipdnn import dims
 from workbench.formats.hipdnn.check import why_ignored
 from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
 from workbench.formats.hipdnn.engine_times import EngineTimes
@@ -15,16 +16,20 @@ _ABOUT_THE_RUN = ("strategy", "mode", "timestamp", "measured_engine_name")
 
 def entries_table(content: Content, times: EngineTimes | None) -> pl.DataFrame:
     """Where the engine was edited, what was measured is blanked, and kept as `measured_time_ms`."""
-    rows = content.rows
+    rows, present = content.rows, set(content.rows.columns)
     edited = pl.col("measured_engine_name").is_not_null()
-    metadata = [*METADATA, *(name for name in rows.columns if name not in (*_LEADING, *INTERNAL, *METADATA))]
+    metadata = [
+        *METADATA,
+        *(name for name in rows.columns if name not in (*_LEADING, *INTERNAL, *METADATA, *dims.NAMES)),
+    ]
     blank = rows["measured_engine_name"].null_count() < rows.height
     table = rows.with_columns(
         *(pl.when(~edited).then(pl.col(name)) for name in metadata if blank and name not in _ABOUT_THE_RUN),
         index=pl.int_range(pl.len()),
         measured_time_ms=pl.when(edited).then("min_time_ms"),
     )[[*_LEADING, *metadata, "measured_time_ms"]]
-    return table.hstack(times.runners_up(table)) if times else table
+    sizes = [rows[name] for name in dims.NAMES if name in present and rows[name].count()]
+    return (table.hstack(times.runners_up(table)) if times else table).hstack(sizes)
 
 
 def engines_table(entries: pl.DataFrame) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """How Tensile's kinds plug into the workbench."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NoReturn
 
 from workbench.core.diff import Diff
@@ -59,6 +59,10 @@ class LogicFormat(_Tensile[logic.Logic]):
     document, choices, diff = logic.Logic, LogicChoices, LogicDiff
     recognises, read = staticmethod(is_logic), staticmethod(logic.read)
     siblings, lookup = staticmethod(siblings), staticmethod(LogicAnswers)
+
+    def scope_columns(self, document: logic.Logic, /) -> Mapping[str, str]:
+        header = document.contents.header
+        return {"arch": header.arch, "gpu": header.gpu, "problem_type": header.label.rpartition(" on ")[0]}
 
 
 class LogicTreeFormat(_Tensile[LogicTree]):

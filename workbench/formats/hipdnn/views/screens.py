@@ -2,11 +2,10 @@
 
 from workbench.formats.hipdnn.views.change import ChangeDetail
 from workbench.formats.hipdnn.views.entry import EntryDetail
-from workbench.formats.hipdnn.views.history import HistoryView
 from workbench.formats.hipdnn.views.lookup import ConfigLookup
 from workbench.formats.hipdnn.views.what_if import ConfigWhatIf, ask_for_timings
 from workbench.problems.tensors import without_strides
-from workbench.views.base import Screen, Tab, needs_peers
+from workbench.views.base import Screen, Tab
 from workbench.views.browse import BrowseView
 from workbench.views.charts import ChartsView
 from workbench.views.compare import CompareView
@@ -40,10 +39,5 @@ _TABS = (
     Tab("Look up", ConfigLookup),
     COVERAGE,
     Tab("What if", ConfigWhatIf, lambda state: None if "candidates" in state.document.table_names else ask_for_timings),
-    Tab(
-        "History",
-        HistoryView,
-        needs_peers(2, "Too few runs", "A history takes three or more. Ctrl+click picks several."),
-    ),
 )
 SCREEN = Screen(_TABS, _look)

@@ -95,6 +95,14 @@ class Overrides(Document):
         record = Edit.call(f"Remove {old.meaning.problem}", "remove_row", old.id)
         return self._edited(record, rows=tuple(other for other in self.rows if other is not old))
 
+    def prune(self) -> Self:
+        """Remove the rows that the library never uses: those that another hides, and those that it ignores."""
+        used = self.table()["in_force"]
+        if used.all():
+            return self
+        record = Edit.call(f"Remove {count(len(used) - int(used.sum()), 'unused row')}", "prune")
+        return self._edited(record, rows=tuple(row for row, counts in zip(self.rows, used, strict=True) if counts))
+
     def set_validator(self, name: str, value: str) -> Self:
         """Tie the file to another build. `verify` tells whether its indices still mean the same there."""
         name, value = validators.valid(self.dialect, name, value)

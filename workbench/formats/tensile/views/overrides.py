@@ -30,11 +30,15 @@ class EntryDetail(Detail):
             markup.Html(markup.hint("The time was measured on the present solution, so a change drops it.")),
             button("Remove", state.guard(self._remove)),
         )
-        self.children = [self.text, self._editor]
+        self._prune = button("", state.guard(lambda: state.edit(state.of(Overrides).prune())))
+        self.children = [self.text, self._editor, self._prune]
 
     def show(self, rows: pl.DataFrame) -> None:
         self._ids = rows["id"].to_list()
         set_visible(self._editor, self._ids)
+        unused = int((~self.state.document.table()["in_force"]).sum())
+        self._prune.description = f"Prune {count(unused, 'unused row')}"
+        set_visible(self._prune, unused)
         set_visible(self.kernel, rows["kernel_name"].count())
         self.kernel.value = ""
         self.solution.value = rows["winner"][0].removeprefix("Gemm_") if rows["winner"].n_unique() == 1 else ""

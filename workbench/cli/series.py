@@ -1,0 +1,25 @@
+"""Find since when a problem is slower, in many runs. With --gate, exit 1 if the last run is."""
+
+import argparse
+
+from workbench.cli import output
+
+EXAMPLE = "workbench series 'nightly/night*.json' --gate -o series.html"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("runs", metavar="RUN", nargs="+", help="files in order, a quoted glob, or a folder")
+    parser.add_argument("--gate", action="store_true", help="judge the last run against the steady runs before it")
+    parser.add_argument("--labels", nargs="+", metavar="LABEL", help="what to call each run")
+    output.add_threshold(parser)
+    output.add_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from workbench.actions.series import series
+    from workbench.report.model import series_report
+
+    runs = arguments.runs
+    result = series(runs if runs[1:] else runs[0], arguments.labels, threshold=arguments.threshold)
+    output.emit_report(arguments, series_report(result, gate=arguments.gate), [*runs, *map(str, result.about.sources)])
+    return int(arguments.gate and bool(result.gate()))

@@ -1,0 +1,232 @@
+"""A series as users get it: its tables, its summary and its gate."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from workbench.core.summary import Summary, counted
+from workbench.core.tabular import Tabular
+from workbench.core.units import change, count, printable
+from workbench.stats.noise import SPREADS
+from workbench.stats.series.events import ALL, STEADY_RUNS, Analysis
+from workbench.stats.series.runs import ABSENT, Runs
+from workbench.stats.series.spread import earlier
+
+EVERY_PROBLEM = "every problem"
+_NAMED = 3
+_FEW_RUNS = 8
+_EVENT, _RATIO, _IS_OWN = pl.col("event"), pl.col("ratio"), pl.col("slot") != ALL
+_IS_MOVE = _EVENT != "flips"
+_BRIEF = {
+    "events": ("problem", "event", "run", "ratio", "before_ms", "after_ms", "tie", "what_changed"),
+    "problems": ("problem", "time_ms", "ratio", "noise_share", "switches"),
+    "runs": ("run", "ratio", "problems", "switches", "note"),
+    "missing": ("problem", "state", "run", "runs"),
+    "times": ("problem", "run", "time_ms", "label"),
+}
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What is known of the runs beside their times. `objections` are further reasons to fail the gate."""
+
+    warnings: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    objections: Sequence[str] = ()
+    #: What each run was loaded from.
+    sources: Sequence[object] = ()
+    #: The problems to speak of, if not all.
+    only: pl.Series | None = None
+
+
+class Series(Tabular):
+    """A row per event, the worst first. An event of the whole run has the problem "every problem"."""
+
+    _internal = ("analysis", "about", "threshold", "slots", "line")
+
+    def __init__(self, runs: Runs, threshold: float, about: Circumstances) -> None:
+        self.analysis, self.threshold, self.about, self._runs = Analysis(runs, threshold), threshold, about, runs
+
+    @property
+    def labels(self) -> list[str]:
+        """Of the runs that could be read, in order."""
+        return list(self._runs.labels)
+
+    @property
+    def table_names(self) -> tuple[str, ...]:
+        return tuple(_BRIEF)
+
+    def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
+        return _BRIEF[name or "events"]
+
+    def gate(self) -> list[str]:
+        """The reasons to reject the last run, against the steady runs before it. An empty list is a pass."""
+        failing, reasons = self._events.filter("fails_gate"), list(self.about.objections)
+        reasons += [f"The whole run is {_in_words(row)}." for row in failing.filter(~_IS_OWN).rows(named=True)]
+        if (own := failing.filter(_IS_OWN)).height:
+            amount, worst = count(own["slot"].n_unique(), self._runs.noun), own.row(0, named=True)
+            reasons.append(f"{amount} slower than in the steady runs; worst {worst['problem']}: {_in_words(worst)}.")
+        if (lost := self._missing.filter("is_lost")).height:
+            amount = count(lost.height, self._runs.noun)
+            reasons.append(f"{amount} lost since {lost['run'][0]}; first {lost['problem'][0]}.")
+        return reasons
+
+    def summary(self) -> Summary:
+        noun, events = self._runs.noun, self._events
+        own = events.filter(_IS_OWN)
+        slower, faster = (own.filter(_IS_MOVE, way) for way in (_RATIO > 1, _RATIO < 1))
+        flipping, ties = own.filter(~_IS_MOVE, pl.col("tie").ne_missing(other=True)), own.filter("tie")
+        shared = [f"The whole run is {_in_words(row)}." for row in events.filter(~_IS_OWN).rows(named=True)]
+        bad = self.analysis.together.bad
+        shared += [f"{self._runs.labels[run]} alone is {_by(np.exp(size))} throughout." for run, size in bad.items()]
+        shared[_NAMED:] = [f"It moved {len(shared) - _NAMED} more times."] if shared[_NAMED:] else []
+        way, moved = ("slower", slower) if slower.height else ("faster", faster)
+        if moved.height:
+            told = f"{count(moved['slot'].n_unique(), noun)} got {way}{'; the most' if moved.height > 1 else ''}"
+            told += f" by {_in_words(moved.row(0, named=True)).replace(f' {way}', '', 1)}."
+        else:
+            told = "" if shared else f"No step or creep in {count(len(self.slots), noun)}."
+        figures = (
+            counted("slower", slower["slot"].n_unique(), "bad"),
+            counted("faster", faster["slot"].n_unique(), "good"),
+            counted("flip", flipping.height, "warn"),
+            counted("ties", ties.height),
+        )
+        sentence = " ".join(filter(None, [told, *shared]))
+        return Summary(sentence, figures, (*self.about.warnings, *self._gaps()), (*self._notes(), *self.about.notes))
+
+    @cached_property
+    def slots(self) -> pl.Series:
+        """The problems to speak of, the worst first."""
+        problems = self._runs.problems.to_frame().with_columns(slot=pl.int_range(pl.len()))
+        if self.about.only is not None:
+            problems = problems.filter(pl.col("problem").is_in(self.about.only.implode()))
+        ranked = pl.concat([self._events.filter(_IS_OWN)["slot"], problems["slot"]])
+        return ranked.unique(maintain_order=True)
+
+    def line(self, slot: int) -> pl.DataFrame:
+        """One problem's rows of `times`."""
+        return self._times(np.array([slot]))
+
+    @cached_property
+    def _events(self) -> pl.DataFrame:
+        rows = self.analysis.events()
+        problem = pl.lit(self._runs.problems).gather(pl.when(_IS_OWN).then("slot")).fill_null(EVERY_PROBLEM)
+        rows = rows.with_columns(problem=problem, run=self._label("run_index"))
+        if self.about.only is not None:
+            rows = rows.filter(~_IS_OWN | pl.col("problem").is_in(self.about.only.implode()))
+        rank = pl.when(_IS_MOVE).then(2 * (_RATIO < 1)).otherwise(1 + 2 * pl.col("tie").fill_null(value=False))
+        return rows.sort(_IS_OWN, rank, -_RATIO.log().abs(), nulls_last=True, maintain_order=True)
+
+    @cached_property
+    def _missing(self) -> pl.DataFrame:
+        absent = self._runs.choices == ABSENT
+        slots = self.slots.sort().to_numpy()
+        slots = slots[absent[slots].any(axis=1)]
+        absent, runs = absent[slots], len(self._runs.labels)
+        first, end = absent.argmin(axis=1), runs - absent[:, ::-1].argmin(axis=1)
+        inner = absent & (np.arange(runs) > first[:, None])
+        is_whole = (~absent).sum(axis=1) == end - first
+        rows = {
+            "slot": slots,
+            "state": np.select([end < runs, ~is_whole], ["gone", "gap"], "new"),
+            "run_index": np.select([end < runs, ~is_whole], [end, inner.argmax(axis=1)], first),
+            "runs": absent.sum(axis=1),
+            # One that comes and goes was never steady.
+            "is_lost": (end == runs - 1) & is_whole & (end - first >= min(STEADY_RUNS, runs - 1)),
+        }
+        table = pl.DataFrame(rows, schema_overrides={"state": pl.String})
+        table = table.with_columns(problem=self._runs.problems.gather(slots), run=self._label("run_index"))
+        return table.sort(pl.col("state") == "new", ~pl.col("is_lost"), maintain_order=True)
+
+    def _label(self, column: str) -> pl.Expr:
+        return pl.lit(pl.Series(self._runs.labels, dtype=pl.String)).gather(column)
+
+    def _gaps(self) -> Iterator[str]:
+        if np.isnan(self._runs.logs).all():
+            yield "These runs record no times, so only their choices are followed."
+        if (gaps := self._missing.filter(pl.col("state") != "new")).height:
+            named = "; ".join(f"{problem} in {run}" for problem, run in gaps.head(1)["problem", "run"].rows())
+            amount = count(gaps.height, self._runs.noun)
+            yield f"{amount} missing in some runs{', such as' if gaps.height > 1 else ':'} {named}."
+
+    def _notes(self) -> Iterator[str]:
+        labels, noun, analysis, slots = self._runs.labels, self._runs.noun, self.analysis, self.slots.to_numpy()
+        yield f"{count(len(labels), 'run')} of {count(len(slots), noun)}, from {labels[0]} to {labels[-1]}."
+        if len(labels) <= _FEW_RUNS:
+            yield f"With so few runs, the noise of each {noun} is taken from the others."
+        settled = np.setdiff1d(slots[analysis.switches[slots].any(axis=1)], self._events["slot"].to_numpy())
+        if settled.size:
+            yield f"{count(settled.size, noun)} changed choice for good, and kept the time."
+        if spikes := int(analysis.fit.spikes[slots].sum()):
+            yield f"Left out {count(spikes, 'single time')} that stood apart from both neighbours."
+
+    def _build_table(self, name: str) -> pl.DataFrame:
+        tables: dict[str, Callable[[], pl.DataFrame]] = {
+            "events": lambda: self._events.select(
+                *_BRIEF["events"], "fails_gate", "reason", "run_index", problem_id=pl.when(_IS_OWN).then("slot")
+            ),
+            "problems": self._problems,
+            "runs": self._whole_runs,
+            "missing": lambda: self._missing.select(*_BRIEF["missing"], problem_id="slot"),
+            "times": lambda: self._times(self.slots.to_numpy()),
+        }
+        table = tables[name]()
+        return table if "id" in table else table.with_columns(id=pl.int_range(pl.len()))
+
+    def _problems(self) -> pl.DataFrame:
+        slots, analysis = self.slots.to_numpy(), self.analysis
+        logs, levels = self._runs.logs[slots], analysis.levels[slots]
+        columns = {
+            "time_ms": np.exp(earlier(np.pad(logs, ((0, 0), (0, 1))))[:, -1]),
+            "ratio": np.exp(levels[:, -1] - levels[:, 0]),
+            "noise_share": np.where(np.isnan(levels[:, 0]), np.nan, np.expm1(SPREADS * analysis.fit.noise[slots])),
+            "timed_runs": np.count_nonzero(~np.isnan(logs), axis=1),
+            "switches": analysis.switches[slots].sum(axis=1),
+            "spikes": analysis.fit.spikes[slots].sum(axis=1),
+        }
+        return pl.DataFrame({"id": slots, "problem": self._runs.problems.gather(slots), **columns}, nan_to_null=True)
+
+    def _whole_runs(self) -> pl.DataFrame:
+        together, runs = self.analysis.together, self._runs
+        notes = {move.start: f"a {move.kind} of every {runs.noun}" for move, _ in together.moves}
+        notes |= dict.fromkeys(together.bad, "stands apart, and is left out")
+        columns = {
+            "run": runs.labels,
+            "ratio": np.exp(together.effect - together.effect[0]),
+            "problems": np.count_nonzero(runs.choices != ABSENT, axis=0),
+            "switches": self.analysis.switches.sum(axis=0),
+            "note": pl.Series([notes.get(run) for run in range(len(runs.labels))], dtype=pl.String),
+        }
+        return pl.DataFrame(columns)
+
+    def _times(self, slots: np.ndarray) -> pl.DataFrame:
+        places, runs = np.nonzero(self._runs.choices[slots] != ABSENT)
+        at = slots[places], runs
+        columns = {
+            "problem": self._runs.problems.gather(at[0]),
+            "run_index": runs,
+            "time_ms": np.exp(self._runs.logs[at]),
+            "level_ms": np.exp(self.analysis.levels[at]),
+            "slot": at[0],
+            "code": self._runs.choices[at],
+        }
+        rows = pl.DataFrame(columns, nan_to_null=True).with_columns(run=self._label("run_index"))
+        rows = rows.join(self._runs.kernels, on=["slot", "code"], how="left", maintain_order="left")
+        return rows.select(*_BRIEF["times"], "level_ms", "run_index", problem_id="slot")
+
+    def __repr__(self) -> str:
+        return printable(f"<Series: {self.summary().sentence}>")
+
+
+def _by(ratio: float) -> str:
+    return f"{change(ratio).lstrip('+−')} {'slower' if ratio > 1 else 'faster'}"
+
+
+def _in_words(event: dict[str, object]) -> str:
+    ratio = event["ratio"]
+    assert isinstance(ratio, float)
+    return f"{_by(ratio)}{', creeping' if event['event'] == 'creep' else ''} from {event['run']}"

@@ -1,0 +1,118 @@
+"""The open runs, or the commits of the one open file, as a series."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.summary import Tone
+from workbench.plots.timed.series import plot_line, plot_runs
+from workbench.report.html import page
+from workbench.report.model import series_report
+from workbench.views.base import Invitation, Tab, View
+from workbench.views.parts import markup
+from workbench.views.parts.choice import Choice
+from workbench.views.parts.layout import button, column, row, split, styled
+from workbench.views.parts.plot import Plot
+from workbench.views.parts.table import DataTable
+from workbench.views.state import State
+
+_LINE_HEIGHT = 160
+_TONES: dict[str, Tone] = {"step": "warn", "creep": "warn", "flips": "warn", "tie": "plain"}
+#: By table: its columns, and those on the second line.
+_COLUMNS = {
+    "events": (["problem", "ratio"], ["kind", "since", "what_changed"]),
+    "problems": (["problem", "ratio", "noise_share"], []),
+    "runs": (["run", "ratio", "note"], []),
+    "missing": (["problem", "state", "run"], []),
+}
+
+
+class SeriesView(View):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        guard = state.guard
+        self.which = Choice("Table", guard(lambda _: self._show_table()))
+        self.table = DataTable("Across runs", guard(lambda _: self._chosen()))
+        self.picture, self.line = (
+            Plot("Problems by runs", guard(self._picked)),
+            Plot("One problem", height=_LINE_HEIGHT),
+        )
+        self._names = pl.DataFrame()
+        self._gate, self._reason = markup.Html(), styled(markup.Html(), "wb-grow")
+        report = button("Download report", guard(self._download), tooltip="One HTML file with the plots")
+        left, right = column(row(self.which, self._gate), self.table), column(self.picture, self.line)
+        self._content = [styled(split(left, right), "wb-halves"), row(self._reason, report, classes="wb-nowrap")]
+
+    def refresh(self) -> None:
+        try:
+            series, look = self.state.series, self.state.look()
+        except WorkbenchError as error:
+            self.children = [Invitation(self.state, "Too few runs", str(error))]
+            return
+        self.children = self._content
+        self.which.offer(
+            {name: name.capitalize() for name in _COLUMNS if name != "missing" or series.table(name).height}
+        )
+        self.table.look = replace(look, tones={"kind": _TONES}, headings={"noise_share": "noise"})
+        everything = pl.concat([series.table(name).select("problem") for name in ("events", "problems")]).unique(
+            maintain_order=True
+        )
+        self._names = everything.with_columns(id=pl.int_range(pl.len()))
+        self.picture.show(plot_runs(series, series.slots, above_a_line=True), self._names)
+        failed = series.gate()
+        self._gate.show(
+            markup.pill(f"last run {'fails' if failed else 'passes'} the gate", "bad" if failed else "good")
+        )
+        self._show_table()
+
+    def _show_table(self) -> None:
+        rows, (columns, below) = self.state.series.table(self.which.value), _COLUMNS[self.which.value]
+        if "event" in rows:
+            kind = pl.when("tie").then(pl.lit("tie")).otherwise("event")
+            rows = rows.with_columns(kind=kind, since="from " + pl.col("run"))
+        empty = "Every time is steady, and no choice flips."
+        self.table.show(rows, columns, selection=rows["id"].head(1), subtitle=below, empty=empty)
+        self._draw()
+
+    def _picked(self, ids: list[int]) -> None:
+        picked = pl.col("problem").is_in(self._names["problem"].gather(ids).implode())
+        for name in ("events", "problems"):
+            if (rows := self.state.series.table(name).filter(picked)).height:
+                self.which.choose(name)
+                self.table.select(rows["id"].head(1))
+                self._chosen()
+                return
+
+    def _chosen(self) -> None:
+        """The other tabs follow, if the open run has this problem."""
+        self._draw()
+        rows, own = self.table.selected_rows, self.state.document.table()
+        if "problem" in rows and "problem" in own:
+            self.state.select(own.join(rows, on="problem", how="semi")["id"])
+
+    def _draw(self) -> None:
+        series, rows = self.state.series, self.table.selected_rows.head(1)
+        chosen = rows.row(0, named=True) if rows.height else {}
+        slot = chosen.get("id" if self.which.value == "problems" else "problem_id")
+        self.line.show(plot_line(series, slot, self.state.palette))
+        self.picture.select(self._names.filter(pl.col("problem") == chosen.get("problem", ""))["id"])
+        if "reason" in chosen:
+            about = [chosen["reason"], "It fails the gate." * chosen["fails_gate"], *series.about.objections]
+        else:
+            about = [*series.gate(), *series.summary().notes[1:]]
+        self._reason.show(markup.hint(" ".join(about)))
+
+    def _download(self) -> None:
+        series = self.state.series
+        self.state.download("series.html", page(series_report(series), self.state.charts(series)).encode())
+
+
+def _lacks(state: State) -> Callable[[State], View] | None:
+    advice = "A history takes three or more, or a file in git. Ctrl+click picks several."
+    return None if state.has_series else partial(Invitation, title="Too few runs", advice=advice)
+
+
+HISTORY = Tab("History", SeriesView, _lacks)
