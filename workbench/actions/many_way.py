@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from workbench.actions.contest import Contest
 from workbench.actions.settling import Mergeable, Settler
 from workbench.core.choices import Sides, paired
 from workbench.core.document import Document
@@ -34,13 +35,14 @@ def merge_many(choices: type[Mergeable], documents: Sequence[Document], settler:
         gained += set(choices(draft).rows["id"]) - set(ours.rows["id"])
     pairings = [pairing(other) for other in others]
     draft = pairings[0][0].document
-    judged = _judged(pairings, settler)
-    challengers = _challengers(judged, choices.measure, settler.options.policy)
-    settled = []
-    for number, ((ours, theirs, _), rows, name) in enumerate(zip(pairings, judged, names, strict=True)):
-        leading = challengers.filter(number=number).select("before_id", "chosen")
-        disputes = rows.drop("chosen").join(leading, on="before_id", maintain_order="left")
+    contest = Contest(pairings, gained, settler)
+    judged, settled = contest.judged(), []
+    challengers = contest.challengers(judged)
+    for number, ((ours, theirs, _), rows, name) in enumerate(zip(pairings, judged, names, strict=True), 1):
+        leading = challengers.filter(file=number).drop("file")
+        disputes = rows.drop("chosen", "reason").join(leading, on="before_id", maintain_order="left")
         settled.append(settler.settle(disputes, ours, theirs, name))
+    settler.show_paces([own_name, *names], contest.paces)
     _show_sides(settler, judged, settled, gained, own_name, names)
 
     for number, ((ours, theirs, _), rows, disputes) in enumerate(zip(pairings, judged, settled, strict=True)):
@@ -48,41 +50,6 @@ def merge_many(choices: type[Mergeable], documents: Sequence[Document], settler:
         if won.height or number == len(others) - 1:
             draft = taking(choices(draft) if number else ours, theirs, won)
     return draft
-
-
-def _judged(pairings: list[tuple[Mergeable, Mergeable, pl.DataFrame]], settler: Settler) -> list[pl.DataFrame]:
-    """Our kernel counts with the best time that any file has for it, so that the order of the files does not matter."""
-    measure, tables = pairings[0][0].measure, [rows for *_, rows in pairings]
-    if measure and settler.options.policy == "faster" and tables[1:]:
-        own, other = f"before_{measure}", f"after_{measure}"
-        agreeing = pl.concat(rows.filter(change="unchanged").select("before_id", other) for rows in tables)
-        better, best = (pl.max_horizontal, pl.max) if measure == "score" else (pl.min_horizontal, pl.min)
-        bests = agreeing.group_by("before_id").agg(best=best(other))
-        tables = [
-            rows.join(bests, on="before_id", how="left", maintain_order="left").with_columns(
-                pl.when(_CHANGED).then(better(own, "best")).otherwise(own).alias(own), own_measure=own
-            )
-            for rows in tables
-        ]
-    return [settler.by_policy(rows, ours, theirs) for (ours, theirs, _), rows in zip(pairings, tables, strict=True)]
-
-
-def _challengers(judged: list[pl.DataFrame], measure: str | None, policy: str) -> pl.DataFrame:
-    """For each disputed row of ours, the `number` of the file that stands for theirs: the fastest, or else the last."""
-    merit = pl.lit(0.0)
-    if measure and policy == "faster":
-        merit = pl.col(f"after_{measure}") * (1 if measure == "score" else -1)
-    held = pl.concat(
-        rows.drop_nulls(["before_id", "after_id"]).select(
-            "before_id", "change", "chosen", number=pl.lit(number), merit=merit
-        )
-        for number, rows in enumerate(judged)
-    )
-    # With the policy `theirs` the last file decides, also where it agrees with us.
-    overruled = (pl.col("number") < pl.max("number").over("before_id")) & (policy == "theirs")
-    held = held.with_columns(chosen=pl.when(overruled).then(pl.lit("ours")).otherwise("chosen")).filter(_CHANGED)
-    ranked = held.sort(pl.col("chosen") == "theirs", "merit", "number", descending=True, nulls_last=True)
-    return ranked.unique("before_id", keep="first")
 
 
 def _show_sides(
@@ -97,12 +64,7 @@ def _show_sides(
         rows.select("before_id", "name", outcome="chosen", leader=pl.lit(n)) for n, rows in enumerate(settled)
     )
     for rows in settled:
-        measures = {
-            name: "own_measure"
-            for name in ("before_time_ms", "before_score")
-            if {name, "own_measure"} <= {*rows.columns}
-        }
-        own_rows = rows.filter(~pl.col("before_id").is_in(gained)).with_columns(**measures)
+        own_rows = rows.filter(~pl.col("before_id").is_in(gained))
         settler.show_side(own_rows, "before", own, pl.col("chosen") == "ours")
     for number, (rows, name) in enumerate(zip(judged, names, strict=True)):
         holding = rows.drop_nulls("after_id").join(outcomes, on="before_id")

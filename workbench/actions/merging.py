@@ -52,7 +52,8 @@ def merge(
     """Bring the entries of the others into `ours`. With their common `base`, bring in what `theirs` changed.
 
     Where the sides disagree on a problem, `choices` decides by problem, and otherwise `policy`: "ours",
-    "theirs", "faster" (where there are timings) or "refuse", which leaves the conflict unsettled.
+    "theirs", "faster" (where there are timings), "majority" (a tie goes to the faster) or "refuse",
+    which leaves the conflict unsettled.
     """
     documents = [load(source) for source in (ours, theirs, *more)]
     return merge_documents(
@@ -65,7 +66,7 @@ def policies(document: Document) -> tuple[str, ...]:
     choices = FORMATS[document.kind].choices
     if choices is None or not issubclass(choices, MergeableChoices) or document.read_only:
         return ()
-    return ("refuse", *(["faster"] if choices.measure else []), "ours", "theirs")
+    return ("refuse", *(["faster"] if choices.measure else []), "majority", "ours", "theirs")
 
 
 @collector_paused()
@@ -86,7 +87,7 @@ def merge_documents(
     draft = merge_three(choices, base, start, others[0], settler) if base else merge_many(choices, documents, settler)
     notes = tuple(settler.closing_notes(choices.measure))
     merged = replace(as_one_edit(start, draft, _edit(others, options, base)), origin=start.origin.fork())
-    return Merge(merged, settler.conflicts, notes, settler.sides())
+    return Merge(merged, settler.conflicts, notes, {"sides": settler.sides(), "files": settler.files()})
 
 
 def _edit(others: list[Document], options: MergeOptions, base: Document | None) -> Edit:

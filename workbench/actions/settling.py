@@ -9,6 +9,7 @@ from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.merge import UNMEASURED, Conflict, MergeOptions, Side
 from workbench.core.units import count, printable
+from workbench.stats.fleet import pace_notes
 from workbench.stats.pairs import faster
 
 Mergeable = MergeableChoices[Document]
@@ -29,12 +30,15 @@ class Settler:
         self.conflicts: list[Conflict] = []
         self.notes: list[str] = []
         self._sides = [_SIDES.to_frame()]
+        self._paces: dict[str, float] = {}
         self._unused = set(options.choices)
 
     def by_policy(self, rows: pl.DataFrame, ours: Mergeable, theirs: Mergeable) -> pl.DataFrame:
         """With `chosen` and `reason`. `faster` needs every pair, since those that agree show the noise."""
         if self.options.policy == "faster":
             return rows.hstack(faster(rows, ours, theirs, self.options.threshold))
+        if self.options.policy == "majority":
+            return rows.hstack(_tied(rows, ours.measure))
         chosen, reason = self._blindly()
         return rows.with_columns(chosen=pl.lit(chosen, pl.String), reason=pl.lit(reason))
 
@@ -66,7 +70,7 @@ class Settler:
         """A field of the header, which has no time."""
         name = f"header {field}"
         chosen, reason = self._explicitly(name) or (
-            ("ours", UNMEASURED) if self.options.policy == "faster" else self._blindly()
+            ("ours", UNMEASURED) if self.options.policy in ("faster", "majority") else self._blindly()
         )
         was, own, other = ("absent" if value is None else printable(str(value)) for value in (base, ours, theirs))
         self.conflicts.append(Conflict(name, own, other, chosen, reason, was, file))
@@ -81,9 +85,31 @@ class Settler:
         )
         self._sides.append(rows.select(_SIDES.names()).cast(_SIDES))
 
+    def show_paces(self, files: list[str], paces: list[float]) -> None:
+        self._paces = dict(zip(map(printable, files), paces, strict=True))
+        self.notes[:0] = pace_notes(files, paces)
+
+    def files(self) -> pl.DataFrame:
+        """How each file fared: it has `won` the conflicts that ended in its choice."""
+        won = pl.col("label") == pl.col("label").filter("taken").first().over("problem")
+        taken = pl.concat(self._sides).with_columns(won=won)
+        taken = taken.group_by("file", maintain_order=True).agg(disputed=pl.len(), won=pl.sum("won"))
+        names = pl.Series("file", list(dict.fromkeys([*self._paces, *taken["file"]])), pl.String).to_frame()
+        return (
+            names.with_columns(slowdown=self._pace)
+            .join(taken, on="file", how="left", maintain_order="left")
+            .fill_null(0)
+        )
+
+    @property
+    def _pace(self) -> pl.Expr:
+        return pl.col("file").replace_strict(self._paces, default=1.0, return_dtype=pl.Float64)
+
     def sides(self) -> pl.DataFrame:
         order = {conflict.problem: place for place, conflict in enumerate(self.conflicts)}
-        table = pl.concat(self._sides)
+        # Of several files that have what ours lacked, the first gave it.
+        taken = pl.col("taken") & pl.struct("problem", "taken").is_first_distinct()
+        table = pl.concat(self._sides).with_columns(taken, compared_ms=pl.col("time_ms") / self._pace)
         return table.sort(pl.col("problem").replace_strict(order), maintain_order=True) if table.height else table
 
     def closing_notes(self, measure: str | None) -> Iterator[str]:
@@ -103,3 +129,12 @@ class Settler:
     def _explicitly(self, *names: str) -> tuple[Side, str] | None:
         self._unused -= set(names)
         return next(((self.options.choices[n], "chosen explicitly") for n in names if n in self.options.choices), None)
+
+
+def _tied(rows: pl.DataFrame, measure: str | None) -> pl.DataFrame:
+    """`majority` of two sides."""
+    old, new = (pl.col(f"{side}_{measure}") if measure else pl.lit(None, pl.Float64) for side in ("before", "after"))
+    is_better = new > old if measure == "score" else new < old
+    chosen = pl.when(is_better).then(pl.lit("theirs")).otherwise(pl.lit("ours"))
+    reason = pl.when(is_better.is_null()).then(pl.lit(UNMEASURED)).otherwise(pl.lit("a tie that went to the faster"))
+    return rows.with_columns(chosen=chosen, reason=reason).select("chosen", "reason")

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("theirs", metavar="THEIRS", nargs="+")
     parser.add_argument("--base", metavar="BASE", help="the version that both sides started from")
     parser.add_argument(
-        "--policy", default="refuse", help="on a conflict: refuse (the default), ours, theirs or faster"
+        "--policy", default="refuse", help="on a conflict: refuse (the default), ours, theirs, faster or majority"
     )
     parser.add_argument("-o", "--output", metavar="FILE", help="the merged file; without it, only report")
     parser.add_argument("--overwrite", action="store_true", help="let -o replace a file other than OURS")
@@ -42,11 +42,11 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         title = "Nothing written: name the merged file with -o"
     report = tables_report(title, result)
-    conflicts, sides = report.sections
-    # With two files it would repeat the conflicts.
-    sides = replace(sides, notable=sides.table if arguments.theirs[1:] else sides.table.clear(), folded=True)
+    conflicts, sides, files = report.sections
+    # With two files they would repeat the conflicts.
+    files, sides = (replace(s, notable=s.table if arguments.theirs[1:] else s.table.clear()) for s in (files, sides))
+    sections = (conflicts, files, replace(sides, folded=True))
     output.emit(
-        argparse.Namespace(output=None),
-        output.render(replace(report, sections=(conflicts, sides)), arguments.format).encode(),
+        argparse.Namespace(output=None), output.render(replace(report, sections=sections), arguments.format).encode()
     )
     return int(bool(result.unsettled))

@@ -49,10 +49,12 @@ class Merge(Tabular, Generic[D_co]):
 
     _internal = ("draft",)
 
-    def __init__(self, draft: D_co, conflicts: list[Conflict], notes: tuple[str, ...], sides: pl.DataFrame) -> None:
+    def __init__(
+        self, draft: D_co, conflicts: list[Conflict], notes: tuple[str, ...], tables: Mapping[str, pl.DataFrame]
+    ) -> None:
         # The draft keeps our side of each unsettled conflict.
         self.draft, self.conflicts, self.notes = draft, conflicts, notes
-        self._sides = sides
+        self._further = tables
 
     @property
     def unsettled(self) -> list[Conflict]:
@@ -70,12 +72,12 @@ class Merge(Tabular, Generic[D_co]):
 
     @property
     def table_names(self) -> tuple[str, ...]:
-        return ("conflicts", "sides")
+        return ("conflicts", *self._further)
 
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         return (
             super().brief_columns(name)
-            if name == "sides"
+            if name in self._further
             else ("problem", "base", "ours", "theirs", "chosen", "reason")
         )
 
@@ -93,8 +95,8 @@ class Merge(Tabular, Generic[D_co]):
         return Summary(sentence, figures, self.notes)
 
     def _build_table(self, name: str) -> pl.DataFrame:
-        if name == "sides":
-            return self._sides.with_columns(id=pl.int_range(pl.len()))
+        if name in self._further:
+            return self._further[name].with_columns(id=pl.int_range(pl.len()))
         names = ("problem", "ours", "theirs", "chosen", "reason", "base", "file", "difference")
         columns = {name: [getattr(conflict, name) for conflict in self.conflicts] for name in names}
         table = pl.DataFrame(columns, schema=dict.fromkeys(names, pl.String))

@@ -8,7 +8,7 @@ from workbench.core.diff import DiffOptions
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.merge import Merge, MergeOptions, Side
-from workbench.core.units import cell
+from workbench.core.units import cell, change, shorten
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
@@ -16,7 +16,7 @@ from workbench.views.parts.layout import button, column, row, split
 from workbench.views.parts.table import DataTable
 from workbench.views.state import Notice, State
 
-_POLICIES = {"refuse": "Ask me", "faster": "Faster", "ours": "Ours", "theirs": "Theirs"}
+_POLICIES = {"refuse": "Ask me", "faster": "Faster", "majority": "Majority", "ours": "Ours", "theirs": "Theirs"}
 
 
 class MergeView(View):
@@ -30,11 +30,11 @@ class MergeView(View):
         self._applied: list[Document] = []
         self.policy = Choice("Policy", guard(lambda _: self._compute()))
         self.table = DataTable("Conflicts", guard(lambda _: self._show_selected()))
-        self._status, self._selected = markup.Html(), markup.Html()
+        self._status, self._selected, self._notes = markup.Html(), markup.Html(), markup.Html()
         self._keep = button("Keep ours", guard(partial(self._settle, "ours")))
         self._take = button("Take theirs", guard(partial(self._settle, "theirs")))
         self._apply = button("Apply merge", guard(self._finish), classes="wb-primary")
-        left = column(row(markup.Html(markup.hint("On a conflict")), self.policy), self.table)
+        left = column(row(markup.Html(markup.hint("On a conflict")), self.policy), self._notes, self.table)
         actions = row(self._keep, self._take, self._apply)
         self._content = split(left, column(actions, self._selected, self._status, classes="wb-card"))
         self._instead = markup.Html()
@@ -42,6 +42,7 @@ class MergeView(View):
     def refresh(self) -> None:
         policies = self.state.verbs.policies(self.state.document)
         self.policy.offer({name: _POLICIES.get(name, name) for name in policies})
+        (self._content.add_class if self.state.peers[1:] else self._content.remove_class)("wb-halves")
         self._compute()
 
     @property
@@ -97,10 +98,11 @@ class MergeView(View):
         )
         self._status.show(
             markup.heading(summary.sentence),
-            markup.facts([("ours", names[0]), ("theirs", names[1]), ("for ours", preview)]),
-            *(markup.callout("warn", note) for note in summary.warnings[:5]),
+            markup.facts([("ours", names[0]), ("theirs", shorten(names[1], 80)), ("for ours", preview)]),
+            *(markup.callout("warn", note) for note in summary.warnings[1:5]),
             markup.hint("" if changes or result.unsettled else "This merge would change nothing."),
         )
+        self._notes.show(*(markup.callout("warn", note) for note in summary.warnings[:1]))
         self._apply.disabled = bool(result.unsettled) or not changes
 
     def _show_selected(self) -> None:
@@ -112,15 +114,23 @@ class MergeView(View):
         conflict = rows.row(0, named=True)
         shown = [side for side in ("base", "ours", "theirs") if conflict[side]]
         sides = self._merge.table("sides").filter(problem=conflict["problem"])
+        paces = dict(self._merge.table("files").filter(pl.col("slowdown") != 1)["file", "slowdown"].rows())
         files = [
-            (file, label, cell("time_ms", time) or cell("perf", perf))
-            for file, label, time, perf in sides["file", "label", "time_ms", "perf"].rows()
+            (
+                "✓" * taken,
+                f"{file} ({change(paces[file])})" if file in paces else file,
+                label,
+                cell("time_ms", time) or cell("perf", perf),
+            )
+            for file, label, time, perf, taken in sides["file", "label", "time_ms", "perf", "taken"].rows()
         ]
         is_many = not self.state.file.waiting and len(self.state.peers) > 1
         outcome = f"{conflict['chosen']}: {conflict['reason']}" if conflict["chosen"] else conflict["reason"]
         self._selected.show(
             markup.tag("div", "wb-mono", conflict["problem"]),
-            markup.tag("div", "wb-sides", markup.grid(shown, [[conflict[side] for side in shown]])),
+            markup.tag("div", "wb-files", markup.grid(("", "file", "runs", "recorded"), files))
+            if is_many
+            else markup.tag("div", "wb-sides", markup.grid(shown, [[conflict[side] for side in shown]])),
             markup.facts(
                 [
                     ("theirs is", conflict["file"] if is_many else ""),
@@ -128,7 +138,6 @@ class MergeView(View):
                     ("outcome", outcome),
                 ]
             ),
-            markup.grid(("file", "runs", "recorded"), files) if is_many else "",
         )
 
     def _settle(self, side: Side) -> None:
