@@ -1,6 +1,6 @@
 """Damages the samples at random, and reports every error that is not a `WorkbenchError`. Not run in CI.
 
-python -m tests.fuzz SECONDS [SEED] [PART OF A SAMPLE'S PATH]
+python -m tests.fuzz CPU_SECONDS [SEED] [PATTERN IN A SAMPLE'S PATH]
 """
 
 import contextlib
@@ -12,7 +12,7 @@ import time
 import traceback
 
 import workbench as wb
-from tests.support.paths import MEASURED, SAMPLES
+from tests.support.paths import SAMPLES
 from workbench.actions.loading import load_source
 from workbench.core.source import Source
 from workbench.core.tree import OnDisk
@@ -43,6 +43,7 @@ def exercise(document, original):
         lambda: text.text(model.check_report({document: document.check()})),
         lambda: (document.save_refusal(), text.text(model.document_report(document))),
         lambda: text.text(model.diff_report(wb.diff(original, document), gate=True)),
+        lambda: wb.series([original, document, original]).summary(),
         lambda: document.repair().upgrade().to_bytes(),
         lambda: wb.merge(original, document, policy="theirs").document.to_bytes(),
         lambda: document.resolve(original.table()["problem"][0]).reason,
@@ -72,13 +73,13 @@ def main(seconds="60", seed="0", part=""):
     rng, seeds, seen, tried = random.Random(int(seed)), [], set(), 0
     for path in sorted(SAMPLES.rglob("*")):
         with contextlib.suppress(wb.WorkbenchError):
-            if path.is_file() and path.parent != MEASURED:
+            if path.is_file() and path.parent.name not in ("measured", "nightly", "fleet"):
                 seeds.append((path, wb.load(path)))
     documents = list({document.kind: document for _, document in seeds}.values())
     seeds += [(path, None) for path in sorted(SAMPLES.glob("workloads/*.log"))]
-    seeds = [seed for seed in seeds if part in str(seed[0])]
-    deadline = time.monotonic() + float(seconds)
-    while time.monotonic() < deadline:
+    seeds = [seed for seed in seeds if re.search(part, str(seed[0]))]
+    deadline = time.process_time() + float(seconds)
+    while time.process_time() < deadline:
         path, original = rng.choice(seeds)
         data, tried = damaged(path.read_bytes(), rng), tried + 1
         try:
