@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import textwrap
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 
 import pytest
@@ -26,7 +26,7 @@ def saving(edit):
 
 def adding_a_result(path):
     arguments = {"op": "matmul", "tensors": entry(MATMUL)["tensors"], "results": [{"engine_name": "A"}]}
-    return lambda: wb.hipdnn.write_results(path, **arguments, now=datetime(2026, 1, 1, tzinfo=UTC))
+    return lambda: wb.hipdnn.write_results(path, **arguments, now=datetime(2026, 1, 1, tzinfo=timezone.utc))
 
 
 #: The sample to start from, and a function from its path to the call that writes it.

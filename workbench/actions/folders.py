@@ -4,9 +4,10 @@ import filecmp
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, NoReturn, Self
+from typing import NamedTuple, NoReturn
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.actions.loading import load_at, located
 from workbench.actions.registry import FORMATS, detect

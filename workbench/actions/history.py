@@ -5,7 +5,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -255,7 +255,7 @@ class _Walk:
         rows = first.filter(_matches(self._problem)).rename({"after_ms": "time_ms", "after_perf": "perf"})
         facts = {
             "commit": commit.commit,
-            "date": datetime.fromtimestamp(commit.time, UTC),
+            "date": datetime.fromtimestamp(commit.time, timezone.utc),
             "subject": printable(commit.subject),
             "file": printable(path),
         }

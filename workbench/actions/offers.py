@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from itertools import islice
 from pathlib import Path
 
@@ -63,7 +63,7 @@ class _Offers:
                             None,
                             printable(revisions),
                             printable(subject),
-                            datetime.fromtimestamp(int(time), UTC),
+                            datetime.fromtimestamp(int(time), timezone.utc),
                         )
 
     def commits(self) -> Iterator[_Offer]:
@@ -84,7 +84,7 @@ class _Offers:
                     since,
                     commit.commit[:10],
                     printable(commit.subject),
-                    datetime.fromtimestamp(commit.time, UTC),
+                    datetime.fromtimestamp(commit.time, timezone.utc),
                 )
 
     def _touches(self, paths: Iterable[str], *sides: Tree) -> bool:

@@ -2,9 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Generic, NamedTuple, Self, cast
+from typing import Generic, NamedTuple, cast
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.choices import Choices, MergeableChoices
 from workbench.core.document import D

@@ -7,9 +7,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Generic, Literal, Self, TypeVar
+from typing import ClassVar, Generic, Literal, TypeVar
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.diff import change_column, pair
 from workbench.core.document import D

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.notation import Notation
 from workbench.core.tabular import Tabular

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from typing import Self
+
+from typing_extensions import Self
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import shorten

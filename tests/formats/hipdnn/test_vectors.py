@@ -33,7 +33,9 @@ def test_write(case, tmp_path):
     for operation in case["operations"]:
         arguments = {key: value for key, value in operation.items() if key != "timestamp"}
         try:
-            wb.hipdnn.write_results(path, **arguments, now=datetime.fromisoformat(operation["timestamp"]))
+            wb.hipdnn.write_results(
+                path, **arguments, now=datetime.strptime(operation["timestamp"], "%Y-%m-%dT%H:%M:%S%z")
+            )
             outcomes.append("ok")
         except wb.hipdnn.WriteRefused as refusal:
             outcomes.append(refusal.reason)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Self
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.choices import ANYWHERE, MergeableChoices, moved_scope
 from workbench.core.errors import WorkbenchError

@@ -4,9 +4,9 @@ import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.document import Document
 from workbench.core.edits import Edit

@@ -3,10 +3,10 @@
 import functools
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Self
 
 import msgspec
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.choices import MergeableChoices, Sides, edited_by_both
 from workbench.core.errors import EditError

@@ -4,9 +4,9 @@ import shlex
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.document import Document
 from workbench.core.edits import Edit

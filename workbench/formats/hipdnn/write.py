@@ -3,7 +3,7 @@
 import codecs
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +59,8 @@ def write_results(
     """
     problem = validated(ProblemModel, {"op": op, "criteria": criteria, "tensors": tensors}, "The problem")
     winner = next((r for r in (validated(Result, item, "A result") for item in results) if r.succeeded), None)
-    now = datetime.now(UTC) if now is None else now.astimezone(UTC) if now.tzinfo else now.replace(tzinfo=UTC)
+    now = now or datetime.now(timezone.utc)
+    now = now.astimezone(timezone.utc) if now.tzinfo else now.replace(tzinfo=timezone.utc)
     target = atomic.real_path(path)
     with atomic.writing(target):
         atomic.refuse_protected(target)

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import Self
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.choices import MergeableChoices, Sides, edited_by_both
 from workbench.core.errors import WorkbenchError

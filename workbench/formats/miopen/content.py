@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import polars as pl
+from typing_extensions import Self
 
 from workbench.formats.miopen.lines import Lines, Original
 from workbench.formats.miopen.parse import Parsed, flawed, parse

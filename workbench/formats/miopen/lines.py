@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import polars as pl
+from typing_extensions import Self
 
 _BLOCK_BYTES = 4 << 20
 

@@ -1,8 +1,7 @@
 """A map's choices: a plan for each root. Numbers, order, the version and descriptive fields are no part of one."""
 
-from typing import Self
-
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.choices import MergeableChoices, moved_scope
 from workbench.core.errors import LimitExceeded

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
+
+from typing_extensions import Self
 
 from workbench.core.source import Encoding
 from workbench.formats.rocfft import runtime, write

@@ -4,9 +4,10 @@ import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.document import Document
 from workbench.core.edits import Edit

@@ -15,8 +15,8 @@ from workbench.formats.rocfft.model import CURRENT_VERSION, Record
 from workbench.formats.rocfft.syntax import Element, outline
 
 _SIGNS = re.compile(
-    r'\bsol_node_type\b|\bProblem"?\s*+:\s*+\{[\s"]*+(?:arch|token)\b'
-    r'|\{[\s"]*+Version"?\s*+:[\s"]*+\d++[\s",;]*+Data\b|\{[\s"]*+Data"?\s*+:\s*+\[\s*+\][\s",;]*+Version\b'
+    r'\bsol_node_type\b|\bProblem"?\s*:\s*\{[\s"]*(?:arch|token)\b'
+    r'|\{[\s"]*Version"?\s*:[\s"]*\d+[\s",;]*Data\b|\{[\s"]*Data"?\s*:\s*\[\s*\][\s",;]*Version\b'
 )
 
 

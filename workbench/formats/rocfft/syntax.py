@@ -14,10 +14,10 @@ from workbench.core.errors import ReadError, truncated
 from workbench.core.limits import enforce
 from workbench.core.source import line_at
 
-_GAP = re.compile(r"(?:[\s,;:]++|(?://|#)[^\n]*+|/\*.*?(?:\*/|\Z))*+", re.DOTALL)
-_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
+_GAP = re.compile(r"(?:[\s,;:]+|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z))*", re.DOTALL)
+_STRING = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"')
 _WORD = re.compile(r'[^\s,;:"{}\[\]]+')
-_START = re.compile(r'\{[\s"]*+(?:Version|Data)\b|\[\s*+\{[\s"]*+(?:Problem|Solutions)\b')
+_START = re.compile(r'\{[\s"]*(?:Version|Data)\b|\[\s*\{[\s"]*(?:Problem|Solutions)\b')
 _REMEDY = "Correct that line, or restore the file from a backup or from git."
 
 

@@ -1,9 +1,10 @@
 """Tokens: the names under which a map keeps problems, steps and kernels."""
 
 import re
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+from typing_extensions import Self
 
 from workbench.formats.rocfft.model import Kernel, Precision
 from workbench.formats.rocfft.schemes import SCHEMES

@@ -24,9 +24,9 @@ _SIGNS = re.compile(
 )
 _AS_WRITTEN = re.compile(r'"config" :|"stats"\s*:\s*\[')
 _COMMAND = re.compile(r'"command"\s*:\s*"(.*)",\s*"gpu"\s*:\s*"', re.DOTALL)
-_STATS = re.compile(r'("stats"\s*:\s*)\[([^\[\]{}]*+)\]')
-_QUOTING_DESCRIPTION = re.compile(r'^(\s{0,40}"description": ")([^"\n]*+"[^\n]*)(?="[ \t]*$)', re.MULTILINE)
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\[\],]')
+_STATS = re.compile(r'("stats"\s*:\s*)\[([^\[\]{}]*)\]')
+_QUOTING_DESCRIPTION = re.compile(r'^(\s{0,40}"description": ")([^"\n]*"[^\n]*)(?="[ \t]*$)', re.MULTILINE)
+_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\],]')
 _REMEDY = "Run rocsparse-test again, or restore the file."
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
-from typing import Self
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.choices import Choices
 from workbench.core.document import D

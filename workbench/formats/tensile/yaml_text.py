@@ -13,7 +13,7 @@ from workbench.core.limits import enforce, enforce_shape
 
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _COMMENT = re.compile(r"#(?<!\S#)[^\r\n\x85\u2028\u2029]*")
-_QUOTED = r"""(?<![^\s\[{,:])(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\n]|'')*+')"""
+_QUOTED = r"""(?<![^\s\[{,:])(?:"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*(?:''[^'\n]*)*'(?!'))"""
 _QUOTED_OR_COMMENT = re.compile(f"({_QUOTED})|{_COMMENT.pattern}")
 _PLAIN = re.compile(r"[A-Za-z_][\w.]*|\d[A-Za-z]{3}\w*", re.ASCII)
 _RESERVED = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}

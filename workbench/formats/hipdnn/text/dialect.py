@@ -11,14 +11,14 @@ import msgspec
 from workbench.core.errors import ReadError, truncated
 from workbench.core.limits import limits
 
-_STRING = rb'"(?:[^"\\]++|\\.)*+"?'
+_STRING = rb'"[^"\\]*(?:\\.[^"\\]*)*"?'
 _SUSPECT = re.compile(
     rb"(?P<string>%b)|(?P<comment>(?://|#)[^\r\n]*|/\*.*?(?:\*/|\Z))"
     rb"|(?P<word>-?\b(?:NaN|nan|Infinity|inf|True|False|None)\b)"
-    rb"|(?P<number>-?(?<![0-9.])[0-9]++(?:\.[0-9]++)?(?:[eE]\+?[0-9]++|(?<=[0-9]{300})))" % _STRING,
+    rb"|(?P<number>-?(?<![0-9.])[0-9]+(?:\.[0-9]+)?(?![0-9])(?:[eE]\+?[0-9]+|(?<=[0-9]{300})))" % _STRING,
     re.DOTALL,
 )
-_TRAILING_COMMA = re.compile(rb"%b|(?P<comma>,)(?=\s*+[\]}])" % _STRING, re.DOTALL)
+_TRAILING_COMMA = re.compile(rb"%b|(?P<comma>,)(?=\s*[\]}])" % _STRING, re.DOTALL)
 _ESCAPE = re.compile(rb"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(?P<lone>\\u[dD][89a-fA-F]..)|\\.", re.DOTALL)
 _PYTHON_WORDS = {b"True": b"true", b"False": b"false", b"None": b"null"}
 

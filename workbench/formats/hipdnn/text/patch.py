@@ -12,7 +12,7 @@ from workbench.formats.hipdnn.text.serialise import serialise
 #: Keys of objects and positions in lists. A position in an object counts its keys in sorted order, as hipDNN does.
 Route = Sequence[str | int]
 
-_TOKEN = re.compile(rb'"(?:[^"\\]|\\.)*+"|[\[\]{}]|[^\s\[\]{},:"]+')
+_TOKEN = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}]|[^\s\[\]{},:"]+')
 
 
 @dataclass

@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 from zlib import crc32
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.errors import ReadError
 from workbench.formats.tensile.asserts import Assert

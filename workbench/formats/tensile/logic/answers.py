@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Self
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.lookup import ANSWERS
 from workbench.core.workload import Asked, Gpu

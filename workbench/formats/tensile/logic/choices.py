@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
-from typing import Self
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.choices import MergeableChoices, Sides
 from workbench.core.errors import ReadError, WorkbenchError

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.document import Document, as_one_edit
 from workbench.core.edits import Edit

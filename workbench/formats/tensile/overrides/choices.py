@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Self
 
 import polars as pl
+from typing_extensions import Self
 
 from workbench.core.choices import MergeableChoices
 from workbench.core.errors import WorkbenchError
