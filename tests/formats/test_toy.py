@@ -16,9 +16,8 @@ def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("old").write_text("#toy\na k1 1.0\nb k1 2.0\nc k1 3.0\n")
     Path("new").write_text("#toy\na k2 0.5\nb k2 1.98\nd k1 0\n")
-    registry.register(toy.ToyFormat())
-    yield
-    del registry.FORMATS["toy"]
+    parts = (f"{toy.__name__}:{name}" for name in ("ToyFormat", "recognises", "read"))
+    monkeypatch.setitem(registry.KINDS, "toy", registry.Kind(*parts))
 
 
 def test_it_takes_under_100_lines():

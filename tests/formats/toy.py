@@ -50,8 +50,10 @@ class ToyChoices(MergeableChoices[Toy]):
 class ToyFormat(Format[Toy]):
     document, choices = Toy, ToyChoices
 
-    def recognises(self, source):
-        return source.head.startswith("#toy")
 
-    def read(self, source):
-        return Toy(origin=Origin(source), lines=tuple(source.text().splitlines()[1:]))
+def recognises(source):
+    return source.head.startswith("#toy")
+
+
+def read(source):
+    return Toy(origin=Origin(source), lines=tuple(source.text().splitlines()[1:]))

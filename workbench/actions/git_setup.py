@@ -10,7 +10,7 @@ from pathlib import Path
 
 from workbench.actions.folders import has_tuning_name
 from workbench.actions.git import GitError
-from workbench.actions.registry import detect
+from workbench.actions.registry import FORMATS, detect
 from workbench.actions.revisions import Checkout
 from workbench.core import atomic
 from workbench.core.errors import WorkbenchError
@@ -84,8 +84,8 @@ def _found(checkout: Checkout) -> list[str]:
         pattern = posixpath.join("/", folder, f"*{suffix}" if (suffix := Path(name).suffix) else name)
         if pattern not in patterns:
             with suppress(WorkbenchError):
-                format_ = detect(Source.read(OnDisk(checkout.git.folder / path)))
-                patterns |= {} if format_.document.read_only else {pattern: None}
+                kind = detect(Source.read(OnDisk(checkout.git.folder / path)))
+                patterns |= {} if FORMATS[kind].document.read_only else {pattern: None}
     return list(patterns)
 
 

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, overload
+from typing import TYPE_CHECKING, Literal, overload
 
 import polars as pl
 
 from workbench.actions.git import in_revision
-from workbench.actions.registry import FORMATS, detect
+from workbench.actions.registry import FORMATS, detect, read, recognises
 from workbench.core.compression import plain_name
 from workbench.core.document import Document
 from workbench.core.errors import ReadError, UnknownFormat, WorkbenchError
@@ -18,16 +18,17 @@ from workbench.core.parallel import collector_paused
 from workbench.core.source import Source
 from workbench.core.tree import OnDisk, Tree, files_below
 from workbench.formats import Gathers, HasSidecar, ReadsFolders
-from workbench.formats.aiter.document import TunedTable
-from workbench.formats.hipdnn.document import Config
-from workbench.formats.miopen.document import FindDb
-from workbench.formats.rocfft.document import SolutionMap
-from workbench.formats.rocsparse.document import SparseReport
-from workbench.formats.tensile.library.document import Library
-from workbench.formats.tensile.logic.document import Logic
-from workbench.formats.tensile.overrides.document import Overrides
-from workbench.formats.timings.document import Timings
-from workbench.formats.timings.format import from_memory
+
+if TYPE_CHECKING:
+    from workbench.formats.aiter.document import TunedTable
+    from workbench.formats.hipdnn.document import Config
+    from workbench.formats.miopen.document import FindDb
+    from workbench.formats.rocfft.document import SolutionMap
+    from workbench.formats.rocsparse.document import SparseReport
+    from workbench.formats.tensile.library.document import Library
+    from workbench.formats.tensile.logic.document import Logic
+    from workbench.formats.tensile.overrides.document import Overrides
+    from workbench.formats.timings.document import Timings
 
 PathLike = str | os.PathLike[str]
 Openable = PathLike | Document | pl.DataFrame
@@ -36,23 +37,23 @@ _OPENABLE = (str, os.PathLike, Document, pl.DataFrame)
 
 
 @overload
-def load(source: Loadable, *, kind: Literal["hipdnn"], arch: str | None = None) -> Config: ...
+def load(source: Loadable, *, kind: Literal["hipdnn"], arch: str | None = None) -> "Config": ...
 @overload
-def load(source: Loadable, *, kind: Literal["timings"], arch: str | None = None) -> Timings: ...
+def load(source: Loadable, *, kind: Literal["timings"], arch: str | None = None) -> "Timings": ...
 @overload
-def load(source: Loadable, *, kind: Literal["rocfft"], arch: str | None = None) -> SolutionMap: ...
+def load(source: Loadable, *, kind: Literal["rocfft"], arch: str | None = None) -> "SolutionMap": ...
 @overload
-def load(source: Loadable, *, kind: Literal["rocsparse"], arch: str | None = None) -> SparseReport: ...
+def load(source: Loadable, *, kind: Literal["rocsparse"], arch: str | None = None) -> "SparseReport": ...
 @overload
-def load(source: Loadable, *, kind: Literal["tensile-library"], arch: str | None = None) -> Library: ...
+def load(source: Loadable, *, kind: Literal["tensile-library"], arch: str | None = None) -> "Library": ...
 @overload
-def load(source: Loadable, *, kind: Literal["tensile-logic"], arch: str | None = None) -> Logic: ...
+def load(source: Loadable, *, kind: Literal["tensile-logic"], arch: str | None = None) -> "Logic": ...
 @overload
-def load(source: Loadable, *, kind: Literal["gemm-overrides"], arch: str | None = None) -> Overrides: ...
+def load(source: Loadable, *, kind: Literal["gemm-overrides"], arch: str | None = None) -> "Overrides": ...
 @overload
-def load(source: Loadable, *, kind: Literal["aiter-tuned"], arch: str | None = None) -> TunedTable: ...
+def load(source: Loadable, *, kind: Literal["aiter-tuned"], arch: str | None = None) -> "TunedTable": ...
 @overload
-def load(source: Loadable, *, kind: Literal["miopen-find-db"], arch: str | None = None) -> FindDb: ...
+def load(source: Loadable, *, kind: Literal["miopen-find-db"], arch: str | None = None) -> "FindDb": ...
 @overload
 def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) -> Document: ...
 def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) -> Document:
@@ -67,6 +68,8 @@ def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) 
     if isinstance(source, str | os.PathLike):
         source = load_from(Path(), source, arch)
     elif isinstance(source, pl.DataFrame | list | tuple | Mapping):
+        from workbench.formats.timings.document import from_memory
+
         source = from_memory(source)
     if not isinstance(source, Document):
         raise WorkbenchError(f"A {type(source).__name__} cannot be loaded. Give a path, or a polars frame of timings.")
@@ -116,11 +119,11 @@ def load_at(place: Tree, arch: str | None = None) -> Document:
 def load_source(source: Source) -> Document:
     try:
         with collector_paused():
-            format_ = detect(source)
-            document = format_.read(source)
+            document = read(detect(source), source)
     except RecursionError:
         raise exceeded("max_nesting", source.name) from None
-    if isinstance(format_, HasSidecar) and source.place and (sidecar := sidecar_of(source.place)).stamp():
+    sidecar = source.place and sidecar_of(source.place)
+    if sidecar and sidecar.stamp() and isinstance(format_ := FORMATS[document.kind], HasSidecar):
         document = format_.with_sidecar(document, _timings_at(sidecar))
     return document
 
@@ -138,10 +141,10 @@ def sidecar_of(place: Tree) -> Tree:
 def _timings_at(place: Tree) -> Document | str:
     """Damaged timings must not keep the file that they accompany from opening."""
     try:
-        source, timings = Source.read(place), FORMATS[Timings.kind]
+        source = Source.read(place)
         source.refuse_non_content()
-        if timings.recognises(source):
-            return timings.read(source)
+        if recognises("timings", source):
+            return read("timings", source)
     except WorkbenchError as error:
         return str(error)
     return f"{place} holds no timings."

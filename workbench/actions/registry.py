@@ -1,49 +1,90 @@
 """The one list of formats, in the order in which they are tried."""
 
-from typing import cast
+import importlib.util
+import pkgutil
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any, NamedTuple, cast
 
 from workbench.core.choices import Choices
 from workbench.core.diff import Diff, DiffOptions
-from workbench.core.document import D, Document
+from workbench.core.document import Document
 from workbench.core.errors import UnknownFormat, WorkbenchError
 from workbench.core.lookup import Lookup
 from workbench.core.notation import Notation
 from workbench.core.source import Source
-from workbench.formats import Format, Gathers
-from workbench.formats.aiter.format import Aiter
-from workbench.formats.hipdnn.format import Hipdnn
-from workbench.formats.miopen.format import Miopen
-from workbench.formats.rocfft.format import Rocfft
-from workbench.formats.rocsparse.format import Rocsparse
-from workbench.formats.tensile.format import LibraryFormat, LogicFormat, LogicTreeFormat, OverridesFormat
-from workbench.formats.timings.format import TimingsFormat
+from workbench.formats import Format
+
+
+class Kind(NamedTuple):
+    """Its parts, each as `module:name`. A commit hook must start fast, so a part is imported when it is first needed.
+
+    `recognises` goes by content, cheaply, and says yes to a damaged file too, so that `read` can name the damage.
+    A kind that no one file holds has neither.
+    """
+
+    format: str
+    recognises: str = ""
+    read: str = ""
+
+
+KINDS = {
+    "rocsparse": Kind(".rocsparse.format:Rocsparse", ".rocsparse.recognise:recognises", ".rocsparse.document:read"),
+    "hipdnn": Kind(".hipdnn.format:Hipdnn", ".hipdnn.recognise:recognises", ".hipdnn.document:read"),
+    "rocfft": Kind(".rocfft.format:Rocfft", ".rocfft.recognise:recognises", ".rocfft.document:read"),
+    "miopen-find-db": Kind(".miopen.format:Miopen", ".miopen.recognise:recognises", ".miopen.document:read"),
+    "timings": Kind(".timings.format:TimingsFormat", ".timings.recognise:recognises", ".timings.document:read"),
+    "tensile-library": Kind(
+        ".tensile.format:LibraryFormat", ".tensile.library.encoding:is_library", ".tensile.library.read:read"
+    ),
+    "tensile-logic": Kind(
+        ".tensile.format:LogicFormat", ".tensile.logic.recognise:is_logic", ".tensile.logic.document:read"
+    ),
+    "tensile-logic-tree": Kind(".tensile.format:LogicTreeFormat"),
+    "gemm-overrides": Kind(
+        ".tensile.format:OverridesFormat",
+        ".tensile.overrides.recognise:is_overrides",
+        ".tensile.overrides.document:read",
+    ),
+    "aiter-tuned": Kind(".aiter.format:Aiter", ".aiter.read:recognises", ".aiter.document:TunedTable.of"),
+}
+
+
+@cache
+def _part(name: str) -> Any:
+    return pkgutil.resolve_name(importlib.util.resolve_name(name, "workbench.formats"))
+
+
+class _Formats(Mapping[str, Format[Document]]):
+    def __getitem__(self, kind: str) -> Format[Document]:
+        return cast(Format[Document], _part(KINDS[kind].format)())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(KINDS)
+
+    def __len__(self) -> int:
+        return len(KINDS)
+
 
 #: By kind. A format is only ever handed documents of its own kind.
-FORMATS: dict[str, Format[Document]] = {}
+FORMATS = _Formats()
 
 
-def register(format_: Format[D]) -> None:
-    FORMATS[format_.document.kind] = cast(Format[Document], format_)
+def recognises(kind: str, source: Source) -> bool:
+    return bool(KINDS[kind].recognises and _part(KINDS[kind].recognises)(source))
 
 
-register(Rocsparse())
-register(Hipdnn())
-register(Rocfft())
-register(Miopen())
-register(TimingsFormat())
-register(LibraryFormat())
-register(LogicFormat())
-register(LogicTreeFormat())
-register(OverridesFormat())
-register(Aiter())
+def read(kind: str, source: Source) -> Document:
+    return cast(Document, _part(KINDS[kind].read)(source))
 
 
-def detect(source: Source) -> Format[Document]:
+def detect(source: Source) -> str:
+    """The kind of a file."""
     source.refuse_non_content()
-    for candidate in FORMATS.values():
-        if candidate.recognises(source):
-            return candidate
-    *titles, last = (format_.document.title for format_ in FORMATS.values() if not isinstance(format_, Gathers))
+    for kind in KINDS:
+        if recognises(kind, source):
+            return kind
+    *titles, last = (FORMATS[kind].document.title for kind, parts in KINDS.items() if parts.read)
     cause = "this is no format that the workbench knows, or it is truncated near its start"
     raise UnknownFormat(
         source.name,

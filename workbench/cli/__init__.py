@@ -1,9 +1,11 @@
 """The `workbench` command. A command's module imports the heavy layers only when it runs, so help is instant."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from workbench.cli import (
     app,
@@ -77,3 +79,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except KeyboardInterrupt:
         return 130
+
+
+def run() -> NoReturn:
+    """The process. Imports make many objects and no garbage, so searching them for cycles only delays a commit hook."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)

@@ -70,13 +70,14 @@ def emit_report(arguments: argparse.Namespace, report: "Report", inputs: Sequenc
 
 
 def render(report: "Report", format_: str) -> str:
-    from workbench.report import data, html, markdown, text
+    from workbench.report import data, markdown, text
 
     if format_ == "csv":
         return data.table_csv(report.sections[0].table)
     if format_ == "html":
         from workbench.actions.plotting import charts
         from workbench.plots.theme import Palette
+        from workbench.report import html
 
         return html.page(report, charts(report.subject, Palette()) if report.subject else ())
     writers = {"text": text.text, "json": data.report_json, "markdown": markdown.markdown}

@@ -1,6 +1,5 @@
 """A folder per format. Each describes itself with a `Format`, and none imports another."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Generic, Protocol, runtime_checkable
 
@@ -9,23 +8,22 @@ from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import D, Document
 from workbench.core.lookup import Lookup
 from workbench.core.notation import Notation
-from workbench.core.source import Source
 from workbench.core.tree import Tree
-from workbench.stats.choice_diff import ChoiceDiff
 
 if TYPE_CHECKING:
     from workbench.plots.chart import Chart
     from workbench.plots.theme import Palette
+    from workbench.stats.choice_diff import ChoiceDiff
     from workbench.views.base import Screen
 
 
-class Format(ABC, Generic[D]):
-    """One kind of document. Its charts and its screen are imported in their methods, since loading needs neither."""
+class Format(Generic[D]):
+    """What can be done with one kind of document. Charts and screens are imported late, since few jobs need them."""
 
     document: type[D]
     #: With these, the format has a diff, verdicts and a gate; if they are `MergeableChoices`, a merge too.
     choices: type[Choices[D]] | None = None
-    diff: type[ChoiceDiff[D]] = ChoiceDiff
+    diff: "type[ChoiceDiff[D]] | None" = None
     #: With these two, it has coverage, impact and a list to tune.
     notation: Notation | None = None
 
@@ -36,17 +34,12 @@ class Format(ABC, Generic[D]):
         """What a file says once for all its rows, to tell them apart when many files are stacked."""
         return {}
 
-    @abstractmethod
-    def recognises(self, source: Source) -> bool:
-        """By content, and cheaply. It says yes to a damaged file too, so that `read` can name the damage."""
-
-    @abstractmethod
-    def read(self, source: Source) -> D: ...
-
     def compare(self, before: D, after: D, options: DiffOptions) -> Diff[D]:
+        from workbench.stats.choice_diff import ChoiceDiff
+
         if self.choices is None:
             raise NotImplementedError("A format without choices has a diff of its own.")
-        return self.diff(self.choices(before), self.choices(after), options)
+        return (self.diff or ChoiceDiff)(self.choices(before), self.choices(after), options)
 
     def charts(self, subject: D | Diff[D], palette: "Palette") -> Sequence["Chart"]:
         """For the widget, the HTML report and `wb.plot` alike."""

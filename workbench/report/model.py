@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -14,8 +14,9 @@ from workbench.core.findings import Finding, findings_table, tally
 from workbench.core.named import Named, names_of
 from workbench.core.summary import Summary
 from workbench.core.tabular import Tabular
-from workbench.stats.choice_diff import ChoiceDiff
-from workbench.stats.series.result import Series
+
+if TYPE_CHECKING:
+    from workbench.stats.series.result import Series
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Report:
     summary: Summary
     sections: tuple[Section, ...]
     facts: dict[str, Any]
-    subject: Document | Diff[Named] | Coverage | Series | None = None
+    subject: "Document | Diff[Named] | Coverage | Series | None" = None
     #: Whether the sentence stands above the warnings.
     answer_first: bool = False
 
@@ -129,13 +130,15 @@ def diff_report(diff: Diff[Named], *, gate: bool = False) -> Report:
     ]
     sections.sort(key=lambda section: section.folded)
     facts: dict[str, Any] = {"before": _identity(diff.before), "after": _identity(diff.after)}
+    from workbench.stats.choice_diff import ChoiceDiff
+
     if isinstance(diff, ChoiceDiff) and diff.overall:
         facts["overall"] = asdict(diff.overall)
     report = Report(diff.title, diff.summary(), tuple(sections), facts, diff, answer_first=True)
     return _gated(report, diff.gate()) if gate else report
 
 
-def series_report(series: Series, *, gate: bool = False) -> Report:
+def series_report(series: "Series", *, gate: bool = False) -> Report:
     """Every problem's times are left to `table("times")`: there can be millions."""
     names = ("events", "missing", "runs")
     tables = {name: series.table(name) for name in names}

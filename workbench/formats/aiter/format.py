@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from workbench.core.diff import Diff
 from workbench.core.lookup import Lookup
 from workbench.formats import Format
-from workbench.formats.aiter import folder, read
+from workbench.formats.aiter import folder
 from workbench.formats.aiter.answers import TunedAnswers
 from workbench.formats.aiter.choices import TunedChoices
 from workbench.formats.aiter.diff import TunedDiff
@@ -20,8 +20,7 @@ if TYPE_CHECKING:
 
 class Aiter(Format[TunedTable]):
     document, choices, diff = TunedTable, TunedChoices, TunedDiff
-    recognises, read_folder = staticmethod(read.recognises), staticmethod(folder.read_folder)
-    read = staticmethod(TunedTable.of)
+    read_folder = staticmethod(folder.read_folder)
     siblings, joined = staticmethod(folder.siblings), staticmethod(folder.joined)
 
     notation = TunedAnswers.notation

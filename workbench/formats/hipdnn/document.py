@@ -12,7 +12,9 @@ from workbench.core.document import Document
 from workbench.core.edits import Edit
 from workbench.core.errors import EditError, SaveRefused
 from workbench.core.findings import Finding
+from workbench.core.origin import Origin
 from workbench.core.progress import track
+from workbench.core.source import Source
 from workbench.core.summary import Summary
 from workbench.core.units import byte_size, count
 from workbench.formats.hipdnn import edit, mend, tables
@@ -20,9 +22,8 @@ from workbench.formats.hipdnn.check import check, why_ignored
 from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
 from workbench.formats.hipdnn.convolutions import pasted_problem
 from workbench.formats.hipdnn.engine_times import EngineTimes
-from workbench.formats.hipdnn.model import ProblemLike, as_problem
-from workbench.formats.hipdnn.problem import tensor_name
-from workbench.formats.hipdnn.read import reread
+from workbench.formats.hipdnn.problem import ProblemLike, as_problem, tensor_name
+from workbench.formats.hipdnn.read import read_content, reread
 from workbench.formats.hipdnn.resolve import Resolution
 
 _USAGE = """\
@@ -116,7 +117,7 @@ class Config(Document):
     def add_entry(self, problem: ProblemLike, engine_name: str, index: int | None = None) -> Self:
         """Add an unmeasured entry at `index`. By default it goes last, or just before what would shadow it."""
         content, new, name = self.content, as_problem(problem), edit.engine_text(engine_name)
-        text = content.layout.written({**edit.checked(new).as_written(), "engine_name": name})
+        text = content.layout.written({**edit.as_written(new), "engine_name": name})
         if index is None:
             first = content.first_match(new)
             index = content.rows.height if first is None else first
@@ -265,3 +266,8 @@ class Config(Document):
 
 def _entries(positions: list[int]) -> str:
     return f"entry {positions[0]}" if len(positions) == 1 else count(len(positions), "entry")
+
+
+def read(source: Source) -> Config:
+    content = read_content(source)
+    return Config(origin=Origin(source, content.version), content=content)

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from operator import index as as_index
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 from workbench.core.errors import EditError
 from workbench.formats.hipdnn.content import Content
 from workbench.formats.hipdnn.engines import engine_id
 from workbench.formats.hipdnn.entry import Rule, items_of
-from workbench.formats.hipdnn.model import ProblemModel
 from workbench.formats.hipdnn.operations import ID_SUFFIX
 from workbench.formats.hipdnn.problem import WILDCARD, Problem, tensor_name
 from workbench.formats.hipdnn.text import patch
@@ -92,18 +91,20 @@ def with_wildcard(content: Content, position: int, tensor: int, axis: int) -> by
     return text
 
 
-def checked(problem: Problem) -> ProblemModel:
-    """A problem that hipDNN would load."""
+def as_written(problem: Problem) -> dict[str, Any]:
+    """The members of an entry for a problem, if hipDNN would load it."""
+    from workbench.formats.hipdnn.model import ProblemModel
+
     ids = [tensor.tensor_id for tensor in problem.tensors]
     if not ids or not all(ids) or len(set(ids)) < len(ids):
         raise EditError("An entry needs at least one tensor, and each tensor an id of its own.")
-    return ProblemModel.of(problem)
+    return ProblemModel.of(problem).as_written()
 
 
 def with_problem(content: Content, position: int, problem: Problem) -> bytes:
     """Timings stay only if the new pattern still covers the shapes that were measured."""
     text, rule = _editable(content, position)
-    new = checked(problem).as_written()
+    new = as_written(problem)
     if rule.value.get("op") != new["op"]:
         text = patch.put(text, ["op"], new["op"])
     if "criteria" not in new:

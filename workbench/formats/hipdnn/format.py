@@ -7,15 +7,12 @@ from typing import TYPE_CHECKING
 from workbench.core.diff import Diff
 from workbench.core.document import Document
 from workbench.core.lookup import Lookup
-from workbench.core.origin import Origin
-from workbench.core.source import Source
 from workbench.formats import Format
 from workbench.formats.hipdnn.answers import ConfigAnswers
 from workbench.formats.hipdnn.choices import ConfigChoices
 from workbench.formats.hipdnn.diff import ConfigDiff
 from workbench.formats.hipdnn.document import Config
 from workbench.formats.hipdnn.engine_times import EngineTimes
-from workbench.formats.hipdnn.read import read_content, recognises
 
 if TYPE_CHECKING:
     from workbench.plots.chart import Chart
@@ -27,11 +24,6 @@ class Hipdnn(Format[Config]):
     document = Config
     choices = ConfigChoices
     diff = ConfigDiff
-    recognises = staticmethod(recognises)
-
-    def read(self, source: Source) -> Config:
-        content = read_content(source)
-        return Config(origin=Origin(source, content.version), content=content)
 
     notation = ConfigAnswers.notation
 

@@ -10,10 +10,10 @@ from typing_extensions import Self
 from workbench.core.errors import EditError
 from workbench.core.validation import validated
 from workbench.formats.hipdnn.operations import CRITERIA, OPERATIONS, criterion_value
-from workbench.formats.hipdnn.problem import Problem, Tensor, parse_problem
+from workbench.formats.hipdnn.problem import Problem, Tensor
 
 Int64 = Annotated[int, Field(ge=-(1 << 63), le=(1 << 63) - 1)]
-ProblemLike = str | Mapping[str, Any]
+
 
 _CRITERIA_HELP = " ".join(
     f"{name}: {', '.join(f'{value} {label}' for value, label in values.items())}." for name, values in CRITERIA.items()
@@ -149,10 +149,7 @@ def json_schema() -> dict[str, Any]:
     }
 
 
-def as_problem(problem: ProblemLike) -> Problem:
-    """Text has its tensors put in the operation's order; a mapping keeps its own, as version 1 needs."""
-    if isinstance(problem, str):
-        return parse_problem(problem).in_own_order()
+def problem_in(problem: Mapping[str, Any]) -> Problem:
     parsed = validated(ProblemModel, problem, "The problem").problem()
     _refuse_misspelt(problem, ProblemModel)
     for tensor in problem["tensors"] if isinstance(problem, Mapping) else ():

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 import msgspec
-import numpy as np
 
 from workbench.core.errors import ReadError
 from workbench.core.source import Encoding, Source, line_at
@@ -34,15 +33,6 @@ class _Root(NamedTuple):
     list_start: int
     entries: list[msgspec.Raw] | None
     faults: tuple[FileFault, ...] = ()
-
-
-def recognises(source: Source) -> bool:
-    head = source.head.lstrip()
-    if not head.startswith(("{", "[", "/", "#")):
-        return False
-    if "engine_override" in head or ('"tensors"' in head and '"op"' in head):
-        return True
-    return head[0] == "{" and f'"{_ENTRIES}"'.encode() in source.data
 
 
 def read_content(source: Source) -> Content:
@@ -78,8 +68,9 @@ def _usual_root(valid: bytes) -> _Root | None:
         root = msgspec.json.decode(valid, type=_TunerRoot)
     except msgspec.ValidationError:
         return None
-    entries = root.engine_overrides
-    return _Root(root.version, valid.rindex(b"[", 0, _offset(entries[0], valid)), entries) if entries else None
+    # The first bracket opens the list, unless the key is there twice, perhaps in escapes.
+    is_plain = root.engine_overrides and b"\\" not in valid and valid.count(_ENTRIES.encode()) == 1
+    return _Root(root.version, valid.index(b"["), root.engine_overrides) if is_plain else None
 
 
 def _any_root(file: str, text: bytes, valid: bytes) -> _Root:
@@ -104,6 +95,8 @@ def _any_root(file: str, text: bytes, valid: bytes) -> _Root:
 
 def _offset(part: msgspec.Raw, whole: bytes) -> int:
     """Where a parsed part starts. It is a view of `whole`, and searching could find a twin."""
+    import numpy as np
+
     inner, outer = (np.frombuffer(memoryview(buffer), np.uint8).ctypes.data for buffer in (part, whole))
     return int(inner - outer)
 

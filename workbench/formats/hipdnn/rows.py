@@ -10,7 +10,6 @@ from functools import lru_cache
 from typing import Annotated, Any
 
 import msgspec
-import numpy as np
 import polars as pl
 from msgspec.structs import astuple
 
@@ -95,9 +94,7 @@ def build_rows(entries: Sequence[EntryText], ids: Sequence[int], version: int) -
     batches = [_batch(entries[start : start + _BATCH], version) for start in track(starts, "Reading", len(starts))]
     rows = stack(batches).rechunk()
     key = rows["key" if version < 2 else "problem"].alias("key")
-    return rows.with_columns(
-        key, pl.Series("id", np.asarray(ids, dtype=np.int64)), *dims.dims(rows["problem"], rows["op"].unique())
-    )
+    return rows.with_columns(key, pl.Series("id", ids, pl.Int64), *dims.dims(rows["problem"], rows["op"].unique()))
 
 
 def stack(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:

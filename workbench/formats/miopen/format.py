@@ -9,8 +9,7 @@ from workbench.formats import Format
 from workbench.formats.miopen.answers import FindAnswers
 from workbench.formats.miopen.choices import FindChoices
 from workbench.formats.miopen.diff import FindDiff
-from workbench.formats.miopen.document import FindDb, read
-from workbench.formats.miopen.recognise import recognises
+from workbench.formats.miopen.document import FindDb
 
 if TYPE_CHECKING:
     from workbench.plots.chart import Chart
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 
 class Miopen(Format[FindDb]):
     document, choices, diff = FindDb, FindChoices, FindDiff
-    recognises, read = staticmethod(recognises), staticmethod(read)
 
     notation = FindAnswers.notation
 

@@ -13,7 +13,9 @@ from workbench.core.document import Document
 from workbench.core.edits import Edit
 from workbench.core.errors import EditError, SaveRefused, WorkbenchError
 from workbench.core.findings import Finding
+from workbench.core.origin import Origin
 from workbench.core.parallel import collector_paused
+from workbench.core.source import Source
 from workbench.core.summary import Summary, counted
 from workbench.core.units import count
 from workbench.core.validation import validated
@@ -26,6 +28,7 @@ from workbench.formats.rocfft.kernels import retuned
 from workbench.formats.rocfft.lookup import Match, look_up
 from workbench.formats.rocfft.model import CURRENT_VERSION, TUNABLE, Key, Node
 from workbench.formats.rocfft.plan import Step, plan_of, value_text
+from workbench.formats.rocfft.read import read_content
 
 _TABLES = {"roots": tables.roots_table, "nodes": tables.nodes_table, "kernels": tables.kernels_table}
 
@@ -223,3 +226,8 @@ def as_source_for(target: SolutionMap, source: object) -> SolutionMap:
     if not isinstance(source, SolutionMap):
         raise WorkbenchError(f"Roots come from another solution map, not from {source!r}. Open one with wb.load.")
     return source.upgrade() if source.version < target.version else source
+
+
+def read(source: Source) -> SolutionMap:
+    content = read_content(source)
+    return SolutionMap(origin=Origin(source, content.version), _content=content)

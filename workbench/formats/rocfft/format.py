@@ -5,14 +5,11 @@ from typing import TYPE_CHECKING
 
 from workbench.core.diff import Diff
 from workbench.core.lookup import Lookup
-from workbench.core.origin import Origin
-from workbench.core.source import Source
 from workbench.formats import Format
 from workbench.formats.rocfft.answers import PlanAnswers
 from workbench.formats.rocfft.choices import MapChoices
 from workbench.formats.rocfft.diff import MapDiff
 from workbench.formats.rocfft.document import SolutionMap
-from workbench.formats.rocfft.read import read_content, recognises
 
 if TYPE_CHECKING:
     from workbench.plots.chart import Chart
@@ -24,11 +21,6 @@ class Rocfft(Format[SolutionMap]):
     document = SolutionMap
     choices = MapChoices
     diff = MapDiff
-    recognises = staticmethod(recognises)
-
-    def read(self, source: Source) -> SolutionMap:
-        content = read_content(source)
-        return SolutionMap(origin=Origin(source, content.version), _content=content)
 
     notation = PlanAnswers.notation
 

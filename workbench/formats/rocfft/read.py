@@ -1,7 +1,5 @@
 """From bytes to entries."""
 
-import re
-
 from pydantic import ValidationError
 
 from workbench.core.errors import ReadError
@@ -13,15 +11,6 @@ from workbench.core.validation import in_words
 from workbench.formats.rocfft.content import Content, Entry
 from workbench.formats.rocfft.model import CURRENT_VERSION, Record
 from workbench.formats.rocfft.syntax import Element, outline
-
-_SIGNS = re.compile(
-    r'\bsol_node_type\b|\bProblem"?\s*:\s*\{[\s"]*(?:arch|token)\b'
-    r'|\{[\s"]*Version"?\s*:[\s"]*\d+[\s",;]*Data\b|\{[\s"]*Data"?\s*:\s*\[\s*\][\s",;]*Version\b'
-)
-
-
-def recognises(source: Source) -> bool:
-    return bool(_SIGNS.search(source.head))
 
 
 def read_content(source: Source) -> Content:

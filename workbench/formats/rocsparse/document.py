@@ -10,10 +10,13 @@ import polars as pl
 
 from workbench.core.document import Document
 from workbench.core.findings import Finding
+from workbench.core.origin import Origin
+from workbench.core.source import Source
 from workbench.core.summary import Summary, counted
 from workbench.core.units import count
 from workbench.formats.rocsparse import check, tables
 from workbench.formats.rocsparse.model import Content
+from workbench.formats.rocsparse.read import read_content
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -87,3 +90,7 @@ class SparseReport(Document):
 
     def _check(self) -> Iterable[Finding]:
         return check.findings(self._content, self._classes, self.table())
+
+
+def read(source: Source) -> SparseReport:
+    return SparseReport(origin=Origin(source), _content=read_content(source))

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from workbench.core.diff import Diff, DiffOptions
-from workbench.core.origin import Origin
-from workbench.core.source import Source
 from workbench.formats import Format
 from workbench.formats.rocsparse.diff import ReportDiff
 from workbench.formats.rocsparse.document import SparseReport
-from workbench.formats.rocsparse.read import read_content, recognises
 
 if TYPE_CHECKING:
     from workbench.plots.chart import Chart
@@ -19,10 +16,6 @@ if TYPE_CHECKING:
 
 class Rocsparse(Format[SparseReport]):
     document = SparseReport
-    recognises = staticmethod(recognises)
-
-    def read(self, source: Source) -> SparseReport:
-        return SparseReport(origin=Origin(source), _content=read_content(source))
 
     def compare(self, before: SparseReport, after: SparseReport, options: DiffOptions) -> ReportDiff:
         return ReportDiff(before, after, options)

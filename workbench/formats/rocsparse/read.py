@@ -18,23 +18,12 @@ from workbench.core.units import shorten
 from workbench.core.validation import in_words
 from workbench.formats.rocsparse.model import Content
 
-_SIGNS = re.compile(
-    r'"(?:routines_size|classification_size)"\s*:|"num_iterations"\s*:\s*"?\d+"?\s*\}\s*,\s*"results"'
-    r'|\A\s*\{\s*"config"\s*:\s*\{\s*"date"\s*:\s*"[^"\n]*",\s*"command"'
-)
 _AS_WRITTEN = re.compile(r'"config" :|"stats"\s*:\s*\[')
 _COMMAND = re.compile(r'"command"\s*:\s*"(.*)",\s*"gpu"\s*:\s*"', re.DOTALL)
 _STATS = re.compile(r'("stats"\s*:\s*)\[([^\[\]{}]*)\]')
 _QUOTING_DESCRIPTION = re.compile(r'^(\s{0,40}"description": ")([^"\n]*"[^\n]*)(?="[ \t]*$)', re.MULTILINE)
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\],]')
 _REMEDY = "Run rocsparse-test again, or restore the file."
-
-
-def recognises(source: Source) -> bool:
-    # The plain search spares other formats the pattern, which is a hundred times slower.
-    return any(
-        word in source.head for word in ("routines_size", "classification_size", "num_iterations", '"command"')
-    ) and bool(_SIGNS.search(source.head))
 
 
 def read_content(source: Source) -> Content:

@@ -1,24 +1,21 @@
 """How Tensile's kinds plug into the workbench."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 from workbench.core.diff import Diff
 from workbench.core.document import D
 from workbench.core.lookup import Lookup
-from workbench.core.source import Source
 from workbench.formats import Format
 from workbench.formats.tensile.library import read as library
 from workbench.formats.tensile.library.answers import LibraryAnswers
 from workbench.formats.tensile.library.choices import LibraryChoices
 from workbench.formats.tensile.library.diff import LibraryDiff
 from workbench.formats.tensile.library.document import Library
-from workbench.formats.tensile.library.encoding import is_library
 from workbench.formats.tensile.logic import document as logic
 from workbench.formats.tensile.logic.answers import LogicAnswers
 from workbench.formats.tensile.logic.choices import LogicChoices
 from workbench.formats.tensile.logic.diff import LogicDiff
-from workbench.formats.tensile.logic.read import is_logic
 from workbench.formats.tensile.logic.siblings import siblings
 from workbench.formats.tensile.logic.tree import LogicTree, gathered
 from workbench.formats.tensile.notation import GEMMS
@@ -26,7 +23,6 @@ from workbench.formats.tensile.overrides import document as overrides
 from workbench.formats.tensile.overrides.answers import OverrideAnswers
 from workbench.formats.tensile.overrides.choices import OverrideChoices
 from workbench.formats.tensile.overrides.diff import OverridesDiff
-from workbench.formats.tensile.overrides.read import is_overrides
 
 if TYPE_CHECKING:
     from workbench.plots.chart import Chart
@@ -50,14 +46,12 @@ class _Tensile(Format[D]):
 
 class LibraryFormat(_Tensile[Library]):
     document, choices, diff = Library, LibraryChoices, LibraryDiff
-    recognises, read = staticmethod(is_library), staticmethod(library.read)
     read_folder, bundles = staticmethod(library.read_folder), staticmethod(library.bundles)
     lookup = staticmethod(LibraryAnswers)
 
 
 class LogicFormat(_Tensile[logic.Logic]):
     document, choices, diff = logic.Logic, LogicChoices, LogicDiff
-    recognises, read = staticmethod(is_logic), staticmethod(logic.read)
     siblings, lookup = staticmethod(siblings), staticmethod(LogicAnswers)
 
     def scope_columns(self, document: logic.Logic, /) -> Mapping[str, str]:
@@ -70,19 +64,12 @@ class LogicTreeFormat(_Tensile[LogicTree]):
 
     document, gathered, lookup = LogicTree, staticmethod(gathered), staticmethod(LogicAnswers)
 
-    def recognises(self, source: Source) -> bool:
-        return False
-
-    def read(self, source: Source) -> NoReturn:
-        raise NotImplementedError
-
     def charts(self, subject: object, palette: "Palette") -> Sequence["Chart"]:
         return ()
 
 
 class OverridesFormat(_Tensile[overrides.Overrides]):
     document, choices, diff = overrides.Overrides, OverrideChoices, OverridesDiff
-    recognises, read = staticmethod(is_overrides), staticmethod(overrides.read)
 
     def lookup(self, document: overrides.Overrides, /) -> Lookup:
         return OverrideAnswers(OverrideChoices(document))

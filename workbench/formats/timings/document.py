@@ -1,15 +1,20 @@
 """Timings of every candidate, as a read-only document."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
 from workbench.core.document import Document
 from workbench.core.findings import Finding
+from workbench.core.origin import Origin
+from workbench.core.source import Source
 from workbench.core.summary import Figure, Summary, counted
 from workbench.core.units import change, count
+from workbench.formats.timings.readers import hipdnn_results, table
 from workbench.formats.timings.reading import Reading
+from workbench.formats.timings.recognise import READERS
 from workbench.stats.samples import IS_SAMPLE, candidates
 
 
@@ -84,3 +89,18 @@ class Timings(Document):
 
     def _most_listed(self, finding: Finding) -> int:
         return 10
+
+
+def read(source: Source) -> Timings:
+    reader = next(reader for reader in READERS if reader.recognises(source))
+    return Timings(origin=Origin(source), _reading=reader.read(source))
+
+
+def from_memory(data: pl.DataFrame | Sequence[Any] | Mapping[str, Sequence[Any]]) -> Timings:
+    """A tidy frame, or hipDNN's result objects. Its bytes are the tidy table as CSV."""
+    if isinstance(data, pl.DataFrame):
+        name, reading = "polars frame", table.from_frame("polars frame", data)
+    else:
+        name, reading = hipdnn_results.NAME, hipdnn_results.from_results(data)
+    flat = reading.samples.select(column for column in reading.samples if not column.dtype.is_nested())
+    return Timings(origin=Origin(Source(name, flat.write_csv().encode())), _reading=reading)

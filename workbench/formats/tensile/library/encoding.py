@@ -9,7 +9,6 @@ import msgspec
 from workbench.core.errors import ReadError, truncated
 from workbench.core.limits import enforce, exceeded, limits
 from workbench.core.source import Source
-from workbench.formats.tensile.yaml_text import parse_yaml
 
 T = TypeVar("T")
 
@@ -40,6 +39,8 @@ def packed(source: Source) -> bytes:
         return _inflate(source)
     if _is_map(source.data):
         return source.data
+    from workbench.formats.tensile.yaml_text import parse_yaml
+
     source.refuse_non_content()
     tree = parse_yaml(source.text(), source.name)
     try:

@@ -5,15 +5,11 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from workbench.core.errors import ReadError, truncated
-from workbench.core.source import Source
 from workbench.core.units import shorten
 from workbench.formats.tensile.logic.model import SECTIONS, Header, Malformed, Row, Solution
 from workbench.formats.tensile.yaml_text import flow, parse_yaml
 from workbench.problems.gemm import LARGEST
 
-_START = re.compile(
-    r"""^(?:[-\[][\s{]*|\{\s*)?["']?(?:MinimumRequiredVersion|ScheduleName|ArchitectureName)["']?\s*:""", re.MULTILINE
-)
 _SHORTEST_LIST = 9
 _RESTORE = "Correct it, or restore the file from git."
 
@@ -23,10 +19,6 @@ class Contents(NamedTuple):
     solutions: tuple[Solution, ...]
     rows: tuple[Row, ...]
     malformed: tuple[Malformed, ...] = ()
-
-
-def is_logic(source: Source) -> bool:
-    return bool(_START.search(source.head.replace("\r", "\n")))
 
 
 def parse(text: str, file: str) -> Contents:

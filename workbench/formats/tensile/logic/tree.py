@@ -21,7 +21,8 @@ from workbench.core.units import count, printable
 from workbench.core.workload import Gpu
 from workbench.formats.tensile.logic.document import Logic, read
 from workbench.formats.tensile.logic.model import Header
-from workbench.formats.tensile.logic.read import header_alone, is_logic
+from workbench.formats.tensile.logic.read import header_alone
+from workbench.formats.tensile.logic.recognise import is_logic
 from workbench.formats.tensile.logic.resolve import RowAnswer, resolve
 from workbench.formats.tensile.logic.scope import capabilities, fitted
 from workbench.formats.tensile.notation import asked_in, stated_in_full

@@ -9,8 +9,8 @@ from workbench.core.sheet import Sheet, header_key, separator_of
 from workbench.formats.tensile.overrides import schema
 from workbench.formats.tensile.overrides.model import MEASURED, REQUIRED, VERSION, VERSION_PREFIX, Row
 from workbench.formats.tensile.overrides.parsed import Parsed, filled, single_line
+from workbench.formats.tensile.overrides.recognise import VERSION_LINE
 
-VERSION_LINE = re.compile(r'^[ "]*Git Version:([^\r\n]*)', re.MULTILINE | re.IGNORECASE)
 _KNOWN = (*REQUIRED, *MEASURED, *schema.NAME_COLUMNS, *schema.COLUMNS, "activation_type", "grouped_gemm")
 _SPELLINGS = {header_key(name).replace("_", ""): name for name in _KNOWN}
 _WHOLE = ("batch_count", "m", "n", "k", "solution_index")
