@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
-for name in sys.argv[1:] or ("verdicts", "hipdnn", "browser", "tensile", "miopen", "review", "workloads", "series"):
+_ALL = ("verdicts", "start", "hipdnn", "scaling", "browser", "tensile", "miopen", "review", "workloads", "series")
+
+for name in sys.argv[1:] or _ALL:
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

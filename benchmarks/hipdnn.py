@@ -2,10 +2,8 @@
 
 import itertools
 import json
-import subprocess
-import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from deepdiff import DeepDiff
@@ -40,48 +38,34 @@ def _against_other_tools(folder: Path) -> Iterator[Figure]:
     yield Figure("edit one of 20,000 and save", ours, "json.dumps + write", theirs, at_least=10)
 
 
-def _works(folder: Path, count: int) -> dict[str, float]:
-    """Each is timed on freshly loaded configs, since a document keeps what it has worked out."""
-    old = grow(folder / f"old{count}.json", count, wildcards=True)
-    new = grow(folder / f"new{count}.json", count, "h100_device_run2", wildcards=True, retuned=True)
-    problems = wb.load(old).table()["problem"].str.replace("*", "7", literal=True).to_list()
-
-    def timed(work: Callable[..., object], *paths: Path) -> float:
-        def once() -> float:
-            configs = [wb.load(path) for path in paths]
-            return best_time(lambda: work(*configs), 1)
-
-        return min(once() for _ in range(3))
-
-    return {
-        "load": timed(lambda: wb.load(old).table()),
-        "check": timed(lambda config: config.check(), old),
-        "diff": timed(lambda a, b: wb.diff(a, b).table(), old, new),
-        "merge": timed(lambda a, b: wb.merge(a, b, policy="theirs").document, old, new),
-        "resolve each": timed(lambda config: [config.resolve(text).rule_index for text in problems], old),
-    }
+def _batch_edit(folder: Path) -> Figure:
+    path = grow(folder / "10000.json", 10_000)
+    config = wb.load(path)
+    ours, loading = best_times(lambda: config.set_engine(range(10_000), "OTHER").table(), lambda: wb.load(path).table())
+    return Figure("change the engine of 10,000", ours, "loading the file", loading, at_most=3)
 
 
-def _scaling(folder: Path) -> Iterator[Figure]:
-    small, large = _works(folder, 10_000), _works(folder, 100_000)
-    for name in small:
-        yield Figure(f"{name} at 100,000", large[name], "the same at 10,000", small[name], at_most=12)
-    path = folder / "old100000.json"
-    peak = peak_memory_bytes(f"import workbench; workbench.load({str(path)!r}).table()")
-    yield Figure("peak memory to load 100,000", peak, "the file's size", path.stat().st_size, at_most=4, unit="bytes")
+def _resolving(path: Path) -> float:
+    problems = wb.load(path).table()["problem"].str.replace("*", "7", literal=True).to_list()
+
+    def once(config: wb.Document) -> float:
+        return best_time(lambda: [config.resolve(text).rule_index for text in problems], 1)
+
+    return min(once(wb.load(path)) for _ in range(3))
 
 
-def _start_up() -> Figure:
-    def command(*words: object) -> float:
-        return best_time(lambda: subprocess.run(list(map(str, words)), check=True, capture_output=True), 5)
-
-    ours = command(Path(sys.executable).with_name("workbench"), "--help")
-    return Figure("workbench --help", ours, "import polars", command(sys.executable, "-c", "import polars"), at_most=1)
+def _at_scale(folder: Path) -> Iterator[Figure]:
+    small, large = (grow(folder / f"wild{count}.json", count, wildcards=True) for count in (10_000, 100_000))
+    yield Figure("resolve each of 100,000", _resolving(large), "the same at 10,000", _resolving(small), at_most=12)
+    peak = peak_memory_bytes(f"import workbench; workbench.load({str(large)!r}).table()")
+    yield Figure("peak memory to load 100,000", peak, "the file's size", large.stat().st_size, at_most=4, unit="bytes")
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        print_figures(itertools.chain(_against_other_tools(Path(folder)), _scaling(Path(folder)), [_start_up()]))
+        print_figures(_against_other_tools(Path(folder)))
+        print_figures([_batch_edit(Path(folder))])
+        print_figures(_at_scale(Path(folder)))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def library_figures(folder: Path) -> Iterator[Figure]:
 
     ours = best_time(lambda: all_solutions(str(folder)))
     yield Figure(
-        "solutions table of a whole library", ours, "msgpack, decoding it", best_time(decode_all, 2), at_least=10
+        "solutions table of a whole library", ours, "msgpack, decoding it", best_time(decode_all, 2), at_least=25
     )
     peak = peak_memory_bytes(f"from benchmarks.tensile import all_solutions\nall_solutions({str(folder)!r})")
     yield Figure("peak memory for that table", peak, "the limit", _MEMORY_BYTES, at_most=1, unit="bytes")

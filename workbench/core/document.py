@@ -102,8 +102,9 @@ class Document(Tabular, Replayable):
         Refuses what the library would not read. Unless `overwrite` is set, also refuses to replace
         another file, or one that changed on disk.
         """
-        if refusal := self.save_refusal():
-            raise refusal
+        with collector_paused():
+            if refusal := self.save_refusal():
+                raise refusal
         target = self.path if path is None else Path(path).expanduser().absolute()
         if target is None:
             raise SaveRefused(f"{self.name} did not come from a file on disk. Give a path to save it to.")

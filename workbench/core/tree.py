@@ -74,7 +74,7 @@ class OnDisk:
 
     def names(self) -> list[str] | None:
         try:
-            return sorted(entry.name for entry in self.path.iterdir())
+            return sorted(os.listdir(self.path))  # noqa: PTH208 (a Path for each name is slow)
         except (OSError, ValueError):
             return None
 

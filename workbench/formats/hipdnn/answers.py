@@ -14,8 +14,9 @@ from workbench.core.workload import Asked, Gpu
 from workbench.formats.hipdnn.check import why_ignored
 from workbench.formats.hipdnn.convolutions import problem_of
 from workbench.formats.hipdnn.document import Config
+from workbench.formats.hipdnn.given import as_problem
 from workbench.formats.hipdnn.operations import OPERATIONS
-from workbench.formats.hipdnn.problem import Problem, as_problem, tensor_name
+from workbench.formats.hipdnn.problem import Problem, tensor_name
 from workbench.problems.convolution import Convolution
 
 

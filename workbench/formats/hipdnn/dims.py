@@ -14,9 +14,14 @@ NAMES = tuple(f"{tensor}_dim{axis}" for tensor in _TENSORS for axis in range(_MO
 def dims(problems: pl.Series, ops: Iterable[str]) -> Iterator[pl.Series]:
     """Of the tensors that these operations require. A wildcard is -1, as in the file."""
     required = {name.removesuffix(ID_SUFFIX) for op in ops if op in OPERATIONS for name in OPERATIONS[op].required}
-    for tensor in required:
-        text = pl.first().str.extract(f" {tensor}=([^ /]+)").str.replace_all("*", "-1", literal=True)
-        axes = problems.to_frame().select(text.str.split_exact("x", _MOST_AXES - 1).struct.unnest())
-        for axis, sizes in enumerate(axes):
+    for tensor in problems.to_frame().select(map(_axes, required)):
+        for axis, sizes in enumerate(tensor.struct.unnest()):
             if sizes.null_count() < len(sizes):
-                yield sizes.cast(pl.Int64, strict=False).alias(f"{tensor}_dim{axis}")
+                yield sizes.cast(pl.Int64, strict=False).alias(f"{tensor.name}_dim{axis}")
+
+
+def _axes(tensor: str) -> pl.Expr:
+    """Splitting is faster than a pattern."""
+    rest = pl.first().str.splitn(f" {tensor}=", 2).struct[1]
+    text = rest.str.splitn("/", 2).struct[0].str.splitn(" ", 2).struct[0].str.replace_all("*", "-1", literal=True)
+    return text.str.split_exact("x", _MOST_AXES - 1).alias(tensor)

@@ -21,8 +21,10 @@ from workbench.formats.hipdnn import edit, mend, tables
 from workbench.formats.hipdnn.check import check, why_ignored
 from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
 from workbench.formats.hipdnn.convolutions import pasted_problem
+from workbench.formats.hipdnn.edit_engine import with_engine
 from workbench.formats.hipdnn.engine_times import EngineTimes
-from workbench.formats.hipdnn.problem import ProblemLike, as_problem, tensor_name
+from workbench.formats.hipdnn.given import ProblemLike, as_problem
+from workbench.formats.hipdnn.problem import tensor_name
 from workbench.formats.hipdnn.read import read_content, reread
 from workbench.formats.hipdnn.resolve import Resolution
 
@@ -250,7 +252,7 @@ class Config(Document):
 
     def _with_engines(self, call: Edit, engines: Mapping[int, str]) -> Self:
         pairs = track(engines.items(), "Setting engines", len(engines))
-        return self._rewritten(call, {n: edit.with_engine(self.content, n, name) for n, name in pairs})
+        return self._rewritten(call, {n: with_engine(self.content, n, name) for n, name in pairs})
 
     def _rewritten(self, call: Edit, texts: Mapping[int, bytes]) -> Self:
         entries = self.content.layout.entries

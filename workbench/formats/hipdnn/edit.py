@@ -6,14 +6,12 @@ from typing import Any, SupportsIndex
 
 from workbench.core.errors import EditError
 from workbench.formats.hipdnn.content import Content
-from workbench.formats.hipdnn.engines import engine_id
 from workbench.formats.hipdnn.entry import Rule, items_of
 from workbench.formats.hipdnn.operations import ID_SUFFIX
 from workbench.formats.hipdnn.problem import WILDCARD, Problem, tensor_name
 from workbench.formats.hipdnn.text import patch
 
-_METADATA = "autotune_metadata"
-_MEASURED = "measured_engine_name"
+METADATA = "autotune_metadata"
 
 
 def position_in(index: SupportsIndex, count: int, what: str = "entry") -> int:
@@ -35,29 +33,15 @@ def engine_text(name: object) -> str:
     return str(name)
 
 
-def _editable(content: Content, position: int) -> tuple[bytes, Rule]:
+def editable(content: Content, position: int) -> tuple[bytes, Rule]:
     rule = content.rule(position)
     if not isinstance(rule.value, dict):
         raise EditError(f"Entry {position} is not an object, so it has nothing to edit. Delete it.")
     return bytes(content.layout.entries[position]), rule
 
 
-def with_engine(content: Content, position: int, name: str) -> bytes:
-    """Timings belong to the engine that was measured, so the entry notes it while the two differ."""
-    text, rule = _editable(content, position)
-    if rule.value.get("engine_name") != name:
-        text = patch.put(text, ["engine_name"], name)
-    noted = rule.metadata.get(_MEASURED)
-    measured = noted if isinstance(noted, str) else rule.engine_name
-    if not rule.metadata or not measured:
-        return text
-    if engine_id(measured) == engine_id(name):
-        return patch.remove(text, [_METADATA, _MEASURED])
-    return text if noted == measured else patch.put(text, [_METADATA, _MEASURED], measured)
-
-
 def with_tensor_order(content: Content, position: int, order: Sequence[int]) -> bytes:
-    text, rule = _editable(content, position)
+    text, rule = editable(content, position)
     count = len(rule.problem.tensors)
     if sorted(order) != list(range(count)):
         raise EditError(f"Entry {position} has {count} tensors, so the order must hold each of 0 to {count - 1} once.")
@@ -76,7 +60,7 @@ def tensor_position(rule: Rule, tensor: int | str) -> int:
 
 def with_wildcard(content: Content, position: int, tensor: int, axis: int) -> bytes:
     """Strides that grow with the dimension become wildcards too, or no other size could match."""
-    text, rule = _editable(content, position)
+    text, rule = editable(content, position)
     if rule.faults:
         raise EditError(f"In entry {position} {rule.faults[0]}. Mend that first.")
     dim, stride = rule.problem.tensors[tensor].dim, rule.problem.tensors[tensor].stride
@@ -103,7 +87,7 @@ def as_written(problem: Problem) -> dict[str, Any]:
 
 def with_problem(content: Content, position: int, problem: Problem) -> bytes:
     """Timings stay only if the new pattern still covers the shapes that were measured."""
-    text, rule = _editable(content, position)
+    text, rule = editable(content, position)
     new = as_written(problem)
     if rule.value.get("op") != new["op"]:
         text = patch.put(text, ["op"], new["op"])
@@ -122,7 +106,7 @@ def with_problem(content: Content, position: int, problem: Problem) -> bytes:
     else:
         for n, (old, tensor) in enumerate(zip(written, new["tensors"], strict=True)):
             text = _with_tensor(text, ["tensors", n], old, tensor)
-    return text if rule.faults or _covers(problem, rule.problem) else patch.remove(text, [_METADATA])
+    return text if rule.faults or _covers(problem, rule.problem) else patch.remove(text, [METADATA])
 
 
 def _with_tensor(text: bytes, route: patch.Route, old: dict[str, object], new: dict[str, object]) -> bytes:

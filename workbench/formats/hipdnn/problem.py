@@ -6,14 +6,13 @@ odd name is quoted, and a criterion that hipDNN does not have starts with `@`.
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from workbench.core.errors import WorkbenchError
 from workbench.formats.hipdnn.operations import CRITERIA, ID_SUFFIX, OPERATIONS, UNKNOWN, criterion_value
 
-ProblemLike = str | Mapping[str, Any]
 WILDCARD = -1
 EXAMPLE = "conv_fprop x=16x3x224x224/150528x1x672x3 w=64x3x7x7"
 
@@ -139,13 +138,3 @@ def _criterion(name: str, value: str, text: str) -> int:
     if (number := criterion_value(name, value)) is None:
         raise _bad(text, f"{name} is a number or one of {', '.join(CRITERIA.get(name, {}).values())}, not {value!r}")
     return number
-
-
-def as_problem(problem: ProblemLike) -> Problem:
-    """Text has its tensors put in the operation's order; a mapping keeps its own, as version 1 needs."""
-    if isinstance(problem, str):
-        return parse_problem(problem).in_own_order()
-    # pydantic is slow to import, and loading has no need of it.
-    from workbench.formats.hipdnn.model import problem_in
-
-    return problem_in(problem)

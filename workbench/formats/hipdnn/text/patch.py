@@ -55,8 +55,9 @@ def _find(text: bytes, route: Route) -> _Node:
 
 def line_start(text: bytes, position: int) -> bytes:
     """The line break and indent before a position, or nothing if it is not the first thing on its line."""
-    match = re.search(rb"\r?\n[ \t]*\Z", text[max(0, position - 200) : position])
-    return match[0] if match else b""
+    before = text[max(0, position - 200) : position]
+    bare = before.rstrip(b" \t")
+    return before[len(bare) - 1 - bare.endswith(b"\r\n") :] if bare.endswith(b"\n") else b""
 
 
 def put(text: bytes, route: Route, value: object) -> bytes:

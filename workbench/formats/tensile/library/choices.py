@@ -41,13 +41,15 @@ class LibraryChoices(SizeChoices[Library]):
         store = self.document.store
 
         def contents(shard: Shard) -> Build:
-            return Build(_slim(tables.sizes_of(store, shard)), tables.solutions_of(store, shard), *kernels_of(shard))
+            solutions = tables.all_solutions([tables.solution_columns(store, shard)])
+            return Build(_slim(tables.sizes_of(store, shard, solutions)), solutions, *kernels_of(shard))
 
         parts = list(store.scan(contents, f"Reading {self.document.name}"))
         kernels = {index: kernel for part in parts for index, kernel in part.kernels.items()}
         sizes = pl.concat([_slim(tables.all_sizes([])), *(part.sizes for part in parts)], how="diagonal")
         predicates = {index: packed for part in parts for index, packed in part.predicates.items()}
-        return Build(sizes, tables.all_solutions(part.solutions for part in parts), kernels, predicates)
+        solutions = pl.concat([tables.all_solutions([]), *(part.solutions for part in parts)])
+        return Build(sizes, solutions.sort("index", maintain_order=True), kernels, predicates)
 
     @property
     def key(self) -> tuple[str, ...]:

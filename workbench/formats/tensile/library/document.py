@@ -127,7 +127,7 @@ class Library(Document):
     def _build_table(self, name: str) -> pl.DataFrame:
         store = self.store
         if name == "solutions":
-            return tables.all_solutions(store.scan(lambda s: tables.solutions_of(store, s), "Reading solutions"))
+            return tables.all_solutions(store.scan(lambda s: tables.solution_columns(store, s), "Reading solutions"))
         if name == "sizes":
             return tables.all_sizes(store.scan(lambda s: tables.sizes_of(store, s), "Reading sizes"))
         return tables.tree_table(store) if name == "tree" else tables.shards_table(store)

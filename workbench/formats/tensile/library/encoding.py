@@ -16,6 +16,7 @@ _LIBRARY_KEYS = re.compile(rb"\xa9solutions|\xa7library|\xafsolutions_index|\xae
 _MAPPING_START = re.compile(rb"(?s)(?:[\x81-\x8f]|\xde..).{2,8}TensileLibrary_")
 _YAML_KEYS = re.compile(r"^(?:solutions:\s*[-\[]|library:\s+\{?(?:rows|type|map|distance|properties):)", re.MULTILINE)
 _INFLATE_STEP_BYTES = 16 << 20
+MOST_SOLUTIONS = 1 << 22
 REINSTALL = "Reinstall or rebuild the library."
 
 
@@ -55,7 +56,8 @@ def decode(data: bytes | memoryview | msgspec.Raw, shape: type[T], file: str) ->
     except RecursionError:
         raise exceeded("max_nesting", file) from None
     except (msgspec.DecodeError, ValueError, TypeError, OverflowError) as error:
-        raise (truncated(file) if "truncated" in str(error) else damaged(file, str(error))) from None
+        claims_more = "truncated" in str(error) or str(error).endswith(f"<= {MOST_SOLUTIONS} - at `$.solutions`")
+        raise (truncated(file) if claims_more else damaged(file, str(error))) from None
 
 
 def damaged(file: str, cause: str) -> ReadError:

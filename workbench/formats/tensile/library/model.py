@@ -66,10 +66,10 @@ class Row(Struct, gc=False):
 
 
 class Geometry(Struct, rename="camel", frozen=True, gc=False):
-    macro_tile: Annotated[tuple[Whole, ...], Meta(min_length=2)] | None = None
+    macro_tile: Annotated[tuple[Whole, ...], Meta(min_length=2, max_length=16)] | None = None
     depth_u: Whole | None = None
     global_split_u: Whole | None = None
-    matrix_instruction: tuple[Whole, ...] = ()
+    matrix_instruction: Annotated[tuple[Whole, ...], Meta(max_length=16)] = ()
 
 
 class Head(Struct, rename="camel", gc=False):

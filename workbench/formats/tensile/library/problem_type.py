@@ -1,7 +1,7 @@
 """What a path through the tree says about the GEMMs that take it. File names are never parsed for this."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,21 +37,25 @@ DEVICE = {"CUCount": "cu_count", "PciChipId": "chip_id"}
 LABELS = ("TruePred", *(f"{rule}Matching" for rule in ("Equality", "Range", "GridBased", "FreeSize", "Prediction")))
 
 _KEYWORDS = EQUAL | CAPABLE | DEVICE
+_DEFAULTS = {name: field.default for name, field in Gemm.model_fields.items()}
 _READ_TOGETHER = ("OperationIdentifierEqual", "TypesEqual", "HighPrecisionAccumulate", "DataTypeE", "Activation")
 _SILENT = {*LABELS, *_KEYWORDS, *_READ_TOGETHER, "F32XdlMathOp", "ActivationComputeType", "Processor"}
 _OPERATION = re.compile(r"Contraction_l_A(ilk|lik)(C?)_B(ljk|jlk)(C?)_Cijk_Dijk")
 
 
-def terms(predicates: Iterable[Any]) -> Iterator[Predicate]:
+def terms(predicates: Iterable[Any]) -> list[Predicate]:
     """The predicates that must all hold, without the wrappers around them."""
+    found: list[Predicate] = []
     for predicate in predicates:
-        if not isinstance(predicate, dict):
-            predicate = {"type": flow(predicate)}
-        kind, value = str(predicate.get("type")), predicate.get("value")
+        kind = predicate.get("type") if isinstance(predicate, dict) else None
         if kind in ("And", "AMDGPU"):
-            yield from terms(value if isinstance(value, list) else [value])
+            value = predicate.get("value")
+            found += terms(value if isinstance(value, list) else [value])
+        elif isinstance(predicate, dict):
+            found.append(predicate if isinstance(kind, str) else {**predicate, "type": str(kind)})
         else:
-            yield {**predicate, "type": kind}
+            found.append({"type": flow(predicate)})
+    return found
 
 
 def describe(*predicates: Predicate) -> str:
@@ -83,13 +87,13 @@ class ProblemType:
 
     @classmethod
     def of(cls, path: Iterable[Predicate], *, with_arch: bool = False) -> "ProblemType":
-        found = list(terms(path))
+        found = terms(path)
         values = {term["type"]: term.get("value") for term in found}
         options = _transposes(values.get("OperationIdentifierEqual")) | _types(values)
         if values.get("Activation") not in (None, "None"):
             options["activation"] = True
         for kind, keyword in _KEYWORDS.items():
-            if kind in values and values[kind] != Gemm.model_fields[keyword].default:
+            if kind in values and values[kind] != _DEFAULTS[keyword]:
                 options[keyword] = values[kind]
         if options.get("aux") and values.get("DataTypeE") != options.get("dtype_out", options.get("dtype")):
             options["aux_type"] = values.get("DataTypeE")

@@ -92,7 +92,7 @@ def accepts(solution: Solution, gemm: Gemm) -> Acceptance:
     if failure is None:
         reason = " ".join([f"{subject} accepts this GEMM.", *judge.notes])
         return Acceptance(understood(reason, gemm), solution.index, True, None)
-    kind = next(terms([failure.predicate]), {"type": None})["type"]
+    kind = next(iter(terms([failure.predicate])), {"type": None})["type"]
     if failure.certain:
         reason = f"{subject} does not accept this GEMM: {failure} fails."
     else:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 
 from workbench.core.errors import ReadError
 from workbench.core.limits import enforce, enforce_shape
 from workbench.core.units import count
-from workbench.formats.tensile.library.encoding import damaged, decode
+from workbench.formats.tensile.library.encoding import MOST_SOLUTIONS, damaged, decode
 from workbench.formats.tensile.library.model import Head, Node, Predicate, Row, Solution, Whole, walk
 from workbench.formats.tensile.matching import SizeTable
 
@@ -17,11 +17,15 @@ _DIMENSIONS = {"FreeSizeA": "m", "FreeSizeB": "n", "BatchSize": "batch", "BoundS
 _NEWEST_LAYOUT = 2
 
 
+class _Records(Struct):
+    solutions: list[Raw]
+
+
 class _Envelope(Struct):
-    """Skipping over a value proves that it is whole, before any length that it claims is trusted."""
+    """A length that a file claims is bounded, or is trusted only after skipping over the value has proved it."""
 
     library: Raw
-    solutions: Raw = Raw()
+    solutions: Annotated[list[Head], Meta(max_length=MOST_SOLUTIONS)] | None = None
     format_version: int = 1
     solutions_index: Raw = Raw(b"\x90")
     solutions_blob: memoryview | None = None
@@ -73,11 +77,12 @@ class Shard:
 
     def __init__(self, name: str, file: str, data: bytes) -> None:
         self.name, self.file, self.size_bytes = name, file, len(data)
+        self._data = data
         self._stored = stored = decode(data, _Envelope, file)
         if stored.format_version > _NEWEST_LAYOUT:
             cause = f"its layout is version {stored.format_version}, and the newest known is {_NEWEST_LAYOUT}"
             raise ReadError(file, cause, "Update the workbench.")
-        if not stored.solutions and stored.solutions_blob is None:
+        if stored.solutions is None and stored.solutions_blob is None:
             raise damaged(file, "it has no solutions, so it may be truncated")
         self._solutions: dict[int, Solution] = {}
 
@@ -99,14 +104,14 @@ class Shard:
     @cached_property
     def heads(self) -> list[Head]:
         if self._stored.solutions_blob is None:
-            return decode(self._stored.solutions, list[Head], self.file)
+            return self._stored.solutions or []
         return [decode(record, Head, self.file) for record in self.records]
 
     @cached_property
     def records(self) -> Sequence[Raw]:
         """Each solution, still packed, in the order of `heads`."""
         if (blob := self._stored.solutions_blob) is None:
-            return decode(self._stored.solutions, list[Raw], self.file)
+            return decode(self._data, _Records, self.file).solutions
         triples = decode(self._stored.solutions_index, list[Whole], self.file)
         spans = list(zip(triples[1::3], triples[2::3], strict=False))
         inside = all(0 <= start < start + length <= len(blob) for start, length in spans)

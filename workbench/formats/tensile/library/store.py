@@ -42,7 +42,9 @@ class Store:
         self.is_lazy = bool(self.routes)
         if master.heads or not self.is_lazy:
             self.routes[master.name] = ()
-        self.archs = tuple(dict.fromkeys(arch for leaf in master.leaves for arch in processors(leaf.path)))
+        # Paths share most of their steps.
+        steps = {id(step): step for leaf in master.leaves for step in leaf.path}
+        self.archs = tuple(dict.fromkeys(processors(steps.values())))
         #: Why a file could not be read, for those tried so far.
         self.faults: dict[str, ReadError] = {}
         self._cache = LRUCache[str, Shard](CACHE_BYTES, _weight)

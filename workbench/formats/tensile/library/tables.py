@@ -1,7 +1,7 @@
 """A library as tables: shards and tree from the master alone, solutions and sizes shard by shard."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -41,7 +41,7 @@ def problem_type(store: Store, shard: Shard, path: tuple[Predicate, ...] = ()) -
 
 def _of_path(store: Store, path: tuple[Predicate, ...]) -> ProblemType:
     found = ProblemType.of(path, with_arch=len(store.archs) > 1)
-    if path and store.archs and not processors(path):
+    if path and store.archs and not any(processors([step]) for step in path):
         return ProblemType(found.options, (*found.others, "(any GPU)"))
     return found
 
@@ -87,16 +87,16 @@ def tree_table(store: Store) -> pl.DataFrame:
     return pl.DataFrame(list(rows(store.master, 0)), schema=schema, orient="row").unique("id", maintain_order=True)
 
 
-def solutions_of(store: Store, shard: Shard) -> pl.DataFrame:
+def solution_columns(store: Store, shard: Shard) -> dict[str, Sequence[Any]]:
+    """For `all_solutions`. A frame for each of a thousand shards would cost as much as decoding them."""
     heads = shard.heads
     shapes = [head.size_mapping for head in heads]
     tiles = [shape.macro_tile or (None, None) for shape in shapes]
     texts = {key: shape_text(key[:3]) for key in {shape.matrix_instruction for shape in shapes}}
     first = _first_id(store, shard)
-    columns = {
+    return {
         "id": range(first, first + len(heads)),
         "index": [head.index for head in heads],
-        "tile": [None if tile[0] is None else f"{tile[0]}x{tile[1]}" for tile in tiles],
         "depth_u": [shape.depth_u for shape in shapes],
         "split": [shape.global_split_u for shape in shapes],
         "instruction": [texts[shape.matrix_instruction] for shape in shapes],
@@ -107,7 +107,6 @@ def solutions_of(store: Store, shard: Shard) -> pl.DataFrame:
         "name": [head.name for head in heads],
         "kernel_name": [head.kernel_name for head in heads],
     }
-    return pl.DataFrame(columns, schema=_SOLUTIONS)
 
 
 def _solution_types(store: Store, shard: Shard) -> list[str | None]:
@@ -117,19 +116,26 @@ def _solution_types(store: Store, shard: Shard) -> list[str | None]:
     return [labels.get(head.index) for head in shard.heads]
 
 
-def sizes_of(store: Store, shard: Shard) -> pl.DataFrame:
+def sizes_of(store: Store, shard: Shard, solutions: pl.DataFrame | None = None) -> pl.DataFrame:
     frames = [_rows(leaf, label) for leaf, label in _labelled(store, shard) if leaf.rows]
     if not frames:
         return all_sizes([])
-    glance = solutions_of(store, shard).select(pl.col("index").alias("solution"), *GLANCE).unique("solution")
+    solutions = all_solutions([solution_columns(store, shard)]) if solutions is None else solutions
+    glance = solutions.select(pl.col("index").alias("solution"), *GLANCE).unique("solution")
     table = pl.concat(frames, how="diagonal").join(glance, on="solution", how="left", maintain_order="left")
     return all_sizes(
         [table.with_columns(id=pl.int_range(pl.len()) + _first_id(store, shard), shard=pl.lit(shard.name))]
     )
 
 
-def all_solutions(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat([pl.DataFrame(schema=_SOLUTIONS), *frames]).sort("index", maintain_order=True)
+def all_solutions(shards: Iterable[dict[str, Sequence[Any]]]) -> pl.DataFrame:
+    columns: dict[str, list[Any]] = {name: [] for name in _SOLUTIONS if name != "tile"}
+    for shard in shards:
+        for name, values in shard.items():
+            columns[name] += values
+    table = pl.DataFrame(columns, schema={name: _SOLUTIONS[name] for name in columns})
+    table = table.with_columns(tile=pl.concat_str("tile_m", "tile_n", separator="x"))
+    return table.select(list(_SOLUTIONS)).sort("index", maintain_order=True)
 
 
 def all_sizes(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -162,7 +168,7 @@ def size_id(store: Store, shard: Shard, leaf: Leaf, position: int) -> int:
 
 
 def solution_id(store: Store, index: int) -> int:
-    """The id in `solutions_of` of the solution with this index."""
+    """The id in `all_solutions` of the solution with this index."""
     shard = store.load(store.solution(index).shard)
     return _first_id(store, shard) + shard.positions[index]
 
