@@ -3,8 +3,9 @@
 import subprocess
 import sys
 
-_ALL = ("verdicts", "start", "hipdnn", "scaling", "browser", "tensile", "miopen", "review", "workloads", "series")
+_ACCURACY = ("verdicts", "left_out")
+_SPEED = ("start", "hipdnn", "scaling", "browser", "tensile", "miopen", "review", "workloads", "series")
 
-for name in sys.argv[1:] or _ALL:
+for name in sys.argv[1:] or (*_ACCURACY, *_SPEED):
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

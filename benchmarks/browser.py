@@ -9,7 +9,7 @@ from playwright.sync_api import Locator, sync_playwright
 
 from benchmarks.grown import grow
 from benchmarks.harness import Figure, print_figures
-from tests.support import chromium
+from tests.support import browsers
 from tests.support.lab import Lab, lab_server
 
 _ROUNDS = 7
@@ -50,7 +50,7 @@ def _times(lab: Lab, count: int) -> dict[str, float]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright, lab_server(Path(home)) as server:
-        browser = chromium.launch(playwright)
+        browser = browsers.launch(playwright)
         small, large = (_times(Lab(browser, server), count) for count in (130, 100_000))
     print_figures(
         Figure(f"{name} at 100,000", large[name], "the same at 130", small[name], at_most=3) for name in small

@@ -17,7 +17,7 @@ import workbench as wb
 from benchmarks.browser import TIMED
 from benchmarks.harness import Figure, best_times, peak_memory_bytes, print_figures
 from tests.formats.miopen.support import invented
-from tests.support import chromium
+from tests.support import browsers
 from tests.support.lab import Lab, lab_server
 
 _LINES, _SMALL_LINES, _ROUNDS = 194_000, 1_700, 7
@@ -87,7 +87,7 @@ def click_figures(path: Path) -> Iterator[Figure]:
     lines, small_path = path.read_text().splitlines(keepends=True), path.with_name("small.fdb.txt")
     small_path.write_text("".join(lines[:: max(1, len(lines) // _SMALL_LINES)]))
     with sync_playwright() as playwright, lab_server(path.parent) as server:
-        browser = chromium.launch(playwright)
+        browser = browsers.launch(playwright)
         small, large = (click_times(Lab(browser, server), file) for file in (small_path, path))
     for name in small:
         yield Figure(name, large[name], f"the same on {_SMALL_LINES:,} of its lines", small[name], at_most=2)

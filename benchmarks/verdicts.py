@@ -30,8 +30,8 @@ def run(name: str, factor: float = 1, chosen: range = range(0)) -> Document:
     return load_source(Source(name, json.dumps(root).encode()))
 
 
-def pairs(timer: str) -> Iterator[tuple[str, ...]]:
-    return itertools.permutations((f"h100_{timer}_run{n}" for n in (1, 2, 3)), 2)
+def pairs(timer: str, gpu: str = "h100") -> Iterator[tuple[str, ...]]:
+    return itertools.permutations(sorted(path.stem for path in MEASURED.glob(f"{gpu}_{timer}_run?.json")), 2)
 
 
 def ours(before: Document, after: Document) -> np.ndarray:
@@ -60,10 +60,11 @@ def false_alarms(rule: Rule, timer: str) -> float:
     return float(np.mean([rule(run(a), run(b)) != 0 for a, b in pairs(timer)]))
 
 
-def found(rule: Rule, timer: str, factor: float, every: int) -> float:
+def found(rule: Rule, timer: str, factor: float, every: int, gpu: str = "h100") -> float:
     """Plant a slowdown in every n-th entry, at each offset in turn, so that each entry is tried."""
     planted = [range(start, 130, every) for start in range(every)]
-    return float(np.mean([rule(run(a), run(b, factor, p))[list(p)] == 1 for a, b in pairs(timer) for p in planted]))
+    hits = [rule(run(a), run(b, factor, p))[list(p)] == 1 for a, b in pairs(timer, gpu) for p in planted]
+    return float(np.mean(hits))
 
 
 def retuned(noise: Callable[[np.ndarray], np.ndarray], seed: int, entries: int = 300) -> tuple[np.ndarray, np.ndarray]:
@@ -102,8 +103,9 @@ def main() -> None:
     print(f"{'':<36}{'  '.join(RULES)}")
     for name, measure in cases.items():
         print(f"{name:<36}{'  '.join(f'{measure(rule):{len(title)}.1%}' for title, rule in RULES.items())}")
-    passes = [not diff(run(a), run(b)).gate() for timer in ("device", "host") for a, b in pairs(timer)]
-    print(f"The gate passes {sum(passes)} of {len(passes)} ordered pairs of repeats (≥ 11).")
+    repeats = [pair for timer in ("device", "host") for gpu in ("h100", "h200") for pair in pairs(timer, gpu)]
+    passes = [not diff(run(a), run(b)).gate() for a, b in repeats]
+    print(f"The gate passes {sum(passes)} of {len(passes)} ordered pairs of repeats.")
     for name, noise in {"2% noise": lambda ms: 0.02, "1% and 0.4 µs": lambda ms: np.hypot(0.01, 0.0004 / ms)}.items():
         alarms, hits = single_times(noise)
         print(f"One time a side, {name}: {alarms:.2%} false alarms (≤ 1%), {hits:.1%} of 30% slowdowns found.")

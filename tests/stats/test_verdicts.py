@@ -23,7 +23,9 @@ def test_few_false_alarms_on_the_repeats(timer):
     assert not any(wb.diff(benchmark.run(a), benchmark.run(b)).gate() for a, b in benchmark.pairs(timer))
 
 
-@pytest.mark.parametrize("case", [("device", 1.1, 10), ("host", 1.3, 10), ("device", 1.2, 1)])
+@pytest.mark.parametrize(
+    "case", [("device", 1.1, 10), ("device", 1.1, 10, "h200"), ("host", 1.3, 10), ("device", 1.2, 1)]
+)
 def test_planted_slowdowns_are_found(case):
     assert benchmark.found(benchmark.ours, *case) >= 0.95
 

@@ -16,6 +16,8 @@ Positions = NDArray[np.intp]
 
 #: A move must be this many spreads to count as real.
 SPREADS = 3.5
+#: An entry's own wild samples widen its spread by this factor at most.
+MOST_OWN = 1.5
 #: With fewer entries, the others say too little about the noise of one.
 ENOUGH_ENTRIES = 10
 
@@ -59,8 +61,9 @@ def between_two_runs(moves: Floats, scatter: Floats, times: Floats) -> Noise:
         _by_time(lambda part: spread_and_cap(part)[0], everything, times, doubt=1.25),
         spread_and_cap(everything)[1],
     )
-    # An entry whose own samples are wild has a less certain minimum than the rest.
-    return Noise(np.fmax(spread, scatter / 15), float(np.clip(np.median(moves), -cap, cap)), cap)
+    # An entry whose own samples are wild has a less certain minimum, but only somewhat: often one sample was slow.
+    own = np.clip(np.nan_to_num(scatter) / 15, spread, MOST_OWN * spread)
+    return Noise(own, float(np.clip(np.median(moves), -cap, cap)), cap)
 
 
 def from_kept(moves: Floats, kept: Positions, times: Floats) -> Noise:
