@@ -9,7 +9,7 @@ lab: .venv/.base
 	$(BIN)/workbench lab $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/python -m tests.support.chromium
+	$(BIN)/python -m tests.support.browsers
 	$(BIN)/pytest -n 2 $(ARGS)
 
 lint: .venv/.dev
@@ -22,7 +22,7 @@ benchmark: .venv/.baselines
 	$(BIN)/python -m benchmarks $(ARGS)
 
 screenshots: .venv/.dev
-	$(BIN)/python -m tests.support.chromium
+	$(BIN)/python -m tests.support.browsers
 	$(BIN)/python -m docs.screenshots
 
 $(BIN)/python:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.support import chromium
+from tests.support import browsers
 from tests.support.lab import Lab, lab_server
 from tests.support.paths import SAMPLES
 from tests.support.repository import Repo
@@ -56,7 +56,7 @@ def commit(lab: Lab) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
-        browser = chromium.launch(playwright)
+        browser = browsers.launch(playwright)
         for scene in (commit, compare, coverage, review, entry, series):
             with lab_server(Path(home, scene.__name__)) as server:
                 lab = Lab(browser, server, {"width": 1540, "height": 768})

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
-from tests.support import chromium
+from tests.support import browsers
 from tests.support.lab import Lab, Screen, lab_server
 from tests.support.paths import SAMPLES
 from tests.support.repository import Repo
@@ -45,7 +45,7 @@ def repo(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        yield chromium.launch(playwright)
+        yield browsers.launch(playwright)
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,9 @@
 """The two commands that start a server, as a user types them; `lab` from a wheel, outside the checkout."""
 
+import os
 import re
-import site
+import shlex
+import shutil
 import subprocess
 import sys
 import urllib.error
@@ -15,7 +17,9 @@ from playwright.sync_api import expect
 
 from tests.app.test_files import make_an_edit
 from tests.support.lab import free_port, isolated_environment, serving
-from tests.support.paths import ROOT
+from tests.support.paths import ROOT, SAMPLES
+from tests.support.repository import Repo
+from tests.support.samples import PAIRS
 
 pytestmark = pytest.mark.browser
 
@@ -62,33 +66,57 @@ def test_app_mode(screen, samples):
         screen.errors.clear()
 
 
+def clean_environment(folder):
+    """Gives a way to run its programs, outside the checkout."""
+    venv.create(folder / "env", symlinks=True)
+
+    def run(program, *words, cwd=folder):
+        pip = [sys.executable, "-m", "pip", "--python", folder / "env/bin/python"]
+        command = [*pip, *words, "--no-compile"] if program == "pip" else [folder / "env/bin" / program, *words]
+        return subprocess.run(command, cwd=cwd, env={**os.environ, "PYTHONPATH": ""}, capture_output=True, text=True)
+
+    return run
+
+
+def assert_light_install_gates(run, wheel, folder):
+    """By the very lines of the manual."""
+    section = (ROOT / "docs/install.md").read_text().partition("## For a CI job")[2]
+    for line in re.findall("^pip install .*", section, re.MULTILINE):
+        installed = run(*shlex.split(line.replace("$WORKBENCH", str(wheel))))
+        assert installed.returncode == 0, installed.stderr
+    assert run("python", "-c", "import ipywidgets").returncode == 1
+
+    repo = Repo(folder / "repo")
+    pairs = [pair for kind, pair in PAIRS.items() if kind != "tensile-library"]
+    for side in (0, 1):
+        for pair in pairs:
+            shutil.copyfile(SAMPLES / pair[side], repo.folder / Path(pair[1]).name)
+        repo.commit({}, "Tune")
+    reviewed = run("workbench", "review", "HEAD", "--gate", "--format", "markdown", cwd=repo.folder)
+    assert (reviewed.returncode, reviewed.stderr) == (1, "") and f"{len(pairs)} tuning files" in reviewed.stdout
+    libraries = [SAMPLES / name for name in PAIRS["tensile-library"]]
+    for words in (["check", repo.folder, "-o", "found.json"], ["diff", *libraries]):
+        done = run("workbench", *words)
+        assert done.returncode < 2 and not done.stderr
+    refused = run("workbench", "diff", *libraries, "-o", "report.html")
+    assert refused.returncode == 2 and "with its dependencies" in refused.stderr
+
+
 @pytest.mark.slow
-def test_the_wheel_opens_the_tour_by_itself(screen, tmp_path):
-    """The new environment holds only the wheel, and borrows the dependencies of this one."""
+def test_the_wheel_in_a_clean_environment(screen, tmp_path):
+    """First with what a CI job needs, and then with all its dependencies. It needs a package index."""
     subprocess.run(
         [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT], check=True, capture_output=True
     )
-    home = tmp_path / "env"
-    venv.create(home, symlinks=True)
-    install = [
-        "-m",
-        "pip",
-        "--python",
-        home / "bin/python",
-        "install",
-        "--no-deps",
-        "--no-index",
-        *tmp_path.glob("*.whl"),
-    ]
-    subprocess.run([sys.executable, *install], check=True, capture_output=True)
-    next(home.glob("lib/*/site-packages")).joinpath("borrowed.pth").write_text(site.getsitepackages()[0])
-    shared = Path(sys.prefix, "share/jupyter")
-    borrowed = {"PYTHONPATH": "", "JUPYTER_PATH": str(shared), "JUPYTERLAB_DIR": str(shared / "lab")}
-    # A new user has not yet answered the question about news.
-    borrowed["JUPYTERLAB_SETTINGS_DIR"] = str(tmp_path / "no settings")
-    borrowed["JUPYTER_CONFIG_PATH"] = str(Path(sys.prefix, "etc/jupyter"))
+    run, (wheel,) = clean_environment(tmp_path), tmp_path.glob("*.whl")
+    assert_light_install_gates(run, wheel, tmp_path)
+    installed = run("pip", "install", wheel)
+    assert installed.returncode == 0, installed.stderr
+    assert (tmp_path / "env/share/jupyter/labextensions/autotune-workbench/static/opener.js").exists()
 
-    with launched([home / "bin/workbench", "lab"], tmp_path, **borrowed) as address:
+    # A new user has not yet answered the question about news.
+    fresh = {"PYTHONPATH": "", "JUPYTERLAB_SETTINGS_DIR": str(tmp_path / "no settings")}
+    with launched([tmp_path / "env/bin/workbench", "lab"], tmp_path, **fresh) as address:
         screen.page.goto(address)
         screen.sees("3 changed engines")
         expect(screen.points().first).to_be_visible()

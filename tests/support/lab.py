@@ -16,13 +16,22 @@ from urllib.parse import urlsplit
 import nbformat
 from playwright.sync_api import expect
 
-from tests.support.chromium import IS_ROOT
+from tests.support.browsers import IS_ROOT
 from tests.support.paths import ROOT
 
 LAPTOP = {"width": 1366, "height": 768}
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
+KERNEL_IS_READY = """() => {
+    const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
+    return kernel?.connectionStatus === "connected" && kernel.status === "idle";
+}"""
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def notebook_of(code):
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel})
 
 
 def free_port():
@@ -78,11 +87,11 @@ class Server:
 
 
 @contextmanager
-def lab_server(home):
+def lab_server(home, program="jupyterlab"):
     server = Server(Path(home) / "root", free_port(), secrets.token_hex(16))
     server.root.mkdir(parents=True, exist_ok=True)
     command = [
-        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--expose-app-in-browser", "--ip=127.0.0.1"),
+        *(sys.executable, "-m", program, "--no-browser", "--expose-app-in-browser", "--ip=127.0.0.1"),
         f"--port={urlsplit(server.url).port}",
         f"--IdentityProvider.token={server.token}",
         f"--ServerApp.root_dir={server.root}",
@@ -172,6 +181,8 @@ class Screen:
 class Lab(Screen):
     """A notebook of its own. Its kernel starts in `folder`, which is empty."""
 
+    front = "lab/workspaces/{name}/tree"
+
     def __init__(self, browser, server, viewport=LAPTOP, **options):
         super().__init__(browser, viewport, **options)
         self.server = server
@@ -183,17 +194,11 @@ class Lab(Screen):
 
     def run(self, code, wait_for=".wb-top"):
         """Open a notebook with one cell, run it, and wait for the widget."""
-        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel})
-        nbformat.write(notebook, self.folder / "test.ipynb")
+        nbformat.write(notebook_of(code), self.folder / "test.ipynb")
         name = self.folder.name
-        self.page.goto(f"{self.server.url}/lab/workspaces/{name}/tree/{name}/test.ipynb?token={self.server.token}")
-        self.page.wait_for_function(
-            """() => {
-                const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
-                return kernel?.connectionStatus === "connected" && kernel.status === "idle";
-            }"""
-        )
+        page = f"{self.front}/{name}/test.ipynb".format(name=name)
+        self.page.goto(f"{self.server.url}/{page}?token={self.server.token}")
+        self.page.wait_for_function(KERNEL_IS_READY)
         self.page.evaluate("async () => { await jupyterapp.restored; }")
         self.command("notebook:run-cell")
         outcome = self.page.locator(f"{wait_for}, [data-mime-type='application/vnd.jupyter.stderr']").first

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import ipywidgets
+from IPython.display import display
 
 from workbench.actions.history import history_of, is_in_git, problem_at, series_in
 from workbench.actions.impacts import impact
@@ -14,7 +15,7 @@ from workbench.actions.rebasing import merge_pending
 from workbench.actions.registry import FORMATS, compare
 from workbench.actions.series import series
 from workbench.actions.workloads import Log, as_workload
-from workbench.app import opening
+from workbench.app import opening, static
 from workbench.app.headline import Headline
 from workbench.app.keeping import Keeper
 from workbench.app.shell import Shell
@@ -94,6 +95,14 @@ class App(ipywidgets.Box):
 
     def __repr__(self) -> str:
         return f"<Workbench on {', '.join(self._state.title(file) for file in self._state.files) or 'no file'}>"
+
+    def _repr_mimebundle_(self, **options: object) -> dict[str, object]:
+        live: dict[str, object] = super()._repr_mimebundle_(**options)
+        if not static.is_unattended():
+            return live | {"text/html": static.static_view(self._state)}
+        # Given both in one output, an export prefers the widget.
+        display({"text/html": static.for_export(self._state)}, raw=True)
+        return live
 
     def _follow(self, topic: Topic) -> None:
         if topic == "activity":

@@ -70,6 +70,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except WorkbenchError as error:
         print(f"workbench: {printable(str(error))}", file=sys.stderr)
         return 2
+    except ModuleNotFoundError as error:
+        print(f"workbench: this needs {error.name}. Install the workbench with its dependencies.", file=sys.stderr)
+        return 2
     except MemoryError:
         print("workbench: the input needs more memory than there is. Try a larger machine.", file=sys.stderr)
         return 2

@@ -36,6 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
                 "--Voila.log_level=WARN",
                 # For a page that went without a word, as when the browser is killed.
                 f"--MappingKernelManager.cull_idle_timeout={_ABANDONED_SECONDS}",
+                # Voila loads every installed extension, and cannot run Notebook's.
+                "--VoilaConfiguration.extension_denylist=@jupyter-notebook/lab-extension",
                 # Ours drops the stock template's links to a CDN.
                 "--template=workbench",
                 f"--theme={arguments.theme}",

@@ -12,7 +12,7 @@ from pathlib import Path
 from workbench.core.errors import WorkbenchError
 
 HOST = "127.0.0.1"
-#: Our JupyterLab extension and Voila template. Only these two commands put them on Jupyter's paths.
+#: Our JupyterLab extensions and Voila template. Only the opener of files is also installed for every JupyterLab.
 JUPYTER_FILES = Path(__file__).with_name("jupyter")
 
 _PACKAGE = Path(__file__).parents[1]
