@@ -121,7 +121,7 @@ class Coverage(Tabular):
         table, lookup, read = self._main, self.lookup, self.workload.summary()
         exact, near = table.filter(outcome="exact"), table.filter("found", pl.col("outcome") != "exact")
         missed, whole = table.filter(~pl.col("found")), calls_in(table)
-        sentence = lookup.sentence(exact.height, near.height, table.height)
+        sentence = lookup.sentence(exact.height, near.height, table.height) if table.height else "Nothing to look up."
         if (table["calls"] != 1).any():
             parts = {"exact": exact, lookup.near: near, "missed": missed}
             told = (f"{share_text(calls_in(rows), whole)} {name}" for name, rows in parts.items() if rows.height)

@@ -88,7 +88,7 @@ class Impact(Diff[Named]):
         parts += (
             [] if self._count("change", "changed") else [f"no call changes kernel, in {count(table.height, 'problem')}"]
         )
-        sentence = f"{'; '.join(parts)}.".capitalize()
+        sentence = f"{'; '.join(parts)}.".capitalize() if table.height else "The workload calls nothing of this kind."
         figures = [
             counted("lost", self._count("change", "removed"), "bad"),
             counted("slower", self._count("verdict", "slower"), "bad"),

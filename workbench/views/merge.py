@@ -41,7 +41,9 @@ class MergeView(View):
 
     def refresh(self) -> None:
         policies = self.state.verbs.policies(self.state.document)
-        self.policy.offer({name: _POLICIES.get(name, name) for name in policies})
+        # Two files make no majority.
+        offered = (name for name in policies if name != "majority" or self.state.peers[1:])
+        self.policy.offer({name: _POLICIES.get(name, name) for name in offered})
         (self._content.add_class if self.state.peers[1:] else self._content.remove_class)("wb-halves")
         self._compute()
 

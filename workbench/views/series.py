@@ -111,7 +111,7 @@ class SeriesView(View):
 
 
 def _lacks(state: State) -> Callable[[State], View] | None:
-    advice = "A history takes three or more, or a file in git. Ctrl+click picks several."
+    advice = "Open three or more runs, picked with Ctrl+click, or one file that is in git."
     return None if state.has_series else partial(Invitation, title="Too few runs", advice=advice)
 
 

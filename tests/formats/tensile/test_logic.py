@@ -400,3 +400,8 @@ def test_laws(one, other):
     merged = wb.merge(one, other, policy="theirs").document
     assert wb.merge(merged, other, policy="theirs").document.to_bytes() == merged.to_bytes()
     assert set(wb.diff(other, load_source(Source("x", merged.to_bytes()))).changes()["change"]) <= {"added"}
+
+
+def test_a_tile_of_no_area_is_not_weighed_against_its_neighbours():
+    broken = load(BEFORE.read_text().replace("MacroTile0: 16\n", "MacroTile0: 0\n"))
+    assert 0 in broken.table()["tile_m"] and "tiny-tile" not in {finding.code for finding in broken.check()}

@@ -37,7 +37,7 @@ def grid_flaws(sizes: pl.DataFrame) -> Iterator[Finding]:
 
 def _tiny_tiles(sizes: pl.DataFrame) -> pl.DataFrame:
     """A neighbour is the next size up or down in one of M, N and K."""
-    tiny = (pl.col("area") <= _TINY_AREA) & (pl.col("k") >= _LARGE_K)
+    tiny = pl.col("area").is_between(1, _TINY_AREA) & (pl.col("k") >= _LARGE_K)
     if sizes.filter(tiny, _TINY_FACTOR * pl.col("area") <= pl.col("area").max()).is_empty():
         return sizes.clear()
     neighbours = pl.concat_list(

@@ -32,7 +32,8 @@ function fillCell(element, cell, isName = false) {
   else if (isName && text.length > 2 * KEPT_END) {
     element.classList.add("wb-name");
     const end = text.includes(" ") ? text.lastIndexOf(" ") : -KEPT_END;
-    make("span", "", element).textContent = text.slice(0, end);
+    const start = text.slice(0, end);
+    make("span", start.length > KEPT_END ? "wb-gives-way" : "wb-kept", element).textContent = start;
     make("span", "", element).textContent = text.slice(end);
   } else element.append(text);
 }

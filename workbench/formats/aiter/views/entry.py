@@ -44,7 +44,7 @@ class EntryDetail(Detail):
             markup.heading(entry["problem"]),
             "" if entry["in_force"] else markup.callout("warn", unused),
             markup.facts(facts),
-            *([markup.heading("Runs"), *kernels(entry["winner"])] if entry["winner"] else []),
+            *([markup.heading("What runs"), *kernels(entry["winner"])] if entry["winner"] else []),
         )
 
 
