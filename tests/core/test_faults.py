@@ -105,7 +105,7 @@ def test_a_full_disk(writer, call, tmp_path, monkeypatch):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patched:
-        patched.setattr(os, call, full)
+        patched.setattr(Path if call == "replace" else os, call, full)
         with pytest.raises(SaveRefused, match="No space left"):
             write()
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (old, [path])

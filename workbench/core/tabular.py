@@ -16,7 +16,7 @@ from workbench.core.summary import Summary
 
 def row_id(*key: object) -> int:
     """An id for a row that is known by its key. It has 52 bits, so a browser holds it exactly."""
-    return int.from_bytes(hashlib.blake2b(repr(key).encode(), digest_size=8).digest()) >> 12
+    return int.from_bytes(hashlib.blake2b(repr(key).encode(), digest_size=8).digest(), "big") >> 12
 
 
 class Tabular(ABC):

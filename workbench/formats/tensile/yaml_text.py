@@ -6,10 +6,10 @@ import re
 from typing import Any
 
 import numpy as np
-import ryaml
 
 from workbench.core.errors import ReadError, truncated
 from workbench.core.limits import enforce, enforce_shape
+from workbench.formats.tensile.yaml_parser import loads
 
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _COMMENT = re.compile(r"#(?<!\S#)[^\r\n\x85\u2028\u2029]*")
@@ -24,7 +24,7 @@ def parse_yaml(text: str, file: str) -> Any:
     _enforce_brackets(bare, file)
     _enforce_merges(bare, file)
     try:
-        value = ryaml.loads(text)
+        value = loads(text)
     except (ValueError, TypeError, OverflowError) as error:
         raise _syntax_error(str(error), text, file) from None
     enforce_shape(value, file)

@@ -69,7 +69,7 @@ def _is_map(data: bytes) -> bool:
 
 
 def _is_zlib(data: bytes) -> bool:
-    return len(data) > 1 and data[0] == 0x78 and int.from_bytes(data[:2]) % 31 == 0
+    return len(data) > 1 and data[0] == 0x78 and int.from_bytes(data[:2], "big") % 31 == 0
 
 
 def _start(data: bytes) -> bytes:

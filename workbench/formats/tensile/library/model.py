@@ -32,7 +32,7 @@ class Node(Struct, rename="camel"):
 
     type: str
     rows: list[Branch] = []
-    map: dict[str, "Node"] = {}
+    map: "dict[str, Node]" = {}
     value: Any = None
     index: Whole | None = None
     properties: list[Property] = []
