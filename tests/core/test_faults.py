@@ -85,7 +85,7 @@ def test_a_killed_writer_leaves_the_old_file_and_no_lock(writer, tmp_path):
         import os, signal, sys
         from pathlib import Path
         from tests.core.test_faults import prepare
-        os.replace = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+        Path.replace = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
         prepare(sys.argv[1], Path(sys.argv[2]))[2]()
     """
     process = in_a_process(code, writer, tmp_path)

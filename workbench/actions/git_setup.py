@@ -18,8 +18,9 @@ from workbench.core.progress import track
 from workbench.core.source import Source
 from workbench.core.tree import OnDisk
 
-# Without -P, Python would import from the repository that git runs it in.
-_PROGRAM = f"{shlex.quote(sys.executable)} -P -m workbench"
+# With -m, Python would import from the repository that git runs it in, and 3.10 has no -P to stop that.
+_START = "import sys; sys.path[:] = filter(None, sys.path); import workbench.__main__"
+_PROGRAM = shlex.join([sys.executable, "-c", _START])
 _SETTINGS = {
     "merge.workbench.name": "Autotune Workbench: tuning files by meaning",
     "merge.workbench.driver": f"{_PROGRAM.replace('%', '%%')} git-merge -- %O %A %B %P",
