@@ -18,7 +18,7 @@ from workbench.core.pending import Pending
 from workbench.core.units import count, printable, shorten
 from workbench.views.state import Action, Notice, OpenFile, State, Topic
 
-# The draft of a larger file is written in the background, so that a click stays quick.
+# The draft of a larger file is written and removed in the background, so that a click stays quick.
 _AT_ONCE_BYTES = 1 << 20
 
 
@@ -51,19 +51,14 @@ class Keeper:
             if self._kept.get(place) is not file.document and (path := file.document.path):
                 self._kept[place], document = file.document, file.document
                 edits = [printable(edit.description) for edit in file.unsaved()[0]]
-                self._queue(
-                    place,
-                    partial(drafts.write, place, path, document.origin.data, document, edits),
-                    at_once=len(document.origin.data) < _AT_ONCE_BYTES,
-                )
+                self._queue(place, document, partial(drafts.write, place, path, document.origin.data, document, edits))
         for place in self._kept.keys() - unsaved.keys():
-            del self._kept[place]
-            self._queue(place, partial(place.unlink, missing_ok=True), at_once=True)
+            self._queue(place, self._kept.pop(place), partial(place.unlink, missing_ok=True))
         if self._fault and not self._has_told:
             self._has_told = True
             self._state.tell(Notice(f"No draft of your edits can be kept, so save often. {self._fault}", "warn"))
 
-    def _queue(self, place: Path, work: partial[None], *, at_once: bool) -> None:
+    def _queue(self, place: Path, document: Document, work: partial[None]) -> None:
         def attempt() -> None:
             try:
                 work()
@@ -73,12 +68,12 @@ class Keeper:
         if earlier := self._queued.get(place):
             earlier.cancel()
         self._queued[place] = self._writer.submit(attempt)
-        if at_once:
+        if len(document.origin.data) < _AT_ONCE_BYTES:
             self._queued[place].result()
 
     def _offer(self, file: OpenFile) -> None:
         path = file.document.path or (file.pending and file.pending.target.path)
-        left = [(place, time) for place, time in drafts.drafts_of(path) if place not in self._kept] if path else []
+        left = [(place, time) for place, time in drafts.drafts_of(path) if place not in self._queued] if path else []
         if left:
             place, time = left[0]
             more = (
