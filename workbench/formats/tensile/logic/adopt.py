@@ -1,5 +1,6 @@
 """Bringing another logic file's solutions into ours. Our own keep their numbers, so that no line of ours moves."""
 
+import textwrap
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -34,7 +35,8 @@ class Adoption:
             else {k: v for k, v in filled.items() if (k, v) not in self._defaults.items()}
         )
         if (number := self._twins.find(Solution(stored, self._defaults, None))) is None:
-            number, text = len(self.solutions), self._texts[theirs] if stored == solution.stored else ""
+            number, lines = len(self.solutions), self._texts[theirs] if stored == solution.stored else ""
+            text = textwrap.dedent(lines.replace("\r\n", "\n"))
             self.solutions.append(Solution(stored | {"SolutionIndex": number}, self._defaults, None, text))
             self._twins.add(number, self.solutions[-1])
         self._unset |= self._defaults.keys() - (solution.defaults | solution.stored).keys()

@@ -14,6 +14,7 @@ from workbench.core.edits import Edit
 from workbench.core.errors import EditError, SaveRefused
 from workbench.core.findings import Finding
 from workbench.core.origin import Origin
+from workbench.core.parallel import collector_paused
 from workbench.core.source import Encoding, Source
 from workbench.core.summary import Summary, counted
 from workbench.core.units import count
@@ -153,6 +154,7 @@ class Logic(Document):
         return "# A logic file is an input of the build. Put it back under Logic/asm_full, and rebuild the library."
 
     @cached_property
+    @collector_paused()
     def _bytes(self) -> bytes:
         if not self.edits:
             return self._source.data

@@ -129,7 +129,7 @@ def solution_texts(text: str, contents: Contents) -> list[str]:
     """Each solution's lines, for another file to take, or nothing for those that are not written a key to a line."""
     section = locate(f"{text}\n", "Solutions", is_mapping=contents.header.is_mapping)
     items = section.items if isinstance(section, Section) and section.items else []
-    bodies = [textwrap.dedent(item.body.replace("\r\n", "\n")) for item in items]
+    bodies = [item.body for item in items]
     return bodies if len(bodies) == len(contents.solutions) else [""] * len(contents.solutions)
 
 
