@@ -9,17 +9,19 @@ from tests.support.configs import config, entry
 from tests.support.logs import aiter, aiter_hit, driver, fft, hipblaslt, profile, rocblas, text, untuned
 from tests.support.paths import SAMPLES, corpus
 from tests.support.repository import Repo
+from tests.support.samples import PAIRS as PAIRS_BY_KIND
 from workbench.cli import main
 
 TRAINING, SERVING = SAMPLES / "workloads/training.log", SAMPLES / "workloads/serving.log"
-PAIRS = {
-    "aiter": ("aiter/a8w8_blockscale_tuned_gemm_before.csv", "aiter/a8w8_blockscale_tuned_gemm_after.csv"),
-    "miopen": ("miopen/gfx90a68_before.fdb.txt", "miopen/gfx90a68_after.fdb.txt"),
-    "library": ("tensile/library", "tensile/library_retuned"),
-    "logic": ("tensile/logic_before.yaml", "tensile/logic_after.yaml"),
-    "tunableop": ("tensile/tunableop_before.csv", "tensile/tunableop_after.csv"),
-    "rocfft": ("rocfft/gfx90a_before.dat", "rocfft/gfx90a_after.dat"),
+_KINDS = {
+    "aiter": "aiter-tuned",
+    "miopen": "miopen-find-db",
+    "library": "tensile-library",
+    "logic": "tensile-logic",
+    "tunableop": "gemm-overrides",
+    "rocfft": "rocfft",
 }
+PAIRS = {name: PAIRS_BY_KIND[kind] for name, kind in _KINDS.items()}
 X, W = "x=16x64x56x56/200704x3136x56x1", "w=128x64x3x3/576x9x3x1"
 NHWC = "--in_layout NHWC --fil_layout NHWC --out_layout NHWC"
 HEADER = "gfx,cu_num,M,N,K,kernelId,splitK,us,kernelName\n"

@@ -7,7 +7,7 @@ import polars as pl
 from workbench.actions.folder_diff import FolderDiff
 from workbench.actions.folders import Folder
 from workbench.actions.outcomes import Outcome
-from workbench.actions.registry import FORMATS, compare, lookup_of
+from workbench.actions.registry import FORMATS, compare, gathered, lookup_of
 from workbench.core.diff import Diff
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
@@ -15,7 +15,7 @@ from workbench.core.lookup import Lookup
 from workbench.core.named import Named
 from workbench.core.tree import Tree, files_below
 from workbench.core.workload import Workload
-from workbench.formats import Gathers, HasSiblings, Joins
+from workbench.formats import HasSiblings, Joins
 from workbench.stats.choice_diff import ChoiceDiff
 from workbench.stats.impact import JUDGED, Consulted, Impact
 
@@ -77,7 +77,7 @@ def _judged(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _in_trees(diff: FolderDiff, workload: Workload) -> Iterator[Consulted]:
     """Each changed file with those that its library consults beside it. Unreadable ones fail the gate anyway."""
-    gathered: dict[str, list[Outcome]] = {}
+    by_kind: dict[str, list[Outcome]] = {}
     joined: set[object] = set()
     for file, outcome in diff.outcomes.items():
         if not outcome.kind or outcome.is_unreadable:
@@ -92,14 +92,14 @@ def _in_trees(diff: FolderDiff, workload: Workload) -> Iterator[Consulted]:
                 format_.joined(side.root / name) for side, name in zip((diff.before, diff.after), names, strict=True)
             ]
         elif isinstance(format_, HasSiblings):
-            gathered.setdefault(outcome.kind, []).append(outcome)
+            by_kind.setdefault(outcome.kind, []).append(outcome)
             continue
         before, after = sides if any(sides) else diff.sides(file)
         if format_.notation:
             yield _consulted(
                 file, before, after, workload, compare(before, after, diff.options) if before and after else None
             )
-    for kind, outcomes in gathered.items():
+    for kind, outcomes in by_kind.items():
         format_ = FORMATS[kind]
         assert isinstance(format_, HasSiblings)
         changed = {name for outcome in outcomes for name in outcome.pair[:2]}
@@ -119,5 +119,5 @@ def _near(side: Folder, names: set[str], format_: HasSiblings, is_partial: bool)
 
 
 def _together(side: Folder, files: dict[str, Tree]) -> Lookup | None:
-    gatherers = (format_ for format_ in FORMATS.values() if isinstance(format_, Gathers))
-    return next(map(lookup_of, filter(None, (format_.gathered(side.root, files) for format_ in gatherers))), None)
+    document = gathered(side.root, files)
+    return lookup_of(document) if document else None

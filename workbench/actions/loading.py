@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, overload
 import polars as pl
 
 from workbench.actions.git import in_revision
-from workbench.actions.registry import FORMATS, detect, read, recognises
+from workbench.actions.registry import FORMATS, detect, gathered, read, recognises
 from workbench.core.compression import plain_name
 from workbench.core.document import Document
 from workbench.core.errors import ReadError, UnknownFormat, WorkbenchError
@@ -17,7 +17,7 @@ from workbench.core.limits import exceeded
 from workbench.core.parallel import collector_paused
 from workbench.core.source import Source
 from workbench.core.tree import OnDisk, Tree, files_below
-from workbench.formats import Gathers, HasSidecar, ReadsFolders
+from workbench.formats import HasSidecar, ReadsFolders
 
 if TYPE_CHECKING:
     from workbench.formats.aiter.document import TunedTable
@@ -85,10 +85,8 @@ def load_from(start: Path, source: PathLike, arch: str | None = None) -> Documen
         try:
             return load_at(place, arch)
         except UnknownFormat:
-            gatherers = (format_ for format_ in FORMATS.values() if isinstance(format_, Gathers))
-            for format_ in gatherers if place.names() else ():
-                if document := format_.gathered(place, dict(files_below(place))):
-                    return document
+            if place.names() and (document := gathered(place, dict(files_below(place)))):
+                return document
             raise
 
 

@@ -13,7 +13,8 @@ from workbench.core.errors import UnknownFormat, WorkbenchError
 from workbench.core.lookup import Lookup
 from workbench.core.notation import Notation
 from workbench.core.source import Source
-from workbench.formats import Format
+from workbench.core.tree import Tree
+from workbench.formats import Format, Gathers
 
 
 class Kind(NamedTuple):
@@ -117,6 +118,12 @@ def choices_of(document: Document) -> Choices[Document] | None:
 
 def lookup_of(document: Document) -> Lookup | None:
     return FORMATS[document.kind].lookup(document)
+
+
+def gathered(root: Tree, files: Mapping[str, Tree]) -> Document | None:
+    """These files as one document, of the first format whose files answer together."""
+    gatherers = (format_ for format_ in FORMATS.values() if isinstance(format_, Gathers))
+    return next(filter(None, (format_.gathered(root, files) for format_ in gatherers)), None)
 
 
 def notations() -> list[Notation]:

@@ -78,7 +78,8 @@ class Headline(ipywidgets.Box):
         if state.baseline is None or not self._answer.value:
             self._show(own, own.warnings)
         if self._tab_with_answer == "History" and (series := _series_of(state)):
-            self._show(series.summary(), series.summary().warnings)
+            across = series.summary()
+            self._show(across, across.warnings)
         elif state.coverage and (self._tab_with_answer == "Coverage" or not state.baseline):
             covered = state.coverage.summary()
             self._show(covered, (*own.warnings, *covered.warnings))

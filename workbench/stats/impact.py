@@ -104,12 +104,10 @@ class Impact(Diff[Named]):
             )
             figures.append(Figure("weighted time", change(after / before), tone))
             notes.append(f"Calls times time: {duration(before)} → {duration(after)}, where both sides have a time.")
-        read = self.workload.summary()
+        read, unweighted = self.workload.summary(), self.whole.summary()
         aside = self.workload.table().join(table, on="id", how="anti")
-        notes += [*set_aside_note(aside), *read.notes, f"Called or not: {self.whole.summary().sentence}"]
-        return Summary(
-            sentence, tuple(figures), (*read.warnings, *self._doubts, *self.whole.summary().warnings), tuple(notes)
-        )
+        notes += [*set_aside_note(aside), *read.notes, f"Called or not: {unweighted.sentence}"]
+        return Summary(sentence, tuple(figures), (*read.warnings, *self._doubts, *unweighted.warnings), tuple(notes))
 
     def objections(self) -> Iterator[tuple[Topic, str]]:
         """A damaged file fails whatever is called."""

@@ -24,6 +24,8 @@ ENOUGH_ENTRIES = 10
 _MAD_TO_SIGMA = 1.4826
 _LOWER_QUARTILE_TO_SIGMA = 1 / 0.3186
 TIMER_RESOLUTION = 0.002
+#: A smaller move is the very same time.
+ROUNDING = 1e-13
 _FLOOR_WHEN_ALONE = 0.0125
 _ASSUMED_WHEN_UNKNOWN = 0.1
 _MOST_BANDS = 20
@@ -36,6 +38,10 @@ class Noise:
     spread: Floats
     drift: float
     max_drift: float
+
+
+def ratio_of(log: float) -> float:
+    return math.exp(min(log, 700))
 
 
 def robust_sigma(values: Floats) -> float:

@@ -9,6 +9,7 @@ import polars as pl
 
 from workbench.stats.noise import (
     ENOUGH_ENTRIES,
+    ROUNDING,
     SPREADS,
     Floats,
     Noise,
@@ -16,13 +17,13 @@ from workbench.stats.noise import (
     between_two_runs,
     from_kept,
     from_repeats,
+    ratio_of,
 )
 
 #: The gate fails on one entry that is slower by this many thresholds.
 GATE_THRESHOLDS = 3
 _GATE_SPREADS = 6
 _TOGETHER_SHARE = 0.8
-_ROUNDING = 1e-13
 _COPIED = {"verdict": "same", "reason": "The very same time: it was not measured again.", "fails_gate": False}
 _ONE_TIME = "One time per side cannot tell a change from noise. Give several runs per side."
 _RECORDED = " as recorded, not proven: too few kernels stayed and were timed again to show the noise."
@@ -87,7 +88,7 @@ def judge(
         return times.match_to_schema(_COLUMNS, missing_columns="insert"), None
 
     # A time that was copied says nothing about noise.
-    again = timed & (np.abs(moves) > _ROUNDING)
+    again = timed & (np.abs(moves) > ROUNDING)
     scatter = np.hypot(_floats(before.scatter), _floats(after.scatter))[again]
     # Midway between the sides, since either time alone goes with the move's own noise.
     lengths = (_logs(times["before_ms"]) + moves / 2)[again]
@@ -235,9 +236,9 @@ def _run(times: pl.DataFrame, moves: Floats, noise: Noise, threshold: float) -> 
     gate = max(least, min(noise.max_drift, 2 * margin)) if many else max(math.log1p(threshold), 1.75 * margin)
     return Run(
         entries=count,
-        geometric_mean=_ratio(mean),
-        low=_ratio(mean - margin),
-        high=_ratio(mean + margin),
+        geometric_mean=ratio_of(mean),
+        low=ratio_of(mean - margin),
+        high=ratio_of(mean + margin),
         before_total_ms=float(old.sum()),
         after_total_ms=float(new.sum()),
         median_delta_ms=float(np.median(new - old)),
@@ -246,10 +247,6 @@ def _run(times: pl.DataFrame, moves: Floats, noise: Noise, threshold: float) -> 
         additive=_is_additive(old, new),
         fails_gate=mean > gate,
     )
-
-
-def _ratio(log: float) -> float:
-    return math.exp(min(log, 700))
 
 
 def _is_additive(old: Floats, new: Floats) -> bool:

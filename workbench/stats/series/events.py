@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from workbench.core.units import change, count
-from workbench.stats.noise import Floats
+from workbench.stats.noise import Floats, ratio_of
 from workbench.stats.series.flips import are_flips, flips, switch_at, switches
 from workbench.stats.series.moves import Move, fit
 from workbench.stats.series.runs import ABSENT, Runs
@@ -92,8 +92,8 @@ class Analysis:
             offset = float(self.levels[slot, max(move.start - 1, 0)] - self.fit.levels[slot, max(move.start - 1, 0)])
             after = move.high + float(self.levels[slot, move.last] - self.fit.levels[slot, move.last])
             yield self._event(slot, move)._replace(
-                before_ms=_exp(move.low + offset),
-                after_ms=_exp(after),
+                before_ms=ratio_of(move.low + offset),
+                after_ms=ratio_of(after),
                 what_changed=switch and self._switch_in_words(slot, *switch),
                 fails_gate=move in failing,
             )
@@ -102,7 +102,7 @@ class Analysis:
             names = list(dict.fromkeys(self._kernels[slot, code] for code in found.codes))
             words = " or ".join(names[:_NAMED_CHOICES]) + (" or others" if names[_NAMED_CHOICES:] else "")
             is_timed = not math.isnan(found.size)
-            ratio = _exp(found.size) if is_timed else None
+            ratio = ratio_of(found.size) if is_timed else None
             verdict = "A tie: their times are alike" if found.is_tie else f"No tie: one takes {change(ratio)}"
             reason = f"The choice changed {found.switches} times. {verdict if is_timed else 'One has no time'}."
             yield Event(
@@ -114,11 +114,11 @@ class Analysis:
         return f"{now} is another kernel" if was == now else f"{was} → {now}"
 
     def _event(self, slot: int, move: Move) -> Event:
-        ratio, last = _exp(move.size), len(self.runs.labels) - 1
+        ratio, last = ratio_of(move.size), len(self.runs.labels) - 1
         if move.kind == "creep":
             span = max(move.last - move.start, 1)
             until = "and it goes on" if move.last == last else f"until {self.runs.labels[move.last]}"
-            reason = f"{change(_exp(move.size / span))} a run over {count(span, 'run')}, {until}."
+            reason = f"{change(ratio_of(move.size / span))} a run over {count(span, 'run')}, {until}."
         else:
             reason = f"{change(ratio)}, which is {abs(move.size) / move.error:.0f} times what noise moves such a level."
             reason += " Only the last run shows it." if move.start == last else ""
@@ -137,7 +137,3 @@ class Analysis:
         # Many problems give chance many tries.
         spreads = max(4, math.sqrt(2 * math.log(problems)) + 1.2)
         return [move for move in recent if rise > least + move.error and move.size > spreads * move.error]
-
-
-def _exp(log: float) -> float:
-    return math.exp(min(log, 700))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.stats.noise import ENOUGH_ENTRIES, TIMER_RESOLUTION, Floats, bands_by_time, two_sided_sigma
+from workbench.stats.noise import ENOUGH_ENTRIES, ROUNDING, TIMER_RESOLUTION, Floats, bands_by_time, two_sided_sigma
 from workbench.stats.series.runs import Flags
 
 #: With fewer moves, a problem's own cannot tell its noise from its steps.
@@ -11,7 +11,6 @@ _ENOUGH_MOVES = 8
 _POOL_WEIGHT = 3
 _ASSUMED = 0.0125
 _MOST_POOLED = 20_000
-_ROUNDING = 1e-13
 _SPIKE_SPREADS = 4
 
 
@@ -31,7 +30,7 @@ def mean(logs: Floats) -> Floats:
 def copies(logs: Floats) -> Flags:
     """The times that were carried over, where runs measure only a few problems again, as commits do."""
     sizes = np.abs(logs - earlier(logs))
-    same = sizes < _ROUNDING
+    same = sizes < ROUNDING
     alike, moves = same.sum(axis=1), (sizes >= 0).sum(axis=1)
     carried: Flags = same & (alike > 0.75 * moves)[:, None] & (alike.sum() > 0.6 * moves.sum())
     return carried
@@ -40,7 +39,7 @@ def copies(logs: Floats) -> Flags:
 def pooled_noise(logs: Floats) -> Floats:
     """For each problem, the noise of those that take about as long."""
     moves, times = logs - earlier(logs), mean(logs)
-    is_measured = np.abs(moves) > _ROUNDING
+    is_measured = np.abs(moves) > ROUNDING
     sample = np.flatnonzero(is_measured.any(axis=1))
     if is_measured.sum() < ENOUGH_ENTRIES:
         return np.full(len(logs), _ASSUMED)

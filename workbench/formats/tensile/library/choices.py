@@ -41,7 +41,7 @@ class LibraryChoices(SizeChoices[Library]):
         store = self.document.store
 
         def contents(shard: Shard) -> Build:
-            solutions = tables.all_solutions([tables.solution_columns(store, shard)])
+            solutions = tables.solutions_of(store, shard)
             return Build(_slim(tables.sizes_of(store, shard, solutions)), solutions, *kernels_of(shard))
 
         parts = list(store.scan(contents, f"Reading {self.document.name}"))

@@ -41,7 +41,7 @@ def problem_type(store: Store, shard: Shard, path: tuple[Predicate, ...] = ()) -
 
 def _of_path(store: Store, path: tuple[Predicate, ...]) -> ProblemType:
     found = ProblemType.of(path, with_arch=len(store.archs) > 1)
-    if path and store.archs and not any(processors([step]) for step in path):
+    if path and store.archs and not processors(path):
         return ProblemType(found.options, (*found.others, "(any GPU)"))
     return found
 
@@ -109,6 +109,10 @@ def solution_columns(store: Store, shard: Shard) -> dict[str, Sequence[Any]]:
     }
 
 
+def solutions_of(store: Store, shard: Shard) -> pl.DataFrame:
+    return all_solutions([solution_columns(store, shard)])
+
+
 def _solution_types(store: Store, shard: Shard) -> list[str | None]:
     if shard is not store.master or not store.archs:
         return [str(problem_type(store, shard))] * len(shard.heads)
@@ -120,7 +124,7 @@ def sizes_of(store: Store, shard: Shard, solutions: pl.DataFrame | None = None) 
     frames = [_rows(leaf, label) for leaf, label in _labelled(store, shard) if leaf.rows]
     if not frames:
         return all_sizes([])
-    solutions = all_solutions([solution_columns(store, shard)]) if solutions is None else solutions
+    solutions = solutions_of(store, shard) if solutions is None else solutions
     glance = solutions.select(pl.col("index").alias("solution"), *GLANCE).unique("solution")
     table = pl.concat(frames, how="diagonal").join(glance, on="solution", how="left", maintain_order="left")
     return all_sizes(
