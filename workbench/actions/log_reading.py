@@ -47,7 +47,7 @@ class Reading:
         self._notations = [(re.compile(n.marker), n) for n in notations() if n.marker]
         self._marker = "|".join(notation.marker for _, notation in self._notations)
         self._lists = ListReader(notations())
-        self._summed: dict[tuple[str, str, str], Asked] = {}
+        self._summed: dict[tuple[str, ...], Asked] = {}
         self._unreadable: list[Unreadable] = []
         self._gpus: set[Gpu] = set()
         self._remarks: dict[str, None] = {}
@@ -190,9 +190,11 @@ class Reading:
     def _take(self, items: Iterable[Item], times: int = 1, lines: int = 1) -> None:
         for item in items:
             if isinstance(item, Asked):
-                key = (item.library, item.problem, item.detail)
+                key = (item.library, item.problem, item.detail, item.unclear)
                 known = self._summed.get(key) or item._replace(calls=0)
-                self._summed[key] = known._replace(calls=known.calls + item.calls * times)
+                self._summed[key] = known._replace(
+                    calls=known.calls + item.calls * times, logged_miss=known.logged_miss or item.logged_miss
+                )
                 self._gpus.add(item.gpu)
             elif len(self._unreadable) < _MOST_UNREADABLE:
                 place, cause, text = (printable(shorten(part, 400)) for part in item[:3])

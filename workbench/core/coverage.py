@@ -10,7 +10,7 @@ import polars as pl
 
 from workbench.core import atomic
 from workbench.core.errors import WorkbenchError
-from workbench.core.lookup import UNCLEAR, Lookup
+from workbench.core.lookup import ANSWERS, UNCLEAR, Lookup
 from workbench.core.notation import Notation, Record
 from workbench.core.parallel import collector_paused
 from workbench.core.summary import Figure, Summary, counted
@@ -31,9 +31,15 @@ class Questions(NamedTuple):
 
     @classmethod
     def of(cls, lookup: Lookup, workload: Workload) -> "Questions":
-        taken = lookup.takes(workload.asked)
+        taken = taken_by(lookup, workload)
         kept = pl.Series([one is not None for one in taken], dtype=pl.Boolean)
         return cls([one for one in taken if one], workload.table().cast({"calls": pl.Float64}).filter(kept))
+
+
+def taken_by(lookup: Lookup, workload: Workload) -> list[Asked | None]:
+    """Each problem as this look-up is asked it. What its line left unclear stays unclear in any library's terms."""
+    pairs = zip(lookup.takes(workload.asked), workload.asked, strict=True)
+    return [one and one._replace(unclear=one.unclear or logged.unclear) for one, logged in pairs]
 
 
 def possible_gpus(workload: Workload, served: Iterable[Gpu]) -> list[Gpu]:
@@ -46,7 +52,13 @@ def differs_for(gpus: Sequence[str]) -> str:
 
 def answers_of(lookup: Lookup, asked: Sequence[Asked], gpu: Gpu) -> pl.DataFrame:
     with collector_paused():
-        return lookup.answers(asked, gpu).with_columns(found=~pl.col("outcome").is_in([lookup.missed, UNCLEAR]))
+        answers = lookup.answers(asked, gpu)
+    if any(one.unclear for one in asked):
+        doubt = pl.lit(pl.Series([one.unclear or None for one in asked], dtype=pl.String))
+        answers = answers.with_columns(pl.when(doubt.is_null()).then(pl.col(list(ANSWERS)))).with_columns(
+            pl.col("outcome").fill_null(UNCLEAR), reason=pl.coalesce(doubt, "reason")
+        )
+    return answers.with_columns(found=~pl.col("outcome").is_in([lookup.missed, UNCLEAR]))
 
 
 def set_aside_note(rows: pl.DataFrame) -> Iterator[str]:

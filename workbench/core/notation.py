@@ -46,6 +46,10 @@ class Notation(ABC):
         """For the tuner. It must hold nothing that a shell or a spreadsheet would act on."""
         return asked.problem
 
+    def padded(self, asked: Asked) -> Asked:
+        """The next size that the library tries when this one has no entry. Tuning it serves its neighbours too."""
+        return asked
+
     def heading(self, asked: Asked) -> tuple[str, str]:
         """Where the tuner takes a CSV: its header, and what the tuner calls such a file."""
         return "", ""

@@ -36,6 +36,8 @@ class Asked(NamedTuple):
     """One problem. `subject` is the problem as its format has it, and `problem` the same as text.
 
     `detail` tells apart what the text does not, and `remark` says what the line left open.
+    `unclear` says why no file can answer it, such as an option that changes the kernel in a way that we do not model.
+    Such a problem is still counted. `logged_miss` is set where the log itself says that the library found no entry.
     """
 
     library: str
@@ -46,6 +48,8 @@ class Asked(NamedTuple):
     name: str | None = None
     remark: str = ""
     gpu: Gpu = UNKNOWN_GPU
+    unclear: str = ""
+    logged_miss: bool = False
 
 
 class Unreadable(NamedTuple):

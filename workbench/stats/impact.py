@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from workbench.core.coverage import answers_of, differs_for, possible_gpus, set_aside_note
+from workbench.core.coverage import answers_of, differs_for, possible_gpus, set_aside_note, taken_by
 from workbench.core.diff import Diff, Topic
 from workbench.core.lookup import ANSWERS, UNCLEAR, Lookup
 from workbench.core.named import Named
@@ -168,7 +168,7 @@ class Impact(Diff[Named]):
         lookups = [lookup for lookup in (part.after, part.before) if lookup]
         taken = (
             next(filter(None, forms), None)
-            for forms in zip(*(x.takes(self.workload.asked) for x in lookups), strict=True)
+            for forms in zip(*(taken_by(x, self.workload) for x in lookups), strict=True)
         )
         asked = {number: one for number, one in enumerate(taken) if one}
         served = [gpu for lookup in lookups for gpu in lookup.gpus(list(asked.values()))]
