@@ -104,7 +104,7 @@ def test_swapping_the_sides_changes_nothing(make, rows, own, other):
     base, ours, theirs = (make(edited(rows, edits)) for edits in ({}, own, other))
     one, swapped = wb.merge(ours, theirs, base=base, policy="ours"), wb.merge(theirs, ours, base=base, policy="theirs")
     assert {c.problem for c in one.conflicts} == {c.problem for c in swapped.conflicts}
-    assert {c.problem for c in one.conflicts} <= set(wb.diff(ours, theirs).changes()["problem"])
+    assert len(one.conflicts) <= len(own.keys() & other.keys())
     assert_same(one.document, named(base.name, swapped.document.to_bytes()))
 
 
@@ -113,10 +113,11 @@ def test_swapping_the_sides_changes_nothing(make, rows, own, other):
     ("ours", "theirs", "expected"),
     [
         ((0, 2.0), (0, 4.0), (0, 4.0)),
-        ((0, 4.0), (0, 1.0), (0, 1.0)),
-        ((1, 4.0), (0, 1.0), (1, 4.0)),
-        ((1, 4.0), (1, 1.0), (1, 1.0)),
-        (None, (0, 1.0), None),
+        ((0, 4.0), (0, 1.0), "conflict"),
+        ((1, 4.0), (0, 1.0), "conflict"),
+        ((1, 4.0), (1, 1.0), "conflict"),
+        ((1, 4.0), (1, 4.0), (1, 4.0)),
+        (None, (0, 1.0), "conflict"),
         (None, None, None),
         ((1, 2.0), (2, 2.0), "conflict"),
         ((1, 2.0), None, "conflict"),
@@ -200,16 +201,21 @@ def test_a_logic_header_merges_by_the_same_rule(mapping):
         return parsed(logic(sizes, mapping=mapping, **problem).replace("Device 0000", device))
 
     base, ours = file({16: 0}, "Device 1"), file({16: 0, 32: 1}, "Device 1")
-    merged = wb.merge(ours, file({16: 0}, "Device 2", UseBias=1), base=base).document
+    theirs = file({16: 0}, "Device 2", UseBias=1)
+    (conflict,) = wb.merge(ours, theirs, base=base).unsettled
+    assert (conflict.problem, conflict.theirs) == (size(32), "absent") and "UseBias" in conflict.difference
+    merged = wb.merge(ours, theirs, base=base, policy="ours").document
     header = dict(parsed(merged.to_bytes()).table("header").select("parameter", "value").rows())
     assert (header["DeviceNames"], header["UseBias"], merged.table().height) == ('["Device 2"]', "1", 2)
 
 
-def test_validators_merge_by_the_same_rule():
+@pytest.mark.parametrize(("policy", "rows"), [("ours", 2), ("theirs", 1), ("faster", 1)])
+def test_a_row_of_another_build_is_a_conflict(policy, rows):
     base = tunableop({1: (0, 1.0)})
-    merge = wb.merge(tunableop({1: (0, 1.0), 2: (0, 1.0)}), base.set_validator("PT_VERSION", "9"), base=base)
-    assert (merge.document.validators["PT_VERSION"], merge.document.table().height) == ("9", 2)
-    assert "PT_VERSION" in merge.notes[0]
+    sides = tunableop({1: (0, 1.0), 2: (0, 1.0)}), base.set_validator("PT_VERSION", "9")
+    merge = wb.merge(*sides, base=base, policy=policy)
+    assert (merge.document.validators["PT_VERSION"], merge.document.table().height) == ("9", rows)
+    assert [conflict.difference for conflict in merge.conflicts] == ["ours was made before theirs changed PT_VERSION"]
 
 
 def test_their_solution_is_appended_as_they_wrote_it():

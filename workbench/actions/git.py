@@ -168,13 +168,14 @@ class InGit:
         return entry
 
 
-def merge_lines(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
-    """git's ordinary merge, and whether it is clean. Of binary files, ours stays."""
+def merge_lines(base: bytes, ours: bytes, theirs: bytes, *, favour: str = "") -> tuple[bytes, bool]:
+    """git's ordinary merge, and whether it is clean. Of binary files, ours stays. `favour` may name a side."""
+    options = [f"--{favour}"] if favour in ("ours", "theirs") else []
     with tempfile.TemporaryDirectory() as folder:
         for name, data in {"ours": ours, "base": base, "theirs": theirs}.items():
             Path(folder, name).write_bytes(data)
         try:
-            Repository(Path(folder)).run("merge-file", "ours", "base", "theirs")
+            Repository(Path(folder)).run("merge-file", *options, "ours", "base", "theirs")
         except GitError:
             return Path(folder, "ours").read_bytes(), False
         return Path(folder, "ours").read_bytes(), True

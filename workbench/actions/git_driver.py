@@ -2,16 +2,15 @@
 
 from typing import NamedTuple
 
-import polars as pl
-
 from workbench.actions.git import merge_lines
 from workbench.actions.loading import load_source
 from workbench.actions.merging import merge_documents, policies
-from workbench.actions.registry import choices_of, compare
-from workbench.core.diff import DiffOptions
+from workbench.actions.registry import choices_of
+from workbench.actions.three_way import holds_the_same
+from workbench.core.choices import MergeableChoices
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
-from workbench.core.merge import Conflict, MergeOptions
+from workbench.core.merge import Conflict, Merge, MergeOptions
 from workbench.core.source import Source
 from workbench.core.units import printable
 
@@ -25,32 +24,40 @@ class Driven(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def drive(name: str, base: bytes, ours: bytes, theirs: bytes) -> Driven:
-    """`base` is empty where both branches added the file."""
-    by_lines = Driven(*merge_lines(base, ours, theirs))
+def drive(name: str, base: bytes, ours: bytes, theirs: bytes, policy: str = "refuse") -> Driven:
+    """`base` is empty where both branches added the file. `policy` is "ours" or "theirs" where git has `-X`."""
+    by_lines = Driven(*merge_lines(base, ours, theirs, favour=policy))
     try:
-        was, own, other = (load_source(Source.of(name, data)) if data else None for data in (base, ours, theirs))
+        own, other = (load_source(Source.of(name, data)) for data in (ours, theirs))
     except WorkbenchError:
         return by_lines
-    if not (own and other and policies(own)):
+    if not policies(own):
         return by_lines
     try:
-        return _by_meaning(name, was, own, other, by_lines)
+        return _by_meaning(name, base, own, other, by_lines, policy)
     except WorkbenchError as error:
         # Lines that merge cleanly can still make a file that serves neither side.
         marked = _marked(own, own.to_bytes(), other.to_bytes()) if by_lines.is_clean else by_lines.stored
         return Driven(marked, is_clean=False, notes=(str(error),))
 
 
-def _by_meaning(name: str, base: Document | None, ours: Document, theirs: Document, by_lines: Driven) -> Driven:
-    merge = merge_documents([ours, theirs], MergeOptions(), base)
-    if merge.unsettled:
-        other = merge_documents([ours, theirs], MergeOptions("theirs"), base).draft
-        return Driven(_marked(ours, merge.draft.to_bytes(), other.to_bytes()), False, tuple(merge.unsettled))
+def _by_meaning(name: str, stored: bytes, ours: Document, theirs: Document, by_lines: Driven, policy: str) -> Driven:
+    try:
+        base, doubts = load_source(Source.of(name, stored)) if stored else None, list[str]()
+    except WorkbenchError:
+        # After a criss-cross, git merges the common ancestors first, and their conflicts stay in the base.
+        base, doubts = None, ["The base cannot be read, so a removed entry cannot be told from an added one."]
+
+    def merged(policy: str) -> Merge[Document]:
+        return merge_documents([ours, theirs], MergeOptions(policy), base, as_branches=True)
+
+    if (merge := merged(policy)).unsettled or doubts:
+        sides = (ours, theirs) if doubts else (merge.draft, merged("theirs").draft)
+        return Driven(_marked(ours, *(side.to_bytes() for side in sides)), False, tuple(merge.unsettled), (*doubts,))
     if (refusal := merge.document.save_refusal()) and not ours.save_refusal():
         raise refusal
     if by_lines.is_clean and _says_the_same(Source.of(name, by_lines.stored), merge.document):
-        # It also has their comments, and their rows where they put them.
+        # It also has their rows where they put them.
         return by_lines
     return Driven(ours.origin.saved.stored_alike(merge.document.to_bytes()), is_clean=True, notes=merge.notes)
 
@@ -58,17 +65,13 @@ def _by_meaning(name: str, base: Document | None, ours: Document, theirs: Docume
 def _says_the_same(source: Source, merged: Document) -> bool:
     try:
         document = load_source(source)
-        rows = compare(merged, document, DiffOptions()).table()
+        one, other = choices_of(merged), choices_of(document)
+        if not (isinstance(one, MergeableChoices) and isinstance(other, type(one)) and holds_the_same(one, other)):
+            return False
     except WorkbenchError:
         return False
-    retimed = (
-        pl.col(f"before_{unit}").ne_missing(pl.col(f"after_{unit}"))
-        for unit in ("ms", "perf")
-        if f"after_{unit}" in rows
-    )
-    same = rows.filter(pl.any_horizontal(pl.col("change") != "unchanged", *retimed)).is_empty()
     known = {finding.code for finding in merged.findings}
-    return same and document.table().height == merged.table().height and known >= {f.code for f in document.findings}
+    return one.leftovers(one) == other.leftovers(one) and known >= {finding.code for finding in document.findings}
 
 
 def _marked(like: Document, ours: bytes, theirs: bytes) -> bytes:

@@ -42,7 +42,9 @@ def merge_many(choices: type[Mergeable], documents: Sequence[Document], settler:
         leading = challengers.filter(file=number).drop("file")
         disputes = rows.drop("chosen", "reason").join(leading, on="before_id", maintain_order="left")
         settled.append(settler.settle(disputes, ours, theirs, name))
-    settler.show_paces([own_name, *names], contest.paces)
+    settler.show_paces(
+        [own_name, *names], contest.paces, name_gpu=all(side.scopes for pair in pairings for side in pair[:2])
+    )
     _show_sides(settler, judged, settled, gained, own_name, names)
 
     for number, ((ours, theirs, _), rows, disputes) in enumerate(zip(pairings, judged, settled, strict=True)):

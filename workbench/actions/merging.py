@@ -71,8 +71,9 @@ def policies(document: Document) -> tuple[str, ...]:
 
 @collector_paused()
 def merge_documents(
-    documents: Sequence[Document], options: MergeOptions, base: Document | None = None
+    documents: Sequence[Document], options: MergeOptions, base: Document | None = None, *, as_branches: bool = False
 ) -> Merge[Document]:
+    """With `as_branches` and no base, both sides made the file, so all that is in either is work to keep."""
     start, *others = documents
     choices = common_format([*documents, *filter(None, [base])], "merged").choices
     if choices is None or not issubclass(choices, MergeableChoices) or start.read_only:
@@ -84,7 +85,10 @@ def merge_documents(
     if base and others[1:]:
         raise WorkbenchError("A merge with a base takes two sides. Merge the others one after another.")
     settler = Settler(options)
-    draft = merge_three(choices, base, start, others[0], settler) if base else merge_many(choices, documents, settler)
+    if base or as_branches:
+        draft = merge_three(choices, base, start, others[0], settler)
+    else:
+        draft = merge_many(choices, documents, settler)
     notes = tuple(settler.closing_notes(choices.measure))
     merged = replace(as_one_edit(start, draft, _edit(others, options, base)), origin=start.origin.fork())
     return Merge(merged, settler.conflicts, notes, {"sides": settler.sides(), "files": settler.files()})

@@ -28,7 +28,7 @@ def onto_disk(document: Document) -> Pending:
 
 
 def merge_pending(ours: Document, pending: Pending, options: MergeOptions) -> Merge[Document]:
-    merge = merge_documents([ours, pending.theirs], options, pending.base)
+    merge = merge_documents([ours, pending.theirs], options, pending.base, as_branches=True)
     edit = Edit(f"Merge {pending.ours_name} with {pending.theirs_name}", "")
     merge.draft = replace(merge.draft, origin=pending.target, edits=(edit,))
     return merge

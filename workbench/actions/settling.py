@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from workbench.core.choices import MergeableChoices, described
+from workbench.core.choices import MergeableChoices, described, moved_scope
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.merge import UNMEASURED, Conflict, MergeOptions, Side
@@ -35,6 +35,12 @@ class Settler:
 
     def by_policy(self, rows: pl.DataFrame, ours: Mergeable, theirs: Mergeable) -> pl.DataFrame:
         """With `chosen` and `reason`. `faster` needs every pair, since those that agree show the noise."""
+        gpus = moved_scope(ours, theirs) if self.options.policy == "faster" else None
+        if gpus and ours.unserved(theirs) and rows.drop_nulls(["before_id", "after_id"]).height:
+            raise WorkbenchError(
+                f"{ours.document.name} is for {gpus[0]} and {theirs.document.name} for {gpus[1]}, so their times do "
+                "not show which kernel is faster. Keep a file for each GPU, or choose another policy."
+            )
         if self.options.policy == "faster":
             return rows.hstack(faster(rows, ours, theirs, self.options.threshold))
         if self.options.policy == "majority":
@@ -56,7 +62,8 @@ class Settler:
             own, other, base = (
                 described(row, s) if row.get(f"{s}_id") is not None else "" for s in ("before", "after", "base")
             )
-            sides = contrasts.get(row["id"], (own or "removed", other or "removed"))
+            lacking = "removed" if base else "absent"
+            sides = contrasts.get(row["id"], (own or lacking, other or lacking))
             base = base or ("absent" if "base_id" in row else "")
             name = row["in_full" if needs_scope else "problem"]
             self.conflicts.append(Conflict(name, *sides, chosen, reason, base, file, row["what_changed"] or ""))
@@ -67,13 +74,17 @@ class Settler:
         )
 
     def settle_field(self, field: str, base: object, ours: object, theirs: object, file: str) -> Side | None:
-        """A field of the header, which has no time."""
-        name = f"header {field}"
+        """A field of the header."""
+        sides = ("absent" if value is None else str(value) for value in (base, ours, theirs))
+        return self.settle_whole(f"header {field}", *sides, file=file)
+
+    def settle_whole(self, name: str, *sides: str, file: str) -> Side | None:
+        """A conflict over the file as a whole, which has no time. The `sides` are the base, ours and theirs."""
         chosen, reason = self._explicitly(name) or (
             ("ours", UNMEASURED) if self.options.policy in ("faster", "majority") else self._blindly()
         )
-        was, own, other = ("absent" if value is None else printable(str(value)) for value in (base, ours, theirs))
-        self.conflicts.append(Conflict(name, own, other, chosen, reason, was, file))
+        base, ours, theirs = map(printable, sides)
+        self.conflicts.append(Conflict(name, ours, theirs, chosen, reason, base, file))
         return chosen
 
     def show_side(self, rows: pl.DataFrame, side: str, file: str, taken: pl.Expr) -> None:
@@ -85,9 +96,9 @@ class Settler:
         )
         self._sides.append(rows.select(_SIDES.names()).cast(_SIDES))
 
-    def show_paces(self, files: list[str], paces: list[float]) -> None:
+    def show_paces(self, files: list[str], paces: list[float], *, name_gpu: bool) -> None:
         self._paces = dict(zip(map(printable, files), paces, strict=True))
-        self.notes[:0] = pace_notes(files, paces)
+        self.notes[:0] = pace_notes(files, paces, name_gpu=name_gpu)
 
     def files(self) -> pl.DataFrame:
         """How each file fared: it has `won` the conflicts that ended in its choice."""

@@ -1,8 +1,10 @@
 """For git: merge one file in place. Exit 1 if a conflict is left."""
 
 import argparse
+import re
 import shlex
 import sys
+from contextlib import suppress
 
 from workbench.core.units import count, printable
 
@@ -15,18 +17,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(name, metavar=name.upper())
 
 
+def _favoured_side() -> str:
+    """git does not pass `-X ours` or `-X theirs` on to a driver, so it is read from the command that runs us."""
+    import psutil
+
+    with suppress(psutil.Error):
+        for parent in psutil.Process().parents():
+            if parent.name().startswith("git"):
+                return favoured_in(parent.cmdline())
+    return "refuse"
+
+
+def favoured_in(command: list[str]) -> str:
+    """The last side that a git command names as a strategy option, or else "refuse"."""
+    sides = re.findall(r"\0(?:-X\0?|--strategy-option[=\0])(ours|theirs)(?![^\0])", "\0".join(command))
+    return sides[-1] if sides else "refuse"
+
+
 def run(arguments: argparse.Namespace) -> int:
     from workbench.actions.git_driver import drive
     from workbench.core import atomic
     from workbench.core.tree import OnDisk
 
     places = [OnDisk.at(path) for path in (arguments.base, arguments.ours, arguments.theirs)]
-    result = drive(arguments.name, *(place.read() for place in places))
+    base, ours, theirs = (place.read() for place in places)
+    result = drive(arguments.name, base, ours, theirs)
+    if not result.is_clean and (side := _favoured_side()) != "refuse":
+        result = drive(arguments.name, base, ours, theirs, side)
     atomic.write_file(places[1].path, result.stored)
     lines = [f"{arguments.name}: {note}" for note in result.notes]
     if conflicts := result.conflicts:
         lines.append(f"{arguments.name}: {count(len(conflicts), 'problem')} in conflict:")
-        lines += [f"  {c.problem}: ours {c.ours}; theirs {c.theirs}" for c in conflicts[:_LISTED]]
+        for c in conflicts[:_LISTED]:
+            lines.append(f"  {c.problem}: ours {c.ours}; theirs {c.theirs}{c.difference and f' ({c.difference})'}")
         lines += [f"  and {len(conflicts) - _LISTED:,} more"] if conflicts[_LISTED:] else []
         path = f"./{arguments.name}" if arguments.name.startswith("-") else arguments.name
         lines.append(f"To settle them, from the repository's top: workbench app {shlex.quote(path)}")

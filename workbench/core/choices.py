@@ -4,7 +4,8 @@ A format says so once, in a subclass of `Choices`. Pairing, verdicts, the gate a
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping
+from collections import Counter
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Generic, Literal, TypeVar
@@ -151,7 +152,34 @@ class Sides(Generic[C_co]):
 
 
 class MergeableChoices(Choices[D]):
-    """Of a format that can take rows from another file."""
+    """Of a format that can take rows from another file.
+
+    A merge with a base sees all that a file stores as its `header`, its `entries` and its `leftovers`.
+    """
+
+    #: The `fields` that say only how long an entry's kernel took.
+    timing_fields: frozenset[str] = frozenset()
+
+    def fields(self, ids: pl.Series) -> list[Mapping[str, object]]:
+        """All that these entries store, by name. Unless a format takes them apart, an entry is one field."""
+        rows = ids.alias("id").to_frame().join(self.entries, on="id", maintain_order="left")
+        return [{"entry": digest} for digest in rows["entry"]]
+
+    def annotations(self, names: Collection[str]) -> set[str]:
+        """Of these `fields`, those that hold whatever kernel runs, so that they can come from either side."""
+        return set()
+
+    def with_annotations(self, changes: Mapping[int, Mapping[str, object]]) -> D:
+        """With these annotations of the entries with these ids set, or removed where they are None."""
+        raise NotImplementedError("A format that has annotations must be able to change them.")
+
+    def leftovers(self, base: Self | None) -> Counter[str]:
+        """What the file stores outside its header and its entries in force, such as comments and hidden rows."""
+        return Counter()
+
+    def binds_rows(self, field: str, value: object) -> bool:
+        """Whether rows that were made without this value of a `header` field may not hold under it."""
+        return True
 
     def ready(self, theirs: Self) -> tuple[Self, Self, list[str]]:
         """Both sides as they can be merged, and notes on what that took. Raises if they cannot."""
@@ -167,6 +195,7 @@ class MergeableChoices(Choices[D]):
         """Our document with each of these pairs as they have it, in one edit, and notes for the user.
 
         A pair without `before_id` is added, and one without `after_id` removed. With nothing to do, it is itself.
+        In a merge with a base the pairs have `base_id`, and all that their entry stores must come along.
         """
 
     def without(self, ids: pl.Series) -> D:
@@ -181,13 +210,6 @@ class MergeableChoices(Choices[D]):
     def with_header(self, fields: Mapping[str, object]) -> D:
         """With these fields of `header` set, or removed where they are None."""
         raise NotImplementedError("A format that has a header must be able to change it.")
-
-
-def edited_by_both(sides: Sides[Choices[D]]) -> pl.Series:
-    """The problems whose entries are stored differently in each of the base, ours and theirs."""
-    three = filter(None, (sides.base, sides.ours, sides.theirs))
-    rows = pl.concat(side.named.join(side.entries, on="id").select("problem", "entry") for side in three)
-    return rows.group_by("problem").agg(pl.n_unique("entry")).filter(entry=3)["problem"]
 
 
 def described(row: Mapping[str, float], side: str) -> str:

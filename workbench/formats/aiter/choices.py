@@ -1,7 +1,8 @@
 """A table's choices: how its rows pair with another's, what differs, and taking them over."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -15,13 +16,17 @@ from workbench.formats.aiter import columns, edit, pairing
 from workbench.formats.aiter.document import TunedTable
 from workbench.formats.aiter.joined import BOOKKEEPING, Joined
 from workbench.formats.aiter.rows import gpu_name, setting, text
-from workbench.formats.aiter.transplant import transplanted
+from workbench.formats.aiter.table_file import TableFile
+from workbench.formats.aiter.transplant import transplanted, with_columns
 
 _SHORT_NAME = 40
+_COLUMN = "column "
+_INFERRED = ("gfx", "libtype")
 
 
 class TunedChoices(MergeableChoices[TunedTable]):
     measure = "time_ms"
+    timing_fields = frozenset(columns.MEASURES) - set(columns.ERRORS)
 
     def __init__(self, document: TunedTable) -> None:
         super().__init__(document)
@@ -65,6 +70,55 @@ class TunedChoices(MergeableChoices[TunedTable]):
             return joined.cells.select(pl.concat_str(cells, separator=",", ignore_nulls=True).hash()).to_series()
 
         return pl.concat(map(digests, self.document.joins))
+
+    @property
+    def header(self) -> Mapping[str, object]:
+        """Each column's heading. A folder has no one header."""
+        file = self.document.joins[0].files[0]
+        named = zip(file.names, file.headings, strict=True) if not self.document.read_only else ()
+        return {_COLUMN + name: heading for name, heading in named if name}
+
+    def with_header(self, fields: Mapping[str, object]) -> TunedTable:
+        (joined,) = self.document.joins
+        headings = {field.removeprefix(_COLUMN): str(heading or "") for field, heading in fields.items()}
+        return self._holding(with_columns(joined, headings))
+
+    def binds_rows(self, field: str, value: object) -> bool:
+        """A row can gain a column, but it would lose what it has in one that goes."""
+        return value is None
+
+    def fields(self, ids: pl.Series) -> list[Mapping[str, object]]:
+        cells = ids.alias("id").to_frame().join(self.document.joins[0].cells, on="id", maintain_order="left")
+        stored = [name for name in cells.columns if name not in BOOKKEEPING]
+        return [
+            {name: cell for name, cell in row.items() if cell}
+            for row in cells.select(map(setting, stored)).rows(named=True)
+        ]
+
+    def annotations(self, names: Collection[str]) -> set[str]:
+        return set(names) - {*columns.KNOWN, *self.document.joins[0].settings} | set(names) & set(self.about)
+
+    def with_annotations(self, changes: Mapping[int, Mapping[str, object]]) -> TunedTable:
+        (file,) = self.document.joins[0].files
+        rows = file.cells.filter(pl.col("id").is_in(list(changes))).rows(named=True)
+        edited = (row | {name: str(cell or "") for name, cell in changes[row["id"]].items()} for row in rows)
+        lines = file.written([row.get(name, "") for name in file.names] for row in edited)
+        return self._holding(edit.patched(file, {row["id"]: line for row, line in zip(rows, lines, strict=True)}, {}))
+
+    def leftovers(self, base: Self | None) -> Counter[str]:
+        """A hidden row is not edited by gaining a column that holds what AITER assumed anyway."""
+        (file,) = self.document.joins[0].files
+        hidden = (sorted(row.items()) for row in self.fields(self.rows.filter(~pl.col("in_force"))["id"]))
+        known = (base or self).document.joins[0].files[0].names
+        rows = (
+            " ".join(f"{n}={cell}" for n, cell in row if n in known or not (n in _INFERRED or cell in ("0", "False")))
+            for row in hidden
+        )
+        strays = (file.lines[fault.line - 1].strip() for fault in file.faults if fault.code == "stray-line")
+        return Counter([*strays, *rows])
+
+    def _holding(self, file: TableFile) -> TunedTable:
+        return replace(self.document, joins=(replace(self.document.joins[0], files=(file,)),))
 
     def facing(self, after: Self, *, across_scopes: bool) -> pl.DataFrame:
         """A row takes the text of its partner, where only the key's columns, or the file's one GPU, are others."""
@@ -138,17 +192,20 @@ class TunedChoices(MergeableChoices[TunedTable]):
             return ours, []
         (joined,), taken = ours.joins, pairs.filter(pl.col("after_id").is_not_null())
         lines, notes = transplanted(joined, theirs.document.joins[0], taken) if taken.height else ([], [])
-        # A row that stayed hidden would come into force, or differ from the one that it repeated.
-        touched = pl.col("hidden_by").is_in(pairs["before_id"].drop_nulls().implode())
+        # A row that stayed hidden would come into force, or collide with the one that it repeated.
+        gone = pairs.filter(pl.col("after_id").is_null())["before_id"]
+        touched = pl.col("hidden_by").is_in(pairs["before_id"].drop_nulls().implode()) & (
+            (pl.col("clash") != "hides") | pl.col("hidden_by").is_in(gone.implode())
+        )
         repeats = joined.rows.filter(touched)["id"]
         changed: dict[int, str | None] = dict.fromkeys([*pairs["before_id"].drop_nulls(), *repeats])
         changed |= {own: line for own, line in zip(taken["before_id"], lines, strict=True) if own is not None}
         new = (line for own, line in zip(taken["before_id"], lines, strict=True) if own is None)
         added = dict(enumerate(new, ours.next_id))
         notes += [f"Removed {count(len(repeats), 'hidden row')} of the keys that changed."] if len(repeats) else []
-        merged = (replace(joined, files=(edit.patched(joined.files[0], changed, added),)),)
+        merged = self._holding(edit.patched(joined.files[0], changed, added))
         notes[:0] = [f"Added {count(len(added), 'row')}."] if added else []
-        return replace(ours, joins=merged, next_id=ours.next_id + len(added)), notes
+        return replace(merged, next_id=ours.next_id + len(added)), notes
 
 
 def _is_one_gpu(old: str, new: str) -> bool:

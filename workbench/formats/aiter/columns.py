@@ -21,8 +21,8 @@ KERNELS = ("kernelName", *STAGES)
 ERRORS = ("errRatio", "err1", "err2")
 MEASURES = ("us", "us1", "us2", "tflops", "bw", *ERRORS)
 TAG, FALLBACK = "_tag", "flydsl_fallback"
-_SETTINGS = ("splitK", "block_m", "ksplit", "run_1stage", "xbf16", "flat", "max_m", "BV")
-_CHOICE = ("libtype", "kernelId", *KERNELS, *_SETTINGS)
+SETTINGS = ("splitK", "block_m", "ksplit", "run_1stage", "xbf16", "flat", "max_m", "BV")
+_CHOICE = ("libtype", "kernelId", *KERNELS, *SETTINGS)
 KNOWN = (*KEYS, *_CHOICE, *MEASURES, TAG)
 #: What pandas, which AITER reads with, takes for an empty cell.
 BLANKS = ("", "nan", "NaN", "-nan", "None", "NULL", "null", "NA", "N/A", "n/a", "#N/A", "<NA>")

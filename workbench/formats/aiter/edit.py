@@ -46,6 +46,11 @@ def repaired(file: TableFile) -> TableFile:
     return _reread(file, "".join(file.written([file.headings, *rows])), Encoding(), file.cells["id"].to_list())
 
 
+def rewritten(file: TableFile, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> TableFile:
+    """With another header, and other cells for every row."""
+    return _reread(file, "".join(file.written([headings, *rows])), file.encoding, file.cells["id"].to_list())
+
+
 def _reread(file: TableFile, text: str, encoding: Encoding, ids: Sequence[int]) -> TableFile:
     try:
         fresh = parse(file.name, text, encoding, file.family)

@@ -1,13 +1,14 @@
 """Another table's rows as lines of ours, whose columns may be others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import polars as pl
 
 from workbench.core.errors import WorkbenchError
-from workbench.formats.aiter import columns
+from workbench.formats.aiter import columns, edit
 from workbench.formats.aiter.joined import Joined
 from workbench.formats.aiter.rows import inferred_gfx, setting
+from workbench.formats.aiter.table_file import TableFile
 
 
 def transplanted(ours: Joined, theirs: Joined, pairs: pl.DataFrame) -> tuple[list[str], list[str]]:
@@ -36,6 +37,33 @@ def transplanted(ours: Joined, theirs: Joined, pairs: pl.DataFrame) -> tuple[lis
     else:
         lines = file.written(file.in_order(cells))
     return lines, list(_notes(other.name, lacking, extra))
+
+
+def with_columns(table: Joined, headings: Mapping[str, str]) -> TableFile:
+    """The table with these columns added or renamed, or dropped where they have no heading.
+
+    A new column holds what AITER assumes where it is absent, and so changes no row's meaning.
+    """
+    (file,) = table.files
+    if file.faults:
+        raise WorkbenchError(f"The sides have other columns, and AITER would misread {file.name}. Repair it first.")
+    wanted = {name: heading for name, heading in zip(file.names, file.headings, strict=True) if name} | dict(headings)
+    kept = {name: heading for name, heading in wanted.items() if heading}
+    cells = file.cells.with_columns(_assumed(table, name).alias(name) for name in kept if name not in file.names)
+    if unknown := [name for name in kept if cells[name].has_nulls()]:
+        raise WorkbenchError(f"Only one side has the column {unknown[0]}, and the other's rows do not tell it. Add it.")
+    return edit.rewritten(file, list(kept.values()), cells.select(list(kept)).rows())
+
+
+def _assumed(table: Joined, name: str) -> pl.Expr:
+    """Null where it cannot be told."""
+    if name in columns.OFF_BY_DEFAULT or name in columns.SETTINGS:
+        return pl.lit("False" if name in columns.FLAGS else "0")
+    if name == "libtype":
+        return pl.lit(table.rows["backend"]).fill_null("ck")
+    if name == "gfx" and "gfx" in table.key:
+        return pl.lit(table.rows["gfx"])
+    return pl.lit(None if name in columns.KEYS else "", pl.String)
 
 
 def _lost(theirs: Joined, name: str, cells: pl.DataFrame) -> pl.DataFrame:

@@ -1,27 +1,30 @@
 """A config's choices, and bringing another config's entries in. The order of entries is part of their meaning."""
 
 import functools
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import msgspec
 import polars as pl
 from typing_extensions import Self
 
-from workbench.core.choices import MergeableChoices, Sides, edited_by_both
+from workbench.core.choices import MergeableChoices, Sides
 from workbench.core.errors import EditError
 from workbench.core.units import count
-from workbench.formats.hipdnn.blend import blended
 from workbench.formats.hipdnn.check import why_ignored
 from workbench.formats.hipdnn.comparability import SCATTER
 from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
 from workbench.formats.hipdnn.document import Config
 from workbench.formats.hipdnn.order import in_order, precedences, reordered
 from workbench.formats.hipdnn.rows import stack
+from workbench.formats.hipdnn.text import patch
 from workbench.formats.hipdnn.text.dialect import as_valid, before_nul
 from workbench.formats.hipdnn.text.layout import EntryText
 
 _LISTED = 20
+#: The keys of an entry that were chosen and measured together.
+_OF_THE_CHOICE = {"engine_name", "knobs", "autotune_metadata"}
 
 
 class ConfigChoices(MergeableChoices[Config]):
@@ -46,6 +49,35 @@ class ConfigChoices(MergeableChoices[Config]):
         layout = functools.reduce(lambda layout, field: layout.with_member(*field), fields.items(), content.layout)
         return replace(self.document, content=replace(content, layout=layout, original=None))
 
+    def binds_rows(self, field: str, value: object) -> bool:
+        """hipDNN reads none of them."""
+        return False
+
+    def fields(self, ids: pl.Series) -> list[Mapping[str, object]]:
+        return [self.document.content.rule(position).value for position in self._positions(ids)]
+
+    def annotations(self, names: Collection[str]) -> set[str]:
+        return set(names) - _OF_THE_CHOICE
+
+    def with_annotations(self, changes: Mapping[int, Mapping[str, object]]) -> Config:
+        content, texts = self.document.content, {}
+        for position, fields in zip(self._positions(pl.Series(list(changes))), changes.values(), strict=True):
+            text = bytes(content.layout.entries[position])
+            for key, value in sorted(fields.items()):
+                text = patch.remove(text, [key]) if value is None else patch.put(text, [key], value)
+            texts[position] = text
+        return replace(self.document, content=content.rewritten(texts))
+
+    def leftovers(self, base: Self | None) -> Counter[str]:
+        content, hidden = self.document.content, self.rows.filter(~pl.col("in_force"))
+        return Counter(
+            f"a further entry for {problem}: {msgspec.json.encode(content.rule(n).value, order='sorted').decode()}"
+            for problem, n in hidden.select("problem", "position").rows()
+        )
+
+    def _positions(self, ids: pl.Series) -> pl.Series:
+        return ids.alias("id").to_frame().join(self.rows, on="id", maintain_order="left")["position"]
+
     def lines(self) -> list[str]:
         """Order shows where it is meaning: as the rule that an overlapping one loses to."""
         return [*super().lines(), *precedences(self.document.content)]
@@ -60,8 +92,6 @@ class ConfigChoices(MergeableChoices[Config]):
             sides.ours.document.content,
             sides.theirs.document.content,
         )
-        if base:
-            content = blended(content, base, ours, theirs, edited_by_both(sides))
         notes: list[str] = []
         if base or sides.taken.height:
             words = sides.taken["what_changed"].fill_null("")

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from workbench.formats.hipdnn.blend import first_positions
 from workbench.formats.hipdnn.content import Content
 from workbench.formats.hipdnn.matching import Family, family_of, mask_of, masked, may_fit_any, with_any_strides
 from workbench.formats.hipdnn.problem import WILDCARD, Problem, Tensor, parse_problem
@@ -38,6 +37,11 @@ def precedences(content: Content) -> list[str]:
     places = first_positions(content, _may_overlap(content))
     pairs = (sorted(pair, key=places.__getitem__) for pair in (found[:2] for found in _overlaps(list(places))))
     return sorted(f"{first} comes before {second}" for first, second in pairs)
+
+
+def first_positions(content: Content, problems: pl.Series) -> dict[str, int]:
+    rows = content.rows.select("problem").with_row_index("position").filter(pl.col("problem").is_in(problems.implode()))
+    return dict(rows.reverse().select("problem", "position").iter_rows())
 
 
 def _may_overlap(content: Content) -> pl.Series:

@@ -1,12 +1,13 @@
 """A find-db's choices: each entry's winner. A merge moves whole lines, since a line is the result of one search."""
 
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import replace
 
 import polars as pl
 from typing_extensions import Self
 
-from workbench.core.choices import MergeableChoices, Sides, edited_by_both
+from workbench.core.choices import MergeableChoices, Sides
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import count
 from workbench.formats.miopen import edit
@@ -45,14 +46,17 @@ class FindChoices(MergeableChoices[FindDb]):
                 "for the other. If that is what you want, copy one to a name without its GPU."
             )
         notes = []
-        if unused := len(edit.unused_lines(other.content)):
+        if unused := sum((theirs.leftovers(None) - self.leftovers(None)).values()):
             notes.append(f"Left out of {other.name}: {count(unused, 'line')} that MIOpen does not use.")
         return self, theirs, notes
 
+    def leftovers(self, base: Self | None) -> Counter[str]:
+        content = self.document.content
+        return Counter(content.lines[line].strip() for line in edit.unused_lines(content).unique(maintain_order=True))
+
     def completed(self, sides: Sides[Self]) -> tuple[FindDb, list[str]]:
         if sides.base:
-            both = count(amount := len(edited_by_both(sides)), "entry")
-            return self.document, [f"Both sides changed the line of {both}. One line stays, whole."] if amount else []
+            return self.document, []
         lines = (
             side.document.content.entries.select("problem", "winner", "digest") for side in (sides.ours, sides.theirs)
         )

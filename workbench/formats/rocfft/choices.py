@@ -1,16 +1,21 @@
 """A map's choices: a plan for each root. Numbers, order, the version and descriptive fields are no part of one."""
 
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
 import polars as pl
 from typing_extensions import Self
 
-from workbench.core.choices import MergeableChoices, moved_scope
+from workbench.core.choices import MergeableChoices, Sides, moved_scope
 from workbench.core.errors import LimitExceeded
 from workbench.core.units import count
 from workbench.formats.rocfft.compare import Pair, side_by_side, what_changed
 from workbench.formats.rocfft.document import SolutionMap, as_source_for
+from workbench.formats.rocfft.draft import without
 from workbench.formats.rocfft.edit import for_other_gpus
 from workbench.formats.rocfft.graph import every_field, interchangeable
-from workbench.formats.rocfft.model import ANY, LEAF, Kernel, Ref
+from workbench.formats.rocfft.model import ANY, LEAF, Kernel, Part, Ref
 from workbench.formats.rocfft.plan import Step, plan_of, setting_text
 from workbench.formats.rocfft.tables import root_id
 
@@ -86,6 +91,33 @@ class MapChoices(MergeableChoices[SolutionMap]):
         note = f"{count(lost, 'root')} of {source.name} built on invalid half_lds kernels stayed behind."
         return self, type(self)(source), [note] if lost else []
 
+    def leftovers(self, base: Self | None) -> Counter[str]:
+        """The keys that rocFFT does not know, the entries that it skips, and the new nodes that are in no plan.
+
+        A node that an edit only cut out of its plan is none: it was in the base, and that edit is merged as a root.
+        """
+        content, graph = self.document.content, self.document.graph
+        found = Counter(f"the key {name}: {value!r}" for name, value in content.unknown.items())
+        for entry in content.entries:
+            found.update(f"{words} in {entry.key}" for words in _unknown_keys(entry.record))
+            found.update([] if content.by_key[entry.key] is entry else [f"a second {' '.join(entry.text.split())}"])
+        nodes, known = self._node_names(), set(base._node_names().values() if base else ())
+        return found + Counter(sorted({nodes[ref] for ref in graph.unreachable} - known))
+
+    def completed(self, sides: Sides[Self]) -> tuple[SolutionMap, list[str]]:
+        """Drop the nodes that their branch deleted, unless something here still points at them."""
+        document, graph, nodes = self.document, self.document.graph, self._node_names()
+        deleted = set(sides.base._node_names().values() if sides.base else ()) - set(
+            sides.theirs._node_names().values()
+        )
+        needed = set(graph.below([*graph.roots, *(ref for ref in graph.nodes if nodes[ref] not in deleted)]))
+        gone = [ref for ref in graph.unreachable if ref not in needed]
+        return replace(document, content=without(document.content, gone)) if gone else document, []
+
+    def _node_names(self) -> dict[Ref, str]:
+        signatures = self.document.graph.signatures(every_field).items()
+        return {ref: f"an unused node of {ref.key} [{digest.hex()[:8]}]" for ref, digest in signatures}
+
     def contrast(self, theirs: Self, conflicts: pl.DataFrame) -> list[tuple[str, str]]:
         """Each side's half of the first difference."""
 
@@ -106,6 +138,14 @@ class MapChoices(MergeableChoices[SolutionMap]):
         for root in pairs.filter(gone).select(self.key).rows():
             merged = merged.remove_root(*root)
         return merged, list(filter(None, [for_other_gpus(self.document.graph, copied)]))
+
+
+def _unknown_keys(value: object) -> Iterator[str]:
+    if isinstance(value, Part):
+        yield from (f"the key {name}: {item!r}" for name, item in (value.model_extra or {}).items())
+        value = tuple(item for _, item in value.members())
+    for item in value if isinstance(value, tuple) else ():
+        yield from _unknown_keys(item)
 
 
 def _half(pair: Pair, step: Step | None) -> str:

@@ -39,17 +39,17 @@ class SolutionMap(Document):
 
     kind = "rocfft"
     title = "rocFFT solution map"
-    _internal = ("graph",)
+    _internal = ("graph", "content")
 
-    _content: Content
+    content: Content
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph(self._content.by_key, self.name)
+        return Graph(self.content.by_key, self.name)
 
     @property
     def version(self) -> int:
-        return self._content.version
+        return self.content.version
 
     @property
     def table_names(self) -> tuple[str, ...]:
@@ -101,7 +101,7 @@ class SolutionMap(Document):
         new = retuned(old, settings)
         top = None if root is None else edit.root_at(self.graph, arch, root)
         values = {name: v for name in TUNABLE if (v := getattr(new.config, name)) != getattr(old.config, name)}
-        content = edit.with_kernel(self._content, self.graph, ref, new, top)
+        content = edit.with_kernel(self.content, self.graph, ref, new, top)
         words = ", ".join(f"{name} to {value_text(name, value)}" for name, value in values.items())
         description = f"Set {words} in {ref}" + (f", for {root} only" if root else "")
         keywords = ({"root": root} if root else {}) | values
@@ -112,11 +112,11 @@ class SolutionMap(Document):
     ) -> tuple[Self, int]:
         """Add a node, spelt as in the file. Returns the map and the node's option."""
         parsed = validated(Node, node, "The node")
-        content, option = edit.with_node(self._content, self.graph, Key(arch, token), parsed, root, dedupe)
+        content, option = edit.with_node(self.content, self.graph, Key(arch, token), parsed, root, dedupe)
         plain = parsed.model_dump(mode="json", exclude_unset=True)
         call = Edit.call(f"Add a node to {arch} {token}", "add_node", arch, token, plain, root=root, dedupe=dedupe)
         record = Edit(call.description, f"{call.python}[0]")
-        return self if content is self._content else self._edited(record, _content=content), option
+        return self if content is self.content else self._edited(record, content=content), option
 
     def merge_roots(self, new: "SolutionMap", roots: Iterable[tuple[str, str]]) -> Self:
         """Copy the plans of `roots`, each an (arch, token), from `new`. They replace any that are here."""
@@ -125,55 +125,55 @@ class SolutionMap(Document):
         for key in keys:
             if new.graph.is_root(Key(*key).top) and not source.is_root(Key(*key).top):
                 raise EditError(f"{Key(*key)} in {new.name} is built on an invalid half_lds kernel. Tune it again.")
-        content = edit.with_roots(self._content, self.graph, source, keys)
+        content = edit.with_roots(self.content, self.graph, source, keys)
         words = f"Copy {count(len(keys), 'root')} from {new.name}. {edit.for_other_gpus(self.graph, keys)}"
         return self._with(content, words.rstrip(". "), "merge_roots", new, keys)
 
     def overlay(self, other: "SolutionMap") -> Self:
         """What rocFFT holds after loading this map and then `other`, whose entries count only under new keys."""
-        content = edit.overlaid(self._content, as_source_for(self, other)._content)
+        content = edit.overlaid(self.content, as_source_for(self, other).content)
         return self._with(content, f"Load {other.name} on top", "overlay", other)
 
     def remove_root(self, arch: str, token: str) -> Self:
         """Stop answering a problem. Other plans are as they were, and `prune` deletes what is left over."""
-        content = edit.without_root(self._content, self.graph, edit.root_at(self.graph, arch, token))
+        content = edit.without_root(self.content, self.graph, edit.root_at(self.graph, arch, token))
         return self._with(content, f"Remove the root {arch} {token}", "remove_root", arch, token)
 
     def remove_tree(self, arch: str, token: str, option: int) -> Self:
         """Delete a node and everything that is built on it. What it points at stays."""
         ref = edit.node_at(self.graph, arch, token, option)
-        content = without(self._content, self.graph.above([ref]))
+        content = without(self.content, self.graph.above([ref]))
         return self._with(content, f"Remove {ref}, and all that uses it", "remove_tree", *ref)
 
     def remove_node(self, arch: str, token: str, option: int) -> Self:
         """Delete a node and the pointers to it. Its parents stay."""
         ref = edit.node_at(self.graph, arch, token, option)
-        return self._with(without(self._content, [ref]), f"Remove {ref}", "remove_node", *ref)
+        return self._with(without(self.content, [ref]), f"Remove {ref}", "remove_node", *ref)
 
     def prune(self) -> Self:
         """Delete the nodes that no root reaches, and the entries that then hold nothing."""
         description = f"Prune {count(len(self.graph.unreachable), 'unreachable node')}"
-        return self._with(edit.pruned(self._content, self.graph), description, "prune")
+        return self._with(edit.pruned(self.content, self.graph), description, "prune")
 
     def upgrade(self) -> Self:
         if self.version == CURRENT_VERSION:
             return self
         description = f"Upgrade from version {self.version} to {CURRENT_VERSION}"
-        if lost := sum(map(self.graph.is_root, mend.lost_in_upgrade(self._content, self.graph))):
+        if lost := sum(map(self.graph.is_root, mend.lost_in_upgrade(self.content, self.graph))):
             description += f", deleting {count(lost, 'root')} built on invalid half_lds kernels"
-        return self._with(mend.upgraded(self._content, self.graph), description, "upgrade")
+        return self._with(mend.upgraded(self.content, self.graph), description, "upgrade")
 
     def repair(self) -> Self:
         """Rewrite the text that rocFFT would refuse or misread. An older version needs `upgrade` instead."""
         if self.version != CURRENT_VERSION:
             return self
-        return self._with(mend.repaired(self._content, self.graph), "Repair the text for rocFFT", "repair")
+        return self._with(mend.repaired(self.content, self.graph), "Repair the text for rocFFT", "repair")
 
     def to_bytes(self, *, canonical: bool = False) -> bytes:
         """With `canonical`, the bytes of rocFFT's own writer: version 3, sorted, without unknown keys."""
         if canonical:
             return write.canonical_text(entry.record for entry in self.upgrade().graph.entries.values()).encode()
-        return self._content.encoding.encode(self._content.text())
+        return self.content.encoding.encode(self.content.text())
 
     def save_refusal(self) -> SaveRefused | None:
         if obstacle := self._obstacle:
@@ -198,7 +198,7 @@ class SolutionMap(Document):
 
     @cached_property
     def _obstacle(self) -> Finding | None:
-        return next(obstacles(self._content, self.graph), None)
+        return next(obstacles(self.content, self.graph), None)
 
     @cached_property
     def _unfinished(self) -> str | None:
@@ -209,16 +209,16 @@ class SolutionMap(Document):
         return _TABLES[name](self.graph)
 
     def _check(self) -> Iterable[Finding]:
-        return check.findings(self._content, self.graph)
+        return check.findings(self.content, self.graph)
 
     def _most_listed(self, finding: Finding) -> int:
         """A formatter spoils every entry in the same way, which is one fault."""
         return 1 if finding.code in ("tight-bracket", "key-order") else super()._most_listed(finding)
 
     def _with(self, content: Content, description: str, method: str, /, *args: object, **keywords: object) -> Self:
-        if content is self._content:
+        if content is self.content:
             return self
-        return self._edited(Edit.call(description, method, *args, **keywords), _content=content)
+        return self._edited(Edit.call(description, method, *args, **keywords), content=content)
 
 
 def as_source_for(target: SolutionMap, source: object) -> SolutionMap:
@@ -230,4 +230,4 @@ def as_source_for(target: SolutionMap, source: object) -> SolutionMap:
 
 def read(source: Source) -> SolutionMap:
     content = read_content(source)
-    return SolutionMap(origin=Origin(source, content.version), _content=content)
+    return SolutionMap(origin=Origin(source, content.version), content=content)

@@ -36,8 +36,8 @@ def without_comments(text: str) -> str:
     return _COMMENT.sub(lambda comment: " " * len(comment[0]), text) if "#" in text else text
 
 
-def comments(*texts: str) -> set[str]:
-    return {comment.strip() for text in texts if "#" in text for comment in _COMMENT.findall(text)}
+def comments(text: str) -> list[str]:
+    return [comment.strip() for comment in _COMMENT.findall(text)] if "#" in text else []
 
 
 def skeleton(text: str) -> str:

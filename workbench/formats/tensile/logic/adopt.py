@@ -15,9 +15,13 @@ from workbench.formats.tensile.parameters import Difference, in_brief
 
 
 class Adoption:
-    """`solutions` are ours, and grow by those of theirs that none of ours equals."""
+    """`solutions` are ours, and grow by those of theirs that none of ours equals.
 
-    def __init__(self, ours: Logic, theirs: Logic) -> None:
+    With `verbatim`, ours must also have the same names and idle parameters, since a branch may have edited those.
+    """
+
+    def __init__(self, ours: Logic, theirs: Logic, *, verbatim: bool) -> None:
+        self._verbatim = verbatim
         self.solutions, self._theirs, self._defaults = (
             list(ours.contents.solutions),
             theirs,
@@ -49,7 +53,7 @@ class Adoption:
 
     @cached_property
     def _twins(self) -> Twins:
-        return Twins(self.solutions)
+        return Twins(self.solutions, verbatim=self._verbatim)
 
     @cached_property
     def _texts(self) -> list[str]:

@@ -1,5 +1,6 @@
 """A logic file's choices, and bringing another's sizes in."""
 
+from collections import Counter
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 
@@ -114,6 +115,19 @@ class LogicChoices(SizeChoices[Logic], MergeableChoices[Logic]):
             )
         return document
 
+    def binds_rows(self, field: str, value: object) -> bool:
+        return field != "MinimumRequiredVersion"
+
+    def _entries(self) -> pl.Series:
+        records = {number: hash(solution.record) for number, solution in enumerate(self.document.contents.solutions)}
+        digests = {row.id: hash((row.key, row.perf, records.get(row.solution))) for row in self.document.contents.rows}
+        return self.rows["id"].replace_strict(digests, return_dtype=pl.Int64)
+
+    def leftovers(self, base: Self | None) -> Counter[str]:
+        hidden = self.rows.filter(~pl.col("in_force")).join(self.entries, on="id")
+        rows = hidden.select(pl.format("a further row for {} [{}]", self.problem(hidden), "entry")).to_series()
+        return Counter([*comments(self.document.text), *rows])
+
     def ready(self, theirs: Self) -> tuple[Self, Self, list[str]]:
         refuse_unlike(self.document, theirs.document)
         return self, theirs, []
@@ -129,47 +143,49 @@ class LogicChoices(SizeChoices[Logic], MergeableChoices[Logic]):
 
     def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[Logic, list[str]]:
         mine, other = self.document.contents, theirs.document.contents
-        adoption = Adoption(self.document, theirs.document)
+        adoption = Adoption(self.document, theirs.document, verbatim="base_id" in pairs)
         own_rows, their_rows = ({row.id: row for row in side.rows} for side in (mine, other))
         identity, added = mine.header.identity, list[Row]()
         # By identity: a hidden row must follow too, or it could take over. None removes.
-        targets: dict[tuple[int, ...], tuple[int, float] | None] = {}
+        targets: dict[tuple[int, ...], Row | None] = {}
         for own, their in pairs.select("before_id", "after_id").rows():
-            target = None if their is None else (adoption.number_of(their_rows[their].solution), their_rows[their].perf)
+            target = their_rows.get(their)
+            target = target and target._replace(solution=adoption.number_of(target.solution))
             if own is not None:
                 targets[identity(own_rows[own].key)] = target
             elif target:
-                key = new_key(mine, their_rows[their].key[: mine.header.size_length])
-                added.append(Row(self.document.next_id + len(added), key, *target))
-        kept = ((row, targets.get(identity(row.key), (row.solution, row.perf))) for row in mine.rows)
-        rows = [*(Row(row.id, row.key, *target) for row, target in kept if target), *added]
-        return self.document.holding(Contents(mine.header, tuple(adoption.solutions), tuple(rows))), list(
-            adoption.notes()
-        )
+                key = target.key if "base_id" in pairs else new_key(mine, target.key[: mine.header.size_length])
+                added.append(target._replace(id=self.document.next_id + len(added), key=key))
+        rekeyed = set(pairs["before_id"]) if "base_id" in pairs else set()
+        kept = ((row, targets.get(identity(row.key), row)) for row in mine.rows)
+        rows = [new._replace(id=old.id, key=(new if old.id in rekeyed else old).key) for old, new in kept if new]
+        merged = Contents(mine.header, tuple(adoption.solutions), (*rows, *added))
+        return self.document.holding(merged), list(adoption.notes())
 
     def completed(self, sides: Sides[Self]) -> tuple[Logic, list[str]]:
-        """With the solutions that no size uses: all of a pool's, and any that their branch added."""
+        """Add their new solutions that no size uses, such as a pool's, and drop those that their branch removed."""
         contents, start, other = self.document.contents, sides.ours.document.contents, sides.theirs.document.contents
-        is_pool, adoption = contents.header.rule in POOLS, Adoption(self.document, sides.theirs.document)
-        was = Twins(sides.base.document.contents.solutions if sides.base else ())
-        used = {row.solution for row in other.rows}
-        for number, solution in enumerate(other.solutions if is_pool or sides.base else ()):
-            if number not in used and was.find(solution) is None:
+        adoption = Adoption(self.document, sides.theirs.document, verbatim=sides.base is not None)
+        was = Twins(sides.base.document.contents.solutions if sides.base else (), verbatim=True)
+        theirs_used, used = ({row.solution for row in side.rows} for side in (other, contents))
+        for number, solution in enumerate(other.solutions if contents.header.rule in POOLS or sides.base else ()):
+            if number not in theirs_used and was.find(solution) is None:
                 adoption.number_of(number)
-        solutions, gained = adoption.solutions, len(adoption.solutions) - len(start.solutions)
-        if is_pool and sides.base:
-            now = Twins(other.solutions)
-            kept = (solution for solution in solutions if was.find(solution) is None or now.find(solution) is not None)
-            solutions = [renumbered(solution, number) for number, solution in enumerate(kept)]
-        added = sides.taken["before_id"].null_count()
+        now = Twins(other.solutions if sides.base else (), verbatim=True)
+        kept = [
+            number
+            for number, solution in enumerate(adoption.solutions)
+            if number in used or was.find(solution) is None or now.find(solution) is not None
+        ]
+        solutions, rows = tuple(adoption.solutions), contents.rows
+        if len(kept) < len(solutions):
+            numbers = {old: new for new, old in enumerate(kept)}
+            solutions = tuple(renumbered(solutions[old], new) for old, new in numbers.items())
+            rows = tuple(row._replace(solution=numbers[row.solution]) for row in rows)
+        added, gained = sides.taken["before_id"].null_count(), len(adoption.solutions) - len(start.solutions)
         notes = [f"Added {count(added, 'size')} and {count(gained, 'solution')}."] if added or gained else []
-        if idle := {row.solution for row in start.rows} - {row.solution for row in contents.rows}:
+        if idle := ({row.solution for row in start.rows} - used) & set(kept):
             notes.append(
                 f"{count(len(idle), 'solution')} no longer used. Pruning renumbers the rest, so commit that apart."
             )
-        if sides.base and (
-            lost := comments(sides.theirs.document.text)
-            - comments(sides.base.document.text, sides.ours.document.text, *(s.text for s in solutions))
-        ):
-            notes.append(f"{count(len(lost), 'comment')} of theirs did not come along, first: {min(lost)}")
-        return self.document.holding(contents._replace(solutions=tuple(solutions))), [*notes, *adoption.notes()]
+        return self.document.holding(contents._replace(solutions=solutions, rows=rows)), [*notes, *adoption.notes()]

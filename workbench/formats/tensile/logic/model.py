@@ -76,6 +76,11 @@ class Solution:
         return marshal.dumps(self.parameters, 2)
 
     @cached_property
+    def record(self) -> bytes:
+        """All that is stored but its number, and so its names too."""
+        return self.packed + repr([self.stored.get(name) for name in _NOT_PARAMETERS[1:]]).encode()
+
+    @cached_property
     def fingerprint(self) -> Hashable:
         """Equal exactly for one kernel, but slow."""
         return fingerprint(essential(self.parameters))

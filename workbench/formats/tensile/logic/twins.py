@@ -8,9 +8,13 @@ _TELLING = ("MacroTile0", "MacroTile1", "DepthU", "GlobalSplitU", "WorkGroupMapp
 
 
 class Twins:
-    """Most solutions are written alike on both sides, so few need a fingerprint."""
+    """Most solutions are written alike on both sides, so few need a fingerprint.
 
-    def __init__(self, solutions: Iterable[Solution]) -> None:
+    With `verbatim`, only a solution that stores all the same is a twin.
+    """
+
+    def __init__(self, solutions: Iterable[Solution], *, verbatim: bool = False) -> None:
+        self._verbatim = verbatim
         self._written: dict[bytes, int] = {}
         self._unprinted: dict[Hashable, list[tuple[int, Solution]]] = {}
         self._printed: dict[Hashable, int] = {}
@@ -18,16 +22,20 @@ class Twins:
             self.add(number, solution)
 
     def add(self, number: int, solution: Solution) -> None:
-        self._written.setdefault(solution.packed, number)
-        self._unprinted.setdefault(_glance(solution), []).append((number, solution))
+        self._written.setdefault(self._as_written(solution), number)
+        if not self._verbatim:
+            self._unprinted.setdefault(_glance(solution), []).append((number, solution))
 
     def find(self, wanted: Solution) -> int | None:
         """The number of a solution that is the same kernel."""
-        if wanted.packed in self._written:
-            return self._written[wanted.packed]
+        if (number := self._written.get(self._as_written(wanted))) is not None or self._verbatim:
+            return number
         for number, solution in self._unprinted.pop(_glance(wanted), ()):
             self._printed.setdefault(solution.fingerprint, number)
         return self._printed.get(wanted.fingerprint)
+
+    def _as_written(self, solution: Solution) -> bytes:
+        return solution.record if self._verbatim else solution.packed
 
 
 def _glance(solution: Solution) -> Hashable:

@@ -1,5 +1,6 @@
 """An override file's choices, and bringing another's rows in, such as those that TunableOp writes for each GPU."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -43,6 +44,12 @@ class OverrideChoices(MergeableChoices[Overrides]):
             [repr((sorted(row.cells.items()), row.tail)) for row in self.document.rows], dtype=pl.String
         ).hash()
 
+    def leftovers(self, base: Self | None) -> Counter[str]:
+        document, read = self.document, self.document.as_read
+        hidden = (row for row, counts in zip(document.rows, self.rows["in_force"], strict=True) if not counts)
+        rows = (",".join([*row.cells.values(), row.tail]).rstrip(",") for row in hidden)
+        return Counter([*(read.lines[line].strip() for line in read.skipped), *rows])
+
     def kernels(self) -> pl.DataFrame:
         return (
             self.rows.unpivot(["kernel_name", "label"], index="id", value_name="kernel").drop("variable").drop_nulls()
@@ -73,9 +80,9 @@ class OverrideChoices(MergeableChoices[Overrides]):
         added = pairs.filter(pl.col("before_id").is_null())["after_id"]
         rows |= {n: replace(their_rows[their], id=n, lines=range(0)) for n, their in enumerate(added, first_id)}
         for own, their in pairs.select("before_id", "after_id").drop_nulls().rows():
-            rows[own] = replace(rows[own], cells=their_rows[their].cells, tail=their_rows[their].tail or rows[own].tail)
+            tail = their_rows[their].tail or ("" if "base_id" in pairs else rows[own].tail)
+            rows[own] = replace(rows[own], cells=their_rows[their].cells, tail=tail)
         gone = set(pairs.filter(pl.col("after_id").is_null())["problem"])
         kept = tuple(row for row in rows.values() if row.meaning.problem not in gone)
-        return replace(ours, rows=kept) if pairs.height else ours, [f"Added {count(len(added), 'row')}."] if len(
-            added
-        ) else []
+        notes = [f"Added {count(len(added), 'row')}."] if len(added) else []
+        return replace(ours, rows=kept) if pairs.height else ours, notes

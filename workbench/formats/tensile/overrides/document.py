@@ -148,10 +148,10 @@ class Overrides(Document):
         return Summary(sentence, figures, self._obstacles(), (note,))
 
     def to_bytes(self) -> bytes:
-        if not self.edits:
-            return self._source.data
         if self._repaired:
             return write.afresh(self.as_read, self._validators, self.rows).encode()
+        if (list(self.rows), self._validators) == (self.as_read.rows, self.as_read.validators):
+            return self._source.data
         return self._source.encoding.encode(write.patched(self.as_read, self._validators, self.rows))
 
     def save_refusal(self) -> SaveRefused | None:
