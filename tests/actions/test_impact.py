@@ -229,7 +229,8 @@ def test_each_family_gets_its_own_untuned_table(tmp_path):
     coverage = wb.load(SAMPLES / "aiter/configs").coverage(wb.workload(text(aiter(1, 8, 8), aiter(2, 8, 8)), bf16))
     assert {path.name: path.read_text() for path in coverage.write_missing(tmp_path / "next.csv")} == {
         "next.csv": "M,N,K\n1,8,8\n2,8,8\n",
-        "next_bf16_untuned_gemm.csv": "M,N,K,bias,dtype,outdtype\n3,5,7,False,torch.bfloat16,torch.bfloat16\n",
+        "next_bf16_untuned_gemm.csv": "M,N,K,bias,dtype,outdtype,scaleAB,bpreshuffle\n"
+        "3,5,7,False,torch.bfloat16,torch.bfloat16,False,False\n",
     }
 
 

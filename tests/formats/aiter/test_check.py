@@ -34,7 +34,7 @@ def test_no_time(us):
 
 
 def test_each_tuner_has_its_own_tolerance():
-    assert found(table({"errRatio": 0.05}, {"M": 32, "errRatio": 0.06})) == [("high-error", "warning", 1)]
+    assert found(table({"errRatio": 0.05}, {"M": 32, "errRatio": 0.06})) == [("high-error", "error", 1)]
     assert found(table({"err1": "6%"}, {"token": 32, "err2": "11%"}, header=MOE)) == [("high-error", "warning", 1)]
 
 

@@ -8,6 +8,8 @@ from tests.support.paths import corpus
 
 ROOT = corpus("aiter")
 TABLES = [path for path in sorted(ROOT.rglob("*.csv")) if "untuned" not in path.name]
+# One table has rows past its tuner's limit, and one is from before there was a cu_num.
+REAL_ERRORS = {"a8w8_tuned_gemm": {"high-error"}, "a8w8_blockscale_tuned_gemm_2025-02-27": {"missing-column"}}
 
 
 def dated(date):
@@ -23,7 +25,7 @@ def test_a_real_table_opens_whole_and_finds_its_own_rows(path, tmp_path):
     document = wb.load(path)
     times = [float(record.get("us") or 0) / 1000 for record in records(path)]
     assert document.table()["time_ms"].to_list() == pytest.approx([t if 0 < t < 1e9 else None for t in times])
-    assert document.errors == []
+    assert {finding.code for finding in document.errors} == REAL_ERRORS.get(path.stem, set())
     assert document.save(tmp_path / path.name).read_bytes() == path.read_bytes()
     unreachable = [finding.row_id for finding in document.check() if finding.code == "unreachable-row"]
     used = document.table().filter("in_force", ~pl.col("id").is_in(unreachable))
@@ -34,7 +36,8 @@ def test_a_real_table_opens_whole_and_finds_its_own_rows(path, tmp_path):
 def test_the_real_folder_joins_without_a_collision():
     folder = wb.load(ROOT / "configs")
     assert folder.table().height == sum(len(records(path)) for path in TABLES if "configs" in path.parts[-3:])
-    assert folder.errors == [] and "short-row" in {finding.code for finding in folder.check()}
+    assert {finding.code for finding in folder.errors} == {"high-error"}
+    assert "short-row" in {finding.code for finding in folder.check()}
 
 
 def test_a_retune_that_also_added_cu_num():

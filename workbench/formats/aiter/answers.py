@@ -11,9 +11,10 @@ from workbench.core.lookup import UNCLEAR
 from workbench.core.workload import Asked, Gpu
 from workbench.formats.aiter import columns
 from workbench.formats.aiter.document import TunedTable
+from workbench.formats.aiter.families import full_name
 from workbench.formats.aiter.joined import Joined
 from workbench.formats.aiter.notation import AITER, Shape, ShapeNotation, asked_for, shape_of
-from workbench.formats.aiter.resolve import answer_to
+from workbench.formats.aiter.resolve import NEAREST, answer_to, implied
 from workbench.problems.logged_gemm import LISTED, Call
 
 _TORCH_TYPES = {"BFloat16": "bfloat16", "Half": "float16", "Float": "float32", "Int8": "int8"}
@@ -27,7 +28,7 @@ class TunedAnswers(ChoiceLookup[TunedTable]):
         """In a log that has AITER's own lines, the GEMMs of a BLAS are those that did not go through AITER."""
         has_own = any(one.library == AITER for one in asked)
         shapes = (self._of_gemm(one) if one.library == LISTED or not has_own else one for one in asked)
-        return [one if one and isinstance(one.subject, Shape) and self._joins(one.subject) else None for one in shapes]
+        return [self._completed(one) if one and isinstance(one.subject, Shape) else None for one in shapes]
 
     def gpus(self, asked: Sequence[Asked]) -> Sequence[Gpu]:
         shapes = (shape_of(one) for one in asked if "cu_num" not in shape_of(one).key)
@@ -37,13 +38,12 @@ class TunedAnswers(ChoiceLookup[TunedTable]):
         return sorted(set(found), key=str)
 
     def _hit(self, asked: Asked, gpu: Gpu) -> Hit:
-        if not self._joins(shape := shape_of(asked)):
+        if not (joins := self._joins(shape := shape_of(asked))):
             return Hit("miss", "No table here has this key.")
         named = {name: str(value) for name, value in zip(columns.GPU, gpu, strict=True) if value}
         try:
-            answer = answer_to(
-                self._joins(shape), {**({} if "cu_num" in shape.key else named), **shape.key}, explains=False
-            )
+            key = {**({} if "cu_num" in shape.key else named), **shape.key}
+            answer = answer_to(joins, key, is_logged=bool(shape.among), is_brief=True)
         except WorkbenchError as error:
             return Hit(UNCLEAR, str(error))
         return Hit(
@@ -51,6 +51,12 @@ class TunedAnswers(ChoiceLookup[TunedTable]):
             answer.reason,
             answer.row_id,
         )
+
+    def with_own_columns(self, table: pl.DataFrame) -> pl.DataFrame:
+        return table.with_columns(nearest=pl.col("reason").str.extract(NEAREST))
+
+    def brief_columns(self, table: pl.DataFrame) -> tuple[str, ...]:
+        return (*super().brief_columns(table), *(["nearest"] if table["nearest"].count() else []))
 
     def notes(self, table: pl.DataFrame) -> Iterable[str]:
         if (table["outcome"] == self.near).any():
@@ -68,13 +74,22 @@ class TunedAnswers(ChoiceLookup[TunedTable]):
 
         return replace(self.document, joins=tuple(map(kept, self.document.joins)))
 
+    def _completed(self, asked: Asked) -> Asked | None:
+        """With what the one table that it can be for adds for the tuner. None if it is for no table here."""
+        joins = self._joins(shape := shape_of(asked))
+        if len(joins) != 1:
+            return asked if joins else None
+        (joined,) = joins
+        family = joined.family.name or shape.family
+        return asked._replace(subject=shape._replace(family=family, implied=implied(joined, shape.key)))
+
     def _joins(self, shape: Shape) -> list[Joined]:
-        """A line that names no family is for any whose key has its columns."""
-        joins = (
-            joined for joined in self.document.joins if not shape.family or joined.family.name in (shape.family, "")
-        )
-        sizes = {name for name in shape.key if name in columns.SIZES}
-        alike = (joined for joined in joins if sizes == {name for name in joined.key if name in columns.SIZES})
+        """A shape that names no family is for any whose key has its columns. A MoE's may leave sizes out."""
+        names = [joined.family.name for joined in self.document.joins]
+        wanted = shape.among or (shape.family if shape.family in names else full_name(shape.family, names),)
+        joins = (joined for joined in self.document.joins if not wanted[0] or joined.family.name in (*wanted, ""))
+        sizes = shape.key.keys() & columns.NEEDED
+        alike = (joined for joined in joins if sizes == set(joined.key).intersection(columns.NEEDED))
         return [joined for joined in alike if shape.key.keys() <= {*joined.key, *columns.GPU}]
 
     def _of_gemm(self, asked: Asked) -> Asked | None:

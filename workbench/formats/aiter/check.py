@@ -1,6 +1,7 @@
 """What is wrong with a family's files and rows."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -10,6 +11,7 @@ from workbench.core.units import change, duration
 from workbench.formats.aiter import columns
 from workbench.formats.aiter.joined import Joined
 from workbench.formats.aiter.padding import rounded
+from workbench.formats.aiter.spelling import cell_for, example_of
 from workbench.formats.aiter.table_file import TableFile
 
 _Row = Mapping[str, Any]
@@ -17,6 +19,8 @@ _Row = Mapping[str, Any]
 IS_FAR_SLOWER = pl.col("time_ms") >= 2 * pl.col("beaten_ms")
 #: The share of wrong elements above which AITER's tuners, by default, reject a kernel.
 _GEMM_TOLERANCE, _MOE_TOLERANCE = 0.05, 0.1
+#: The MoE tuner allowed 50% until July 2026, and tables in wide use have up to this much from quantisation alone.
+_MOE_ERROR = 0.25
 _RETUNE = "Tune this shape again, or remove the row."
 _CLASHES: dict[str, tuple[str, Severity, str]] = {
     "rewrites": ("colliding-key", "error", "On joining them AITER deletes this row from its file, and raises."),
@@ -33,7 +37,8 @@ class Checker:
     def findings(self) -> Iterator[Finding]:
         for file in self._joined.files:
             yield from (*self._faults(file), *self._columns(file), *self._short_rows(file))
-        yield from (*self._clashes(), *self._out_of_reach(), *self._measurements(), *self._slow_rows())
+        yield from (*self._clashes(), *self._other_activations(), *self._out_of_reach())
+        yield from (*self._measurements(), *self._slow_rows())
 
     def _where(self, file: str, line: int = 0) -> str:
         if self._names_files:
@@ -60,9 +65,16 @@ class Checker:
         needs_gfx = family.is_lower_case or ("outdtype" in family.key and len(self._joined.files) == 1)
         gpu = [*(["gfx"] if needs_gfx else []), *([] if family.is_lower_case else ["cu_num"])]
         needed = (*gpu, *family.key, *(columns.STAGES if "token" in family.key else ["kernelName"]))
-        if family.variable and family.key and (lacking := [name for name in needed if name not in file.names]):
-            message = f"There is no column {' or '.join(lacking)}. Today's AITER raises if it reads this file alone."
-            yield Finding("missing-column", "warning", message, where, "Add it, unless this is for an older AITER.")
+        lacking = [name for name in needed if name not in file.names] if family.variable and family.key else []
+        # Joined with other tables, this one would get the column, and a harmless value in it.
+        harmless = ("kernelName", *(() if self._joined.is_in_folder else ("gfx",)), *columns.OFF_BY_DEFAULT)
+        groups: dict[Severity, list[str]] = {}
+        for name in lacking:
+            groups.setdefault("warning" if name in harmless else "error", []).append(name)
+        for severity, names in groups.items():
+            message = f"There is no column {' or '.join(names)}. Today's AITER raises if it reads this file alone."
+            remedy = "Add it, unless this is for an older AITER."
+            yield Finding("missing-column", severity, message, where, remedy, subject=f"{where}: {severity}")
 
     def _short_rows(self, file: TableFile) -> Iterator[Finding]:
         named = max(n for n, name in enumerate(file.names, 1) if name)
@@ -86,14 +98,26 @@ class Checker:
             message = f"It has the key of {self._where(row['file 2'], row['line 2'])} ({other} against {own} here)."
             yield self._at(row, code, f"{message} {effect}", "Remove the row that you do not want.", severity)
 
+    def _other_activations(self) -> Iterator[Finding]:
+        takers = self._rows.select(
+            pl.col("id").alias("answered_by"), pl.col("^(file|line|act_type)$").name.suffix(" 2")
+        )
+        for row in self._rows.join(takers, on="answered_by", maintain_order="left").rows(named=True):
+            taker = f"{self._where(row['file 2'], row['line 2'])} ({row.get('act_type 2') or 'no activation'})"
+            message = (
+                f"AITER gives every activation the first row that fits otherwise, {taker}. This one is never used."
+            )
+            yield self._at(row, "hidden-row", message, "Put the row of your model's activation first.")
+
     def _out_of_reach(self) -> Iterator[Finding]:
         for row in self._rows.filter(self._joined.lacks_key).rows(named=True):
-            lacking = " or ".join(name for name in self._joined.key if row[name] is None)
+            lacking = " or ".join(name for name in self._joined.compared if row[name] is None)
             yield self._at(row, "unreachable-row", f"Its key has no {lacking}, so nothing finds it.", "Fill that in.")
-        if "gfx" in self._joined.key:
-            for row in self._rows.filter("in_force", ~pl.col("gfx").str.contains("^gfx[0-9a-f]+$")).rows(named=True):
-                message = f"No GPU calls itself {row['gfx']!r}, so nothing finds it."
-                yield self._at(row, "unreachable-row", message, "Write the GPU like gfx950.")
+        for row in self._joined.misspelt_rows.rows(named=True):
+            name = row["misspelt"]
+            right = cell_for(name, row[name])
+            message = f"AITER never spells a {name} as {row[name]!r}, so nothing finds it."
+            yield self._at(row, "unreachable-row", message, f"Write {right or f'it like {example_of(name)}'}.")
         if self._joined.family.tries == "rounded":
             rows = self._rows.filter("in_force")
             odd = [token for token in rows["token"].unique() if rounded(token) != token]
@@ -107,10 +131,15 @@ class Checker:
             for row in rows.filter(pl.col("time_ms").is_null(), pl.col("us").is_not_null()).rows(named=True):
                 message = f"It has no time: us is {row['us'] or 'empty'}. Nothing shows that its kernel is a good one."
                 yield self._at(row, "no-time", message, _RETUNE)
-        tolerance = _MOE_TOLERANCE if "token" in self._joined.key else _GEMM_TOLERANCE
+        tolerance, most = (_MOE_TOLERANCE, _MOE_ERROR) if "token" in self._joined.key else (_GEMM_TOLERANCE,) * 2
         for row in self._rows.filter(pl.col("error_share") > tolerance).rows(named=True):
             message = f"{row['error_share']:.1%} of its output was wrong. The tuner's usual limit is {tolerance:.0%}."
-            yield self._at(row, "high-error", message, _RETUNE)
+            if row["in_force"] and row["error_share"] > most:
+                yield self._at(row, "high-error", message, _RETUNE, "error")
+            else:
+                message += "" if row["in_force"] else " AITER does not use this row."
+                # Under another subject, the row counts as new once it turns into an error.
+                yield replace(self._at(row, "high-error", message, _RETUNE), subject=f"{row['problem']}: warning")
 
     def _slow_rows(self) -> Iterator[Finding]:
         slow = self._joined.curves.filter(IS_FAR_SLOWER)

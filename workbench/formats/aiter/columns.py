@@ -7,10 +7,13 @@ from workbench.core.sheet import header_key
 
 GPU = ("gfx", "cu_num")
 SIZES = ("B", "M", "N", "K", "token", "model_dim", "inter_dim", "expert", "topk")
+#: The sizes that a question cannot leave out.
+NEEDED = SIZES[:-2]
 FLAGS = ("bias", "scaleAB", "bpreshuffle")
 _SWITCHES = ("doweight_stage1", "hidden_pad", "intermediate_pad")
 #: Key columns that are off where a table lacks them. A problem names them only when they are on.
 OFF_BY_DEFAULT = (*FLAGS, *_SWITCHES)
+OFF = {name: "False" if name in FLAGS else "0" for name in OFF_BY_DEFAULT}
 WHOLE_NUMBERS = ("cu_num", *SIZES, "shared_expert_id", "use_g1u1", *_SWITCHES)
 _TYPES = ("act_type", "dtype", "outdtype", "q_dtype_a", "q_dtype_w", "q_type")
 #: In the order of a problem's text.
@@ -31,6 +34,7 @@ _SYNONYMS = {"solidx": "kernelId", "err_ratio": "errRatio", "soltimes": "us", "t
 _SYNONYMS |= {"tag": "kernelName", "err": "errRatio"}
 _SPELLINGS = {name.replace("_", "").casefold(): name for name in (*_SYNONYMS, *KNOWN)}
 _OURS = "id line width problem family file winner backend time_ms error_share in_force hidden_by clash choice label"
+_OURS += " answered_by misspelt"
 
 
 def spelt(heading: str) -> str:

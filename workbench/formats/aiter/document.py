@@ -161,7 +161,7 @@ class TunedTable(Document):
 
     def _build_table(self, name: str) -> pl.DataFrame:
         parts = (joined.rows.with_columns(family=pl.lit(joined.family.name)) for joined in self.joins)
-        rows = pl.concat(parts, how="diagonal_relaxed").drop("clash", "hidden_by")
+        rows = pl.concat(parts, how="diagonal_relaxed").drop("clash", "hidden_by", "answered_by", "misspelt")
         place = ("family", "file", "line") if self.read_only else ("line",)
         first = ("id", "problem", *self._key, *_OUTCOME, *place)
         return rows.select(*first, pl.exclude(*first, "family", "file")).rename(

@@ -1,5 +1,6 @@
 """The families of table that AITER has, and how it looks each one up."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -17,7 +18,7 @@ class Family:
     key: tuple[str, ...] = ()
     #: What is tried for the number of rows of the input. None where we do not know AITER's rule.
     tries: Literal["exact", "padded", "rounded"] | None = None
-    #: Whether the first row of a key wins, and a row of any activation will do.
+    #: Whether the first row of a key wins, whatever activation it or the call has.
     is_lenient: bool = False
     #: Whether, of two rows with one key, the quicker is used.
     takes_quickest: bool = False
@@ -33,6 +34,7 @@ _MOE = ("token", "model_dim", "inter_dim", "expert", "topk", "act_type", "dtype"
 _MOE_FLAGS = ("use_g1u1", "doweight_stage1")
 _SHARED_EXPERT = ("shared_expert_id", "hidden_pad", "intermediate_pad", "gate_mode")
 _MXSCALE = "batched_gemm_a8w8_blockscale_mxscale"
+MXSCALE = f"{_MXSCALE}_tuned"
 _FAMILIES = (
     Family("a4w4_blockscale_tuned_gemm", "GEMM_A4W4", _MNK, "padded"),
     Family("a8w8_blockscale_tuned_gemm", "GEMM_A8W8_BLOCKSCALE", _MNK, "padded"),
@@ -42,7 +44,7 @@ _FAMILIES = (
     Family("bf16_tuned_gemm", "GEMM_BF16", _BF16, "padded"),
     Family("a8w8_tuned_batched_gemm", "A8W8_BATCHED_GEMM", ("B", *_MNK), "exact"),
     Family("bf16_tuned_batched_gemm", "BF16_BATCHED_GEMM", ("B", *_MNK), "exact"),
-    Family(f"{_MXSCALE}_tuned", _MXSCALE.upper(), ("B", *_MNK), "padded", is_lower_case=True),
+    Family(MXSCALE, _MXSCALE.upper(), ("B", *_MNK), "padded", is_lower_case=True),
     Family("tuned_fmoe", "FMOE", (*_MOE, *_MOE_FLAGS), "rounded", is_lenient=True),
     Family("tuned_fhmoe", "FHMOE", (*_MOE, *_MOE_FLAGS, *_SHARED_EXPERT), "rounded"),
     Family("tuned_grouped_fmoe", "GROUPED_FMOE", takes_quickest=True),
@@ -54,6 +56,15 @@ FAMILIES = {family.name: family for family in _FAMILIES}
 def named_in(text: str, names: Iterable[str] = FAMILIES) -> str:
     """The longest of `names` in a file's name, or ""."""
     return max((name for name in names if name in text), key=len, default="")
+
+
+def full_name(typed: str, names: Iterable[str] = FAMILIES) -> str:
+    """The one of `names` that a short form such as `a8w8_blockscale` stands for, or else the text as it is."""
+    return next((name for name in names if name and _stem(name) == _stem(typed)), typed)
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"(un)?tuned|gemm|\.csv$|_", "", name.lower())
 
 
 def untuned_name(family: str) -> str:

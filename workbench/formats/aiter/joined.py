@@ -2,28 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import polars as pl
 
 from workbench.formats.aiter import columns
 from workbench.formats.aiter.families import Family
-from workbench.formats.aiter.rows import spelt, text, typed_rows, words
+from workbench.formats.aiter.index import LayerIndex
+from workbench.formats.aiter.rows import text, typed_rows, words
+from workbench.formats.aiter.spelling import PATTERNS
 from workbench.formats.aiter.table_file import TableFile
 
 BOOKKEEPING = ("id", "line", "width", "file")
-
-
-class Entry(NamedTuple):
-    """A row in force, with its `key` as a problem spells it."""
-
-    key: dict[str, str | None]
-    id: int
-    file: str
-    line: int
-    winner: str | None
-    backend: str | None
-    time_ms: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,41 +50,61 @@ class Joined:
 
     @cached_property
     def rows(self) -> pl.DataFrame:
-        """With `in_force`. A row whose key another has is `hidden_by` that id, and `clash` says what AITER does."""
+        """With `in_force`. A row whose key another has is `hidden_by` that id, and `clash` says what AITER does.
+
+        A MoE row that an earlier one of another activation takes the calls from is `answered_by` that id. It has a
+        key of its own, so it is no repeat. `misspelt` names a key column whose cell AITER never matches.
+        """
         rows = typed_rows(self.cells, self.key, fills_gfx=self.family.tries == "rounded")
         own, survivor = pl.col("id"), self._survivors(rows)
         is_read = rows.select(~self.lacks_key & (own == survivor)).to_series()
-        first = self._first(
-            rows.select("id", "problem", in_force=is_read), ["problem", "in_force"], by_time=self.family.takes_quickest
-        )
+        # A problem's text has no prefixes, and AITER tells cells apart by them too.
+        exact = ["problem", *(name for name in self.key if name in PATTERNS), "in_force"]
+        first = self._first(rows.with_columns(in_force=is_read), exact, by_time=self.family.takes_quickest)
         is_purged, is_hidden = own != survivor, pl.lit(is_read) & (own != first)
         is_repeat = ~self.cells.drop(BOOKKEEPING).select(pl.struct(pl.all()).is_first_distinct()).to_series()
         otherwise = "hides" if self.family.tries is None or self.family.is_lenient else "raises"
         on_reading = pl.when(is_repeat).then(pl.lit("drops")).otherwise(pl.lit(otherwise))
-        return rows.with_columns(
+        is_used = pl.lit(is_read) & ~is_hidden & text(rows, columns.TAG).ne_missing(columns.FALLBACK)
+        rows = rows.with_columns(
             clash=pl.when(is_purged).then(pl.lit("rewrites")).when(is_hidden).then(on_reading),
             hidden_by=pl.when(is_purged).then(survivor).when(is_hidden).then(first),
-            in_force=pl.lit(is_read) & ~is_hidden & text(rows, columns.TAG).ne_missing(columns.FALLBACK),
+            in_force=is_used & self._misspelt.is_null(),
+            misspelt=self._misspelt,
         )
+        taker = pl.first("id").over("in_force", *self.compared) if self.family.is_lenient else own
+        rows = rows.with_columns(answered_by=pl.when(pl.col("in_force") & (taker != own)).then(taker))
+        return rows.with_columns(pl.col("in_force") & pl.col("answered_by").is_null())
 
     @cached_property
-    def layer(self) -> tuple[str, ...]:
-        """The sizes that a model fixes."""
-        return tuple(name for name in ("N", "K", "model_dim", "inter_dim") if name in self.key)
+    def compared(self) -> tuple[str, ...]:
+        """The key columns that a look-up compares. AITER asks with the activation as an enum, which equals no text."""
+        return tuple(name for name in self.key if name != "act_type" or not self.family.is_lenient)
 
     @cached_property
-    def by_layer(self) -> dict[tuple[str, ...], list[Entry]]:
-        layers: dict[tuple[str, ...], list[Entry]] = {}
-        rows = self.rows.filter("in_force")
-        keys = rows.select(map(spelt, self.key)).rows(named=True) if self.key else [{}] * rows.height
-        for key, rest in zip(keys, rows.select(Entry._fields[1:]).iter_rows(), strict=True):
-            layers.setdefault(tuple(key[name] for name in self.layer), []).append(Entry(key, *rest))
-        return layers
+    def index(self) -> LayerIndex:
+        return LayerIndex(self.rows.filter("in_force"), self.key, self.batch_size)
+
+    @cached_property
+    def misspelt_index(self) -> LayerIndex:
+        return LayerIndex(self.misspelt_rows, self.key, self.batch_size)
+
+    @property
+    def misspelt_rows(self) -> pl.DataFrame:
+        return self.rows.filter(pl.col("misspelt").is_not_null())
+
+    @property
+    def _misspelt(self) -> pl.Expr:
+        """Of a family that we do not know, only the GPU's spelling is known."""
+        is_known = self.family.tries or self.family.takes_quickest
+        names = [name for name in self.compared if name in PATTERNS and (is_known or name == "gfx")]
+        wrong = (pl.when(~pl.col(name).str.contains(PATTERNS[name])).then(pl.lit(name)) for name in names)
+        return pl.coalesce(*wrong, pl.lit(None, pl.String))
 
     @property
     def lacks_key(self) -> pl.Expr:
         """For a CU count that tells no GPU, AITER takes the one that it runs on."""
-        lacks = [pl.col(name).is_null() for name in self.key if name != "gfx"]
+        lacks = [pl.col(name).is_null() for name in self.compared if name != "gfx"]
         if "gfx" in self.cells.columns and self.family.tries != "rounded":
             lacks.append(pl.col("gfx").is_null() & pl.lit(self.cells["gfx"].is_not_null()))
         return pl.any_horizontal(pl.col("id").is_null(), *lacks)

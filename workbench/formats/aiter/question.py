@@ -1,59 +1,39 @@
-"""A question as people type it, or as AITER logs it."""
+"""A question as people type it, or as a table or a chart shows it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.notation import uncoloured
 from workbench.core.units import shorten
 from workbench.formats.aiter import columns
-from workbench.formats.aiter.families import FAMILIES, named_in
+from workbench.formats.aiter.families import FAMILIES, full_name
 from workbench.formats.aiter.rows import short
+from workbench.formats.aiter.spelling import PATTERNS, cell_for, short_spelling
 
-_WORD = re.compile(r"""\b(\w+)\s*[=:]\s*['"]?([^\s,'"]+)['"]?""")
-_SHAPE = re.compile(r"\b(\d+)[x×](\d+)[x×](\d+)\b")
-MARKER = r"shape (?:is )?[BM]: ?\d|\[fused_moe\] using \dstage"
-_OUTCOMES, _IS_BF16 = "not found|found|is tuned|exact miss", "dtype is bf16"
-_LOGGED = re.compile(rf"shape (?:is )?([BM]:.*?)(?:{_OUTCOMES}|$)")
-_LOGGED_MOE = re.compile(r"\[fused_moe\] using .* for \((.*)\)")
-_LOGGED_GPU = re.compile(r"\b(?:cu_num|gfx) = \w+")
-_TRUTHS = {"true": "True", "1": "True", "false": "False", "0": "False"}
-_SHORT_TYPES = {"bf16": "bfloat16", "fp16": "float16", "fp32": "float32"}
+WORD = re.compile(r"""\b(\w+)\s*[=:]\s*['"]?([^\s,'"]+)['"]?""")
+#: From what is shown to `name=value`, in this order.
+_SHOWN = {
+    r"(?<=\d),(?=\d{3}\b)": "",
+    r"\b(a8w8|bf16) (?=batched)": r"\1_",
+    r"^\s*(\w\w+):\s+(?=\w+[=×])": r"family=\1 ",
+    r"(?<=\d)\s*[×*]\s*(?=\d)|(?<=\d)\s+x\s+(?=\d)": "x",
+    r"\b(\d+)x(\d+)x(\d+)x(\d+)\b": r"B=\1 M=\2 N=\3 K=\4",
+    r"\b(\d+)x(\d+)x(\d+)\b": r"M=\1 N=\2 K=\3",
+    r"\b(gfx\w+)/(\d+)\b": r"\1 cu_num=\2",
+    r"(?:\bwith )?\(?\b(\d+) CUs\b(?!\s*=)\)?": r"cu_num=\1",
+}
+_SHORT_NAMES = {"otype": "outdtype", "e": "expert", "a": "q_dtype_a", "w": "q_dtype_w", "cus": "cu_num"}
+_TRUTHS = {"true": "True", "1": "True", "yes": "True", "false": "False", "0": "False", "no": "False"}
+_ACTIVATIONS = ("Silu", "Gelu", "Swiglu", "Situv2")
 EXAMPLE = "gfx=gfx950 cu_num=256 M=90 N=2048 K=3072"
-
-
-def is_whole(line: str) -> bool:
-    return bool(_LOGGED_MOE.search(line) or re.search(_OUTCOMES, line))
-
-
-def _in_words(text: str) -> str:
-    """A line of the log as people would type it."""
-    if moe := _LOGGED_MOE.search(text):
-        values = [re.sub(r"^<|:.*>$", "", value.strip(" '\"")) for value in moe[1].split(",")]
-        kind = FAMILIES["tuned_fhmoe" if len(values) > len(FAMILIES["tuned_fmoe"].key) + 2 else "tuned_fmoe"]
-        # Older releases leave out gfx, and the oldest cu_num too.
-        if not 0 <= len(values) - len(kind.key) <= 2:
-            raise WorkbenchError(f"The key has {len(values)} values, where AITER logs {len(kind.key) + 2}.")
-        names = (*columns.GPU, *kind.key)[-len(values) :]
-        return " ".join([f"family={kind.name}", *map("{}={}".format, names, values)])
-    if not (logged := _LOGGED.search(text)):
-        return text
-    shape, family = logged[1], named_in(text)
-    if shape.startswith("B:") and "CKGEMM" in text:
-        family = f"{'bf16' if _IS_BF16 in shape else 'a8w8'}_tuned_batched_gemm"
-    return " ".join([shape.replace(_IS_BF16, ""), *_LOGGED_GPU.findall(text), f"family={family}" if family else ""])
 
 
 def parse(text: str, known: Collection[str]) -> dict[str, str]:
     """Values by column, spelt as in a problem. `known` are the columns that may be named, beside `family`."""
-    text = _in_words(uncoloured(text))
-    text = re.sub(r"(?<![\w=])(?=gfx\d)", "gfx=", _WORD.sub(r"\1=\2", _SHAPE.sub(r"M=\1 N=\2 K=\3", text)))
-    if rest := _WORD.sub("", text).replace(",", " ").split():
-        raise WorkbenchError(f"{shorten(rest[0], 40)!r} is not name=value. Write a problem like {EXAMPLE}.")
     names = {name.casefold(): name for name in (*known, *columns.GPU, "family", columns.TAG)}
-    names |= {"otype": "outdtype"} if "outdtype" in known else {}
+    names |= {brief: name for brief, name in _SHORT_NAMES.items() if name in names.values() and brief not in names}
     asked: dict[str, str] = {}
-    for typed, value in _WORD.findall(text):
+    for typed, value in _words(text, known):
         if (name := typed if typed in known else names.get(typed.casefold())) is None:
             raise WorkbenchError(f"{shorten(typed, 40)} is no part of the key, which has: {', '.join(known)}.")
         if asked.setdefault(name, value_of(name, value)) != value_of(name, value):
@@ -61,13 +41,40 @@ def parse(text: str, known: Collection[str]) -> dict[str, str]:
     return asked
 
 
+def _words(text: str, known: Collection[str]) -> Iterator[tuple[str, str]]:
+    for shown, words in _SHOWN.items():
+        text = re.sub(shown, words, text)
+    layer = r"model_dim=\1 inter_dim=\2" if re.search(r"(?i)\btoken\b", text) else r"N=\1 K=\2"
+    text = re.sub(r"(?<![\w=])(\d+)x(\d+)\b", layer, text)
+    yield from (_named(word, known) for word in WORD.sub("", text).replace(",", " ").split())
+    yield from WORD.findall(text)
+
+
+def _named(word: str, known: Collection[str]) -> tuple[str, str]:
+    """The column of a value that stands alone. A flag stands for itself being on."""
+    if word == "doweight":
+        return "doweight_stage1", "1"
+    if flag := next((name for name in known if name.casefold() == word.casefold()), None):
+        if flag in columns.FLAGS or flag not in columns.KEYS:
+            return flag, "True"
+    elif name := next((name for name in ("gfx", "dtype", "q_type") if cell_for(name, word)), None):
+        return name, word
+    elif short_spelling("act_type", word) in _ACTIVATIONS:
+        return "act_type", word
+    elif full_name(word) in FAMILIES or "tuned" in word:
+        return "family", word
+    raise WorkbenchError(f"{shorten(word, 40)!r} is not name=value. Write a problem like {EXAMPLE}.")
+
+
 def value_of(name: str, typed: str) -> str:
+    if name == "family":
+        return full_name(typed)
     if name in columns.FLAGS:
         if typed.casefold() not in _TRUTHS:
             raise WorkbenchError(f"{name} is True or False, not {typed!r}.")
         return _TRUTHS[typed.casefold()]
     if name not in columns.WHOLE_NUMBERS:
-        return _SHORT_TYPES.get(typed.casefold(), short(typed))
+        return short_spelling(name, typed) if name in PATTERNS else short(typed)
     digits = {"true": "1", "false": "0"}.get(typed.casefold(), typed)
     if not re.fullmatch("-?[0-9]{1,18}", digits) or (name in ("M", "token") and int(digits) < 0):
         raise WorkbenchError(f"{name} is a whole number, not {shorten(typed, 40)!r}.")

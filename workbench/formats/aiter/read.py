@@ -55,6 +55,8 @@ def parse(name: str, text: str, encoding: Encoding, family: Family | None = None
     cells, mended = _numbers_mended(sheet, body, _frame(names, body, first_id))
     headings = tuple(family.spelling(columns.spelt(cell)) if family.tries else cell for cell in header.cells)
     faults = (*_stray_lines(lines, header, body), *_misspellings(sheet, lines, header, headings, body), *mended)
+    cells, mixed = _flags_mended(cells)
+    faults += mixed
     if not encoding.is_utf8:
         faults = (Fault("encoding", f"The file is saved as {encoding.label}, and AITER reads UTF-8."), *faults)
     return TableFile(name, family, encoding, lines, headings, names, key, cells, faults)
@@ -133,6 +135,20 @@ def _numbers_mended(sheet: Sheet, body: list[Row], cells: pl.DataFrame) -> tuple
             if not faults and (line := next(commas, None)):
                 faults.append(Fault("spelling", "A number has a decimal comma, so AITER takes it for text.", line))
     return cells, faults
+
+
+def _flags_mended(cells: pl.DataFrame) -> tuple[pl.DataFrame, tuple[Fault, ...]]:
+    """pandas reads a column of words as flags, and one of numbers as numbers, but one that has both as text."""
+    faults = []
+    for name in (name for name in columns.FLAGS if name in cells.columns):
+        is_number, is_word = (cells[name].is_in(_TRUTHS) & cells[name].str.contains(s) for s in ("^[01]", "^[^01]"))
+        if is_number.any() and is_word.any():
+            message = (
+                f"The column {name} mixes numbers with True and False, so AITER takes it for text and finds no row."
+            )
+            faults.append(Fault("spelling", message, cells["line"].filter(is_number)[0]))
+            cells = cells.with_columns(pl.col(name).replace({"0": "False", "0.0": "False", "1": "True", "1.0": "True"}))
+    return cells, tuple(faults)
 
 
 def _plain(sheet: Sheet, cell: str, row: Row, name: str) -> str:

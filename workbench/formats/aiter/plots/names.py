@@ -22,9 +22,9 @@ _KERNEL_PREFIX = re.compile(r"^(?:a[48]w[48]_|blockscale_|bpreshuffle_|rowwise_|
 
 
 def common_words(problems: pl.Series) -> list[str]:
-    """Those that tell no problem from another. Sizes never count as such."""
+    """Those that tell no problem from another. Sizes never count as such, nor flags: one that is left out is off."""
     words = problems[0].split(" ") if len(problems) else ()
-    words = [word for word in words if word.partition("=")[0] not in columns.SIZES]
+    words = [word for word in words if word.partition("=")[0] not in (*columns.SIZES, *columns.OFF_BY_DEFAULT)]
     padded = " " + problems + " "
     common = [word for word in words if padded.str.contains(f" {word} ", literal=True).all()]
     gpu = [word for word in words if word.partition("=")[0] in columns.GPU]

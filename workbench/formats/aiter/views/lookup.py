@@ -17,7 +17,10 @@ from workbench.views.state import State
 
 
 class TunedLookup(LookupView):
-    help = f"Like {EXAMPLE}, or a GEMM's line from AITER's log. Leave out what the table leaves no doubt about."
+    help = (
+        f"Like {EXAMPLE}, a shape as the table shows it, or a line of AITER's log. "
+        "Leave out what the table leaves no doubt about."
+    )
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
