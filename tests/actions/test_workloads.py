@@ -114,7 +114,7 @@ def test_equal_problems_are_summed_and_other_lines_counted():
     others = ["epoch 1", "./rocblas-bench -f axpy -r f32_r -n 8", "./bin/MIOpenDriver bnorm -n 8", hipblaslt(0, 8, 8)]
     others += [driver().replace("LogCmdConv", "LogCmdFindConv"), '- { rocblas_function: "rocblas_sscal", N: 4 }']
     work = wb.workload(text(LINE, hipblaslt(768, 96, 3072, index=-7), "", profile(768, 96, 3072, 5), *others))
-    assert (work.table()["calls"].to_list(), work.skipped, work.unreadable) == ([7], 6, [])
+    assert (work.table()["calls"].to_list(), work.skipped, work.unreadable) == ([7, 0], 5, [])
 
 
 def test_one_line_can_be_several_problems():

@@ -11,6 +11,8 @@ from workbench.core.units import shorten
 DIRECTIONS = {"F": "forward", "B": "data gradient", "W": "weight gradient"}
 PLAIN_LAYOUT = {2: "NCHW", 3: "NCDHW"}
 EXAMPLE = "64-56-56-3x3-128-28-28-16-1x1-2x2-1x1-0-NCHW-FP16-F"
+#: What ends the key of an FP32 convolution that may compute in TF32.
+TF32 = "_cxTF32"
 Extent = tuple[int, ...]
 
 
@@ -24,6 +26,11 @@ def key_pattern(dimensions: int) -> str:
 
 def crossed(extent: Extent, by: str = "x") -> str:
     return by.join(map(str, extent))
+
+
+def output_size(size: Extent, window: Extent, pad: Extent, stride: Extent, dilation: Extent) -> Extent:
+    axes = zip(size, window, pad, stride, dilation, strict=True)
+    return tuple(max(1, (x + 2 * p - d * (w - 1) - 1) // s + 1) for x, w, p, s, d in axes)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

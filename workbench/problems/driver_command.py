@@ -1,13 +1,14 @@
 """`MIOpenDriver` commands for convolutions, as MIOpen logs them and as people type them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.units import shorten
 from workbench.problems.command import options_of
-from workbench.problems.convolution import PLAIN_LAYOUT, Convolution, Extent
+from workbench.problems.convolution import PLAIN_LAYOUT, TF32, Convolution, Extent, output_size
 
 _TYPES = {"conv": "FP32", "convfp16": "FP16", "convbfp16": "BF16", "convint8": "INT8", "convfp8": "FP8"}
 _TYPES |= {"convbfp8": "BF8"}
@@ -24,6 +25,7 @@ _LONG = {
     **{"$": "pad_d", "p": "pad_h", "q": "pad_w", "z": "pad_mode", "^": "dilation_d", "l": "dilation_h"},
     **{"j": "dilation_w", "#": "conv_stride_d", "u": "conv_stride_h", "v": "conv_stride_w"},
     **{"%": "trans_output_pad_d", "Y": "trans_output_pad_h", "X": "trans_output_pad_w"},
+    **{"M": "math_type", "Z": "tensor_vect", "L": "vector_length"},
     **dict(zip("IfOURT", (*_LAYOUTS, *_CASTS.values()), strict=True)),
 }
 _SHORT = {name: letter for letter, name in _LONG.items() if letter.isalpha() and name not in _LAYOUTS}
@@ -37,26 +39,53 @@ _TRANSPOSED = (
 
 
 class Command(NamedTuple):
-    """A convolution for each direction that the command runs, and what it leaves uncertain."""
+    """A convolution for each direction that the command runs, and what it leaves uncertain.
+
+    `unclear` names what the command has besides, which may make its convolutions others.
+    """
 
     convolutions: tuple[Convolution, ...]
     notes: tuple[str, ...]
+    unclear: str = ""
 
 
 def read_command(text: str) -> Command:
+    """For a single question, where all of the command must be understood."""
+    command = read_logged_command(text)
+    if command.unclear:
+        raise WorkbenchError(command.unclear)
+    return command
+
+
+def read_logged_command(text: str) -> Command:
     """Whatever stands before the operation's name, such as a log's prefix, is passed over."""
-    operation = re.search(rf"(?<!\S)({'|'.join(_TYPES)})(?=[\s\\]+-)", text)
+    operation = re.search(r"(?<!\S)conv([a-z0-9]{0,20})(?=[\s\\]+-)", text)
     if not operation:
         raise WorkbenchError(f"A find-db holds convolutions. Paste a command of MIOpenDriver {', '.join(_TYPES)}.")
-    given = _options(text[operation.start() :])
+    given, unknown = _options(text[operation.start() :], operation[0])
     dimensions, mode = _number(given, "spatial_dim", 2), given.get("mode", "conv")
     wanted = _number(given, "forw", 0, least=0) or 7
-    if dimensions not in PLAIN_LAYOUT or mode not in ("conv", "trans") or wanted > 7:
-        raise WorkbenchError("--spatial_dim is 2 or 3, -m is conv or trans, and -F is 0 or a sum of 1, 2 and 4.")
-    forward = _forward(given, _TYPES[operation[1]], dimensions, transposed=mode == "trans")
+    if dimensions not in PLAIN_LAYOUT or wanted > 7:
+        raise WorkbenchError("--spatial_dim is 2 or 3, and -F is 0 or a sum of 1, 2 and 4.")
+    dtype = _TYPES.get(operation[0], operation[1].upper())
+    forward = _forward(given, dtype, dimensions, transposed=mode == "trans")
     letters = zip("BFW" if mode == "trans" else "FBW", _BITS.values(), strict=True)
     found = tuple(_directed(forward, letter, given) for letter, bit in letters if wanted & bit)
-    return Command(found, (_TRANSPOSED,) if mode == "trans" else ())
+    doubts = " ".join(_doubts(operation[0], given, unknown, forward))
+    return Command(found, (_TRANSPOSED,) if mode == "trans" else (), doubts)
+
+
+def _doubts(operation: str, given: Mapping[str, str], unknown: list[str], forward: Convolution) -> Iterator[str]:
+    if operation not in _TYPES:
+        yield f"{operation} is no operation of MIOpenDriver that is understood here."
+    yield from (f"{shorten(flag, 40)!r} is no option of MIOpenDriver that is understood here." for flag in unknown[:3])
+    if given.get("mode", "conv") not in ("conv", "trans"):
+        yield f"-m is conv or trans, not {shorten(given['mode'], 40)!r}."
+    if forward.dtype == "FP32" and given.get("math_type", "1") not in ("0", "1"):
+        yield f"-M is 0 or 1, not {shorten(given['math_type'], 40)!r}."
+    is_packed = (given.get("tensor_vect", "0"), given.get("vector_length", "1")) != ("0", "1")
+    if is_packed or "c" in forward.layout:
+        yield "The tensors are vectorised, which changes the channels in the key in a way that is not modelled here."
 
 
 def write_command(convolution: Convolution) -> str:
@@ -72,25 +101,27 @@ def write_command(convolution: Convolution) -> str:
     casts = _cast_options(it.direction)
     options |= {casts[mark]: cast.lower() for mark, cast in re.findall("_(c[iwo])([A-Z0-9]+)", it.ending)}
     options |= {"mode": "conv", "group_count": it.groups, "forw": _BITS[it.direction]}
+    options |= {"math_type": 0} if it.ending.endswith(TF32) else {}
     words = (f"-{_SHORT[name]} {value}" if name in _SHORT else f"--{name} {value}" for name, value in options.items())
     command = f"MIOpenDriver {operation} {' '.join(words)} -t 1"
-    if not operation or read_command(command).convolutions != (replace(it, dtype=dtype),):
+    if not operation or read_logged_command(command) != Command((replace(it, dtype=dtype),), ()):
         raise WorkbenchError(f"No MIOpenDriver command gives the key {it.key}.")
     return command
 
 
-def _options(text: str) -> dict[str, str]:
+def _options(text: str, operation: str) -> tuple[dict[str, str], list[str]]:
+    """The values by the options' long names, and the options that are not known."""
     spelt = re.sub(r"""(?<!\S)['"]?-\\?([!@#$%^_])['"]?(?=\s)""", lambda match: f"--{_LONG[match[1]]}", text)
-    given: dict[str, str] = {}
-    for flag, values in options_of(spelt, list(_TYPES)):
+    given, unknown = dict[str, str](), list[str]()
+    for flag, values in options_of(spelt, [operation]):
         name = _LONG.get(flag, flag)
-        if not flag and not values:
-            continue
+        if not flag and values:
+            raise WorkbenchError(f"{values[0]!r} is no option of MIOpenDriver that is understood here.")
         if name not in _LONG.values() and name not in _IGNORED:
-            raise WorkbenchError(f"{flag or values[0]!r} is no option of MIOpenDriver that is understood here.")
-        if len(values) != 1 or given.setdefault(name, values[0]) != values[0]:
+            unknown += filter(None, [flag])
+        elif len(values) != 1 or given.setdefault(name, values[0]) != values[0]:
             raise WorkbenchError(f"The option {flag} takes one value, once. Paste one command at a time.")
-    return given
+    return given, unknown
 
 
 def _number(given: Mapping[str, str], name: str, default: int, least: int = 1) -> int:
@@ -113,14 +144,16 @@ def _forward(given: Mapping[str, str], dtype: str, dimensions: int, *, transpose
     reach = [dilation[i] * (window[i] - 1) + 1 for i in axes]
     c, k = _number(given, "in_channels", 3), _number(given, "out_channels", 32)
     groups = _number(given, "group_count", 1, least=0) or 1
-    layouts = tuple(given.get(name, PLAIN_LAYOUT[dimensions]).upper() for name in _LAYOUTS)
+    typed = (given.get(name, PLAIN_LAYOUT[dimensions]) for name in _LAYOUTS)
+    # A vectorised layout ends in a small c.
+    layouts = tuple(name[: dimensions + 2].upper() + name[dimensions + 2 :].rstrip("48") for name in typed)
     if transposed:
         grown = tuple(max(1, (size[i] - 1) * stride[i] - 2 * pad[i] + reach[i] + extra[i]) for i in axes)
         size, out, c, k, layouts = grown, size, k * groups, c, layouts[::-1]
     else:
         if tuple(reach) == window:
             pad = _padded(given.get("pad_mode", "default"), pad, size, window, stride)
-        out = tuple(max(1, (size[i] + 2 * pad[i] - reach[i]) // stride[i] + 1) for i in axes)
+        out = output_size(size, window, pad, stride, dilation)
     return Convolution(
         direction="F",
         dtype=dtype,
@@ -152,5 +185,6 @@ def _cast_options(direction: str) -> dict[str, str]:
 def _directed(forward: Convolution, direction: str, given: Mapping[str, str]) -> Convolution:
     casts = ((mark, given.get(name, "-1")) for mark, name in _cast_options(direction).items())
     ending = "".join(f"_{mark}{cast.upper()}" for mark, cast in casts if cast != "-1")
+    ending += TF32 if forward.dtype == "FP32" and given.get("math_type") == "0" else ""
     # By way of the key, which admits only real layouts and types.
     return Convolution.of_key(replace(forward, direction=direction, ending=ending).key)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import polars as pl
 
@@ -11,29 +10,43 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.notation import NOTHING, Notation, Record, cut_off
 from workbench.core.workload import Asked, Gpu
 from workbench.formats.miopen.document import FindDb
-from workbench.problems.convolution import Convolution
-from workbench.problems.driver_command import INT8_TYPES, read_command, write_command
+from workbench.formats.miopen.layouts import with_shared_layout
+from workbench.formats.miopen.question import SHOWN, keys_tried, read_problem
+from workbench.formats.miopen.resolve import STAND_IN
+from workbench.problems.command import is_command
+from workbench.problems.convolution import TF32, Convolution
+from workbench.problems.driver_command import read_logged_command, write_command
 
 _DIRECTION = r"\s(-F|--forw)[ =]\d"
 
 
 class DriverNotation(Notation):
-    libraries, sign = ("MIOpen",), r"^\s*(\d+ )?(\d+-){3,4}\d+x\d+"
+    libraries, sign = ("MIOpen",), rf"^\s*(\d+ )?((\d+-){{3,4}}\d+x\d+|{SHOWN})"
     marker, whole = r"LogCmdFind|(?:\./bin/)?MIOpenDriver(?:\.exe)?\s+conv", _DIRECTION
 
     def logged(self, text: str) -> Sequence[Asked]:
-        """A search for a solver is no call of the model."""
-        if text.startswith("LogCmdFind"):
-            return ()
-        if text.startswith("./bin/") and not re.search(_DIRECTION, text):
+        """A search for a solver asks for its convolution, but is no call of the model."""
+        if is_search := text.startswith("LogCmdFind"):
+            if not text.startswith("LogCmdFindConv"):
+                return ()
+            text = text.partition("]")[2].strip()
+        if (is_search or text.startswith("./bin/")) and not re.search(_DIRECTION, text):
             raise cut_off()
-        convolutions, notes = read_command(text)
-        return [Asked("MIOpen", one.key, one, remark=" ".join(notes)) for one in convolutions]
+        convolutions, notes, unclear = read_logged_command(text)
+        calls, remark = 0 if is_search else 1, " ".join(notes)
+        # The subject keeps the logged layouts, from which another library works out the strides.
+        return [
+            Asked("MIOpen", with_shared_layout(one).key, one, calls, remark=remark, unclear=unclear)
+            for one in convolutions
+        ]
 
     def typed(self, given: str | Record, /, *, file: str = "", shared: Record = NOTHING) -> Sequence[Asked]:
         if not isinstance(given, str):
             raise WorkbenchError("Give each convolution as a key or a command, in a column `problem`.")
-        return self.in_pasted(given) or [Asked("MIOpen", given.strip(), Convolution.of_key(given.strip()))]
+        if is_command(given):
+            return self.in_pasted(given) or self.logged(given)
+        convolution = read_problem(given)
+        return [Asked("MIOpen", convolution.key, convolution)]
 
     def line(self, asked: Asked) -> str:
         return write_command(_convolution(asked))
@@ -41,6 +54,7 @@ class DriverNotation(Notation):
 
 class FindAnswers(ChoiceLookup[FindDb]):
     notation, noun = DriverNotation(), "convolution"
+    near, near_words = "stand-in", "that of full precision"
 
     def answers(self, asked: Sequence[Asked], gpu: Gpu) -> pl.DataFrame:
         keys = [key for one in asked for key in _spellings(one)]
@@ -50,6 +64,8 @@ class FindAnswers(ChoiceLookup[FindDb]):
     def _hit(self, asked: Asked, gpu: Gpu) -> Hit:
         if (key := next((key for key in _spellings(asked) if key in self._ids), None)) is None:
             return Hit("miss", "No entry has this key, so MIOpen must search or guess, unless its other db has it.")
+        if asked.problem.endswith(TF32) and not key.endswith(TF32):
+            return Hit(self.near, STAND_IN, self._ids[key])
         return Hit("exact", "An entry has this key. With enough workspace, its winner runs.", self._ids[key])
 
     @property
@@ -63,5 +79,5 @@ def _convolution(asked: Asked) -> Convolution:
 
 
 def _spellings(asked: Asked) -> list[str]:
-    it = _convolution(asked)
-    return [replace(it, dtype=name).key for name in INT8_TYPES] if it.dtype == "INT8" else [asked.problem]
+    it = Convolution.of_key(asked.problem) if _convolution(asked).key != asked.problem else _convolution(asked)
+    return [one.key for one in keys_tried(it, any_output=True)]

@@ -21,6 +21,7 @@ from workbench.core.summary import Summary, counted
 from workbench.core.units import count
 from workbench.formats.miopen import check, edit, naming, tables
 from workbench.formats.miopen.content import Content
+from workbench.formats.miopen.facets import facet_value
 from workbench.formats.miopen.recognise import refuse_others
 from workbench.formats.miopen.resolve import FindAnswer, resolve
 from workbench.problems.convolution import Convolution
@@ -59,7 +60,7 @@ class FindDb(Document):
         return naming.is_user_db(self.origin.file_name)
 
     def resolve(self, problem: str, workspace_bytes: int | None = None) -> FindAnswer:
-        """The solver for a key or an `MIOpenDriver` command, where the caller can give this much workspace."""
+        """The solver for a key, a shown shape or an `MIOpenDriver` command, with this much workspace to give."""
         return resolve(self.content, uncoloured(problem), _limit(workspace_bytes))
 
     def driver_command(self, problem: str) -> str:
@@ -74,8 +75,13 @@ class FindDb(Document):
         return tables.solvers_table(candidates, self.content.solvers)
 
     def narrowed(self, **facets: str | None) -> pl.DataFrame:
+        entries = self.content.entries
         rows = self.content.candidates.select("line", "problem", "engine", "rank", "slowdown", *facets)
-        chosen = [pl.col(name) == value.upper() for name, value in facets.items() if value]
+        chosen = [
+            pl.col(name) == facet_value(name, value, entries[name].drop_nulls().unique().to_list())
+            for name, value in facets.items()
+            if value
+        ]
         return rows.filter(chosen) if chosen else rows
 
     def plot(self, problem: str) -> "go.Figure":

@@ -11,10 +11,13 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.units import byte_size, count, duration
 from workbench.formats.miopen.content import Content
 from workbench.formats.miopen.keys import fields_of
+from workbench.formats.miopen.layouts import with_shared_layout
+from workbench.formats.miopen.question import keys_tried, read_problem
 from workbench.problems.command import is_command
 from workbench.problems.convolution import DIRECTIONS, Convolution
-from workbench.problems.driver_command import INT8_TYPES, read_command
+from workbench.problems.driver_command import read_command
 
+STAND_IN = "No entry is for TF32, so that of full precision ranks the solvers."
 _NEAREST = 3
 _LIMIT = re.compile(r"(?<!\S)workspace_bytes=([0-9]{1,18})(?!\S)")
 
@@ -51,10 +54,9 @@ def resolve(content: Content, question: str, limit: int | None) -> FindAnswer:
             raise WorkbenchError("The workspace limit is given twice. Leave it out of the question.")
         question, limit = question.replace(stated[0], "", 1), int(stated[1])
     if not is_command(question):
-        return _answer(content, [Convolution.of_key(question.partition("=")[0].strip())], limit)
-    convolutions, notes = read_command(question)
-    types = INT8_TYPES if convolutions[0].dtype == "INT8" else [convolutions[0].dtype]
-    parts = tuple(_answer(content, [replace(one, dtype=name) for name in types], limit) for one in convolutions)
+        return _answer(content, keys_tried(read_problem(question), any_output=False), limit)
+    convolutions, notes, _ = read_command(question)
+    parts = tuple(_answer(content, keys_tried(with_shared_layout(one), any_output=True), limit) for one in convolutions)
     if len(parts) == 1:
         return replace(parts[0], notes=notes)
     told = (f"{DIRECTIONS[one.direction].capitalize()}: {p.reason}" for one, p in zip(convolutions, parts, strict=True))
@@ -66,6 +68,8 @@ def _answer(content: Content, spellings: list[Convolution], limit: int | None) -
     for convolution in spellings:
         if (row := content.entries["problem"].index_of(convolution.key)) is not None:
             answer = _pick(content.candidates_of(content.entries["id"][row]), limit)
+            if convolution.ending != spellings[0].ending:
+                answer = replace(answer, reason=f"{STAND_IN} {answer.reason}")
             break
     else:
         convolution = spellings[0]

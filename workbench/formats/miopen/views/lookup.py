@@ -18,7 +18,7 @@ _BLIND = "MIOpen passes over a solver that does not apply in its own release, wh
 
 
 class FindLookup(LookupView):
-    help = "A key, or an MIOpenDriver command as MIOPEN_ENABLE_LOGGING_CMD=1 logs it."
+    help = "A key, a shape as the tables show it, or an MIOpenDriver command as MIOPEN_ENABLE_LOGGING_CMD=1 logs it."
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
