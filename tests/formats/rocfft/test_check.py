@@ -54,7 +54,7 @@ def test_a_broken_graph_is_found_and_still_usable(token, nodes, code):
         ("kernel_len16x32_single_2d_single", {"tpb": 2}, "kernel-threads"),
         ("kernel_len256_double_sbrc", {"half_lds": True}, "half-lds"),
         ("kernel_len512_half_sbrr", {"factors": [32, 16]}, "unusual-setting"),
-        ("kernel_len512_half_sbrr", {"tpb": 32, "wgs": 2048}, "unusual-setting"),
+        ("kernel_len512_half_sbrr", {"tpb": 32, "wgs": 2048}, "kernel-threads"),
         ("kernel_len512_half_sbrr", {"use_3steps": True}, "unusual-setting"),
         ("kernel_len512_half_sbrr", {"half_lds": True, "dir_reg": False}, "unusual-setting"),
     ],
@@ -63,6 +63,12 @@ def test_a_wrong_kernel_is_found(token, settings, code):
     entries = entries_of()
     entries[token][0]["kernel_key"]["kernelConfig"].update(settings)
     assert codes(map_of(entries)) == {code}
+
+
+def test_half_lds_that_gives_wrong_results_is_an_error():
+    entries = entries_of()
+    entries["kernel_len256_double_sbrc"][0]["kernel_key"]["kernelConfig"]["half_lds"] = True
+    assert [finding.code for finding in map_of(entries).errors] == ["half-lds"]
 
 
 def test_a_cycle_is_never_saved_or_copied():

@@ -32,7 +32,7 @@ _RULES: dict[str, tuple[Severity, str]] = {
     "mixed-precision": ("error", _REPLACE),
     "kernel-factors": ("error", _RETUNE),
     "kernel-threads": ("error", _RETUNE),
-    "half-lds": ("warning", "Turn half_lds off, or remove the plans that use this kernel."),
+    "half-lds": ("error", "Turn half_lds off, or remove the plans that use this kernel."),
     "unusual-setting": ("warning", "rocFFT's tuner never chooses this. Test it on a GPU, or edit the kernel."),
     "ebtype-mismatch": ("warning", "Tune this problem again and copy its root in, or remove the root."),
     "odd-token": ("warning", "No program's problem has this token. Nothing is needed if only pointers use it."),

@@ -30,7 +30,7 @@ def breaches(kernel: Kernel) -> Iterator[Breach]:
     yield from (Breach("kernel-factors", "error", message) for message in _wrong_factors(kernel))
     yield from (Breach("kernel-threads", "error", message) for message in _wrong_threads(kernel))
     if has_invalid_half_lds(kernel):
-        yield Breach("half-lds", "warning", f"half_lds gives wrong results in an {family(kernel.scheme)} kernel.")
+        yield Breach("half-lds", "error", f"half_lds gives wrong results in an {family(kernel.scheme)} kernel.")
     yield from (Breach("unusual-setting", "warning", message) for message in _broken_habits(kernel))
 
 
@@ -63,6 +63,8 @@ def _wrong_threads(kernel: Kernel) -> Iterator[str]:
     elif config.wgs != (expected := _workgroup_size(kernel)):
         rule = "the larger of each tpt times the other length" if is_2d else "tpb × tpt"
         yield f"wgs is {config.wgs}, but must be {rule}, which is {expected}."
+    if config.wgs > _MAX_WORKGROUP:
+        yield f"wgs {config.wgs} is over {_MAX_WORKGROUP} threads, so no GPU can launch the kernel."
     if is_2d and config.tpb > 1:
         yield f"A 2D kernel's tpb must be 1, not {config.tpb}."
     if not is_2d and config.tpt[1]:
@@ -73,8 +75,6 @@ def _broken_habits(kernel: Kernel) -> Iterator[str]:
     config, kind = kernel.config, family(kernel.scheme)
     if config.tpt[0] and kernel.lengths[0] % config.tpt[0]:
         yield f"tpt {config.tpt[0]} does not divide the length {kernel.lengths[0]}."
-    if config.wgs > _MAX_WORKGROUP:
-        yield f"wgs {config.wgs} is over {_MAX_WORKGROUP} threads."
     if odd := sorted(set(config.factors) - _RADICES - {0}):
         yield f"The factor {odd[0]} is none of the radices 2 to 11, 13, 16 and 17."
     if (config.half_lds or config.buffer_inst) and not config.dir_reg:

@@ -16,11 +16,13 @@ from workbench.formats.rocfft.check import wrong_ebtype
 from workbench.formats.rocfft.graph import Graph
 from workbench.formats.rocfft.model import ANY, DUMMY, KERNEL, LEAF, Kernel, Key, Ref
 from workbench.formats.rocfft.plan import Step, plan_of
-from workbench.formats.rocfft.question import HOW, parse_fields
-from workbench.formats.rocfft.tokens import Problem, Token, parse_token
+from workbench.formats.rocfft.question import HOW, Question, read_question
+from workbench.formats.rocfft.real_length import real_lengths
+from workbench.formats.rocfft.tokens import Problem, Token, is_contiguous, parse_token
 
 #: The GPUs that rocFFT told apart in October 2024, in the order in which it looks for them in a device's name.
 _ARCHS = [f"gfx{n}" for n in "803 900 906 908 90a 940 941 942 1030 1100 1101 1102 1200 1201".split()]  # noqa: SIM905
+STRIDED = "The data is not contiguous, so a newer rocFFT may discard this plan and use its defaults."
 _NO_ENTRY = "no such entry"
 
 
@@ -88,7 +90,7 @@ def _match(graph: Graph, arch: str, full: str | None, minimal: str) -> Match:
         attempts.append(Attempt(key.arch, form, key.token, failure or "matches"))
         if not failure:
             reason = f"The {form} token matches for {key.arch}: {key.token}."
-            notes = (wrong_ebtype(graph, key.top), None if full else _layouts_of_their_own(graph, key))
+            notes = (wrong_ebtype(graph, key.top), _strided(full) if full else _layouts_of_their_own(graph, key))
             plan = plan_of(graph, key.top)
             return Match(reason, tuple(attempts), key.arch, key.token, plan, tuple(filter(None, notes)))
     return Match(_why_none(graph, arch, minimal, attempts), tuple(attempts))
@@ -110,20 +112,31 @@ def _tokens(graph: Graph, problem: list[str] | str | Mapping[str, Any]) -> tuple
     word = problem[0] if isinstance(problem, list) and len(problem) == 1 else ""
     if word and not parse_token(word) and any(graph.is_root(Ref(arch, word, 0)) for arch in graph.archs):
         return None, word
-    token = token_of(problem)
+    token, unclear = token_of(problem)
+    if unclear:
+        raise WorkbenchError(f"{unclear} {HOW}")
     return token.full, token.minimal
 
 
-def token_of(problem: list[str] | str | Mapping[str, Any]) -> Token:
-    """Of a problem's words, or of a mapping of its parts."""
+def token_of(problem: list[str] | str | Mapping[str, Any]) -> tuple[Token, str]:
+    """Of a problem's words, or of a mapping of its parts; and why it may be another FFT, if it may."""
     if isinstance(problem, list) and len(problem) == 1 and (token := parse_token(problem[0])):
         if token.abbreviation:
             raise WorkbenchError(f"{problem[0]} names a step of a plan, which no program can ask for. {HOW}")
-        return token
+        return token, ""
+    question = read_question(" ".join(problem)) if isinstance(problem, list) else Question({})
     try:
-        return Problem.model_validate(parse_fields(" ".join(problem)) if isinstance(problem, list) else problem).token()
+        token = Problem.model_validate(question.fields if isinstance(problem, list) else problem).token()
     except ValidationError as error:
         raise WorkbenchError(f"That is no FFT problem: {in_words(error.errors()[0])}. {HOW}") from None
+    if question.unclear or not question.is_logged or (token.kind, token.direction) != ("real", "bwd"):
+        return token, question.unclear
+    lengths = real_lengths(token)
+    doubt = (
+        f"The real length is {' or '.join(map(str, lengths))}: for a real inverse FFT some releases of rocFFT log "
+        "N/2+1, and these strides fit each."
+    )
+    return token._replace(lengths=(lengths[0], *token.lengths[1:])), doubt if lengths[1:] else ""
 
 
 def _failure(graph: Graph, key: Key) -> str:
@@ -175,6 +188,11 @@ def _layouts_of_their_own(graph: Graph, key: Key) -> str | None:
     """A minimal token leaves the layout open, and for some layouts a full token would win."""
     own = [token for token in _of_same_size(graph, key) if token.startswith(f"{key.token}_")]
     return f"Some batch sizes and strides get another plan, under a full token such as {own[0]}." if own else None
+
+
+def _strided(full: str) -> str | None:
+    token = parse_token(full)
+    return STRIDED if token and not is_contiguous(token) else None
 
 
 def _why_none(graph: Graph, arch: str, minimal: str, attempts: list[Attempt]) -> str:

@@ -1,9 +1,13 @@
 """An FFT as people write it: in words, or as a rocfft-bench command."""
 
 import re
+from typing import NamedTuple
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.notation import cut_off
 from workbench.core.sheet import GROUPED
+from workbench.core.units import shorten
+from workbench.formats.rocfft import bench_token
 from workbench.formats.rocfft.kernels import parse_numbers
 from workbench.formats.rocfft.tokens import PRECISIONS, Token
 from workbench.problems.command import is_command, options_of
@@ -28,6 +32,8 @@ for (_name, _value), _spellings in _MEANINGS.items():
 
 _LISTS = ("lengths", "istride", "ostride")
 _TRANSFORM_TYPES = {"0": "complex fwd", "1": "complex bwd", "2": "r2c", "3": "c2r"}
+_NAMED_TYPES = ("complex_forward", "complex_inverse", "real_forward", "real_inverse")
+_TRANSFORM_TYPES |= dict(zip(_NAMED_TYPES, list(_TRANSFORM_TYPES.values()), strict=True))
 _SHORT = {"t": "transformType", "o": "notInPlace", "b": "batchSize"}
 _NUMERIC = {"length": "lengths", "batchSize": "batch"} | {
     side + part: side + part for side in "io" for part in ("stride", "dist", "offset")
@@ -38,11 +44,53 @@ _WITHOUT_EFFECT = {
     *("itype", "otype", "isize", "osize", "scalefactor", "device", "verbose", "N", "ntrial", "g", "inputGen", "lib"),
     *("ignore_runtime_failures", "no-ignore_runtime_failures", "reverse", "sequence"),
 }
+_KNOWN = {*_SHORT, *_NUMERIC, *_FLAGS, *_WITHOUT_EFFECT, "precision", "transformType", "token"}
+_Options = list[tuple[str, list[str]]]
 
 
-def parse_fields(text: str) -> dict[str, object]:
-    """The fields of a `Problem`. Every word is understood, or refused."""
-    text = " ".join(_command_words(text)) if is_command(text) else text.lower()
+class Question(NamedTuple):
+    """`fields` are those of a `Problem`. `is_logged` says that rocfft-bench's command has a form that rocFFT logs."""
+
+    fields: dict[str, object]
+    unclear: str = ""
+    is_logged: bool = False
+
+
+def read_question(text: str) -> Question:
+    if bare := re.fullmatch(rf"(?:\S*/)?({bench_token.START}\w*)", text.strip("\"', ")):
+        options, unclear = bench_token.read_token(bare[1])
+        return Question(_parse_fields(" ".join(_command_words(options))), unclear)
+    if not is_command(text):
+        return Question(_parse_fields(text.lower()))
+    options, doubts = _known_options(options_of(text, ("rocfft-bench", "rocfft-rider")))
+    names = {name for name, _ in options}
+    is_logged = "rocfft-rider" not in text and ("--token" in text or {"itype", "idist", "odist", "ooffset"} <= names)
+    return Question(_parse_fields(" ".join(_command_words(options))), " ".join(doubts[:3]), is_logged)
+
+
+def _known_options(given: _Options) -> tuple[_Options, list[str]]:
+    """With a token spelt out, and a sentence for each thing that is not understood."""
+    options, doubts = _Options(), list[str]()
+    for option, values in given:
+        if option == "token" and len(values) == 1:
+            own, doubt = bench_token.read_token(values[0])
+            options += own
+            doubts += filter(None, [doubt])
+        elif not option or option in _KNOWN:
+            options.append((option, values))
+        elif not values and any(name.startswith(option) for name in _KNOWN) and option[1:]:
+            raise cut_off()
+        else:
+            doubts.append(f"The command's {_spelt(option, values)} is not understood.")
+    return options, doubts
+
+
+def _spelt(option: str, values: list[str]) -> str:
+    return shorten(" ".join([f"-{'-' * (len(option) > 1)}{option}", *values]), 80)
+
+
+def _parse_fields(text: str) -> dict[str, object]:
+    """Every word is understood, or refused."""
     text = re.sub(r"\b(in|out.of) place\b", lambda words: "ip" if words[1] == "in" else "op", text)
     fields: dict[str, object] = {}
     for word in re.sub(r"\s*=\s*|(?<=\d)\s*[x×*]\s*(?=\d)", lambda gap: gap[0].strip(), text).split():
@@ -72,9 +120,9 @@ def _may_be_one_number(text: str) -> bool:
     return is_power_of_two or bool(re.search(r",0\d", text))
 
 
-def _command_words(text: str) -> list[str]:
+def _command_words(options: _Options) -> list[str]:
     words: list[str] = []
-    for option, values in options_of(text, ("rocfft-bench", "rocfft-rider")):
+    for option, values in options:
         name = _SHORT.get(option, option)
         if not name:
             words += (value.lower() for value in values)
@@ -90,8 +138,9 @@ def _command_words(text: str) -> list[str]:
             if not (name.endswith("dist") and numbers == ["0"]):
                 words.append(f"{_NUMERIC[name]}={'x'.join(numbers)}")
         elif name not in _WITHOUT_EFFECT:
-            given = " ".join([f"-{'-' * (len(option) > 1)}{option}", *values])
-            raise WorkbenchError(f"The command's {given} is not understood. Correct it, or leave it out.")
+            raise WorkbenchError(
+                f"The command's {_spelt(option, values)} is not understood. Correct it, or leave it out."
+            )
     return words
 
 

@@ -143,3 +143,11 @@ class Problem(BaseModel):
             for extent in extents[:-1]:
                 strides += (strides[-1] * extent,)
         return strides, strides[-1] * extents[-1] if distance is None else distance
+
+
+def is_contiguous(token: Token) -> bool:
+    """Whether its layout is the default one. A single transform has no use for its distances."""
+    what = ("lengths", "precision", "placement", "kind", "direction")
+    usual = Problem.model_construct(**{name: getattr(token, name) for name in what}).token()
+    names = ("istride", "ostride", *(() if token.batch == 1 else ("idist", "odist")))
+    return all(getattr(token, name) == getattr(usual, name) for name in names)
