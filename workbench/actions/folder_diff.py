@@ -12,10 +12,12 @@ from workbench.actions.joint_errors import add_joint_errors
 from workbench.actions.moves import with_moves, with_renames
 from workbench.actions.outcomes import MEASURES, ROWS, Outcome, Pair, outcome_of
 from workbench.actions.registry import compare
-from workbench.core.diff import Diff, DiffOptions, Topic
+from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import SEVERITIES, Finding, findings_table, listed
+from workbench.core.evidence import Evidence
+from workbench.core.findings import SEVERITIES, Finding, by_severity, findings_table, listed
+from workbench.core.gate import Topic
 from workbench.core.parallel import map_files
 from workbench.core.summary import Summary, counted
 from workbench.core.units import count, printable
@@ -29,11 +31,12 @@ _FILES = pl.Schema(
     }
 )
 _GROUPED: dict[Topic, str] = {
-    "unreadable": "cannot be read",
     "scope": "stopped serving a GPU or problem type",
     "errors": "gained errors",
     "worse": "got worse",
     "lost": "lost problems",
+    "unreadable": "cannot be read",
+    "unjudged": "changed without new times",
 }
 _NAMED, _LISTED_FINDINGS = 3, 20
 #: A folder that all files share is said once if its path is longer than this.
@@ -99,12 +102,13 @@ class FolderDiff(Diff[Folder]):
         return self.table().filter((pl.col("change") != "unchanged") | busy)
 
     def notable(self, name: str) -> pl.DataFrame:
-        return super().notable(name).with_columns(pl.col("file").str.strip_prefix(self.common_folder))
+        rows = self._stacked(name, is_brief=True) if name.endswith("findings") else super().notable(name)
+        return rows.with_columns(pl.col("file").str.strip_prefix(self.common_folder))
 
     def summary(self) -> Summary:
         files = self.table()
         total = files.select(pl.col(pl.Int64, pl.Boolean).sum()).row(0, named=True)
-        lost = total["removed"] + sum(outcome.out_of_reach for outcome in self.outcomes.values())
+        lost = sum(outcome.lost for outcome in self.outcomes.values())
         problems = {"lost": lost, **{name: total[name] for name in _COUNTS[:-1]}}
         parts = [f"{amount:,} {name}" for name, amount in problems.items() if amount]
         parts[:1] = [part.replace(" ", " problem " if part.startswith("1 ") else " problems ") for part in parts[:1]]
@@ -113,17 +117,31 @@ class FolderDiff(Diff[Folder]):
         whole = {name: (read == name).sum() for name in ("renamed", "added", "removed")}
         whole |= {"unreadable": total["unreadable"], "now for another GPU or problem type": unserved}
         others = [f"{count(int(amount), 'file')} {name}" for name, amount in whole.items() if amount]
-        others += [count(total["new_errors"], "new error")] if total["new_errors"] else []
+        broken = max(total["new_errors"], len(self._objecting("errors")))
+        others += [count(broken, "new error")] if broken else []
         told = "; ".join(filter(None, [", ".join(parts), ", ".join(others)]))
-        sentence = f"{told}, in {self._extent()}." if told else f"No change in {self._extent()}."
+        sentence = (
+            f"{told}, in {self._extent()}."
+            if told
+            else f"No {'kernel changed' if self.evidence().ratios else 'change'} in {self._extent()}."
+        )
+        sentence += self.evidence().headline("problem", self.options.threshold)
         sentence = sentence if files.height else "No tuning file is touched."
         figures = (
             counted("lost", lost, "bad"),
             counted("slower", total["slower"], "bad"),
             counted("faster", total["faster"], "good"),
-            counted("new errors", total["new_errors"], "bad"),
+            counted("new errors", broken, "bad"),
         )
         return Summary(sentence, figures, tuple(self._warnings()), tuple(self._notes()))
+
+    @property
+    def judges_speed(self) -> bool:
+        compared = [outcome for outcome in self.outcomes.values() if outcome.kind]
+        return not compared or any(outcome.judges_speed for outcome in compared)
+
+    def evidence(self) -> Evidence:
+        return Evidence.total(outcome.evidence for outcome in self.outcomes.values())
 
     def objections(self) -> Iterator[tuple[Topic, str]]:
         """One for each topic, however many files it concerns."""
@@ -157,7 +175,7 @@ class FolderDiff(Diff[Folder]):
     def _objecting(self, topic: Topic) -> dict[str, str]:
         """By file, worst first."""
         texts = {
-            file: [text for own, text in _objections(self.outcomes[file]) if own == topic]
+            file: [text for own, text in self.outcomes[file].all_objections if own == topic]
             for file in self.table()["file"]
         }
         return {file: " ".join(found) for file, found in texts.items() if found}
@@ -191,36 +209,34 @@ class FolderDiff(Diff[Folder]):
             table = pl.DataFrame([_file_row(*item) for item in sorted(self.outcomes.items())], _FILES, orient="row")
             worst = ("fails_gate", "new_errors", "removed", "slower", "changed", "moved", "added")
             table = table.sort(*worst, pl.col("change") != "unchanged", descending=True, maintain_order=True)
-        else:
-            parts = {file: _part(self.outcomes[file], name) for file in self.table()["file"]}
-            empty = ROWS.to_frame() if name == "rows" else findings_table([])
-            filled = {file: part for file, part in parts.items() if part.height} or {"": empty}
-            table = pl.concat(part.with_columns(file=pl.lit(file)) for file, part in filled.items())
-            table = table.select("file", *empty.columns).sort(_rank(name), maintain_order=True)
+            return table.with_columns(id=pl.int_range(pl.len()))
+        return self._stacked(name, is_brief=False)
+
+    def _stacked(self, name: str, *, is_brief: bool) -> pl.DataFrame:
+        parts = {file: _part(self.outcomes[file], name, is_brief=is_brief) for file in self.table()["file"]}
+        empty = ROWS.to_frame() if name == "rows" else findings_table([])
+        filled = {file: part for file, part in parts.items() if part.height} or {"": empty}
+        table = pl.concat(part.with_columns(file=pl.lit(file)) for file, part in filled.items())
+        table = table.select("file", *empty.columns).sort(_rank(name), maintain_order=True)
         return table.with_columns(id=pl.int_range(pl.len()))
-
-
-def _objections(outcome: Outcome) -> list[tuple[Topic, str]]:
-    lost = len(outcome.removed) + outcome.out_of_reach
-    words = "the file is lost, with {}." if outcome.change == "removed" else "{} lost."
-    return [*outcome.objections, ("lost", words.format(count(lost, "problem")))] if lost else outcome.objections
 
 
 def _file_row(file: str, outcome: Outcome) -> tuple[object, ...]:
     rows = Counter[str]()
     for name in ("change", "verdict"):
         rows.update(dict(outcome.rows[name].value_counts().rows()))
-    found, topics = Counter(finding.severity for finding in outcome.new_findings), dict(_objections(outcome))
+    found, topics = Counter(finding.severity for finding in outcome.new_findings), dict(outcome.all_objections)
     before = printable(outcome.pair.old_file) if outcome.pair.old else None
     counts = (*(rows[name] for name in _COUNTS), found["error"], found["warning"])
     return file, file, outcome.change, outcome.words, before, *counts, bool(topics), "unreadable" in topics
 
 
-def _part(outcome: Outcome, name: str) -> pl.DataFrame:
+def _part(outcome: Outcome, name: str, *, is_brief: bool) -> pl.DataFrame:
     if name == "rows":
         return outcome.rows
     findings: list[Finding] = outcome.new_findings if name == "new_findings" else outcome.old_findings
-    return findings_table(listed(findings, lambda _: _LISTED_FINDINGS if name == "new_findings" else 2))
+    most = _LISTED_FINDINGS if name == "new_findings" else 2
+    return findings_table(listed(findings, lambda _: most) if is_brief else by_severity(findings))
 
 
 def _rank(name: str) -> pl.Expr:

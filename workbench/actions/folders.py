@@ -10,10 +10,10 @@ import polars as pl
 from typing_extensions import Self
 
 from workbench.actions.loading import load_at, located
-from workbench.actions.registry import FORMATS, detect
+from workbench.actions.registry import FORMATS, detect, is_read_by_name
 from workbench.core.compression import plain_name
 from workbench.core.document import Document
-from workbench.core.errors import Absent, ArchNeeded, ReadError, SaveRefused, UnknownFormat, WorkbenchError
+from workbench.core.errors import Absent, ArchNeeded, Misnamed, ReadError, SaveRefused, UnknownFormat, WorkbenchError
 from workbench.core.findings import Finding
 from workbench.core.source import Source
 from workbench.core.summary import Summary
@@ -22,6 +22,7 @@ from workbench.core.tree import Tree
 from workbench.core.units import count, printable
 from workbench.formats import Bundled
 
+_RENAME = "Restore it, or remove it."
 _SUFFIXES = ("", ".json", ".yaml", ".yml", ".csv", ".tsv", ".dat", ".zlib", ".txt", ".log", ".parquet")
 
 
@@ -43,11 +44,15 @@ class Member(NamedTuple):
         """None for what is no tuning file. What cannot be read counts as one only under a name that such files have."""
         try:
             return load_at(self.place)
-        except UnknownFormat:
+        except UnknownFormat as error:
+            if is_read_by_name(self.place.name):
+                raise Misnamed(error.file, "its name is a tuned table's, and its content is not", _RENAME) from None
             return None
         except ReadError as error:
             stamp = self.place.stamp()
             is_empty = stamp is not None and not stamp.size_bytes and not isinstance(error, Absent)
+            if is_empty and is_read_by_name(self.place.name):
+                raise Misnamed(error.file, "the file is empty, and a tuned table needs its header", _RENAME) from None
             if is_empty or not has_tuning_name(self.place.name):
                 return None
             raise

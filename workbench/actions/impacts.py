@@ -11,6 +11,7 @@ from workbench.actions.registry import FORMATS, compare, gathered, lookup_of
 from workbench.core.diff import Diff
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
+from workbench.core.gate import Topic
 from workbench.core.lookup import Lookup
 from workbench.core.named import Named
 from workbench.core.tree import Tree, files_below
@@ -31,6 +32,14 @@ class TreeImpact(Impact):
 
     def file(self, path: str) -> Diff[Document]:
         return self.whole.file(path)
+
+    def objections(self) -> Iterator[tuple[Topic, str]]:
+        """No log asks anything of a report or of timings, so they are judged as they would be without one."""
+        yield from super().objections()
+        for file, outcome in self.whole.outcomes.items():
+            if outcome.kind and not FORMATS[outcome.kind].notation:
+                own = (reason for reason in outcome.all_objections if reason[0] not in ("unreadable", "errors"))
+                yield from ((topic, f"{file}: {text}") for topic, text in own)
 
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         return self.whole.brief_columns(name) if name in self.whole.table_names else super().brief_columns()

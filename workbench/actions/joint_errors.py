@@ -1,10 +1,12 @@
 """The errors that a change causes only together with other files, such as a key that two tables have."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from workbench.actions.folders import Folder
 from workbench.actions.outcomes import Outcome
 from workbench.actions.registry import FORMATS
+from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Finding, introduced
 from workbench.core.units import count
@@ -35,6 +37,13 @@ def add_joint_errors(outcomes: list[Outcome], before: Folder, after: Folder) -> 
                 amount = count(len(found), "new error")
                 peer.new_findings = [*peer.new_findings, *found]
                 peer.objections.append(("errors", f"{amount} once it is joined; {found[0].where}: {found[0].message}"))
+
+
+def clashes_among(documents: Sequence[Document]) -> Iterator[tuple[Document, Finding]]:
+    """What would be wrong with files that are checked in one go, if their library joined them."""
+    for kind in dict.fromkeys(document.kind for document in documents[1:]):
+        if isinstance(format_ := FORMATS[kind], Joins):
+            yield from format_.clashes(documents)
 
 
 def _errors(format_: Joins, side: Folder, file: str) -> list[Finding]:

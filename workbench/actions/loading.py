@@ -13,11 +13,12 @@ from workbench.actions.registry import FORMATS, detect, gathered, read, recognis
 from workbench.core.compression import plain_name
 from workbench.core.document import Document
 from workbench.core.errors import ReadError, UnknownFormat, WorkbenchError
+from workbench.core.gpus import named_gpu
 from workbench.core.limits import exceeded
 from workbench.core.parallel import collector_paused
 from workbench.core.source import Source
 from workbench.core.tree import OnDisk, Tree, files_below
-from workbench.formats import HasSidecar, ReadsFolders
+from workbench.formats import HasSidecar, Joins, ReadsFolders
 
 if TYPE_CHECKING:
     from workbench.formats.aiter.document import TunedTable
@@ -94,7 +95,7 @@ def load_from(start: Path, source: PathLike, arch: str | None = None) -> Documen
 def located(source: PathLike, start: Path = Path()) -> Iterator[Tree]:
     """What is on disk under this name, or else in git. No git process outlives the block."""
     place = OnDisk.at(source, start)
-    revision = None if os.path.lexists(place.path) else in_revision(os.fspath(source), start)
+    revision = None if os.path.lexists(place.path) or _listed_files(place) else in_revision(os.fspath(source), start)
     try:
         yield revision or place
     finally:
@@ -103,8 +104,15 @@ def located(source: PathLike, start: Path = Path()) -> Iterator[Tree]:
 
 
 def load_at(place: Tree, arch: str | None = None) -> Document:
+    if parts := _listed_files(place):
+        joiners = (format_ for format_ in FORMATS.values() if isinstance(format_, Joins))
+        sources = list(map(Source.read, parts))
+        if document := next(filter(None, (format_.read_list(sources, str(place)) for format_ in joiners)), None):
+            return document
+        raise UnknownFormat(str(place), "only AITER's tables can be listed with colons", "Name one file at a time.")
     if place.names() is None:
         return load_source(Source.read(place))
+    arch = arch and named_gpu(arch).arch
     for candidate in FORMATS.values():
         if isinstance(candidate, ReadsFolders) and (document := candidate.read_folder(place, arch)):
             return document
@@ -112,6 +120,12 @@ def load_at(place: Tree, arch: str | None = None) -> Document:
     raise UnknownFormat(
         str(place), "this folder is not a built Tensile library, and holds no AITER table or logic file", remedy
     )
+
+
+def _listed_files(place: Tree) -> list[OnDisk]:
+    """The files of a list with `:` between them, as in AITER's variables."""
+    parts = [OnDisk.at(part) for part in str(place).split(":")] if place.path and not place.stamp() else []
+    return parts if parts[1:] and all(part.stamp() for part in parts) else []
 
 
 def load_source(source: Source) -> Document:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import polars as pl
 
 from workbench.core import compression
+from workbench.core.gpus import IN_A_LOG
 from workbench.core.notation import COLOUR_CODE
 from workbench.core.source import Source
 
@@ -67,12 +68,13 @@ class LogStream:
 class Chunk(NamedTuple):
     """`bodies` has what follows a marker: its first `line`, its `lines`, and the `times` that they stand for.
 
-    `others` has the `line` and `text` of the rest, but for blank ones. Lines count from 0.
+    `others` has the `line` and `text` of the rest, but for blank ones. Lines count from 0. `gpus` are the names in those.
     """
 
     bodies: list[tuple[str, int, int, int]]
     others: pl.DataFrame
     length: int
+    gpus: list[str]
 
 
 def split_up(marker: str, data: bytes) -> Chunk:
@@ -92,4 +94,5 @@ def split_up(marker: str, data: bytes) -> Chunk:
     body = text.cast(pl.Binary).bin.slice(pl.col("start")).alias("body")
     bodies = marked.group_by(body).agg(pl.min("line"), pl.len(), pl.sum("times")).sort("line", "body")
     others = found.filter(pl.col("start").is_null()).filter(text.str.contains(r"\S")).select("line", "text")
-    return Chunk(bodies.cast({"body": pl.String}).rows(), others, length)
+    gpus = others["text"].str.extract(IN_A_LOG, 0).drop_nulls().unique()
+    return Chunk(bodies.cast({"body": pl.String}).rows(), others, length, gpus.to_list())

@@ -14,6 +14,7 @@ from workbench.actions.log_lines import Chunk, LogStream, split_up
 from workbench.actions.patterns import matching_files
 from workbench.actions.registry import notations
 from workbench.core.errors import ReadError, WorkbenchError
+from workbench.core.gpus import Gpu, common_gpu, find_gpu
 from workbench.core.limits import enforce
 from workbench.core.lists import Item, ListReader
 from workbench.core.notation import cut_off
@@ -21,7 +22,7 @@ from workbench.core.parallel import map_ahead
 from workbench.core.progress import track
 from workbench.core.source import Source
 from workbench.core.units import count, printable, shorten
-from workbench.core.workload import UNKNOWN_GPU, Asked, Gpu, Unreadable, Workload
+from workbench.core.workload import Asked, Unreadable, Workload
 
 #: By what follows a marker: its first line, its lines, and the times that they stand for.
 _Waiting = dict[str, tuple[int, int, int]]
@@ -50,6 +51,7 @@ class Reading:
         self._summed: dict[tuple[str, ...], Asked] = {}
         self._unreadable: list[Unreadable] = []
         self._gpus: set[Gpu] = set()
+        self._mentioned: set[Gpu] = set()
         self._remarks: dict[str, None] = {}
         self._skipped = 0
         self.files: list[str] = []
@@ -58,9 +60,9 @@ class Reading:
     def result(self) -> Workload:
         asked = sorted(self._summed.values(), key=lambda one: -one.calls)
         name = count(len(self.files), "file") if self.files[1:] else Path(*self.files).name or "the list"
-        gpu = UNKNOWN_GPU
-        for named in self._gpus if all(one.fits(other) for one in self._gpus for other in self._gpus) else ():
-            gpu = gpu.over(named)
+        gpu, mentioned = common_gpu(self._gpus), common_gpu(self._mentioned)
+        # What the libraries log with a problem counts for more than what the program says around them.
+        gpu = gpu.over(mentioned) if all(map(mentioned.fits, self._gpus)) else gpu
         remarks = [*self._lists.remarks, *self._remarks, *remarks_on(asked)]
         return Workload(printable(name), asked, self._skipped, self._unreadable, remarks, gpu, files=self.files)
 
@@ -146,7 +148,8 @@ class Reading:
         self._take([Unreadable(f"the end of {file}", stream.damage)] if stream.damage else [])
 
     def _gather(self, file: str, chunk: Chunk, first: int, waiting: _Waiting, *, is_list: bool) -> None:
-        bodies, others, _ = chunk
+        bodies, others, _, gpus = chunk
+        self._mentioned.update(filter(None, map(find_gpu, gpus)))
         for body, line, lines, times in bodies:
             known = waiting.get(body, (first + line, 0, 0))
             waiting[body] = known[0], known[1] + lines, known[2] + times

@@ -14,6 +14,7 @@ from workbench.actions.outcomes import Holding, Outcome, Pair, outcome_of, rows_
 from workbench.actions.registry import FORMATS, compare
 from workbench.core.diff import DiffOptions
 from workbench.core.errors import WorkbenchError
+from workbench.core.evidence import Evidence
 from workbench.core.parallel import map_files
 from workbench.core.units import count, printable
 from workbench.formats import HasSiblings
@@ -37,7 +38,7 @@ def renames(gone: Mapping[str, Holding], come: Mapping[str, Holding]) -> Iterato
             offered.setdefault(sign(new, now), []).append(new)
         scored = []
         for old, new in ((file, to) for file, was in gone.items() for to in offered.get(sign(file, was), ())):
-            if (shared := gone[old].likeness(come[new])) >= _ALIKE:
+            if FORMATS[gone[old].kind].still_reads(old, new) and (shared := gone[old].likeness(come[new])) >= _ALIKE:
                 name, folder = (
                     SequenceMatcher(None, part(old), part(new)).ratio()
                     for part in (posixpath.basename, posixpath.dirname)
@@ -73,7 +74,8 @@ def _unread_twins(outcomes: list[Outcome]) -> Iterator[Pair]:
     unread = [outcome.pair for outcome in outcomes if outcome.is_unreadable]
     gone = {pair.old.place.stamp(): pair for pair in unread if pair.old and not pair.new}
     for pair in unread:
-        if pair.new and not pair.old and (twin := gone.pop(pair.new.place.stamp(), None)):
+        twin = gone.pop(pair.new.place.stamp(), None) if pair.new and not pair.old else None
+        if twin and all(format_.still_reads(twin.file, pair.file) for format_ in FORMATS.values()):
             yield Pair(twin.file, pair.file, twin.old, pair.new)
 
 
@@ -129,8 +131,12 @@ class _Hosts:
     def of(self, source: Outcome) -> Iterator[tuple[str, Member, Holding]]:
         if source.was is None or source.was.group is None:
             return
-        yield from (host for host in self._groups.get(source.was.group, ()) if host[0] != source.pair.file)
-        format_ = FORMATS[source.was.kind]
+        still_reads = partial(FORMATS[source.was.kind].still_reads, source.pair.old_file)
+        yield from (host for host in self._in_group(source, source.was) if still_reads(host[0]))
+
+    def _in_group(self, source: Outcome, was: Holding) -> Iterator[tuple[str, Member, Holding]]:
+        yield from (host for host in self._groups.get(was.group, ()) if host[0] != source.pair.file)
+        format_ = FORMATS[was.kind]
         for place in (
             format_.siblings(self._after.root / source.pair.old_file) if isinstance(format_, HasSiblings) else ()
         ):
@@ -140,7 +146,7 @@ class _Hosts:
                 with suppress(WorkbenchError):
                     document = Member(place).load()
                     self._read[file] = Holding.of(document) if document else None
-            if file and (held := self._read[file]) and held.group == source.was.group:
+            if file and (held := self._read[file]) and held.group == was.group:
                 yield file, Member(place), held
 
 
@@ -169,6 +175,11 @@ def _record(source: Outcome, host: Outcome, rows: pl.DataFrame) -> None:
     host.words = (
         f"{'Untouched.' if host.words == 'identical' else host.words} {rows.height:,} moved here from {pair.origin}."
     )
+    old, new = (pl.coalesce(f"{side}_ms", f"{side}_perf") for side in ("before", "after"))
+    untimed = rows.filter("retuned", old.is_not_null(), new.is_null())["problem"]
+    evidence = Evidence(len(untimed), rows.filter("retuned", old == new).height, example=next(iter(untimed), ""))
+    host.evidence = Evidence.total([host.evidence, evidence])
+    host.objections += [("unjudged", evidence.doubt("problem"))] if evidence.untimed else []
     if (worse := rows.filter("fails_gate")).height:
         host.objections.append(
             ("worse", f"{count(worse.height, 'problem')} moved to a worse kernel, first {worse['problem'][0]}.")

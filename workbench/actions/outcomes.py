@@ -9,12 +9,14 @@ import polars as pl
 
 from workbench.actions.folders import Member
 from workbench.actions.registry import choices_of, compare
-from workbench.core.diff import Diff, DiffOptions, Topic, new_errors
+from workbench.core.diff import Diff, DiffOptions, new_errors
 from workbench.core.document import Document
-from workbench.core.errors import Absent, LimitExceeded, ReadError, WorkbenchError
+from workbench.core.errors import Absent, LimitExceeded, Misnamed, ReadError, WorkbenchError
+from workbench.core.evidence import Evidence
 from workbench.core.findings import Finding, introduced
+from workbench.core.gate import Topic
 from workbench.core.parallel import collector_paused
-from workbench.core.units import printable
+from workbench.core.units import count, printable
 
 MEASURES = ("before_ms", "after_ms", "ratio", "before_perf", "after_perf", "perf_ratio")
 #: `row_id` is the row's id in the file's own diff, and `from_file` the file that a moved row left.
@@ -55,16 +57,21 @@ class Holding(NamedTuple):
     group: Hashable | None
     problems: pl.Series
     capabilities: frozenset[Hashable] = frozenset()
+    is_placeholder: bool = False
 
     @classmethod
     def of(cls, document: Document) -> "Holding":
         if (choices := choices_of(document)) is None:
             return cls(document.kind, (), None, document.table()["problem"])
         group = None if choices.consulted_with is None else (document.kind, choices.consulted_with)
-        return cls(document.kind, choices.scopes, group, choices.named["problem"], choices.capabilities)
+        return cls(
+            document.kind, choices.scopes, group, choices.named["problem"], choices.capabilities, choices.is_placeholder
+        )
 
     def likeness(self, other: "Holding") -> float:
-        """The share of the smaller one's problems that the other has too."""
+        """The share of the smaller one's problems that the other has too. Files for other GPUs or types have none."""
+        if self.group and other.group and (self.group != other.group or self.is_placeholder):
+            return float(self.group == other.group)
         if self.kind != other.kind or not (len(self.problems) and len(other.problems)):
             return float(self.kind == other.kind and len(self.problems) == len(other.problems))
         small, large = sorted((self.problems, other.problems), key=len)
@@ -82,7 +89,10 @@ class Outcome:
     now: Holding | None = None
     rows: pl.DataFrame = field(default_factory=ROWS.to_frame)
     objections: list[tuple[Topic, str]] = field(default_factory=list)
-    out_of_reach: int = 0
+    #: The problems lost less the rows removed: a shadowed entry is still there, and a placeholder is no loss.
+    lost_unlisted: int = 0
+    evidence: Evidence = field(default_factory=Evidence)
+    judges_speed: bool = False
     warnings: tuple[str, ...] = ()
     highlights: tuple[str, ...] = ()
     new_findings: list[Finding] = field(default_factory=list)
@@ -98,6 +108,15 @@ class Outcome:
     def removed(self) -> pl.Series:
         return self.rows.filter(change="removed")["problem"]
 
+    @property
+    def lost(self) -> int:
+        return max(len(self.removed) + self.lost_unlisted, 0)
+
+    @property
+    def all_objections(self) -> list[tuple[Topic, str]]:
+        words = "the file is lost, with {}." if self.change == "removed" else "{} lost."
+        return [*self.objections, ("lost", words.format(count(self.lost, "problem")))] if self.lost else self.objections
+
 
 @collector_paused()
 def outcome_of(threshold: float, pair: Pair) -> Outcome | None:
@@ -111,13 +130,15 @@ def outcome_of(threshold: float, pair: Pair) -> Outcome | None:
             return _compared(pair, compare(before, after, DiffOptions(threshold, ("the old file", "the new file"))))
         if after:
             return _added(pair, after, damage)
-        if before and pair.new:
-            raise ReadError(str(pair.new.place), f"this is no longer a {before.title}", "Restore it from git.")
         if before:
-            return _removed(pair, before)
+            outcome = _removed(pair, before)
+            outcome.words = f"It is no longer a {before.title}." if pair.new else outcome.words
+            return outcome
     except (WorkbenchError, OSError) as error:
         change = "changed" if pair.old and pair.new else "added" if pair.new else "removed"
-        return Outcome(pair, change, f"cannot be compared: {_cause(error)}", objections=[("unreadable", _cause(error))])
+        # Nothing is missing from the evidence where a file is plainly no table: its library fails on it too.
+        topic: Topic = "errors" if isinstance(error, Misnamed) else "unreadable"
+        return Outcome(pair, change, f"cannot be compared: {_cause(error)}", objections=[(topic, _cause(error))])
     return Outcome(pair, "changed" if pair.new else "removed", f"It could not be read: {damage}.") if damage else None
 
 
@@ -156,7 +177,9 @@ def _compared(pair: Pair, diff: Diff[Document]) -> Outcome:
         now=_if_grouped(diff.after),
         rows=rows_of(diff.changes()),
         objections=objections,
-        out_of_reach=diff.out_of_reach(),
+        lost_unlisted=diff.lost() - int((diff.table()["change"] == "removed").sum()),
+        evidence=diff.evidence(),
+        judges_speed=diff.judges_speed,
         warnings=summary.warnings,
         highlights=tuple(diff.highlights()),
         new_findings=new,
@@ -178,6 +201,7 @@ def _added(pair: Pair, document: Document, damage: str) -> Outcome:
     )
     outcome.objections += [("errors", text) for text in new_errors(None, document)]
     outcome.new_findings, outcome.kind = document.findings, document.kind
+    outcome.judges_speed = bool(outcome.rows["after_ms"].count() + outcome.rows["after_perf"].count())
     return outcome
 
 

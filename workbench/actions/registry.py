@@ -2,6 +2,7 @@
 
 import importlib.util
 import pkgutil
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple, cast
@@ -21,12 +22,13 @@ class Kind(NamedTuple):
     """Its parts, each as `module:name`. A commit hook must start fast, so a part is imported when it is first needed.
 
     `recognises` goes by content, cheaply, and says yes to a damaged file too, so that `read` can name the damage.
-    A kind that no one file holds has neither.
+    A kind that no one file holds has neither. Its library fails on other content under one of the `names`.
     """
 
     format: str
     recognises: str = ""
     read: str = ""
+    names: str = ""
 
 
 KINDS = {
@@ -47,7 +49,12 @@ KINDS = {
         ".tensile.overrides.recognise:is_overrides",
         ".tensile.overrides.document:read",
     ),
-    "aiter-tuned": Kind(".aiter.format:Aiter", ".aiter.read:recognises", ".aiter.document:TunedTable.of"),
+    "aiter-tuned": Kind(
+        ".aiter.format:Aiter",
+        ".aiter.read:recognises",
+        ".aiter.document:TunedTable.of",
+        r"(?!.*untuned).*tuned_\w*(gemm|moe).*\.csv",
+    ),
 }
 
 
@@ -73,6 +80,10 @@ FORMATS = _Formats()
 
 def recognises(kind: str, source: Source) -> bool:
     return bool(KINDS[kind].recognises and _part(KINDS[kind].recognises)(source))
+
+
+def is_read_by_name(name: str) -> bool:
+    return any(kind.names and re.fullmatch(kind.names, name) for kind in KINDS.values())
 
 
 def read(kind: str, source: Source) -> Document:

@@ -13,6 +13,7 @@ from workbench.actions.scanning import runs_matching
 from workbench.core.diff import DiffOptions
 from workbench.core.document import Document
 from workbench.core.errors import UnknownFormat, WorkbenchError
+from workbench.core.gate import Topic
 from workbench.core.parallel import collector_paused
 from workbench.core.progress import track
 from workbench.core.units import DEFAULT_THRESHOLD, count, distinct_names, printable
@@ -114,10 +115,12 @@ class _Reading:
         warnings += [f"Also left out: {_listed(unread[_NAMED:])}."] if unread[_NAMED:] else []
         notes = [f"Skipped what is no tuning file: {_listed(others)}."] if others else []
         last = (one for one in unread[-1:] if one.runs_before == len(self._read))
-        objections = [f"The last run cannot be read. {one.error}" for one in last]
+        objections: list[tuple[Topic, str]] = [("unreadable", f"The last run cannot be read. {o.error}") for o in last]
         diff = compare(self._latest[0], self._latest[1], options)
-        objections += [text for topic, text in diff.objections() if topic in ("scope", "errors")]
-        return Series(self._builder.built(), options.threshold, Circumstances(warnings, notes, objections, self._read))
+        objections += [reason for reason in diff.objections() if reason[0] in ("scope", "errors", "unjudged")]
+        runs = self._builder.built()
+        gaps = diff.evidence()._replace(ratios=()).headline(runs.noun, options.threshold)
+        return Series(runs, options.threshold, Circumstances(warnings, notes, objections, False, gaps, self._read))
 
     def _is_no_run(self, unread: _Unread) -> bool:
         """Such as a README among the runs. A damaged run is named like the others."""

@@ -1,7 +1,7 @@
 """From logs and lists to a workload, and from a workload to a document's coverage."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,15 +10,17 @@ import polars as pl
 from workbench.actions.log_reading import Reading, is_path, remarks_on
 from workbench.actions.patterns import matching_files
 from workbench.actions.registry import lookup_of, notations
-from workbench.core.coverage import Coverage, Problems
+from workbench.actions.writing import write_outputs
+from workbench.core.coverage import Coverage, Problems, Questions
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
+from workbench.core.gpus import Gpu, find_gpu, named_gpu
 from workbench.core.lists import ListReader
 from workbench.core.notation import Record
 from workbench.core.parallel import collector_paused
 from workbench.core.source import Source
 from workbench.core.tree import OnDisk
-from workbench.core.workload import Gpu, Unreadable, Workload
+from workbench.core.workload import Unreadable, Workload
 
 Log = Problems | Source | Iterable[os.PathLike[str]]
 
@@ -37,10 +39,10 @@ def workload(*logs: Log, arch: str | None = None, cu_count: int | None = None) -
     return on_gpu(reading.result(), Gpu(arch, cu_count))
 
 
-def on_gpu(work: Workload, gpu: Gpu) -> Workload:
+def on_gpu(work: Workload, gpu: Gpu, served: Sequence[Gpu] = ()) -> Workload:
     if gpu.cu_count is not None and not (isinstance(gpu.cu_count, int) and gpu.cu_count > 0):
         raise WorkbenchError(f"cu_count is a whole number above 0, not {gpu.cu_count!r}.")
-    gpu = Gpu(gpu.arch and gpu.arch.partition(":")[0].lower(), gpu.cu_count)
+    gpu = Gpu(None, gpu.cu_count).over(named_gpu(gpu.arch, served)) if gpu.arch else gpu
     return replace(work, gpu=gpu.over(work.gpu) if gpu.fits(work.gpu) else gpu)
 
 
@@ -57,12 +59,15 @@ def coverage_of(document: Document, problems: Problems, shared: Record) -> Cover
         (reading := Reading()).add(problems)
         work = reading.result() if reading.has_logs or reading.files[1:] else None
     gpu = Gpu(shared.get("arch"), shared.get("cu_count"))
+    if known := gpu.arch and find_gpu(gpu.arch):
+        shared = {**shared, "arch": known.arch, "cu_count": gpu.cu_count or known.cu_count}
     if work is None:
         assert not isinstance(problems, Workload)
         work = _listed(problems, ListReader([lookup.notation], shared))
     elif others := shared.keys() - Gpu._fields:
         raise WorkbenchError(f"A log says all of its problems but the GPU. Leave out {', '.join(sorted(others))}.")
-    return Coverage(lookup, on_gpu(work, gpu), notations())
+    served = lookup.gpus(Questions.of(lookup, work).asked) if gpu.arch and not known else ()
+    return Coverage(lookup, on_gpu(work, gpu, served), notations(), write_outputs)
 
 
 def _listed(problems: str | os.PathLike[str] | pl.DataFrame | Iterable[str | Record], reader: ListReader) -> Workload:

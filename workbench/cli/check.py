@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from workbench.actions.folders import documents_in
+    from workbench.actions.joint_errors import clashes_among
     from workbench.actions.loading import load
     from workbench.report.model import check_report
 
@@ -34,6 +35,9 @@ def run(arguments: argparse.Namespace) -> int:
             checked[found] = found.check(*([library] if library and found.kind == "gemm-overrides" else []))
         except WorkbenchError as error:
             refusals.append(str(error))
+    for document, finding in clashes_among(list(checked)):
+        known = ((other.code, other.subject) for other in checked[document])
+        checked[document] += [] if (finding.code, finding.subject) in known else [finding]
     # A file that cannot be opened does not hide the findings of the others.
     if checked:
         output.emit_report(arguments, check_report(checked, library), arguments.files)

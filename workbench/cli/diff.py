@@ -10,7 +10,7 @@ EXAMPLE = "workbench diff main:tuned.json tuned.json --gate --format markdown"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("before", metavar="A")
     parser.add_argument("after", metavar="B")
-    parser.add_argument("--gate", action="store_true", help="fail on a regression, lost entries or an ignored file")
+    output.add_gate(parser, "fail on a regression, lost entries or an ignored file")
     parser.add_argument("--labels", nargs=2, metavar=("A", "B"), help="what to call the runs, such as their GPUs")
     for side, name in (("before", "A"), ("after", "B")):
         about = f"a further run of {name}; may be given several times"
@@ -35,5 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.logs:
         workload = output.given_workload(arguments)
         result, inputs = impact(result, workload), [*inputs, *workload.files]
-    output.emit_report(arguments, diff_report(result, gate=arguments.gate), inputs)
-    return int(arguments.gate and bool(result.gate()))
+    output.emit_report(
+        arguments, diff_report(result, gate=arguments.gate, allow_unjudged=arguments.allow_unjudged), inputs
+    )
+    return int(arguments.gate and bool(result.gate(allow_unjudged=arguments.allow_unjudged)))

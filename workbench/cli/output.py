@@ -1,14 +1,12 @@
 """`--format` and `-o`, for every command that reports."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.core.compression import plain_name
-from workbench.core.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.core.workload import Workload
@@ -21,11 +19,19 @@ _BY_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".csv": "csv"
 def add_arguments(parser: argparse.ArgumentParser, formats: Sequence[str] = REPORT_FORMATS) -> None:
     parser.add_argument("--format", choices=formats, help=f"default: by the suffix of -o, or else {formats[0]}")
     parser.add_argument("-o", "--output", metavar="FILE", help="write to this file")
+    parser.add_argument("--overwrite", action="store_true", help="let the output replace a tuning file")
     parser.set_defaults(formats=formats)
 
 
+def add_gate(parser: argparse.ArgumentParser, about: str) -> None:
+    parser.add_argument("--gate", action="store_true", help=f"{about}; exit 1 also if it cannot be judged")
+    parser.add_argument("--allow-unjudged", action="store_true", help="with --gate, pass what lacks the evidence")
+
+
 def add_arch(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--arch", help="the GPU, where a folder of libraries or a workload's files have several")
+    parser.add_argument(
+        "--arch", help="the GPU, as gfx942 or MI300X, where a folder of libraries or a workload's files have several"
+    )
 
 
 def add_workload(parser: argparse.ArgumentParser, flag: str, about: str) -> None:
@@ -85,13 +91,11 @@ def render(report: "Report", format_: str) -> str:
 
 
 def emit(arguments: argparse.Namespace, data: bytes, inputs: Sequence[str] = ()) -> None:
-    from workbench.core import atomic
-
     if arguments.output in (None, "-"):
         sys.stdout.flush()
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
-    elif str(atomic.real_path(arguments.output)) in map(os.path.realpath, inputs):
-        raise WorkbenchError(f"{arguments.output} is an input, and the output would destroy it. Choose another name.")
     else:
-        atomic.write_file(arguments.output, data)
+        from workbench.actions.writing import write_outputs
+
+        write_outputs({Path(arguments.output): data}, inputs, overwrite=arguments.overwrite)

@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output.add_workload(parser, "--list", "a log or a list of problems, to see which are tuned")
     parser.add_argument("--missing", metavar="FILE", help="write the list's misses for the tuner, most called first")
     parser.add_argument("--rounded", action="store_true", help="with --missing, also what is not tuned exactly")
+    parser.add_argument("--padded", action="store_true", help="with --missing, the fewer sizes that the misses pad to")
     output.add_arch(parser)
     output.add_arguments(parser)
 
@@ -27,8 +28,10 @@ def run(arguments: argparse.Namespace) -> int:
 
     if bool(arguments.problem) == bool(arguments.logs):
         raise WorkbenchError("Give either a PROBLEM or --list LOG.")
-    if (arguments.missing and not arguments.logs) or (arguments.rounded and not arguments.missing):
-        raise WorkbenchError("--rounded needs --missing, and that needs --list.")
+    if (arguments.missing and not arguments.logs) or (
+        (arguments.rounded or arguments.padded) and not arguments.missing
+    ):
+        raise WorkbenchError("--rounded and --padded need --missing, and that needs --list.")
     document = load(arguments.file, arch=arguments.arch)
     if arguments.problem:
         problem = " ".join(arguments.problem)
@@ -39,12 +42,12 @@ def run(arguments: argparse.Namespace) -> int:
     coverage = document.coverage(problems, arch=arguments.arch, cu_count=arguments.cu_count)
     if not coverage.workload.asked:
         raise WorkbenchError(" ".join(coverage.workload.summary().warnings))
+    if coverage.gpu_question:
+        raise WorkbenchError(coverage.gpu_question)
     inputs = [arguments.file, *coverage.workload.files, *filter(None, [arguments.missing])]
     output.emit_report(arguments, coverage_report(f"Coverage of {document.name}", coverage), inputs)
     if arguments.missing:
-        coverage.write_missing(arguments.missing, rounded=arguments.rounded)
-        print(
-            printable(coverage.tuner_files(Path(arguments.missing).name, rounded=arguments.rounded).summary),
-            file=sys.stderr,
-        )
+        sizes = {"rounded": arguments.rounded, "padded": arguments.padded}
+        coverage.write_missing(arguments.missing, overwrite=arguments.overwrite, **sizes)
+        print(printable(coverage.tuner_files(Path(arguments.missing).name, **sizes).summary), file=sys.stderr)
     return 0

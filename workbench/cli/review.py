@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("revisions", metavar="REVISIONS", nargs="?", help=about)
     parser.add_argument("paths", metavar="-- PATH", nargs="*", help="only these files or folders")
     output.add_repository(parser, ".")
-    parser.add_argument("--gate", action="store_true", help="fail on a regression, lost problems or a new error")
+    output.add_gate(parser, "fail on a regression, lost problems or a new error")
     output.add_workload(parser, "--workload", "judge what the problems of this log get")
     output.add_arch(parser)
     output.add_threshold(parser)
@@ -29,5 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     whole = review(arguments.revisions, arguments.repository, paths, threshold=arguments.threshold)
     result = impact(whole, workload) if workload else whole
     inputs = [*(str(whole.after.root / file) for file in whole.table()["file"]), *(workload.files if workload else ())]
-    output.emit_report(arguments, diff_report(result, gate=arguments.gate), inputs)
-    return int(arguments.gate and bool(result.gate()))
+    output.emit_report(
+        arguments, diff_report(result, gate=arguments.gate, allow_unjudged=arguments.allow_unjudged), inputs
+    )
+    return int(arguments.gate and bool(result.gate(allow_unjudged=arguments.allow_unjudged)))

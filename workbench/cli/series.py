@@ -9,7 +9,7 @@ EXAMPLE = "workbench series 'nightly/night*.json' --gate -o series.html"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("runs", metavar="RUN", nargs="+", help="files in order, a quoted glob, or a folder")
-    parser.add_argument("--gate", action="store_true", help="judge the last run against the steady runs before it")
+    output.add_gate(parser, "judge the last run against the steady runs before it")
     parser.add_argument("--labels", nargs="+", metavar="LABEL", help="what to call each run")
     output.add_threshold(parser)
     output.add_arguments(parser)
@@ -21,5 +21,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     runs = arguments.runs
     result = series(runs if runs[1:] else runs[0], arguments.labels, threshold=arguments.threshold)
-    output.emit_report(arguments, series_report(result, gate=arguments.gate), [*runs, *map(str, result.about.sources)])
-    return int(arguments.gate and bool(result.gate()))
+    output.emit_report(
+        arguments,
+        series_report(result, gate=arguments.gate, allow_unjudged=arguments.allow_unjudged),
+        [*runs, *map(str, result.about.sources)],
+    )
+    return int(arguments.gate and bool(result.gate(allow_unjudged=arguments.allow_unjudged)))

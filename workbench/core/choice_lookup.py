@@ -9,9 +9,10 @@ from typing_extensions import Self
 
 from workbench.core.choices import Choices, MergeableChoices
 from workbench.core.document import D
+from workbench.core.gpus import Gpu
 from workbench.core.lookup import ANSWERS, Lookup
 from workbench.core.progress import track
-from workbench.core.workload import Asked, Gpu
+from workbench.core.workload import Asked
 
 
 class Hit(NamedTuple):

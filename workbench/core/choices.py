@@ -64,6 +64,11 @@ class Choices(ABC, Generic[D]):
         return None
 
     @property
+    def is_placeholder(self) -> bool:
+        """Whether the file only holds a place, so that any other of its group can succeed it."""
+        return False
+
+    @property
     def capabilities(self) -> frozenset[Hashable]:
         """What the file offers beyond its `scopes`. A row moves only to a file that offers as much."""
         return frozenset()

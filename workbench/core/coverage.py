@@ -1,26 +1,30 @@
 """How a document answers a whole workload, and what is left to tune."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import polars as pl
 
-from workbench.core import atomic
 from workbench.core.errors import WorkbenchError
-from workbench.core.lookup import ANSWERS, UNCLEAR, Lookup
+from workbench.core.gpus import UNKNOWN_GPU, Gpu
+from workbench.core.lookup import UNCLEAR, Lookup
 from workbench.core.notation import Notation, Record
 from workbench.core.parallel import collector_paused
 from workbench.core.summary import Figure, Summary, counted
 from workbench.core.tabular import Tabular
 from workbench.core.tuner_files import TunerFiles, tuner_files
 from workbench.core.units import count, duration, printable
-from workbench.core.workload import Asked, Gpu, Workload, calls_in, calls_text, share_text
+from workbench.core.workload import Asked, Workload, calls_in, calls_text, share_text
 
 #: A workload; a log, or a CSV or list, as a file or a text; a frame; a list; or a mapping from problems to calls.
 Problems = Workload | str | os.PathLike[str] | pl.DataFrame | Iterable[str | Record]
+
+
+class Writer(Protocol):
+    def __call__(self, outputs: Mapping[Path, bytes], inputs: Iterable[str], *, overwrite: bool) -> list[Path]: ...
 
 
 class Questions(NamedTuple):
@@ -43,21 +47,34 @@ def taken_by(lookup: Lookup, workload: Workload) -> list[Asked | None]:
 
 
 def possible_gpus(workload: Workload, served: Iterable[Gpu]) -> list[Gpu]:
-    return [workload.gpu.over(gpu) for gpu in dict.fromkeys(served) if gpu.fits(workload.gpu)] or [workload.gpu]
+    fitting = (workload.gpu.over(gpu) for gpu in served if gpu.fits(workload.gpu))
+    return list(dict.fromkeys(fitting)) or [workload.gpu]
 
 
-def differs_for(gpus: Sequence[str]) -> str:
-    return f"It differs for {', '.join(gpus[:5])}{' and others' if gpus[5:] else ''}, so name your GPU."
+def ask_for_gpu(gpus: Sequence[Gpu]) -> str:
+    names = ", ".join(map(str, gpus[:5])) + (" and others" if gpus[5:] else "")
+    return f"The answer depends on the GPU ({names}). Name yours with --arch, or arch= in Python."
+
+
+def differing_rows(tables: Sequence[pl.DataFrame], columns: Sequence[str]) -> pl.Series:
+    """For tables of the same problems on several GPUs, whether a row differs in any of these columns."""
+    first, *others = tables
+    apart = (first[name].ne_missing(other[name]) for other in others for name in columns)
+    return pl.select(pl.any_horizontal(pl.repeat(False, first.height), *apart)).to_series()
+
+
+def as_unclear(answers: pl.DataFrame, reasons: pl.Expr) -> pl.DataFrame:
+    """Without the answer in each row that has one of the `reasons`."""
+    return answers.with_columns(pl.when(reasons.is_null()).then(pl.all())).with_columns(
+        pl.col("outcome").fill_null(UNCLEAR), reason=pl.coalesce(reasons, "reason")
+    )
 
 
 def answers_of(lookup: Lookup, asked: Sequence[Asked], gpu: Gpu) -> pl.DataFrame:
     with collector_paused():
         answers = lookup.answers(asked, gpu)
     if any(one.unclear for one in asked):
-        doubt = pl.lit(pl.Series([one.unclear or None for one in asked], dtype=pl.String))
-        answers = answers.with_columns(pl.when(doubt.is_null()).then(pl.col(list(ANSWERS)))).with_columns(
-            pl.col("outcome").fill_null(UNCLEAR), reason=pl.coalesce(doubt, "reason")
-        )
+        answers = as_unclear(answers, pl.lit(pl.Series([one.unclear or None for one in asked], dtype=pl.String)))
     return answers.with_columns(found=~pl.col("outcome").is_in([lookup.missed, UNCLEAR]))
 
 
@@ -71,10 +88,10 @@ def set_aside_note(rows: pl.DataFrame) -> Iterator[str]:
 class Coverage(Tabular):
     """A row per problem: its `calls`, `found`, `outcome`, and the `entry` that answers. The costliest come first."""
 
-    _internal = ("lookup", "gpus", "tuner_files", "called")
+    _internal = ("lookup", "gpus", "tuner_files", "called", "gpu_question")
 
-    def __init__(self, lookup: Lookup, workload: Workload, notations: Sequence[Notation]) -> None:
-        self.lookup, self.workload, self._notations = lookup, workload, notations
+    def __init__(self, lookup: Lookup, workload: Workload, notations: Sequence[Notation], write: Writer) -> None:
+        self.lookup, self.workload, self._notations, self._write = lookup, workload, notations, write
         self._questions = Questions.of(lookup, workload)
 
     @property
@@ -104,23 +121,33 @@ class Coverage(Tabular):
     def called(self) -> Tabular:
         return self.lookup.narrowed(self._main["row_id"].drop_nulls())
 
-    def write_missing(self, path: str | os.PathLike[str], *, rounded: bool = False) -> list[Path]:
+    @property
+    def gpu_question(self) -> str:
+        """The request to name the GPU, if several could be meant and their answers differ."""
+        return ask_for_gpu(self._possible) if self._answers[1].any() else ""
+
+    def write_missing(
+        self, path: str | os.PathLike[str], *, rounded: bool = False, padded: bool = False, overwrite: bool = False
+    ) -> list[Path]:
         """Write the misses for the library's tuner, most called first. `rounded` adds all that is not tuned exactly.
 
+        With `padded`, the sizes are those that the library pads to, of which fewer answer as many calls.
         Where the tuner takes a file for each family, further ones are written beside this.
+        A tuning file is replaced only with `overwrite`.
         """
-        files = self.tuner_files(Path(path).name, rounded=rounded)
-        targets = {Path(path).with_name(name): text for name, text in files.texts.items()}
-        inputs = {*self.workload.files, getattr(self.lookup.document, "path", None) or ""}
-        if clash := next((t for t in targets if str(atomic.real_path(t)) in map(os.path.realpath, inputs)), None):
-            raise WorkbenchError(f"{clash} is an input, and the list would destroy it. Choose another name.")
-        return [atomic.write_file(target, text.encode()) for target, text in targets.items()]
+        texts = self.tuner_files(Path(path).name, rounded=rounded, padded=padded).texts
+        outputs = {Path(path).with_name(name): text.encode() for name, text in texts.items()}
+        inputs = [*self.workload.files, str(getattr(self.lookup.document, "path", None) or "")]
+        return self._write(outputs, inputs, overwrite=overwrite)
 
-    def tuner_files(self, name: str, *, rounded: bool) -> TunerFiles:
-        wanted = self._main.filter(pl.col("outcome") != "exact" if rounded else pl.col("outcome") == self.lookup.missed)
+    def tuner_files(self, name: str, *, rounded: bool, padded: bool = False) -> TunerFiles:
+        if self.gpu_question:
+            raise WorkbenchError(self.gpu_question)
+        outcome = pl.col("outcome")
+        wanted = self._main.filter(~outcome.is_in(["exact", UNCLEAR]) if rounded else outcome == self.lookup.missed)
         by_id = dict(zip(self._questions.table["id"], self._questions.asked, strict=True))
         ids = wanted.sort("calls", "id", descending=[True, False])["id"]
-        return tuner_files(name, [by_id[number] for number in ids], self._notations)
+        return tuner_files(name, [by_id[number] for number in ids], self._notations, padded=padded)
 
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         if name == "unused":
@@ -132,15 +159,26 @@ class Coverage(Tabular):
     def summary(self) -> Summary:
         table, lookup, read = self._main, self.lookup, self.workload.summary()
         exact, near = table.filter(outcome="exact"), table.filter("found", pl.col("outcome") != "exact")
-        missed, whole = table.filter(~pl.col("found")), calls_in(table)
-        sentence = lookup.sentence(exact.height, near.height, table.height) if table.height else "Nothing to look up."
-        if (table["calls"] != 1).any():
-            parts = {"exact": exact, lookup.near: near, "missed": missed}
+        missed, unclear, whole = table.filter(outcome=lookup.missed), table.filter(outcome=UNCLEAR), calls_in(table)
+        answered = table.height - unclear.height
+        sentences = [lookup.sentence(exact.height, near.height, answered)] if answered else []
+        sentences += [f"{count(unclear.height, lookup.noun)} cannot be answered."] if unclear.height else []
+        sentence = " ".join(sentences) or "Nothing to look up."
+        if whole and (table["calls"] != 1).any():
+            parts = {"exact": exact, lookup.near: near, "missed": missed, UNCLEAR: unclear}
             told = (f"{share_text(calls_in(rows), whole)} {name}" for name, rows in parts.items() if rows.height)
             sentence += f" Of {calls_text(whole)}: {', '.join(told)}."
         figures = [counted("missed", missed.height, "bad")]
+        figures += [counted(UNCLEAR, unclear.height, "warn")] if unclear.height else []
         figures += [Figure("weighted time", duration(self.total_ms))] if table["total_ms"].count() else []
-        notes = (*self._about_times(), *set_aside_note(self._aside), *lookup.notes(table), *read.notes)
+        is_for_one = len(self._possible) == 1 and self._possible[0] != UNKNOWN_GPU and self.gpus
+        notes = (
+            *([f"The answers are for {self._possible[0]}."] if is_for_one else ()),
+            *self._about_times(),
+            *set_aside_note(self._aside),
+            *lookup.notes(table),
+            *read.notes,
+        )
         notes += (f"Skipped {count(self.workload.skipped, 'other line')}.",) if self.workload.skipped else ()
         return Summary(sentence, tuple(figures), (*read.warnings, *lookup.warnings(), *self._doubts()), notes)
 
@@ -151,25 +189,34 @@ class Coverage(Tabular):
             yield f"The weighted time leaves out {count(untimed.height, 'problem')} with no time, {share} of calls."
 
     def _doubts(self) -> Iterator[str]:
-        (gpu, answers), *others = self._by_gpu
-        if rivals := [str(other) for other, theirs in others if not theirs["row_id"].equals(answers["row_id"])]:
-            yield f"This is for {gpu}, which answers the most. {differs_for(rivals)}"
-        if (unclear := self._main.filter(outcome=UNCLEAR)).height:
+        yield from filter(None, [self.gpu_question])
+        missed_then = pl.Series([one.logged_miss for one in self._questions.asked], dtype=pl.Boolean)
+        if found := int((missed_then & self._answers[0]["found"]).sum()):
+            yield (
+                f"The log reports {count(found, self.lookup.noun)} as not found that this file answers for "
+                f"{' or '.join(map(str, self._possible))}, so the log may be from another GPU or table."
+            )
+        if (unclear := self._main.filter(pl.col("reason") != self.gpu_question, outcome=UNCLEAR)).height:
             problem, reason = unclear.select("problem", "reason").row(0)
             yield f"{count(unclear.height, 'problem')} cannot be answered, such as {problem}: {reason}"
         if self.set_aside and not self._questions.asked:
             yield f"No problem of {self.workload.name} is for this kind of file."
 
     @cached_property
-    def _by_gpu(self) -> list[tuple[Gpu, pl.DataFrame]]:
-        """The GPU that answers the most calls comes first."""
-        asked, table = self._questions
-        found = [(gpu, answers_of(self.lookup, asked, gpu)) for gpu in possible_gpus(self.workload, self.gpus)]
-        return sorted(found, key=lambda item: -float(table["calls"].filter(item[1]["found"]).sum()))
+    def _possible(self) -> list[Gpu]:
+        return possible_gpus(self.workload, self.gpus)
+
+    @cached_property
+    def _answers(self) -> tuple[pl.DataFrame, pl.Series]:
+        """A row for each question, and whether its answer depends on which GPU is meant."""
+        tables = [answers_of(self.lookup, self._questions.asked, gpu) for gpu in self._possible]
+        differs = differing_rows(tables, ["outcome", "row_id", "entry"])
+        answers = as_unclear(tables[0], pl.when(differs).then(pl.lit(ask_for_gpu(self._possible))))
+        return answers.with_columns(pl.col("found").fill_null(value=False)), differs
 
     @cached_property
     def _main(self) -> pl.DataFrame:
-        table = self.lookup.with_own_columns(self._questions.table.hstack(self._by_gpu[0][1]))
+        table = self.lookup.with_own_columns(self._questions.table.hstack(self._answers[0]))
         total = pl.col("time_ms") * pl.col("calls")
         table = table.with_columns(total_ms=total, call_share=(pl.col("calls") / pl.sum("calls")).fill_nan(None))
         ranked = table.sort("total_ms", "calls", descending=True, nulls_last=True, maintain_order=True)

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import ClassVar, Generic, Literal, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 import polars as pl
 
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
+from workbench.core.evidence import Evidence
 from workbench.core.findings import introduced
+from workbench.core.gate import Gated, Topic
 from workbench.core.named import Named, names_of
 from workbench.core.summary import Figure, Summary, counted
 from workbench.core.tabular import Tabular
 from workbench.core.units import DEFAULT_THRESHOLD, count, printable
 
-Topic = Literal["unreadable", "scope", "worse", "lost", "errors"]
 S_co = TypeVar("S_co", bound=Named, covariant=True)
 
 
@@ -32,7 +33,7 @@ class DiffOptions:
             raise WorkbenchError(f"The threshold is a fraction above 0 and up to 1 (0.05 is 5%), not {self.threshold}.")
 
 
-class Diff(Tabular, Generic[S_co]):
+class Diff(Tabular, Gated, Generic[S_co]):
     """The main table has a row per problem, with at least these columns:
 
     - `problem`, and `change`: added, removed, changed or unchanged, by what the library will do;
@@ -42,7 +43,7 @@ class Diff(Tabular, Generic[S_co]):
 
     #: What a row is, for sentences.
     _noun = "entry"
-    _internal: ClassVar[tuple[str, ...]] = ("options", "title", "objections", "notable", "highlights", "out_of_reach")
+    _internal: ClassVar[tuple[str, ...]] = ("options", "title", "notable", "highlights", "lost", "evidence")
 
     def __init__(self, before: S_co, after: S_co, options: DiffOptions) -> None:
         self.before, self.after, self.options = before, after, options
@@ -96,19 +97,24 @@ class Diff(Tabular, Generic[S_co]):
             sentence = f"No longer serves {lost}. Row by row: {parts or 'none differs'}, of {total}."
         return Summary(sentence, figures, self._cautions())
 
-    def gate(self) -> list[str]:
-        """The reasons to reject `after`. An empty list is a pass."""
-        return [text for _, text in self.objections()]
+    @property
+    def judges_speed(self) -> bool:
+        return False
 
     def objections(self) -> Iterator[tuple[Topic, str]]:
-        """The gate's reasons by topic."""
         if scope := self._lost_scope():
             yield "scope", f"{self.labels[1]} no longer serves {scope}."
         yield from (("worse", text) for text in self._regressions())
-        if lost := self._count("change", "removed") + self.out_of_reach():
+        if lost := self.lost():
             yield "lost", f"{count(lost, self._noun)} lost."
         if isinstance(self.before, Document) and isinstance(self.after, Document):
             yield from (("errors", text) for text in new_errors(self.before, self.after))
+        if doubt := self.evidence().doubt(self._noun):
+            yield "unjudged", doubt
+
+    def evidence(self) -> Evidence:
+        """What the times say beyond their verdicts, for the headline."""
+        return Evidence()
 
     def highlights(self) -> Iterable[str]:
         """The notes without which the rows cannot be understood, for a review of many files to repeat."""
@@ -137,9 +143,9 @@ class Diff(Tabular, Generic[S_co]):
         """A format's own reasons to fail the gate."""
         return ()
 
-    def out_of_reach(self) -> int:
-        """Rows that are still there, but that the library no longer gets to."""
-        return 0
+    def lost(self) -> int:
+        """How many problems had an entry and get none now."""
+        return self._count("change", "removed")
 
     def _count(self, column: str, value: str) -> int:
         return int((self.table()[column] == value).sum())

@@ -14,7 +14,7 @@ from workbench.core import compression
 from workbench.core.coverage import Coverage, Problems
 from workbench.core.edits import Edit, Replayable
 from workbench.core.errors import SaveRefused, WorkbenchError
-from workbench.core.findings import Finding, listed
+from workbench.core.findings import Finding, by_severity, listed
 from workbench.core.merge import Merge, MergeOptions, Side
 from workbench.core.notation import Record
 from workbench.core.origin import Origin
@@ -46,7 +46,7 @@ class Document(Tabular, Replayable):
     kind: ClassVar[str]
     title: ClassVar[str]
     read_only: ClassVar[bool] = False
-    _internal: ClassVar[tuple[str, ...]] = ("origin", "findings", "errors", "replay")
+    _internal: ClassVar[tuple[str, ...]] = ("origin", "findings", "errors", "replay", "abridge")
     _rebased: ClassVar[Callable[["Document", MergeOptions], Merge["Document"]] | None] = None
     _covered: ClassVar[Callable[["Document", Problems, Record], Coverage] | None] = None
 
@@ -69,7 +69,11 @@ class Document(Tabular, Replayable):
 
     def check(self) -> list[Finding]:
         """Everything wrong or worth knowing, errors first."""
-        return listed(self.findings, self._most_listed)
+        return by_severity([*self.findings, *self._check_with_neighbours()])
+
+    def abridge(self, findings: Iterable[Finding]) -> list[Finding]:
+        """For people to read: a long run of one code is cut short."""
+        return listed(findings, self._most_listed)
 
     @property
     def errors(self) -> list[Finding]:
@@ -140,12 +144,16 @@ class Document(Tabular, Replayable):
     @abstractmethod
     def _check(self) -> Iterable[Finding]: ...
 
+    def _check_with_neighbours(self) -> Iterable[Finding]:
+        """What is wrong only together with the files beside this one. They can change, so it is never cached."""
+        return ()
+
     def _most_listed(self, finding: Finding) -> int:
         return 100
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """Every one, where `check` cuts a long list short."""
+        """Those of this file by itself."""
         with collector_paused():
             return list(self._check())
 

@@ -29,6 +29,10 @@ class UnknownFormat(ReadError):
     """A file or folder is nothing that the workbench opens."""
 
 
+class Misnamed(ReadError):
+    """A library would read a file because of its name, and the file holds nothing that it can use."""
+
+
 class Absent(ReadError):
     """A file's content is elsewhere: git has not fetched it."""
 

@@ -36,16 +36,26 @@ class Finding:
         object.__setattr__(self, "subject", self.subject or self.where)
 
 
-def listed(findings: Iterable[Finding], most: Callable[[Finding], int]) -> list[Finding]:
-    """Errors first. Past the `most` of one code, a last finding counts the rest: no wall of warnings."""
+def by_severity(findings: Iterable[Finding]) -> list[Finding]:
+    """Errors first, and those of one code together."""
+    return [finding for group in _grouped(findings) for finding in group]
+
+
+def _grouped(findings: Iterable[Finding]) -> list[list[Finding]]:
     alike: dict[tuple[Severity, str], list[Finding]] = {}
     for finding in findings:
         alike.setdefault((finding.severity, finding.code), []).append(finding)
-    for group in alike.values():
+    return sorted(alike.values(), key=lambda group: SEVERITIES.index(group[0].severity))
+
+
+def listed(findings: Iterable[Finding], most: Callable[[Finding], int]) -> list[Finding]:
+    """For people to read: past the `most` of one code, a last finding counts the rest."""
+    groups = _grouped(findings)
+    for group in groups:
         if (rest := len(group) - most(group[0])) > 1:
             message = f"And {rest:,} more like this."
             group[-rest:] = [replace(group[-rest], message=message, where="the whole file", row_id=None)]
-    return [finding for key in sorted(alike, key=lambda key: SEVERITIES.index(key[0])) for finding in alike[key]]
+    return [finding for group in groups for finding in group]
 
 
 def introduced(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:

@@ -7,10 +7,11 @@ from typing import ClassVar
 import polars as pl
 from typing_extensions import Self
 
+from workbench.core.gpus import Gpu
 from workbench.core.notation import Notation
 from workbench.core.tabular import Tabular
 from workbench.core.units import count
-from workbench.core.workload import Asked, Gpu
+from workbench.core.workload import Asked
 
 ANSWERS = pl.Schema(
     {"outcome": pl.String, "reason": pl.String, "row_id": pl.Int64}

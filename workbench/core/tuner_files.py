@@ -17,18 +17,19 @@ class TunerFiles(NamedTuple):
     summary: str
 
 
-def tuner_files(name: str, problems: Sequence[Asked], notations: Sequence[Notation]) -> TunerFiles:
+def tuner_files(name: str, problems: Sequence[Asked], notations: Sequence[Notation], *, padded: bool) -> TunerFiles:
     by_library = {library: notation for notation in notations for library in notation.libraries}
     files: dict[tuple[str, str], dict[str, None]] = {}
-    refusals = []
+    refusals, fewer = [], set[tuple[object, ...]]()
     for asked in problems:
         notation = by_library[asked.library]
         try:
-            line = notation.line(asked)
+            line, coarse = (notation.line(one) for one in (asked, notation.padded(asked)))
         except WorkbenchError as error:
             refusals.append(f"{asked.problem}: {error}")
         else:
-            files.setdefault(notation.heading(asked), {})[line] = None
+            files.setdefault(notation.heading(asked), {})[coarse if padded else line] = None
+            fewer.add((notation.heading(asked), coarse))
     texts: dict[str, str] = {}
     for (header, kind), lines in files.items():
         stem = PurePath(name).stem if name else ""
@@ -36,5 +37,9 @@ def tuner_files(name: str, problems: Sequence[Asked], notations: Sequence[Notati
         own = f"{len(texts) + 1}_{own}" if own in texts else own
         texts[own] = "".join(f"{line}\n" for line in filter(None, (header, *lines)))
     summary = f"{count(len(problems) - len(refusals), 'problem')} to tune, in {', '.join(texts) or name or 'no file'}."
+    if padded:
+        summary += f" They are padded to {count(len(fewer), 'size')}."
+    elif len(fewer) < sum(map(len, files.values())):
+        summary += f" {count(len(fewer), 'padded size')} would answer them all: add --padded."
     summary += f" {len(refusals):,} cannot be written, such as {refusals[0]}" if refusals else ""
     return TunerFiles(texts or ({name: ""} if name else {}), summary)

@@ -6,30 +6,12 @@ from typing import NamedTuple
 
 import polars as pl
 
+from workbench.core.gpus import UNKNOWN_GPU, Gpu
 from workbench.core.summary import Summary, counted
 from workbench.core.tabular import Tabular
 from workbench.core.units import count, printable
 
 _NAMED = 3
-
-
-class Gpu(NamedTuple):
-    """As much of a GPU as is known."""
-
-    arch: str | None = None
-    cu_count: int | None = None
-
-    def fits(self, other: "Gpu") -> bool:
-        return all(None in pair or pair[0] == pair[1] for pair in zip(self, other, strict=True))
-
-    def over(self, other: "Gpu") -> "Gpu":
-        return Gpu(self.arch or other.arch, self.cu_count or other.cu_count)
-
-    def __str__(self) -> str:
-        return " with ".join(filter(None, [self.arch, f"{self.cu_count} CUs" if self.cu_count else ""])) or "any GPU"
-
-
-UNKNOWN_GPU = Gpu()
 
 
 class Asked(NamedTuple):

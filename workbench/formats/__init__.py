@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Generic, Protocol, runtime_checkable
 from workbench.core.choices import Choices
 from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import D, Document
+from workbench.core.findings import Finding
 from workbench.core.lookup import Lookup
 from workbench.core.notation import Notation
+from workbench.core.source import Source
 from workbench.core.tree import Tree
 
 if TYPE_CHECKING:
@@ -33,6 +35,10 @@ class Format(Generic[D]):
     def scope_columns(self, document: D, /) -> Mapping[str, str]:
         """What a file says once for all its rows, to tell them apart when many files are stacked."""
         return {}
+
+    def still_reads(self, old_path: str, new_path: str, /) -> bool:
+        """Whether the library takes a file at the new path for what it took one at the old path for."""
+        return True
 
     def compare(self, before: D, after: D, options: DiffOptions) -> Diff[D]:
         from workbench.stats.choice_diff import ChoiceDiff
@@ -83,6 +89,12 @@ class HasSiblings(Protocol):
 class Joins(HasSiblings, Protocol):
     def joined(self, place: Tree, /) -> Document | None:
         """The one document that the library makes of this file and its siblings. The file need not exist."""
+
+    def read_list(self, sources: Sequence[Source], name: str, /) -> Document | None:
+        """The one document that it makes of files that a variable lists. None if they are not its own."""
+
+    def clashes(self, documents: Sequence[Document], /) -> Iterable[tuple[Document, Finding]]:
+        """What would be wrong with these files if the library joined them."""
 
 
 @runtime_checkable

@@ -11,6 +11,7 @@ from workbench.core.coverage import Coverage
 from workbench.core.diff import Diff
 from workbench.core.document import Answer, Document
 from workbench.core.findings import Finding, findings_table, tally
+from workbench.core.gate import Gated
 from workbench.core.named import Named, names_of
 from workbench.core.summary import Summary
 from workbench.core.tabular import Tabular
@@ -102,20 +103,23 @@ def document_report(document: Document, table: str | None = None) -> Report:
 def check_report(checked: Mapping[Document, list[Finding]], library: Document | None = None) -> Report:
     documents = list(checked)
     names = names_of(documents)
-    table = pl.concat(
-        findings_table(checked[document]).select(pl.lit(units.printable(name)).alias("file"), pl.all())
-        for name, document in zip(names, documents, strict=True)
+    table, abridged = (
+        pl.concat(
+            findings_table(own).select(pl.lit(units.printable(name)).alias("file"), pl.all())
+            for name, own in zip(names, lists, strict=True)
+        )
+        for lists in (checked.values(), (document.abridge(checked[document]) for document in documents))
     )
     counts = tally(finding for findings in checked.values() for finding in findings)
     single = len(documents) == 1
     title = f"Check of {names[0] if single else units.count(len(names), 'file')}"
-    section = Section("findings", table, tuple(table.columns[single:]), prose=True)
+    section = Section("findings", table, tuple(table.columns[single:]), abridged, prose=True)
     notes = (f"Checked against {library.path or library.name}: {library.summary().sentence}",) if library else ()
     facts = {"files": [_identity(document) for document in documents]}
     return Report(title, Summary(f"{counts.capitalize()}.", notes=notes), (section,), facts)
 
 
-def diff_report(diff: Diff[Named], *, gate: bool = False) -> Report:
+def diff_report(diff: Diff[Named], *, gate: bool = False, allow_unjudged: bool = False) -> Report:
     main = diff.table_names[0]
     sections = [
         Section(
@@ -135,10 +139,10 @@ def diff_report(diff: Diff[Named], *, gate: bool = False) -> Report:
     if isinstance(diff, ChoiceDiff) and diff.overall:
         facts["overall"] = asdict(diff.overall)
     report = Report(diff.title, diff.summary(), tuple(sections), facts, diff, answer_first=True)
-    return _gated(report, diff.gate()) if gate else report
+    return _gated(report, diff, allow_unjudged=allow_unjudged) if gate else report
 
 
-def series_report(series: "Series", *, gate: bool = False) -> Report:
+def series_report(series: "Series", *, gate: bool = False, allow_unjudged: bool = False) -> Report:
     """Every problem's times are left to `table("times")`: there can be millions."""
     names = ("events", "missing", "runs")
     tables = {name: series.table(name) for name in names}
@@ -146,16 +150,16 @@ def series_report(series: "Series", *, gate: bool = False) -> Report:
     sections = (Section(n, tables[n], series.brief_columns(n), notable.get(n), folded=n != "events") for n in names)
     title = f"{series.labels[0]} → {series.labels[-1]}"
     report = Report(title, series.summary(), tuple(sections), {"labels": series.labels}, series, answer_first=True)
-    return _gated(report, series.gate()) if gate else report
+    return _gated(report, series, allow_unjudged=allow_unjudged) if gate else report
 
 
-def _gated(report: Report, reasons: list[str]) -> Report:
-    summary = replace(
-        report.summary,
-        warnings=(*(f"Gate failed: {reason}" for reason in reasons), *report.summary.warnings),
-        notes=report.summary.notes if reasons else (*report.summary.notes, "Gate passed."),
-    )
-    return replace(report, summary=summary, facts=report.facts | {"gate": {"passed": not reasons, "reasons": reasons}})
+def _gated(report: Report, gated: Gated, *, allow_unjudged: bool) -> Report:
+    summary, lines = report.summary, gated.gate_lines(allow_unjudged=allow_unjudged)
+    reasons, outcome = gated.gate(allow_unjudged=allow_unjudged), gated.gate_outcome(allow_unjudged=allow_unjudged)
+    passed, warnings = ([], lines) if reasons else (lines[:1], lines[1:])
+    summary = replace(summary, warnings=(*warnings, *summary.warnings), notes=(*summary.notes, *passed))
+    facts = {"passed": not reasons, "outcome": outcome, "reasons": reasons}
+    return replace(report, summary=summary, facts=report.facts | {"gate": facts})
 
 
 def tables_report(title: str, subject: Tabular) -> Report:

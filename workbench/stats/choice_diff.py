@@ -1,5 +1,6 @@
 """The diff of any two files that have choices: paired rows and, where they have times, verdicts."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -10,11 +11,13 @@ import polars as pl
 from workbench.core.choices import Choices, paired
 from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import D
+from workbench.core.evidence import Evidence
 from workbench.core.parallel import collector_paused
 from workbench.core.summary import Figure, Summary, Tone, counted
 from workbench.core.units import change, count, duration
 from workbench.stats import pairs
-from workbench.stats.verdicts import GATE_THRESHOLDS, Run
+from workbench.stats.recorded import GATE_THRESHOLDS
+from workbench.stats.verdicts import Run
 
 
 class ChoiceDiff(Diff[D]):
@@ -42,7 +45,8 @@ class ChoiceDiff(Diff[D]):
 
     def summary(self) -> Summary:
         if (run := self.overall) is None:
-            return self._unproven(super().summary()) if self._has_times else super().summary()
+            summary = self._unproven(super().summary()) if self._has_times else super().summary()
+            return replace(summary, sentence=summary.sentence + self._open_questions())
         slower, faster, unsure = (self._count("verdict", name) for name in ("slower", "faster", "inconclusive"))
         added, removed = (self._count("change", name) for name in ("added", "removed"))
         parts = [
@@ -61,18 +65,54 @@ class ChoiceDiff(Diff[D]):
             Figure("geo. mean", change(run.geometric_mean), tone),
         )
         lead = f"No longer serves {lost}. " if (lost := self._lost_scope()) else ""
-        return Summary(f"{lead}{told}; {_in_words(run)}.", figures, self._cautions(), (*_notes(run), *self._notes()))
+        # An overall figure is of the rows that have both times, so it says nothing while others lost theirs.
+        overall = f"the others are {_in_words(run)}" if self.evidence().untimed and run.low > 1 else _in_words(run)
+        sentence = f"{lead}{told}." if self.evidence().untimed and run.low <= 1 else f"{lead}{told}; {overall}."
+        return Summary(sentence + self._open_questions(), figures, self._cautions(), (*_notes(run), *self._notes()))
+
+    @property
+    def judges_speed(self) -> bool:
+        return self._new.measure is not None and any(
+            side.in_force[self._new.measure].count() for side in (self._old, self._new)
+        )
+
+    def evidence(self) -> Evidence:
+        return self._evidence
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        if not self.judges_speed:
+            return Evidence()
+        unit = "ms" if self._new.measure == "time_ms" else "perf"
+        old, new, table = pl.col(f"before_{unit}"), pl.col(f"after_{unit}"), self.table()
+        changed = table.filter(self._is_retuned, pl.col("before_id").is_not_null())
+        untimed = changed.filter(old.is_not_null(), new.is_null())["problem"]
+        unproven = self._has_times and self.overall is None
+        return Evidence(
+            untimed=len(untimed),
+            copied=changed.filter(old == new).height,
+            never_timed=changed.filter(old.is_null()).height,
+            ratios=tuple(table.filter(old != new)["ratio"]) if unproven else (),
+            example=next(iter(untimed), ""),
+        )
+
+    @property
+    def _is_retuned(self) -> pl.Expr:
+        """Whether a row runs another kernel."""
+        return pl.col("change") == "changed"
+
+    def _open_questions(self) -> str:
+        return self.evidence().headline(self._noun, self.options.threshold)
 
     def _unproven(self, summary: Summary) -> Summary:
         """For single times whose noise nothing shows."""
-        ratios, step = self.table()["ratio"].drop_nulls(), 1 + self.options.threshold
-        note = (
-            f"{count(int((ratios > step).sum()), 'time')} rose and {(ratios < 1 / step).sum():,} fell by over "
-            f"{self.options.threshold:.0%}. Too few kernels stayed and were timed again to tell a change from noise."
-        )
+        note = "Too few kernels stayed and were timed again to tell a change from noise."
         moved = ", ".join(f"{n:,} {way}" for way in ("slower", "faster") if (n := self._count("verdict", way)))
-        sentence = f"{summary.sentence} As recorded, {moved}." if moved else summary.sentence
-        return replace(summary, sentence=sentence, notes=(note,) if (ratios != 1).any() else ())
+        sentence = summary.sentence
+        if self.evidence().ratios:
+            sentence = sentence.replace("No change in", f"The same {self._chosen} in all of", 1)
+        sentence += f" As recorded, {moved}." if moved else ""
+        return replace(summary, sentence=sentence, notes=(note,) if self.evidence().ratios else ())
 
     @property
     def _has_times(self) -> bool:
@@ -135,7 +175,8 @@ class ChoiceDiff(Diff[D]):
             slower = self.table().filter((pl.col("verdict") == "slower") | pl.col("fails_gate")).height
             amount = count(failing.height, self._noun)
             amount = f"Of the {slower:,} slower, {amount}" if failing.height < slower else amount
-            limit = f"{GATE_THRESHOLDS * self.options.threshold:.0%}"
+            least = min(GATE_THRESHOLDS * self.options.threshold, math.floor(100 * (failing["ratio"][-1] - 1)) / 100)
+            limit = f"{least:.0%}"
             how = "clearly slower" if self.overall else "slower as recorded (not proven)"
             yield f"{amount} {how}, by over {limit}; worst {change(ratio)}: {problem}."
         if self.overall and self.overall.fails_gate:

@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 import polars as pl
 
-from workbench.core.coverage import answers_of, differs_for, possible_gpus, set_aside_note, taken_by
-from workbench.core.diff import Diff, Topic
+from workbench.core.coverage import answers_of, ask_for_gpu, differing_rows, possible_gpus, set_aside_note, taken_by
+from workbench.core.diff import Diff
+from workbench.core.evidence import Evidence
+from workbench.core.gate import Topic
+from workbench.core.gpus import Gpu
 from workbench.core.lookup import ANSWERS, UNCLEAR, Lookup
 from workbench.core.named import Named
 from workbench.core.summary import Figure, Summary, Tone, counted
 from workbench.core.units import change, count, duration
-from workbench.core.workload import Asked, Gpu, Workload, calls_in, share_text
-from workbench.stats.verdicts import GATE_THRESHOLDS
+from workbench.core.workload import Asked, Workload, calls_in, share_text
+from workbench.stats.recorded import GATE_THRESHOLDS
 
 #: What a file's own diff says of its entries. `file` is null unless a look-up has several.
 JUDGED = pl.Schema(dict.fromkeys(("file", "entry", "verdict", "reason"), pl.String) | {"fails_gate": pl.Boolean})
@@ -80,34 +83,55 @@ class Impact(Diff[Named]):
     def summary(self) -> Summary:
         table, whole = self.table(), calls_in(self.table())
         words = {"removed": "lose their entry", "changed": "change kernel", "added": "gain an entry"}
+        answered = table.filter(~_IS_UNCLEAR.fill_null(value=False)).height
         parts = [
             f"{share_text(calls_in(rows), whole)} of calls {text} ({count(rows.height, 'problem')})"
             for name, text in words.items()
             if (rows := table.filter(change=name)).height
         ]
         parts += (
-            [] if self._count("change", "changed") else [f"no call changes kernel, in {count(table.height, 'problem')}"]
+            [f"no call changes kernel, in {count(answered, 'problem')}"]
+            if answered and not self._count("change", "changed")
+            else []
         )
-        sentence = f"{'; '.join(parts)}.".capitalize() if table.height else "The workload calls nothing of this kind."
+        sentence = f"{'; '.join(parts) or 'nothing was judged'}.".capitalize()
+        sentence = sentence if table.height else "The workload calls nothing of this kind."
         figures = [
             counted("lost", self._count("change", "removed"), "bad"),
             counted("slower", self._count("verdict", "slower"), "bad"),
         ]
         notes = []
+        left_out = sum(line.lines for line in self.workload.unreadable)
         if self._timed.height:
             before, after = self._totals
             tone: Tone = (
                 "bad" if self._is_slower else "good" if after * (1 + self.options.threshold) < before else "plain"
             )
-            sentence += (
-                f" Weighted time {change(after / before)}, over {share_text(calls_in(self._timed), whole)} of calls."
-            )
+            calls = "the calls that could be read" if left_out else "calls"
+            share = share_text(calls_in(self._timed), whole)
+            sentence += f" Weighted time {change(after / before)}, over {share} of {calls}."
             figures.append(Figure("weighted time", change(after / before), tone))
             notes.append(f"Calls times time: {duration(before)} → {duration(after)}, where both sides have a time.")
+        sentence += self.evidence().headline("problem", self.options.threshold)
+        if unclear := table.filter(_IS_UNCLEAR).height:
+            sentence += f" {count(unclear, 'problem')} cannot be answered."
+        sentence += f" {count(left_out, 'line')} of the log could not be read." if left_out else ""
         read, unweighted = self.workload.summary(), self.whole.summary()
         aside = self.workload.table().join(table, on="id", how="anti")
         notes += [*set_aside_note(aside), *read.notes, f"Called or not: {unweighted.sentence}"]
         return Summary(sentence, tuple(figures), (*read.warnings, *self._doubts, *unweighted.warnings), tuple(notes))
+
+    @property
+    def judges_speed(self) -> bool:
+        return bool(self.table()["before_ms"].count() + self.table()["after_ms"].count())
+
+    def evidence(self) -> Evidence:
+        changed, old, new = self.table().filter(change="changed"), pl.col("before_ms"), pl.col("after_ms")
+        if not self.judges_speed:
+            return Evidence()
+        untimed = changed.filter(old.is_not_null(), new.is_null())["problem"]
+        amounts = (changed.filter(which).height for which in (old == new, old.is_null()))
+        return Evidence(len(untimed), next(amounts), next(amounts), example=next(iter(untimed), ""))
 
     def objections(self) -> Iterator[tuple[Topic, str]]:
         """A damaged file fails whatever is called."""
@@ -125,14 +149,31 @@ class Impact(Diff[Named]):
                 "worse",
                 f"The workload is {change(self._totals[1] / self._totals[0]).lstrip('+')} slower, weighted by calls.",
             )
+        of_files = list(self.whole.objections())
+        yield from (reason for reason in of_files if reason[0] in ("unreadable", "errors"))
+        # Where the files did not change, nothing that the log leaves open can matter.
+        if of_files or self.whole.changes().height:
+            yield from (("unjudged", doubt) for doubt in self._open_questions())
+
+    def _open_questions(self) -> Iterator[str]:
+        table, log = self.table(), self.workload
+        yield from filter(None, [self.evidence().doubt("problem")])
         if (unclear := table.filter(_IS_UNCLEAR)).height:
-            yield (
-                "unreadable",
-                f"{self._amount(unclear)} cannot be judged; {unclear['problem'][0]}: {unclear['reason'][0]}",
-            )
-        if table.is_empty() and any(part.file is None for part in self._parts):
-            yield "unreadable", f"Nothing was judged: no problem of {self.workload.name} is for this kind of file."
-        yield from (reason for reason in self.whole.objections() if reason[0] in ("unreadable", "errors"))
+            yield f"{self._amount(unclear)} cannot be answered; {unclear['problem'][0]}: {unclear['reason'][0]}"
+        if log.unreadable:
+            lines = count(sum(line.lines for line in log.unreadable), "line")
+            yield f"{lines} of the log could not be read, and may ask for what changed; first {log.unreadable[0].place}."
+        libraries = {one.library for one in log.asked}
+        unasked = [
+            part
+            for part, rows in zip(self._parts, self._found, strict=True)
+            if rows.is_empty()
+            and (lookup := part.after or part.before)
+            and libraries.isdisjoint(lookup.notation.libraries)
+        ]
+        if table.is_empty() or unasked:
+            what = unasked[0].file if unasked and unasked[0].file else "these files"
+            yield f"No problem of {log.name} is for {what}, so the change was not judged."
 
     def _amount(self, rows: pl.DataFrame) -> str:
         return f"{count(rows.height, 'problem')} ({share_text(calls_in(rows), calls_in(self.table()))} of calls)"
@@ -164,7 +205,7 @@ class Impact(Diff[Named]):
         return rows.sort(_RANK, -pl.col("delta_total_ms").abs(), nulls_last=True, maintain_order=True)
 
     def _of_part(self, part: Consulted) -> pl.DataFrame:
-        """For the GPU on which the change does the most."""
+        """Where several GPUs could be meant, a problem is unclear if what the change does to it depends on which."""
         lookups = [lookup for lookup in (part.after, part.before) if lookup]
         taken = (
             next(filter(None, forms), None)
@@ -173,16 +214,22 @@ class Impact(Diff[Named]):
         asked = {number: one for number, one in enumerate(taken) if one}
         served = [gpu for lookup in lookups for gpu in lookup.gpus(list(asked.values()))]
         found = {gpu: self._compared(part, asked, gpu) for gpu in possible_gpus(self.workload, served)}
-        calls = self.workload.table()["calls"].gather(list(asked))
-
-        def weight(gpu: Gpu) -> list[float]:
-            signs = (_FAILS | (_CHANGE == "removed"), len(_RANKS) > _RANK, pl.col("after_entry").is_not_null())
-            return [float(calls.filter(found[gpu].select(sign).to_series()).sum()) for sign in signs]
-
-        worst = max(found, key=weight)
-        if others := [str(gpu) for gpu in found if not found[gpu].equals(found[worst])]:
-            self._doubts.append(f"This is for {worst}, where the change does the most. {differs_for(others)}")
-        return found[worst]
+        tables = list(found.values())
+        differs = differing_rows(tables, [name for name in _ROWS if name not in ("reason", "file")])
+        is_touched = pl.any_horizontal(rows.select(len(_RANKS) > _RANK).to_series() for rows in tables)
+        question = ask_for_gpu(list(found))
+        unclear = pl.when(differs & is_touched)
+        rows = tables[0].with_columns(pl.when(~differs).then(pl.exclude("id")))
+        self._doubts += [question] if rows.select(unclear.then(1).count()).item() else []
+        return rows.with_columns(
+            *(
+                unclear.then(pl.lit(UNCLEAR)).otherwise(name).alias(name)
+                for name in ("before_outcome", "after_outcome")
+            ),
+            _CHANGE.fill_null(unclear.then(pl.lit(UNCLEAR)).otherwise(pl.lit("unchanged"))),
+            _FAILS.fill_null(value=False),
+            reason=pl.when(differs).then(pl.lit(question)).otherwise("reason"),
+        )
 
     def _compared(self, part: Consulted, asked: dict[int, Asked], gpu: Gpu) -> pl.DataFrame:
         sides = (_answers(lookup, list(asked.values()), gpu) for lookup in (part.before, part.after))
@@ -220,6 +267,7 @@ def _in_words(difference: pl.Expr) -> list[pl.Expr]:
     route = pl.when(pl.col("before_entry") != pl.col("after_entry")).then("now by " + pl.col("after_entry"))
     kept = pl.when(route.is_not_null() & (difference == "")).then(pl.lit("same kernel")).otherwise(difference)
     cases = {
+        UNCLEAR: (_IS_UNCLEAR, pl.lit("")),
         "added": (has & ~had, "gets " + pl.col("after_kernel").fill_null("an entry")),
         "removed": (had & ~has, "no entry answers; was " + pl.col("before_kernel").fill_null("unnamed")),
         "changed": (difference != "", pl.concat_str(kept, route, separator="; ", ignore_nulls=True)),

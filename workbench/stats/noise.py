@@ -18,6 +18,8 @@ Positions = NDArray[np.intp]
 SPREADS = 3.5
 #: An entry's own wild samples widen its spread by this factor at most.
 MOST_OWN = 1.5
+#: No two measured repeats differ by this much in any entry. The noisiest reach a factor of 1.7.
+BEYOND_NOISE = math.log(1.8)
 #: With fewer entries, the others say too little about the noise of one.
 ENOUGH_ENTRIES = 10
 
@@ -29,6 +31,8 @@ ROUNDING = 1e-13
 _FLOOR_WHEN_ALONE = 0.0125
 _ASSUMED_WHEN_UNKNOWN = 0.1
 _MOST_BANDS = 20
+#: The lower quartile of the sizes of normal noise is 0.28 of the upper.
+_HOLLOW = 0.7
 
 
 @dataclass(frozen=True)
@@ -48,11 +52,19 @@ def robust_sigma(values: Floats) -> float:
     return float(_MAD_TO_SIGMA * np.median(np.abs(values - np.median(values))))
 
 
+def _is_split(moves: Floats) -> bool:
+    """Whether the moves go both ways by a like amount and none is small, as changes do and noise does not."""
+    low, high = np.quantile(np.abs(moves), [0.25, 0.75])
+    return bool(low > max(_HOLLOW * high, _ASSUMED_WHEN_UNKNOWN) and 0.2 < np.mean(moves > 0) < 0.8)
+
+
 def between_two_runs(moves: Floats, scatter: Floats, times: Floats) -> Noise:
     """`scatter` is each entry's combined relative standard deviation, and NaN where it is unknown."""
     if moves.size < ENOUGH_ENTRIES:
         own = np.where(np.isnan(scatter), _ASSUMED_WHEN_UNKNOWN, 2 * scatter / SPREADS)
         return Noise(np.maximum(own, _FLOOR_WHEN_ALONE), 0.0, 0.0)
+
+    moves = _without_split(moves)
 
     def spread_and_cap(part: Positions) -> tuple[float, float]:
         known = scatter[part][~np.isnan(scatter[part])]
@@ -74,11 +86,18 @@ def between_two_runs(moves: Floats, scatter: Floats, times: Floats) -> Noise:
 
 def from_kept(moves: Floats, kept: Positions, times: Floats) -> Noise:
     """Noise and drift as the entries that `kept` their kernel show them."""
+    moves = moves.copy()
+    moves[kept] = _without_split(moves[kept])
 
     def spread(part: Positions) -> float:
         return max(robust_sigma(moves[part]), TIMER_RESOLUTION)
 
     return Noise(_by_time(spread, kept, times, doubt=0.5), float(np.median(moves[kept])), spread(kept))
+
+
+def _without_split(moves: Floats) -> Floats:
+    """Of moves that fall into a slower and a faster group, only the scatter within the groups is noise."""
+    return moves - np.sign(moves) * np.median(np.abs(moves)) if _is_split(moves) else moves
 
 
 def bands_by_time(sample: Positions, times: Floats) -> list[Positions]:

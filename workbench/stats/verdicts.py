@@ -8,20 +8,19 @@ import numpy as np
 import polars as pl
 
 from workbench.stats.noise import (
+    BEYOND_NOISE,
     ENOUGH_ENTRIES,
     ROUNDING,
     SPREADS,
     Floats,
     Noise,
-    Positions,
     between_two_runs,
     from_kept,
     from_repeats,
     ratio_of,
 )
+from workbench.stats.recorded import GATE_THRESHOLDS, Flags, counting_moves, shared_rises
 
-#: The gate fails on one entry that is slower by this many thresholds.
-GATE_THRESHOLDS = 3
 _GATE_SPREADS = 6
 _TOGETHER_SHARE = 0.8
 _COPIED = {"verdict": "same", "reason": "The very same time: it was not measured again.", "fails_gate": False}
@@ -94,12 +93,15 @@ def judge(
     lengths = (_logs(times["before_ms"]) + moves / 2)[again]
     noise, basis = from_repeats(moves[again], old[again], new[again]), " over the repeats"
     if kept is not None and not any(side.runs[1:] or side.scatter.count() for side in (before, after)):
-        stayed = np.flatnonzero(kept.to_numpy()[again])
-        noise = from_kept(moves[again], stayed, lengths) if stayed.size >= ENOUGH_ENTRIES else None
-        basis = f", against {stayed.size:,} kernels that stayed"
-        rows = (
-            _worded(moves[again], noise, basis, threshold) if noise else _as_recorded(moves[again], stayed, threshold)
-        )
+        stayed = kept.to_numpy()[again]
+        noise = from_kept(moves[again], np.flatnonzero(stayed), lengths) if stayed.sum() >= ENOUGH_ENTRIES else None
+        if noise:
+            rows = _worded(moves[again], noise, f", against {stayed.sum():,} kernels that stayed", threshold)
+            shared = pl.Series(shared_rises(moves[again] - max(noise.drift, 0), ~stayed, threshold))
+            rows = rows.with_columns(pl.col("fails_gate") | (shared & (pl.col("verdict") == "slower")))
+            rows = _with_huge_moves(rows, moves[again], threshold)
+        else:
+            rows = _as_recorded(moves[again], stayed, threshold)
     elif noise:
         rows = _worded(moves[again], noise, basis, threshold)
     else:
@@ -108,7 +110,7 @@ def judge(
         if before.medians is not None and after.medians is not None:
             rows = _sharpened(rows, (_logs(after.medians) - _logs(before.medians))[again], scatter, lengths, threshold)
         unknown = pl.Series("unknown", np.isnan(scatter) & (scatter.size < ENOUGH_ENTRIES))
-        rows = _with_reasons(rows.hstack([unknown]), threshold)
+        rows = _with_huge_moves(_with_reasons(rows.hstack([unknown]), threshold), moves[again], threshold)
 
     if not again.all():
         rows = rows.select(pl.all().gather(pl.Series(np.cumsum(again) - 1).scatter(np.flatnonzero(~again), None)))
@@ -126,11 +128,21 @@ def _worded(moves: Floats, noise: Noise, basis: str, threshold: float) -> pl.Dat
     return _with_reasons(_rule(moves, noise, threshold).with_columns(basis=pl.lit(basis), unknown=False), threshold)
 
 
-def _as_recorded(moves: Floats, stayed: Positions, threshold: float) -> pl.DataFrame:
-    """With no measure of noise, only a changed kernel's large move counts, if those that stayed did not share it."""
-    drift = float(np.median(moves[stayed])) if stayed.size > 2 else 0.0
-    large = np.minimum(np.abs(moves), np.sign(moves) * (moves - drift)) > math.log1p(GATE_THRESHOLDS * threshold)
-    large[stayed] = False
+def _with_huge_moves(rows: pl.DataFrame, moves: Floats, threshold: float) -> pl.DataFrame:
+    """Noise that is estimated from the moves themselves must not explain away what no noise does."""
+    move = pl.lit(pl.Series(moves))
+    is_huge = move.abs() > max(BEYOND_NOISE, math.log1p(GATE_THRESHOLDS * threshold))
+    is_missed = is_huge & ~pl.col("verdict").is_in(["slower", "faster"])
+    way = pl.when(move > 0).then(pl.lit("slower")).otherwise(pl.lit("faster"))
+    return rows.with_columns(
+        verdict=pl.when(is_missed).then(way).otherwise("verdict"),
+        reason=pl.when(is_missed).then(_signed(move) + pl.lit(": more than any noise explains.")).otherwise("reason"),
+        fails_gate=pl.col("fails_gate") | (is_huge & (move > 0)),
+    )
+
+
+def _as_recorded(moves: Floats, stayed: Flags, threshold: float) -> pl.DataFrame:
+    large = counting_moves(moves, stayed, threshold)
     move, counts = pl.col("move"), pl.col("large")
     return pl.DataFrame({"move": moves, "large": large}).select(
         verdict=pl.when(~counts)

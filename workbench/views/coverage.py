@@ -7,8 +7,8 @@ from pathlib import Path
 from workbench.core import units
 from workbench.core.coverage import Coverage
 from workbench.core.errors import WorkbenchError
+from workbench.core.gpus import Gpu
 from workbench.core.source import Source
-from workbench.core.workload import Gpu
 from workbench.plots.workload import coverage_charts
 from workbench.views.base import Tab, View
 from workbench.views.charts import ChartPane

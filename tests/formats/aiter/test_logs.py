@@ -4,7 +4,7 @@ import pytest
 
 import workbench as wb
 from tests.formats.aiter.support import BF16, BLOCKSCALE, GEMM, MOE, MOE_KEY, table, text_of, write
-from workbench.core.workload import Gpu
+from workbench.core.gpus import Gpu
 from workbench.formats.aiter.notation import ShapeNotation
 
 MNK, SIZES = "M:16, N:2048, K:3072", "M=16 N=2048 K=3072"

@@ -7,8 +7,9 @@ import polars as pl
 
 from workbench.core.choice_lookup import ChoiceLookup, Hit
 from workbench.core.errors import WorkbenchError
+from workbench.core.gpus import Gpu
 from workbench.core.lookup import UNCLEAR
-from workbench.core.workload import Asked, Gpu
+from workbench.core.workload import Asked
 from workbench.formats.aiter import columns
 from workbench.formats.aiter.document import TunedTable
 from workbench.formats.aiter.families import full_name

@@ -9,7 +9,7 @@ from functools import cached_property
 import polars as pl
 from typing_extensions import Self
 
-from workbench.core.choices import ANYWHERE, MergeableChoices, moved_scope
+from workbench.core.choices import ANYWHERE, MergeableChoices, Sides, moved_scope
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import count, duration
 from workbench.formats.aiter import columns, edit, pairing
@@ -172,7 +172,8 @@ class TunedChoices(MergeableChoices[TunedTable]):
             raise WorkbenchError(f"{ours.name} and {other.name} have different keys, so they are not of one family.")
         notes = [] if ours.family and other.family else ["A file's name tells no family. Check that both are of one."]
         notes += pairing.caution(ours.joins[0], other.joins[0])
-        if unused := theirs.frame().filter(~pl.col("in_force")).join(self.frame(), on="entry", how="anti").height:
+        idle = theirs.frame().filter(~pl.col("in_force") & pl.lit(other.joins[0].rows["answered_by"].is_null()))
+        if unused := idle.join(self.frame(), on="entry", how="anti").height:
             notes.append(f"Left out: {count(unused, 'row')} of {other.name} that AITER does not use.")
         if (repaired := ours.repair()) is not ours:
             return type(self)(repaired), theirs, [f"{ours.name} was repaired first.", *notes]
@@ -186,11 +187,24 @@ class TunedChoices(MergeableChoices[TunedTable]):
         sides = conflicts.select("before_choice", "after_choice", "before_time_ms", "after_time_ms")
         return [described(*pair) for pair in sides.iter_rows()]
 
+    def completed(self, sides: Sides[Self]) -> tuple[TunedTable, list[str]]:
+        """Without a base, add their rows for further activations, which are stored though they are not in force."""
+        own, other = (side.document.joins[0].rows for side in (self, sides.theirs))
+        lacking = other.drop_nulls("answered_by").join(own, on="problem", how="anti", maintain_order="left")
+        if sides.base:
+            return self.document, []
+        return self.take(sides.theirs, lacking.select("problem", after_id="id", before_id=pl.lit(None, pl.Int64)))
+
     def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[TunedTable, list[str]]:
         ours = self.document
         if pairs.is_empty():
             return ours, []
-        (joined,), taken = ours.joins, pairs.filter(pl.col("after_id").is_not_null())
+        (joined,) = ours.joins
+        # A row of ours that another activation's row hides is the place for their row of that key.
+        waiting = joined.rows.drop_nulls("answered_by").select("problem", own="id")
+        pairs = pairs.join(waiting, on="problem", how="left", maintain_order="left")
+        pairs = pairs.with_columns(pl.coalesce("before_id", "own"))
+        taken = pairs.filter(pl.col("after_id").is_not_null())
         lines, notes = transplanted(joined, theirs.document.joins[0], taken) if taken.height else ([], [])
         # A row that stayed hidden would come into force, or collide with the one that it repeated.
         gone = pairs.filter(pl.col("after_id").is_null())["before_id"]

@@ -15,10 +15,12 @@ from workbench.core.findings import Finding
 from workbench.core.origin import Origin
 from workbench.core.source import Source
 from workbench.core.summary import Summary, counted
+from workbench.core.tree import OnDisk
 from workbench.core.units import count
 from workbench.formats.aiter import columns, edit, read
 from workbench.formats.aiter.check import Checker
 from workbench.formats.aiter.joined import Joined
+from workbench.formats.aiter.neighbours import collisions_in_place
 from workbench.formats.aiter.resolve import TunedAnswer, resolve
 from workbench.formats.aiter.rows import gpu_name
 from workbench.formats.aiter.table_file import TableFile
@@ -167,6 +169,10 @@ class TunedTable(Document):
         return rows.select(*first, pl.exclude(*first, "family", "file")).rename(
             {n: self._spelling(n) for n in self._key}
         )
+
+    def _check_with_neighbours(self) -> Iterable[Finding]:
+        place = OnDisk(self.path) if self.path else self.origin.place
+        return collisions_in_place(self._file, place) if place and not self.read_only else ()
 
     def _check(self) -> Iterator[Finding]:
         for joined in self.joins:

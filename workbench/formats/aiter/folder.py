@@ -1,26 +1,26 @@
 """A folder of tables, joined by family as AITER joins them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
 import polars as pl
 
+from workbench.core.document import Document
 from workbench.core.errors import ReadError, SaveRefused
 from workbench.core.findings import Finding
+from workbench.core.named import names_of
 from workbench.core.origin import Origin
 from workbench.core.parallel import collector_paused
-from workbench.core.sheet import Sheet
 from workbench.core.source import Source
 from workbench.core.tree import Tree
-from workbench.core.units import count, printable
-from workbench.formats.aiter import columns, read
+from workbench.core.units import count, distinct_names, printable
+from workbench.formats.aiter import read
 from workbench.formats.aiter.document import TunedTable
 from workbench.formats.aiter.families import FAMILIES, named_in, untuned_name
 from workbench.formats.aiter.joined import Joined
+from workbench.formats.aiter.neighbours import MODELS, candidates, collisions, home, untuned_header
 from workbench.formats.aiter.table_file import TableFile
-
-_MODELS = "model_configs"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -75,7 +75,7 @@ class TunedFolder(TunedTable):
             yield Finding("unreadable-table", "error", message, where, error.remedy, subject=name)
         for name in self._strays:
             message = "AITER does not read this table: its name and place put it in no family."
-            remedy = f"Put it in {_MODELS}/, under a name that has its family's and not 'untuned'."
+            remedy = f"Put it in {MODELS}/, under a name that has its family's and not 'untuned'."
             yield Finding("not-joined", "warning", message, name, remedy)
         yield from super()._check()
 
@@ -88,7 +88,7 @@ def read_folder(folder: Tree, _arch: str | None, only: str = "") -> TunedFolder 
         if unreadable:
             raise next(iter(unreadable.values()))
         return None
-    is_models = folder.name == _MODELS
+    is_models = folder.name == MODELS
     heads = {_stem(file) for file in files if "/" not in file.name and not is_models and not named_in(file.name)}
     groups: dict[str, list[TableFile]] = {}
     strays = []
@@ -105,7 +105,7 @@ def read_folder(folder: Tree, _arch: str | None, only: str = "") -> TunedFolder 
         is_joined = members[0].name not in strays and (is_models or any("/" in file.name for file in members))
         sibling = (folder.parent if is_models else folder) / f"{untuned_name(name)}.csv"
         try:
-            collides_on = _header(sibling) if is_joined and "tuned" in name else ()
+            collides_on = untuned_header(sibling) if is_joined and "tuned" in name else ()
         except ReadError as error:
             collides_on, unreadable[printable(sibling.name)] = (), error
         joins.append(Joined(family, tuple(members), is_in_folder=True, collides_on=collides_on))
@@ -113,24 +113,34 @@ def read_folder(folder: Tree, _arch: str | None, only: str = "") -> TunedFolder 
     return TunedFolder(origin=origin, joins=tuple(joins), _unreadable=unreadable, _strays=tuple(strays))
 
 
-def home(place: Tree) -> Tree:
-    """The folder in which AITER joins a table with others."""
-    return place.parent.parent if place.parent.name == _MODELS else place.parent
-
-
-def siblings(place: Tree) -> Iterable[Tree]:
-    return _candidates(home(place), family).values() if (family := named_in(place.name)) else ()
-
-
 def joined(place: Tree) -> TunedFolder | None:
     return read_folder(home(place), None, family) if (family := named_in(place.name)) else None
 
 
-def _candidates(folder: Tree, only: str) -> dict[str, Tree]:
-    holders = (("", folder), (f"{_MODELS}/", folder / _MODELS))
-    found = {prefix + name: holder / name for prefix, holder in holders for name in holder.names() or ()}
-    named = ((name, place) for name, place in found.items() if name.endswith(".csv") and not place.name.startswith("."))
-    return {name: place for name, place in named if only in ("", named_in(name)) and place.stamp()}
+def read_list(sources: Sequence[Source], name: str) -> TunedFolder | None:
+    """The tables that one of AITER's variables lists. None if they are other files."""
+    if not all(map(read.is_table, sources)):
+        return None
+    files, next_id = list[TableFile](), 0
+    for source, short in zip(sources, distinct_names([source.name for source in sources]), strict=True):
+        files.append(replace(read.read(source, next_id), name=printable(short)))
+        next_id += files[-1].cells.height
+    if len(families := {file.family.name for file in files} - {""}) > 1:
+        cause = f"it lists tables of the families {' and '.join(sorted(families))}"
+        raise ReadError(name, cause, "List those of one family.")
+    family = next((file.family for file in files if file.family.name), files[0].family)
+    table = Joined(family, tuple(files), is_in_folder=True, collides_on=family.key or files[0].key)
+    return TunedFolder(origin=Origin(Source(name, b"")), joins=(table,), _unreadable={}, _strays=())
+
+
+def clashes(documents: Sequence[Document]) -> Iterator[tuple[Document, Finding]]:
+    """Between tables of one family that are checked together, whether or not AITER joins them where they lie."""
+    earlier: dict[str, list[TableFile]] = {}
+    for document, name in zip(documents, names_of(documents), strict=True):
+        if isinstance(document, TunedTable) and not document.read_only and document.family:
+            file, others = document.joins[0].files[0], earlier.setdefault(document.family, [])
+            yield from ((document, found) for found in collisions(file, others, file.key, "warning"))
+            others.append(replace(file, name=printable(name)))
 
 
 def _stem(file: TableFile) -> str:
@@ -140,7 +150,7 @@ def _stem(file: TableFile) -> str:
 def _tables(folder: Tree, only: str) -> tuple[list[TableFile], dict[str, ReadError]]:
     """A file that is named like a tuned table and is none counts as unreadable."""
     files, unreadable, next_id = list[TableFile](), dict[str, ReadError](), 0
-    for name, place in _candidates(folder, only).items():
+    for name, place in candidates(folder, only).items():
         is_ours = bool(named_in(name)) and "untuned" not in name
         try:
             source = Source.read(place)
@@ -151,12 +161,3 @@ def _tables(folder: Tree, only: str) -> tuple[list[TableFile], dict[str, ReadErr
         except ReadError as error:
             unreadable |= {printable(name): error} if is_ours else {}
     return files, unreadable
-
-
-def _header(sibling: Tree) -> tuple[str, ...]:
-    if not sibling.stamp():
-        return ()
-    source = Source.read(sibling)
-    source.refuse_non_content()
-    rows = Sheet.parse(source.name, source.head.lstrip().partition("\n")[0], None).rows
-    return tuple(map(columns.name_of, rows[0].cells)) if rows else ()

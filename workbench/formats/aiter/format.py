@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from workbench.core.diff import Diff
 from workbench.core.lookup import Lookup
 from workbench.formats import Format
-from workbench.formats.aiter import folder
+from workbench.formats.aiter import folder, neighbours
 from workbench.formats.aiter.answers import TunedAnswers
 from workbench.formats.aiter.choices import TunedChoices
 from workbench.formats.aiter.diff import TunedDiff
@@ -21,12 +21,16 @@ if TYPE_CHECKING:
 class Aiter(Format[TunedTable]):
     document, choices, diff = TunedTable, TunedChoices, TunedDiff
     read_folder = staticmethod(folder.read_folder)
-    siblings, joined = staticmethod(folder.siblings), staticmethod(folder.joined)
+    siblings, joined = staticmethod(neighbours.siblings), staticmethod(folder.joined)
+    read_list, clashes = staticmethod(folder.read_list), staticmethod(folder.clashes)
 
     notation = TunedAnswers.notation
 
     def lookup(self, document: TunedTable, /) -> Lookup:
         return TunedAnswers(TunedChoices(document))
+
+    def still_reads(self, old_path: str, new_path: str, /) -> bool:
+        return neighbours.still_reads(old_path, new_path)
 
     def charts(self, subject: TunedTable | Diff[TunedTable], palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.aiter.plots.charts import diff_charts, document_charts

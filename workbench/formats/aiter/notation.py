@@ -6,9 +6,10 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.gpus import UNKNOWN_GPU, Gpu
 from workbench.core.notation import NOT_COUNTED, NOTHING, Notation, Record, uncoloured
 from workbench.core.sheet import header_key
-from workbench.core.workload import UNKNOWN_GPU, Asked, Gpu
+from workbench.core.workload import Asked
 from workbench.formats.aiter import columns, log_line, question
 from workbench.formats.aiter.families import FAMILIES, Family, family_of, named_in, untuned_name
 from workbench.formats.aiter.padding import attempts, rounded

@@ -6,11 +6,12 @@ import polars as pl
 
 from workbench.core.choice_lookup import ChoiceLookup, Hit
 from workbench.core.errors import WorkbenchError
+from workbench.core.gpus import Gpu
 from workbench.core.lists import CALLS
 from workbench.core.lookup import UNCLEAR
 from workbench.core.notation import NOTHING, Notation, Record
 from workbench.core.units import count
-from workbench.core.workload import Asked, Gpu
+from workbench.core.workload import Asked
 from workbench.formats.hipdnn.check import why_ignored
 from workbench.formats.hipdnn.convolutions import problem_of
 from workbench.formats.hipdnn.document import Config

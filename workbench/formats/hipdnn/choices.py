@@ -35,7 +35,12 @@ class ConfigChoices(MergeableChoices[Config]):
     def _rows(self) -> pl.DataFrame:
         named = {"position": "index", "choice": "engine_id", "label": "engine", "time_ms": "min_time_ms"}
         first = pl.col("problem").is_first_distinct()
-        return self.document.table().select("id", "problem", "op", "knobs", **named, scatter=SCATTER, in_force=first)
+        table, times = self.document.table(), self.document.times
+        if times and table["measured_engine_name"].count():
+            # What the entry records is another engine's time, but the timings may have that of its own.
+            own = pl.when(pl.col("measured_engine_name").is_not_null()).then(times.minimum_of(table))
+            table = table.with_columns(pl.coalesce("min_time_ms", own))
+        return table.select("id", "problem", "op", "knobs", **named, scatter=SCATTER, in_force=first)
 
     @property
     def header(self) -> Mapping[str, object]:

@@ -10,7 +10,7 @@ from workbench.formats.hipdnn import comparability
 from workbench.formats.hipdnn.check import why_ignored
 from workbench.formats.hipdnn.document import Config
 from workbench.stats.choice_diff import ChoiceDiff
-from workbench.stats.verdicts import GATE_THRESHOLDS
+from workbench.stats.recorded import GATE_THRESHOLDS
 
 _NO_GPU = "A config does not record its GPU or driver: check that the runs are comparable, and label them."
 _ENGINE_DIFFERS = pl.col("before_choice") != pl.col("after_choice")
@@ -88,8 +88,12 @@ class ConfigDiff(ChoiceDiff[Config]):
         if not self.options.labels:
             yield _NO_GPU
 
-    def out_of_reach(self) -> int:
-        return self._newly_shadowed
+    @property
+    def _is_retuned(self) -> pl.Expr:
+        return pl.col("before_engine_id") != pl.col("after_engine_id")
+
+    def lost(self) -> int:
+        return super().lost() + self._newly_shadowed
 
     @cached_property
     def _newly_shadowed(self) -> int:

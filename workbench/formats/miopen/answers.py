@@ -7,8 +7,9 @@ import polars as pl
 
 from workbench.core.choice_lookup import ChoiceLookup, Hit
 from workbench.core.errors import WorkbenchError
+from workbench.core.gpus import Gpu
 from workbench.core.notation import NOTHING, Notation, Record, cut_off
-from workbench.core.workload import Asked, Gpu
+from workbench.core.workload import Asked
 from workbench.formats.miopen.document import FindDb
 from workbench.formats.miopen.layouts import with_shared_layout
 from workbench.formats.miopen.question import SHOWN, keys_tried, read_problem

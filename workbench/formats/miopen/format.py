@@ -10,6 +10,7 @@ from workbench.formats.miopen.answers import FindAnswers
 from workbench.formats.miopen.choices import FindChoices
 from workbench.formats.miopen.diff import FindDiff
 from workbench.formats.miopen.document import FindDb
+from workbench.formats.miopen.naming import read_as
 
 if TYPE_CHECKING:
     from workbench.plots.chart import Chart
@@ -24,6 +25,9 @@ class Miopen(Format[FindDb]):
 
     def lookup(self, document: FindDb, /) -> Lookup:
         return FindAnswers(FindChoices(document))
+
+    def still_reads(self, old_path: str, new_path: str, /) -> bool:
+        return read_as(old_path) in (None, read_as(new_path))
 
     def charts(self, subject: FindDb | Diff[FindDb], palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.miopen.plots.charts import document_charts

@@ -14,6 +14,14 @@ def gpu_of(name: str) -> str | None:
     return f"{match[1]} ({units} CUs)" if units else match[1]
 
 
+def read_as(path: str) -> tuple[str | None, str] | None:
+    """The GPU and back end for which MIOpen opens a file of this name, if it opens one. Its build unpacks `.bz2`."""
+    name = path.rpartition("/")[2]
+    if not (_GPU.match(name) and re.search(r"\.u?fdb\.txt(\.bz2)?$", name)):
+        return None
+    return gpu_of(name), next((part for part in name.split(".") if part in ("HIP", "OpenCL")), "")
+
+
 def is_user_db(name: str) -> bool:
     return "ufdb" in name.split(".")
 

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 
 from workbench.core.choice_lookup import ChoiceLookup, Hit
+from workbench.core.gpus import Gpu
 from workbench.core.notation import NOTHING, Notation, Record, cut_off
 from workbench.core.units import count
-from workbench.core.workload import Asked, Gpu
+from workbench.core.workload import Asked
 from workbench.formats.rocfft.bench_token import START
 from workbench.formats.rocfft.document import SolutionMap
 from workbench.formats.rocfft.lookup import STRIDED, token_of

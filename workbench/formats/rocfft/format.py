@@ -27,6 +27,11 @@ class Rocfft(Format[SolutionMap]):
     def lookup(self, document: SolutionMap, /) -> Lookup:
         return PlanAnswers(MapChoices(document))
 
+    def still_reads(self, old_path: str, new_path: str, /) -> bool:
+        """From a folder, rocFFT reads the map that is named for its GPU."""
+        old, new = (path.rpartition("/")[2] for path in (old_path, new_path))
+        return old == new or not old.endswith("_rocfft_solution_map.dat")
+
     def charts(self, subject: SolutionMap | Diff[SolutionMap], palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.rocfft.plots.charts import diff_charts, document_charts
 

@@ -61,10 +61,13 @@ class ReportDiff(Diff[SparseReport]):
                 "More runs of a test catch more differences."
             )
 
+    def _lost_scope(self) -> str:
+        return str(self.before.config["gpu"]) if self.before.config["gpu"] != self.after.config["gpu"] else ""
+
     def _regressions(self) -> Iterable[str]:
         # What was removed outright is counted by the rule that every format shares.
         for name, verb in ((WORSE, "got worse"), (LOST, "lost coverage")):
-            if (rows := self.table().filter(outcome=name, change="changed")).height:
+            if (rows := self.table().filter(pl.col("change") != "removed", outcome=name)).height:
                 first = ": ".join(rows.select("problem", "what_changed").row(0))
                 yield f"{count(rows.height, self._noun)} {verb}, first {first}."
 
@@ -143,7 +146,14 @@ def _changes(*sides: pl.DataFrame, differs: pl.Expr, judge: _Judge) -> pl.DataFr
     ]
     return judged.select(
         *("id", "before_id", "routine", "problem", "change"),
-        pl.when(added).then(pl.lit(NEW)).when(removed).then(pl.lit(LOST)).otherwise("outcome").alias("outcome"),
+        pl.when(added & (pl.col("after_status") == "test_failed"))
+        .then(pl.lit(WORSE))
+        .when(added)
+        .then(pl.lit(NEW))
+        .when(removed)
+        .then(pl.lit(LOST))
+        .otherwise("outcome")
+        .alias("outcome"),
         pl.when(added)
         .then(pl.format("not run → {}", "after_status"))
         .when(removed)

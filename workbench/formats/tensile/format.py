@@ -54,6 +54,11 @@ class LogicFormat(_Tensile[logic.Logic]):
     document, choices, diff = logic.Logic, LogicChoices, LogicDiff
     siblings, lookup = staticmethod(siblings), staticmethod(LogicAnswers)
 
+    def still_reads(self, old_path: str, new_path: str, /) -> bool:
+        """The build takes every `.yaml` that is not in a folder called Experimental."""
+        was, now = (path.endswith(".yaml") and "Experimental" not in path.split("/") for path in (old_path, new_path))
+        return now or not was
+
     def scope_columns(self, document: logic.Logic, /) -> Mapping[str, str]:
         header = document.contents.header
         return {"arch": header.arch, "gpu": header.gpu, "problem_type": header.label.rpartition(" on ")[0]}

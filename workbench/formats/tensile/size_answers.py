@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 import polars as pl
 
 from workbench.core.document import D
+from workbench.core.gpus import Gpu
 from workbench.core.lookup import Lookup
 from workbench.core.progress import track
-from workbench.core.workload import Asked, Gpu
+from workbench.core.workload import Asked
 from workbench.formats.tensile.notation import GEMMS, call_in, gemms_among
 from workbench.formats.tensile.parameters import tuned_first
 from workbench.formats.tensile.size_choices import SizeChoices

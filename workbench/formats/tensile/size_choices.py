@@ -117,7 +117,7 @@ class SizeDiff(ChoiceDiff[D]):
         return differences_table(chain.from_iterable(self._old.between(self._new, *route) for route in routes))
 
     def changes(self) -> pl.DataFrame:
-        rows = self.table().filter(pl.col("change") != "unchanged")
+        rows = self.table().filter((pl.col("change") != "unchanged") | pl.col("fails_gate"))
         change = pl.col("change")
         earlier = [pl.col("fails_gate"), change == "removed", pl.col("retuned"), change == "added"]
         return rows.sort(
@@ -130,6 +130,10 @@ class SizeDiff(ChoiceDiff[D]):
     def notable(self, name: str) -> pl.DataFrame:
         rows = super().notable(name)
         return rows.filter(pl.col("sizes") > 0) if name == "solutions" and self._noun == "size" else rows
+
+    @property
+    def _is_retuned(self) -> pl.Expr:
+        return pl.col("retuned")
 
     def highlights(self) -> Iterable[str]:
         self.table()

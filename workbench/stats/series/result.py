@@ -7,10 +7,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from workbench.core.gate import Gated, Topic
 from workbench.core.summary import Summary, counted
 from workbench.core.tabular import Tabular
 from workbench.core.units import change, count, printable
-from workbench.stats.noise import SPREADS
+from workbench.stats.noise import BEYOND_NOISE, SPREADS
+from workbench.stats.recorded import GATE_THRESHOLDS
 from workbench.stats.series.events import ALL, STEADY_RUNS, Analysis
 from workbench.stats.series.runs import ABSENT, Runs
 from workbench.stats.series.spread import earlier
@@ -35,14 +37,18 @@ class Circumstances:
 
     warnings: Sequence[str] = ()
     notes: Sequence[str] = ()
-    objections: Sequence[str] = ()
+    objections: Sequence[tuple[Topic, str]] = ()
+    #: Whether they are the only ones, as for a file's history, whose gate is the review of its last change.
+    decide_alone: bool = False
+    #: What the last run leaves open against the one before, for the headline.
+    open_questions: str = ""
     #: What each run was loaded from.
     sources: Sequence[object] = ()
     #: The problems to speak of, if not all.
     only: pl.Series | None = None
 
 
-class Series(Tabular):
+class Series(Tabular, Gated):
     """A row per event, the worst first. An event of the whole run has the problem "every problem"."""
 
     _internal = ("analysis", "about", "threshold", "slots", "line")
@@ -62,17 +68,35 @@ class Series(Tabular):
     def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
         return _BRIEF[name or "events"]
 
-    def gate(self) -> list[str]:
-        """The reasons to reject the last run, against the steady runs before it. An empty list is a pass."""
-        failing, reasons = self._events.filter("fails_gate"), list(self.about.objections)
-        reasons += [f"The whole run is {_in_words(row)}." for row in failing.filter(~_IS_OWN).rows(named=True)]
+    @property
+    def judges_speed(self) -> bool:
+        return not np.isnan(self._runs.logs).all()
+
+    def objections(self) -> Iterator[tuple[Topic, str]]:
+        """Against the last run, beside the steady runs before it."""
+        yield from self.about.objections
+        if self.about.decide_alone:
+            return
+        failing = self._events.filter("fails_gate")
+        yield from (("worse", f"The whole run is {_in_words(r)}.") for r in failing.filter(~_IS_OWN).rows(named=True))
         if (own := failing.filter(_IS_OWN)).height:
             amount, worst = count(own["slot"].n_unique(), self._runs.noun), own.row(0, named=True)
-            reasons.append(f"{amount} slower than in the steady runs; worst {worst['problem']}: {_in_words(worst)}.")
+            yield "worse", f"{amount} slower than in the steady runs; worst {worst['problem']}: {_in_words(worst)}."
+        elif failing.is_empty() and len(huge := self._huge_rises()):
+            amount = count(len(huge), self._runs.noun)
+            yield "worse", f"{amount} slower in the last run than any noise explains; first {huge[0]}."
         if (lost := self._missing.filter("is_lost")).height:
-            amount = count(lost.height, self._runs.noun)
-            reasons.append(f"{amount} lost since {lost['run'][0]}; first {lost['problem'][0]}.")
-        return reasons
+            yield (
+                "lost",
+                f"{count(lost.height, self._runs.noun)} lost since {lost['run'][0]}; first {lost['problem'][0]}.",
+            )
+
+    def _huge_rises(self) -> pl.Series:
+        """The problems whose last time is far above all of the runs just before. Few runs can show no more."""
+        slots = self.slots.to_numpy()
+        logs = self._runs.logs[slots, -1 - STEADY_RUNS :]
+        least = max(BEYOND_NOISE, np.log1p(GATE_THRESHOLDS * self.threshold))
+        return self._runs.problems.gather(slots[logs[:, -1] - np.fmax.reduce(logs[:, :-1], axis=1) > least])
 
     def summary(self) -> Summary:
         noun, events = self._runs.noun, self._events
@@ -95,7 +119,7 @@ class Series(Tabular):
             counted("flip", flipping.height, "warn"),
             counted("ties", ties.height),
         )
-        sentence = " ".join(filter(None, [told, *shared]))
+        sentence = " ".join(filter(None, [told, *shared])) + self.about.open_questions
         return Summary(sentence, figures, (*self.about.warnings, *self._gaps()), (*self._notes(), *self.about.notes))
 
     @cached_property

@@ -7,9 +7,10 @@ import polars as pl
 from typing_extensions import Self
 
 from workbench.core.document import understood
+from workbench.core.gpus import Gpu
 from workbench.core.lookup import ANSWERS
 from workbench.core.units import count
-from workbench.core.workload import Asked, Gpu
+from workbench.core.workload import Asked
 from workbench.formats.tensile.library.choices import LibraryChoices
 from workbench.formats.tensile.library.document import Library
 from workbench.formats.tensile.library.select import Router

@@ -6,8 +6,9 @@ from functools import cache
 import polars as pl
 from typing_extensions import Self
 
+from workbench.core.gpus import Gpu
 from workbench.core.lookup import ANSWERS
-from workbench.core.workload import Asked, Gpu
+from workbench.core.workload import Asked
 from workbench.formats.tensile.logic.choices import LogicChoices
 from workbench.formats.tensile.logic.document import Logic
 from workbench.formats.tensile.logic.tree import LogicTree, first_answer

@@ -31,6 +31,9 @@ from workbench.formats.tensile.size_choices import SizeChoices
 from workbench.formats.tensile.sizes import rows_in_force, size_names
 from workbench.formats.tensile.yaml_text import comments
 
+#: The one size that a table holds before anything is tuned.
+IS_PLACEHOLDER = (pl.col("m") == 1) & (pl.col("n") == 1) & (pl.col("k") == 1)
+
 
 class LogicChoices(SizeChoices[Logic], MergeableChoices[Logic]):
     about, measure = ("batch",), "score"
@@ -51,6 +54,10 @@ class LogicChoices(SizeChoices[Logic], MergeableChoices[Logic]):
     @property
     def consulted_with(self) -> Hashable:
         return fingerprint(problem_type_of(self.document.contents.header))
+
+    @property
+    def is_placeholder(self) -> bool:
+        return "m" in self.key and self.in_force.height == 1 and bool(self.in_force.filter(IS_PLACEHOLDER).height)
 
     @property
     def capabilities(self) -> frozenset[Hashable]:

@@ -9,21 +9,23 @@ import polars as pl
 
 from workbench.core.diff import DiffOptions
 from workbench.core.errors import WorkbenchError
+from workbench.core.gate import Topic
 from workbench.core.summary import Summary
 from workbench.core.units import change, count
-from workbench.formats.tensile.logic.choices import LogicChoices
+from workbench.formats.tensile.logic.choices import IS_PLACEHOLDER, LogicChoices
 from workbench.formats.tensile.logic.document import Logic
 from workbench.formats.tensile.logic.model import POOLS
-from workbench.formats.tensile.logic.perf import other_unit, with_perf
+from workbench.formats.tensile.logic.perf import is_unit_known, other_unit, with_perf
 from workbench.formats.tensile.logic.scope import scope_changes
 from workbench.formats.tensile.logic.tables import used_solutions
-from workbench.formats.tensile.logic.twins import Twins
+from workbench.formats.tensile.logic.twins import Twins, successors
 from workbench.formats.tensile.parameters import (
     Difference,
     counted_differences,
     differences,
     differences_table,
     in_brief,
+    tuned_first,
     type_changes,
 )
 from workbench.formats.tensile.size_choices import ROUTE, SizeDiff
@@ -70,9 +72,12 @@ class LogicDiff(SizeDiff[Logic]):
         sentence, notes = summary.sentence, []
         if not self._lost_scope():
             if self._is_pool:
-                sides = Counter(self.table("solutions")["change"])
-                added, removed = count(sides["added"], "solution"), sides["removed"]
-                sentence = f"A pool with no sizes: {added} added, {removed:,} removed."
+                sides = Counter(self.table()["change"])
+                changed = f"{sides['changed']:,} changed, " if sides["changed"] else ""
+                sentence = f"A pool with no sizes: {changed}{count(sides['added'], 'solution')} added, "
+                sentence += f"{sides['removed']:,} removed."
+            elif fallen := self.table().filter("fails_gate", as_recorded="slower").height:
+                sentence = f"{sentence.replace('No change in', 'The same kernel in all of', 1)} As recorded, {fallen:,} slower."
             sentence = f"{sentence} Both are for {self._now.label}."
         if renumbered := int(self.table()["renumbered"].sum()):
             notes.append(f"{count(renumbered, 'size')} only renumbered")
@@ -82,6 +87,17 @@ class LogicDiff(SizeDiff[Logic]):
             notes.append(f"{count(derived, 'parameter')} changed with no effect on the kernel")
         remark = (f"Not counted as changes: {'; '.join(notes)}.",) if notes else ()
         return replace(summary, sentence=sentence, notes=(*self._perf_in_words(), *summary.notes, *remark))
+
+    def objections(self) -> Iterator[tuple[Topic, str]]:
+        yield from super().objections()
+        if not is_unit_known(self.table()):
+            retuned = count(self.table().filter("retuned")["perf_ratio"].count(), "retuned size")
+            yield "unjudged", f"The perf of {retuned} is in another unit, and no other size shows the factor."
+
+    def lost(self) -> int:
+        """A table that takes the nearest size still answers the placeholder that stood in it before it was tuned."""
+        is_nearest = self._now.rule not in ("Equality", "Range", *POOLS) and self._new.in_force.height
+        return super().lost() - (self.table().filter(IS_PLACEHOLDER, change="removed").height if is_nearest else 0)
 
     def _perf_in_words(self) -> Iterator[str]:
         ratios = self.table().filter("retuned")["perf_ratio"].drop_nulls().sort()
@@ -113,10 +129,25 @@ class LogicDiff(SizeDiff[Logic]):
         table = super()._build_table(name)
         if self._is_pool and name == "changes":
             # With no sizes to route, what the library can do is the solutions themselves.
-            words = pl.format("solution {}, tile {}", "index", pl.col("tile").fill_null("unknown"))
-            pool = self.table("solutions").select("id", "change", problem="name", what_changed=words)
-            return pl.concat([table, pool], how="diagonal")
+            return pl.concat([table, self._pool_changes()], how="diagonal")
         return table
+
+    def _pool_changes(self) -> pl.DataFrame:
+        """A solution that went and one like it that came are one that changed."""
+        solutions, (old, new) = self.table("solutions"), (side.contents.solutions for side in (self.before, self.after))
+        gone, come = (solutions.filter(change=name)["index"].to_list() for name in ("removed", "added"))
+        earlier = successors({n: old[n] for n in gone}, {n: new[n] for n in come})
+        edits = {now: tuned_first(self._old.between(self._new, was, now)) for now, was in earlier.items()}
+        index, is_added = pl.col("index"), pl.col("change") == "added"
+        edit = pl.when(is_added).then(index.replace_strict(edits, default=None, return_dtype=pl.String))
+        return solutions.filter(is_added | ~index.is_in(list(earlier.values()))).select(
+            "id",
+            change=pl.when(edit.is_null()).then("change").otherwise(pl.lit("changed")),
+            problem="name",
+            what_changed=edit.fill_null(
+                pl.format("solution {}, tile {}", "index", pl.col("tile").fill_null("unknown"))
+            ),
+        )
 
     @property
     def _is_pool(self) -> bool:

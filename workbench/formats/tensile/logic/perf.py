@@ -2,37 +2,46 @@
 
 import math
 
+import numpy as np
 import polars as pl
 
-from workbench.stats.verdicts import GATE_THRESHOLDS
+from workbench.stats.recorded import counting_moves
 
 _RATIO = pl.col("perf_ratio")
-#: Sizes that kept their kernel and still moved by this factor show another unit, or another clock.
-_OTHER_UNIT = 2
-#: Rerouted sizes show it only by a factor that no retune gives: GFLOP/s per MHz is a thousandth of GFLOP/s.
-_NO_RETUNE = 100
+#: No retune and no clock gives this factor, but another unit does: GFLOP/s per MHz is a thousandth of GFLOP/s.
+_OTHER_UNIT = 100
+#: Sizes that kept their kernel and still rose by this factor show another unit too. A fall is never excused so.
+_KEPT_ROSE = 2
 
 
 def with_perf(rows: pl.DataFrame, threshold: float) -> pl.DataFrame:
-    """With `perf_ratio`, and for rerouted sizes `as_recorded` (slower or faster) and `fails_gate`."""
+    """With `perf_ratio`, `as_recorded` (slower or faster) and `fails_gate`, by the rule for times with no noise."""
     recorded = (pl.col("before_perf") > 0) & (pl.col("after_perf") > 0)
     rows = rows.with_columns(perf_ratio=pl.when(recorded).then(pl.col("after_perf") / pl.col("before_perf")))
-    unit = other_unit(rows)
-    move = pl.when("retuned").then(_RATIO / (unit or 1))
-    step, large = (_OTHER_UNIT, _OTHER_UNIT) if unit else (1 + threshold, 1 + GATE_THRESHOLDS * threshold)
-    way = pl.when(move < 1 / step).then(pl.lit("slower")).when(move > step).then(pl.lit("faster"))
-    drift = 1 if unit else min(_median(rows.filter(~pl.col("retuned")), 1), 1)
-    return rows.with_columns(
-        as_recorded=way, fails_gate=pl.col("fails_gate") | (move / drift < 1 / large).fill_null(value=False)
-    )
+    unit = (other_unit(rows) or 1) if is_unit_known(rows) else None
+    # A perf that was copied is no measurement, in any unit.
+    ratio = pl.when(_RATIO.is_finite() & (_RATIO > 0) & (_RATIO != 1)).then(_RATIO / pl.lit(unit, pl.Float64))
+    measured = rows.select(move=-ratio.log(), stayed=~pl.col("retuned").fill_null(value=False)).with_row_index()
+    measured = measured.drop_nulls("move")
+    counts = np.zeros(rows.height, dtype=bool)
+    counts[measured["index"]] = counting_moves(measured["move"].to_numpy(), measured["stayed"].to_numpy(), threshold)
+    shown = pl.when(pl.col("retuned") | pl.Series(counts)).then(ratio)
+    way = pl.when(shown < 1 / (1 + threshold)).then(pl.lit("slower")).when(shown > 1 + threshold).then(pl.lit("faster"))
+    fell = (pl.lit(pl.Series(counts)) & (ratio < 1)).fill_null(value=False)
+    return rows.with_columns(as_recorded=way, fails_gate=pl.col("fails_gate") | fell)
 
 
 def other_unit(rows: pl.DataFrame) -> float | None:
     """The factor between the units of the two files, if the sizes show that there is one."""
     kept, rerouted = _median(rows.filter(~pl.col("retuned")), 1), _median(rows.filter("retuned"), 3)
-    if abs(math.log(rerouted)) > math.log(_NO_RETUNE):
-        return rerouted
-    return kept if abs(math.log(kept)) > math.log(_OTHER_UNIT) else None
+    if kept > _KEPT_ROSE or kept < 1 / _OTHER_UNIT:
+        return kept
+    return rerouted if abs(math.log(rerouted)) > math.log(_OTHER_UNIT) else None
+
+
+def is_unit_known(rows: pl.DataFrame) -> bool:
+    """Whether the retuned sizes can be compared: the unit stayed, or sizes that kept their kernel show its factor."""
+    return other_unit(rows) in (None, _median(rows.filter(~pl.col("retuned")), 1))
 
 
 def _median(rows: pl.DataFrame, at_least: int) -> float:

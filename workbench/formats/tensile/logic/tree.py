@@ -11,6 +11,7 @@ from workbench.core.compression import plain_name
 from workbench.core.document import Document, understood
 from workbench.core.errors import ReadError, SaveRefused, WorkbenchError
 from workbench.core.findings import Finding
+from workbench.core.gpus import Gpu
 from workbench.core.origin import Origin
 from workbench.core.parallel import collector_paused
 from workbench.core.progress import track
@@ -18,7 +19,6 @@ from workbench.core.source import Source
 from workbench.core.summary import Summary
 from workbench.core.tree import Tree
 from workbench.core.units import count, printable
-from workbench.core.workload import Gpu
 from workbench.formats.tensile.logic.document import Logic, read
 from workbench.formats.tensile.logic.model import Header
 from workbench.formats.tensile.logic.read import header_alone

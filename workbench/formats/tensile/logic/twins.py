@@ -1,10 +1,12 @@
 """Finding a solution among those of another file."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 
 from workbench.formats.tensile.logic.model import Solution
+from workbench.formats.tensile.parameters import differences
 
 _TELLING = ("MacroTile0", "MacroTile1", "DepthU", "GlobalSplitU", "WorkGroupMapping")
+_FEW = 3
 
 
 class Twins:
@@ -36,6 +38,25 @@ class Twins:
 
     def _as_written(self, solution: Solution) -> bytes:
         return solution.record if self._verbatim else solution.packed
+
+
+def successors(gone: Mapping[int, Solution], come: Mapping[int, Solution]) -> dict[int, int]:
+    """For the number of a new solution, that of the old one with its name, or with its tile and nearly all else."""
+    waiting: dict[Hashable, list[int]] = {}
+    for number, solution in gone.items():
+        for sign in filter(None, (solution.name, _glance(solution))):
+            waiting.setdefault(sign, []).append(number)
+    found, taken = dict[int, int](), set[int]()
+    for by_name in (True, False):
+        for number, solution in ((n, s) for n, s in come.items() if n not in found):
+            offered = (
+                old for old in waiting.get(solution.name if by_name else _glance(solution), ()) if old not in taken
+            )
+            apart = {old: len(differences(gone[old].parameters, solution.parameters)) for old in offered}
+            if apart and (by_name or min(apart.values()) <= _FEW):
+                found[number] = min(apart, key=apart.__getitem__)
+                taken.add(found[number])
+    return found
 
 
 def _glance(solution: Solution) -> Hashable:

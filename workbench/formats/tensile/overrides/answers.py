@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from workbench.core.choice_lookup import ChoiceLookup, Hit
+from workbench.core.gpus import Gpu
 from workbench.core.lookup import UNCLEAR
-from workbench.core.workload import Asked, Gpu
+from workbench.core.workload import Asked
 from workbench.formats.tensile.notation import GEMMS, call_in, gemms_among
 from workbench.formats.tensile.overrides.document import Overrides
 from workbench.formats.tensile.overrides.model import Row

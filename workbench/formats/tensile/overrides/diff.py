@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from workbench.core.diff import Topic
+from workbench.core.gate import Topic
 from workbench.formats.tensile.overrides.document import Overrides
 from workbench.formats.tensile.parameters import ABSENT, Difference, differences_table
 from workbench.problems.gemm import DIMENSIONS

@@ -11,7 +11,7 @@ from typing_extensions import Self
 from workbench.core.document import Document
 from workbench.core.edits import Edit
 from workbench.core.errors import EditError, SaveRefused
-from workbench.core.findings import Finding, listed
+from workbench.core.findings import Finding, by_severity
 from workbench.core.origin import Origin
 from workbench.core.source import Source
 from workbench.core.summary import Summary, counted
@@ -57,7 +57,7 @@ class Overrides(Document):
         if library is None:
             return super().check()
         rows = [row for row, counts in zip(self._as_written[1], self.table()["in_force"], strict=True) if counts]
-        return listed([*self.findings, *check.against(self._verifier(library), rows)], self._most_listed)
+        return by_severity([*self.findings, *check.against(self._verifier(library), rows)])
 
     def verify(self, library: LibraryLike) -> pl.DataFrame:
         """For each row, whether a built library honours it, and which index runs with and without the file."""

@@ -1,0 +1,41 @@
+"""Writing a report, an export or a list to tune, without destroying what someone tuned."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from workbench.actions.registry import FORMATS, detect
+from workbench.core import atomic
+from workbench.core.errors import ReadError, UnknownFormat, WorkbenchError, WouldOverwrite
+from workbench.core.source import Source
+from workbench.core.tree import OnDisk
+
+
+def write_outputs(outputs: Mapping[Path, bytes], inputs: Iterable[str], *, overwrite: bool = False) -> list[Path]:
+    """None is written if one would replace an input or, without `overwrite`, a tuning file."""
+    read = set(map(os.path.realpath, inputs))
+    for path, data in outputs.items():
+        target = atomic.real_path(path)
+        if str(target) in read:
+            raise WorkbenchError(f"{path} is an input, and the output would destroy it. Choose another name.")
+        if not overwrite and target.is_file() and (what := _tuning_in(target, data)):
+            raise WouldOverwrite(
+                f"{path} is {what}, which this would replace. Choose another name, or add --overwrite."
+            )
+    return [atomic.write_file(path, data) for path, data in outputs.items()]
+
+
+def _tuning_in(path: Path, output: bytes) -> str:
+    """What the file is, unless it is no tuning file or an earlier output of this kind."""
+    source = None
+    try:
+        source = Source.read(OnDisk(path))
+        kind = detect(source)
+    except UnknownFormat:
+        return ""
+    except ReadError:
+        return "" if source and not source.data.strip() else "a file that may hold tuning results"
+    # A table that we exported can read as a tuning file, but only ours has the column `id`.
+    header = output.partition(b"\n")[0]
+    is_export = b"id" in header.split(b",") and source.data.partition(b"\n")[0] == header
+    return "" if is_export or source.data == output else f"a {FORMATS[kind].document.title}"

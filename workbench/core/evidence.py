@@ -1,0 +1,56 @@
+"""What a change's times leave open. A headline says it in the same words for one file and for many."""
+
+import statistics
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from workbench.core.units import change, count
+
+
+class Evidence(NamedTuple):
+    """Of the changed rows, `untimed` had a time and have none now, and `copied` kept the old kernel's time.
+
+    `never_timed` had none before. `ratios` are of the times that were measured again where nothing shows the noise.
+    """
+
+    untimed: int = 0
+    copied: int = 0
+    never_timed: int = 0
+    ratios: tuple[float, ...] = ()
+    #: The first untimed problem.
+    example: str = ""
+
+    @classmethod
+    def total(cls, parts: Iterable["Evidence"]) -> "Evidence":
+        untimed, copied, never_timed, ratios, examples = zip(cls(), *parts, strict=True)
+        together = tuple(ratio for part in ratios for ratio in part)
+        return cls(sum(untimed), sum(copied), sum(never_timed), together, next(filter(None, examples), ""))
+
+    def doubt(self, noun: str) -> str:
+        """Why the gate cannot judge, if it cannot."""
+        amount = count(self.untimed, f"timed {noun}")
+        return f"{amount} changed to a kernel with no time; first {self.example}." if self.untimed else ""
+
+    def headline(self, noun: str, threshold: float) -> str:
+        """Sentences to put after the counts, each with a space before it."""
+        return "".join(f" {sentence}" for sentence in (*self._moves(threshold), *self._gaps(noun)))
+
+    def _moves(self, threshold: float) -> Iterator[str]:
+        rose = [ratio for ratio in self.ratios if ratio > 1 + threshold]
+        fell = sum(ratio < 1 / (1 + threshold) for ratio in self.ratios)
+        if rose:
+            amount = f"{'All ' if 1 < len(rose) == len(self.ratios) else ''}{count(len(rose), 'time')}"
+            typical = statistics.median(rose)
+            size = f"to about {change(typical)}" if typical >= 2 else f"by about {typical - 1:.0%}"
+            yield f"{amount} rose, {size}{f', and {fell:,} fell' if fell else ''}."
+
+    def _gaps(self, noun: str) -> Iterator[str]:
+        causes = {
+            "with no new time": self.untimed,
+            "not timed again": self.copied,
+            "with no earlier time": self.never_timed,
+        }
+        found = {cause: amount for cause, amount in causes.items() if amount}
+        why = ", ".join(f"{amount:,} {cause}" if len(found) > 1 else cause for cause, amount in found.items())
+        if found:
+            yield f"{count(sum(found.values()), f'changed {noun}')} could not be judged ({why})."
