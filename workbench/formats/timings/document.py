@@ -1,7 +1,7 @@
 """Timings of every candidate, as a read-only document."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -12,9 +12,10 @@ from workbench.core.origin import Origin
 from workbench.core.source import Source
 from workbench.core.summary import Figure, Summary, counted
 from workbench.core.units import change, count
+from workbench.formats.timings.fence import Unfenced, without_fences
 from workbench.formats.timings.readers import hipdnn_results, table
-from workbench.formats.timings.reading import Reading
-from workbench.formats.timings.recognise import READERS
+from workbench.formats.timings.reading import ROBUST, Reading, unread
+from workbench.formats.timings.recognise import READERS, fenced_timings
 from workbench.stats.samples import IS_SAMPLE, candidates
 
 
@@ -47,10 +48,27 @@ class Timings(Document):
             figures.append(Figure("median margin", change(problems.select(pl.median("margin_ratio")).item())))
         what = f"{count(ranked.height, 'candidate')} for {count(problems.height, 'problem')}"
         warnings = tuple(finding.message for finding in self._reading.findings[:1])
-        return Summary(f"{what}, from {self._reading.tool}.", tuple(figures), warnings)
+        return Summary(
+            f"{what}, from {self._reading.tool}.", tuple(figures), warnings, tuple(self._about_robust_times())
+        )
 
     def to_bytes(self) -> bytes:
         return self.origin.data
+
+    def _about_robust_times(self) -> Iterator[str]:
+        if ROBUST not in (ranked := self.table("candidates").drop_nulls("time_ms")).columns:
+            return
+        name = pl.concat_str("engine_name", "knobs", separator=" ").str.strip_chars()
+        firsts = ranked.group_by("problem", maintain_order=True).agg(
+            winner=name.first(), robust=name.sort_by(ROBUST, nulls_last=True, maintain_order=True).first()
+        )
+        if (others := firsts.filter(pl.col("winner") != pl.col("robust"))).height:
+            problem, winner, robust = others.row(0)
+            more = f", and another winner in {count(others.height - 1, 'more problem')}" if others.height > 1 else ""
+            yield (
+                f"hipDNN's exhaustive sweep ranks by {ROBUST}, which puts {robust} first in {problem}{more}. "
+                f"The ranking here is by time_ms, which puts {winner} first."
+            )
 
     def _build_table(self, name: str) -> pl.DataFrame:
         table = self._reading.samples
@@ -92,8 +110,10 @@ class Timings(Document):
 
 
 def read(source: Source) -> Timings:
-    reader = next(reader for reader in READERS if reader.recognises(source))
-    return Timings(origin=Origin(source), _reading=reader.read(source))
+    is_binary = source.data.startswith(table.PARQUET)
+    inside, outside = fenced_timings(source) or Unfenced(source if is_binary else without_fences(source))
+    reading = next(reader for reader in READERS if reader.recognises(inside)).read(inside)
+    return Timings(origin=Origin(source), _reading=replace(reading, findings=(*reading.findings, *unread(outside))))
 
 
 def from_memory(data: pl.DataFrame | Sequence[Any] | Mapping[str, Sequence[Any]]) -> Timings:

@@ -13,6 +13,8 @@ from workbench.core.source import Source
 from workbench.stats.samples import SCHEMA
 
 ONLY_BLOCK = "block 1"
+#: The mean without outliers, which later releases of hipDNN add to a result.
+ROBUST = "robust_time_ms"
 _TITLE_ROWS = 30
 _QUOTED = 120
 
@@ -34,6 +36,9 @@ def tidy(file: str, rows: pl.DataFrame | Iterable[Mapping[str, Any]]) -> pl.Data
             raise ReadError(file, "it holds no timings", "Check that the run finished.")
         known = (pl.col(n).cast(t) if n in frame.columns else pl.lit(None, t).alias(n) for n, t in SCHEMA.items())
         frame = frame.select(*known, pl.exclude(*SCHEMA, "id"))
+        if ROBUST in frame.columns:
+            robust = pl.col(ROBUST).cast(pl.Float64)
+            frame = frame.with_columns(pl.when(robust.is_finite() & (robust > 0)).then(robust))
     except (pl.exceptions.PolarsError, TypeError, OverflowError) as error:
         cause = f"a column has the wrong type ({str(error).splitlines()[0]})"
         raise ReadError(file, cause, "Times are numbers of milliseconds; names are text.") from None

@@ -4,10 +4,13 @@ import plotly.graph_objects as go
 import polars as pl
 
 from workbench.core.units import duration, heading
+from workbench.formats.timings.reading import ROBUST
 from workbench.plots import theme
 from workbench.stats.samples import SCHEMA
 
-_NOT_SETTINGS = {*SCHEMA, "id", "slowdown", "rank", "kernel_name", "solution_name", "gflops"} - {"workspace_size"}
+_NOT_SETTINGS = {*SCHEMA, "id", "slowdown", "rank", "kernel_name", "solution_name", "gflops", ROBUST} - {
+    "workspace_size"
+}
 
 
 def varying_settings(ranked: pl.DataFrame) -> tuple[str, ...]:

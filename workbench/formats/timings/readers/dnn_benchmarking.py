@@ -162,6 +162,8 @@ def _csv_rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
         error = _failure(cells.get("status"), cells.get("verdict") == "failed", cells.get("message"))
         whole = {key: sheet.integer(cells[key], row, key) for key in ("n", "workspace_bytes") if cells.get(key)}
         median = cells["kernel_median_ms"]
+        if median and engine == _NO_ENGINE and not cells.get("status"):
+            raise ReadError(sheet.file, "this row names no engine", "Name one, or delete a row of totals.", row.line)
         yield {
             "problem": problem,
             "engine_name": engine,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from workbench.core.errors import ReadError
-from workbench.formats.timings.reading import ONLY_BLOCK, Reading, tidy
+from workbench.formats.timings.reading import ONLY_BLOCK, ROBUST, Reading, tidy
 
 NAME = "autotune results"
 
@@ -39,4 +39,6 @@ def _row(problem: str, result: Any) -> dict[str, Any]:
         return {**row, "error": _get(result, "error_message", "") or "failed"}
     least, mean, deviation = (float(_get(result, name)) for name in ("min_time_ms", "avg_time_ms", "stddev_ms"))
     figures = {"time_ms": least, "min_ms": least, "mean_ms": mean, "stddev_ms": deviation}
+    if (robust := _get(result, ROBUST, None)) is not None:
+        figures[ROBUST] = float(robust)
     return {**row, **figures, "statistic": "minimum", "count": _get(result, "iterations_run", None)}

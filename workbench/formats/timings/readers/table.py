@@ -8,17 +8,17 @@ from workbench.core.errors import ReadError, truncated
 from workbench.core.limits import enforce
 from workbench.core.sheet import Sheet, header_key
 from workbench.core.source import Source
-from workbench.formats.timings.reading import Reading, has_header, tidy
+from workbench.formats.timings.reading import ROBUST, Reading, has_header, tidy
 from workbench.stats.samples import SCHEMA
 
-_PARQUET = b"PAR1"
+PARQUET = b"PAR1"
 _REQUIRED = ("engine_name", "time_ms")
 _TOOL = "a table of samples"
 
 
 def recognises(source: Source) -> bool:
     return (
-        source.data.startswith(_PARQUET)
+        source.data.startswith(PARQUET)
         or has_header(source, *_REQUIRED)
         or has_header(source, "iteration", "time_ms")
         or has_header(source, "iteration", "engine_name")
@@ -26,7 +26,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    return from_frame(source.name, _parquet(source) if source.data.startswith(_PARQUET) else _csv(source))
+    return from_frame(source.name, _parquet(source) if source.data.startswith(PARQUET) else _csv(source))
 
 
 def from_frame(file: str, frame: pl.DataFrame) -> Reading:
@@ -39,7 +39,7 @@ def from_frame(file: str, frame: pl.DataFrame) -> Reading:
 
 
 def _parquet(source: Source) -> pl.DataFrame:
-    if not source.data.endswith(_PARQUET):
+    if not source.data.endswith(PARQUET):
         raise truncated(source.name)
     try:
         lazy = pl.scan_parquet(io.BytesIO(source.data))
@@ -60,7 +60,7 @@ def _csv(source: Source) -> pl.DataFrame:
         )
     columns = []
     for name in records[0][1] if records else _REQUIRED:
-        dtype = SCHEMA.get(name, pl.String())
+        dtype = SCHEMA.get(name, pl.Float64() if name == ROBUST else pl.String())
         parse = sheet.number if dtype == pl.Float64 else sheet.integer if dtype == pl.Int64 else lambda cell, *_: cell
         columns.append(pl.Series(name, [parse(c[name], row, name) if c[name] else None for row, c in records], dtype))
     return pl.DataFrame(columns)

@@ -28,7 +28,9 @@ class ProblemDetail(Detail):
         problem = (rows if rows.height else timings.table("problems"))["problem"][0]
         ranked, samples = (timings.table(name).filter(problem=problem) for name in ("candidates", "samples"))
         self.text.show(markup.tag("div", "wb-mono", without_strides(problem)))
-        self.candidates.show(ranked, charts_of_problem(ranked, samples, self.state.palette))
+        # The runner-up may be the winner's engine with other knobs.
+        named = ranked.with_columns(pl.concat_str("engine_name", "knobs", separator=" ").str.strip_chars())
+        self.candidates.show(named, charts_of_problem(ranked, samples, self.state.palette))
 
 
 def _look(state: State) -> Look:
