@@ -24,6 +24,7 @@ def content(case, key):
     return None if case[key] is None else case[key].encode()
 
 
+@pytest.mark.filterwarnings("ignore:.*hipDNN's writer")
 @pytest.mark.parametrize("case", WRITE["cases"], ids=lambda case: case["name"])
 def test_write(case, tmp_path):
     path, before = tmp_path / "config.json", content(case, "before")

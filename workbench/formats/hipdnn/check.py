@@ -10,7 +10,7 @@ import polars as pl
 from workbench.core.findings import Finding, Severity
 from workbench.core.units import duration
 from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
-from workbench.formats.hipdnn.engines import probably_meant
+from workbench.formats.hipdnn.engines import may_be_successor, probably_meant
 from workbench.formats.hipdnn.flaws import flaws
 from workbench.formats.hipdnn.mend import mended_entry
 from workbench.formats.hipdnn.problem import parse_problem
@@ -100,9 +100,12 @@ class _Checker:
         meant = {name: guess for name in self._rows["engine_name"].unique() if (guess := probably_meant(name))}
         for row in self._where(sound & pl.col("engine_name").is_in(list(meant))):
             message = f"{row['engine_name']!r} is no registered engine, so hipDNN would use its default order."
-            yield self._at(row, "engine-typo", "warning", message, f"Did you mean {meant[row['engine_name']]}?")
+            name = row["engine_name"]
+            severity: Severity = "warning" if may_be_successor(name) else "error"
+            yield self._at(row, "engine-typo", severity, message, f"Did you mean {meant[name]}?")
         for row in self._where(sound & (pl.col("engine_name") == "")):
-            yield self._at(row, "engine-empty", "warning", "The engine's name is empty.", "Choose an engine.")
+            message = "The engine's name is empty, so hipDNN would use its default order."
+            yield self._at(row, "engine-empty", "error", message, "Choose an engine.")
 
     def measurements(self) -> Iterator[Finding]:
         own = pl.col("measured_engine_name").is_null()

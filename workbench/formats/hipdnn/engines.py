@@ -3,6 +3,7 @@
 import difflib
 import re
 from functools import lru_cache
+from itertools import chain
 
 REGISTERED = (
     "MIOPEN_ENGINE",
@@ -17,6 +18,8 @@ _IN_OTHER_REVISIONS = (
     *(f"{library}_CONV{kind}_ENGINE" for library in ("ROCBLAS", "HIPBLASLT") for kind in ("", "_TF32", "_RPR")),
 )
 _KNOWN = REGISTERED + _IN_OTHER_REVISIONS
+_SHORTEST_STUB = 8
+_VERSION = re.compile(r"_V?\d+$|(?<=[A-Z])\d+(?=_ENGINE$)")
 
 
 def signed(value: int) -> int:
@@ -64,4 +67,11 @@ def probably_meant(name: str) -> str | None:
         return engine_label(hex(int(bare)))
     if f"{bare.upper()}_ENGINE" in _KNOWN:
         return f"{bare.upper()}_ENGINE"
-    return next(iter(difflib.get_close_matches(bare.upper(), _KNOWN, n=1, cutoff=0.88)), None)
+    close = difflib.get_close_matches(bare.upper(), _KNOWN, n=1, cutoff=0.88)
+    cut_short = (known for known in _KNOWN if len(bare) >= _SHORTEST_STUB and known.startswith(bare.upper()))
+    return next(chain(close, cut_short), None)
+
+
+def may_be_successor(name: str) -> bool:
+    """Whether it is a registered name with another version, as a plug-in or a later release may well have."""
+    return _VERSION.sub("", name) in {_VERSION.sub("", known) for known in _KNOWN}

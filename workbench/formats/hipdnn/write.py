@@ -1,8 +1,11 @@
 """Adding a tuning result to a file, with the rules and bytes of hipDNN's own writer."""
 
 import codecs
+import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
@@ -12,6 +15,7 @@ import msgspec
 from workbench.core import atomic
 from workbench.core.errors import WorkbenchError
 from workbench.core.limits import enforce, exceeded
+from workbench.core.units import shorten
 from workbench.core.validation import validated
 from workbench.formats.hipdnn.content import CURRENT_VERSION
 from workbench.formats.hipdnn.model import ProblemModel, Result
@@ -55,34 +59,72 @@ def write_results(
     """Record the first result that succeeded, replacing any entry for the same problem.
 
     `results` are mappings, or hipDNN's `AutotuneResult` objects. A file that is not JSON is moved aside
-    to `<path>.corrupt-<seconds>`. A naive `now` is taken as UTC. Several processes may call this at once.
+    to `<path>.corrupt-<seconds>`. A warning names that backup, or whatever else of the file hipDNN's writer drops.
+    A naive `now` is taken as UTC. Several processes may call this at once.
     """
     problem = validated(ProblemModel, {"op": op, "criteria": criteria, "tensors": tensors}, "The problem")
     winner = next((r for r in (validated(Result, item, "A result") for item in results) if r.succeeded), None)
     now = now or datetime.now(timezone.utc)
     now = now.astimezone(timezone.utc) if now.tzinfo else now.replace(tzinfo=timezone.utc)
     target = atomic.real_path(path)
-    with atomic.writing(target):
-        atomic.refuse_protected(target)
-        root = {} if delete_all or not target.is_file() else _existing(target, now)
-        if winner is None:
-            return
-        _check_ids(problem, str(path))
-        entry = {**problem.as_written(), **_outcome(winner, now)}
-        old = root.get("engine_overrides")
-        kept = [other for other in old if not _same_key(other, entry)] if isinstance(old, list) else []
-        root.update(engine_overrides=[*kept, entry], version=CURRENT_VERSION)
-        atomic.replace(target, serialise(root) + b"\n")
-
-
-def _existing(target: Path, now: datetime) -> dict[str, Any]:
-    enforce("max_file_bytes", target.stat().st_size, str(target))
+    notices: list[str] = []
     try:
-        root = dialect.loads(dialect.before_nul(target.read_bytes().removeprefix(codecs.BOM_UTF8)))
+        with atomic.writing(target):
+            atomic.refuse_protected(target)
+            data = None if delete_all or not target.is_file() else _stored(target)
+            root = {} if data is None else _existing(target, data, now, notices)
+            if winner is None:
+                return
+            _check_ids(problem, str(path))
+            entry = {**problem.as_written(), **_outcome(winner, now)}
+            old = root.get("engine_overrides")
+            dropped = list(_dropped(data, old)) if data and root else []
+            kept = [other for other in old if not _same_key(other, entry)] if isinstance(old, list) else []
+            root.update(engine_overrides=[*kept, entry], version=CURRENT_VERSION)
+            atomic.replace(target, serialise(root) + b"\n")
+            notices += [
+                f"As hipDNN's writer does, this dropped {what} from {target}, with no backup." for what in dropped
+            ]
+    finally:
+        # These come last, so that a warning that is raised as an error cannot stop the write halfway.
+        for notice in notices:
+            warnings.warn(notice, stacklevel=2)
+
+
+def _stored(target: Path) -> bytes:
+    enforce("max_file_bytes", target.stat().st_size, str(target))
+    return target.read_bytes().removeprefix(codecs.BOM_UTF8)
+
+
+def _dropped(data: bytes, entries: object) -> Iterator[str]:
+    """What a file that is valid JSON loses by being written again."""
+    if entries and not isinstance(entries, list):
+        yield f"an engine_overrides that is no list ({shorten(json.dumps(entries), 80)})"
+    text, _, tail = data.partition(b"\0")
+    if tail.strip(b"\0 \t\r\n"):
+        yield "the text after a NUL byte"
+    repeated: list[str] = []
+
+    def note_repeats(pairs: list[tuple[str, Any]]) -> None:
+        if len(dict(pairs)) < len(pairs):
+            repeated.extend(key for key, times in Counter(key for key, _ in pairs).items() if times > 1)
+
+    json.loads(text, object_pairs_hook=note_repeats)
+    if repeated:
+        yield f"all but the last value of the repeated key {shorten(repeated[0], 80)!r}"
+
+
+def _existing(target: Path, data: bytes, now: datetime, notices: list[str]) -> dict[str, Any]:
+    try:
+        root = dialect.loads(dialect.before_nul(data))
     except RecursionError:
         raise exceeded("max_nesting", str(target)) from None
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        target.rename(atomic.unused_name(target, f".corrupt-{int(now.timestamp())}"))
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        backup = target.rename(atomic.unused_name(target, f".corrupt-{int(now.timestamp())}"))
+        notices.append(
+            f"{target} is not strict JSON ({error}), so it was moved to {backup}, as hipDNN's writer does. "
+            "Its entries are no longer in force. To get them back, load the backup, repair() it and merge."
+        )
         return {}
     if not isinstance(root, dict):
         raise WriteRefused(str(target), "root_not_object")

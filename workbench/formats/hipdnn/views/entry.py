@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets
 import polars as pl
 
-from workbench.core.units import count, duration
+from workbench.core.units import change, count, duration
 from workbench.formats.hipdnn.content import CURRENT_VERSION
 from workbench.formats.hipdnn.document import Config
 from workbench.formats.hipdnn.flaws import flaws
@@ -29,6 +29,16 @@ from workbench.views.state import State
 _SHOWN_ELSEWHERE = ("index", "op", "engine", "measured_time_ms", "rank")
 
 
+def describe_runner_up(engine: str | None, ratio: float | None) -> str:
+    """`engine` is the best but for the entry's own, and `ratio` its time over that one's."""
+    if engine is None:
+        return "No other engine has a time."
+    if ratio is None:
+        return f"The entry's engine has no time here. The fastest is {engine}."
+    ahead = " That is faster than the entry's engine." if ratio < 1 else ""
+    return f"The runner-up, {engine}, is at {change(ratio)}.{ahead}"
+
+
 class EntryDetail(Detail):
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -41,6 +51,7 @@ class EntryDetail(Detail):
         self._interval, self._facts = Plot("Minimum, mean and deviation", height=76), markup.Html()
         self._measurement = column(self._interval, self._facts)
         self._candidates, self._tie = CandidatesPane(state), TieForm(state)
+        self._rival = markup.Html()
         self._lift = button("Move above it", guard(self._move_above_shadower))
         self._delete = button(
             "Delete them", guard(lambda: state.edit(state.of(Config).delete_entry(self._rows["index"])))
@@ -100,8 +111,11 @@ class EntryDetail(Detail):
             self._tie.index = entry["index"]
             return [self._tie]
         samples = times.samples.filter(problem=entry["problem"])
-        self._candidates.show(ranked, problem_charts(ranked, samples, self.state.palette))
-        return [self._candidates]
+        # The pane takes the second fastest for the runner-up, and that may be this entry's own engine.
+        unranked = ranked.filter((pl.col("rank") == 1) | pl.col("error").is_not_null())
+        self._candidates.show(unranked, problem_charts(ranked, samples, self.state.palette))
+        self._rival.show(markup.hint(describe_runner_up(entry["runner_up"], entry["margin_ratio"])))
+        return [self._rival, self._candidates]
 
     def _alerts(self, entry: dict[str, Any]) -> Iterator[object]:
         content = self.state.of(Config).content
