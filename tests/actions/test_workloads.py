@@ -164,7 +164,7 @@ def test_a_cut_archive_keeps_what_came_before(tmp_path):
     [
         LINE.replace("-m 768", "-m 7x8"),
         LINE[:80] + LINE,
-        f"{LINE} --novel 3",
+        f"{LINE} stray",
         LINE.replace("none", "$(id)"),
         LINE[:60],
         profile(8, 8, 8, "many"),
@@ -183,7 +183,7 @@ def test_a_line_that_cannot_be_read_is_reported(bad, tmp_path):
 
 def test_chunks_lose_no_line_and_keep_the_place(tmp_path, monkeypatch):
     monkeypatch.setattr(log_lines, "_CHUNK_BYTES", 3000)
-    work = wb.workload(stored(tmp_path, text(*[LINE, "é" * 50] * 100, f"{LINE} --novel 1")))
+    work = wb.workload(stored(tmp_path, text(*[LINE, "é" * 50] * 100, f"{LINE} stray")))
     assert (work.table()["calls"].item(), work.skipped) == (100, 100)
     assert work.unreadable[0].place.endswith("line 201")
 

@@ -72,7 +72,7 @@ def test_a_command_is_understood(command, problem):
         ("hipblaslt-bench --scaleA 1 --scaleB 2", "--scaleA and --scaleB differ"),
         ("hipblaslt-bench --c_type f16_r --d_type f32_r", "--c_type is Half"),
         ("hipblaslt-bench --splitk 4", "--splitk 4"),
-        ("rocblas-bench -f gemm_ex --flags 4", "--flags 4"),
+        ("rocblas-bench -f gemm_ex --flags 64", "--flags 64"),
         ("rocblas-bench -f gemm --batch_count 4", "gemm_strided_batched"),
         ("TENSILE_METRIC=JSD hipblaslt-bench", "TENSILE_METRIC"),
     ],

@@ -1,6 +1,6 @@
 """A hipblaslt-bench or rocblas-bench command as the keywords of a GEMM.
 
-Each option is read, or is listed as having no part in the choice of a solution, or is refused by name.
+Each option is read, or is listed as having no part in the choice of a solution, or is named as a doubt.
 """
 
 import re
@@ -16,13 +16,18 @@ _PROGRAM = re.compile(r"(?<!\S)\S*?(hipblaslt|rocblas)-bench(?:\.exe)?(?!\S)")
 _OPTION = re.compile(r"(?<!\S)--?(?!inf\b|nan\b)([A-Za-z][\w-]*)=?")
 _NUMBER = re.compile(r"\d{1,18}")
 _ONE_PER_GEMM = re.compile(r"[mnk]|ld.|stride_.")
-_ROCBLAS_GEMM = re.compile(r"(?:rocblas_)?gemm(_batched|_strided_batched)?(_ex)?")
+_ROCBLAS_GEMM = re.compile(r"(?:rocblas_)?gemm(_batched|_strided_batched)?(_ex3?)?(?:_64)?")
 _LONG = {"sizem": "m", "sizen": "n", "sizek": "k", "f": "function", "r": "precision", "batch": "batch_count"}
 _ON_OFF = {"1": True, "true": True, "0": False, "false": False}
 _SCALING = {"0": "", "1": "Scalar", "s": "Scalar", "true": "Scalar", "2": "Vector", "v": "Vector"}
 _SCALING |= {"false": "", "scalar": "Scalar", "vector": "Vector"}
 _LETTERS = {"h": "f16", "s": "f32", "d": "f64", "c": "f32_c", "z": "f64_c", "x": "xf32"}
-_ROCBLAS_FLAGS = {0x2: "cu_efficiency", 0x20: "stochastic_rounding"}
+_ROCBLAS_FLAGS = {0x2: "cu_efficiency", 0x4: "fp16_alt_impl", 0x10: "fp16_alt_impl_round", 0x20: "stochastic_rounding"}
+ACTIVATIONS = ("none", "relu", "gelu", "swish", "silu", "clamp", "sigmoid", "dgelu", "drelu")
+_ONE_OF = {
+    **dict.fromkeys(("transA", "transB", "transposeA", "transposeB"), ("n", "t", "c")),
+    **{"activation_type": ACTIVATIONS, "bias_source": ("d", "a", "b", "default")},
+}
 _CHECK_INDEX_FLAG = 0x8
 #: What both benches ask for when an option is left out.
 _PLAIN = {"m": 128, "n": 128, "k": 128, "trans_a": "N", "trans_b": "N", "strided_batched": True, "sparse": 0} | (
@@ -66,7 +71,8 @@ _HIPBLASLT = _Bench(
     read="scaleA scaleB scaleC scaleD bias_type bias_source aux_type batch_mode compute_input_typeA "
     "compute_input_typeB",
     neutral={"function": ("matmul",), "int4_encoding": ("signed", "0"), "uniform_summation_order": ("off", "0")}
-    | dict.fromkeys(("splitk", "wgm", "sm_count_target"), ("0",)),
+    | dict.fromkeys(("splitk", "wgm", "sm_count_target"), ("0",))
+    | {"device_scalar_alpha": ("false", "0")},
     inert="lde stride_e bias_stride scale_type activation_arg1 activation_arg2 algo_method api_method rotating "
     "requested_solution skip_slow_solution_ratio cotenant-cus cotenant-max-occupancy streamk_tile_scheduling "
     "hybrid_assignment_policy adaptive_warmup_time adaptive_sample_time adaptive_measure_time adaptive_min_iters "
@@ -85,20 +91,40 @@ _ROCBLAS = _Bench(
     "kl ku incx incy stride_x stride_y side uplo diag geam_ex_op",
     inert_switches="atomics_allowed outofplace fortran log_datatype z",
 )
-_MAY_STAND_ALONE = ("scaleA", "scaleB", "scaleC", "scaleD")
+_SCALES = ("scaleA", "scaleB", "scaleC", "scaleD")
+_MAY_STAND_ALONE = (*_SCALES, "device_scalar_alpha")
+
+
+class _Options(dict[str, str]):
+    """The one value of each option that bears on the choice. `doubts` are as in a `Command`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.doubts: dict[str, str] = {}
+
+    def doubt(self, name: str, reason: str) -> None:
+        self.doubts.setdefault(f"{_spelled(name)} {self[name]}", reason)
+
+    def doubt_value(self, name: str, known: str) -> None:
+        self.doubt(name, f"The workbench cannot answer for {_spelled(name)} {self[name]}. It knows only {known}.")
 
 
 class Command(NamedTuple):
-    """`words` are the `name=value` words among the options, and `lead` those before the program, as in a log."""
+    """`words` are the `name=value` words among the options, and `lead` those before the program, as in a log.
+
+    `doubts` has each option, with its value, whose effect on the choice is not known here, and the reason.
+    The keywords are as if those were left out.
+    """
 
     stated: dict[str, Any]
     defaults: dict[str, Any]
     words: list[str]
     lead: list[str]
+    doubts: dict[str, str]
 
 
 def read_command(text: str) -> Command | None:
-    """None for a text that is no command."""
+    """None for a text that is no command. Only one that is malformed is refused."""
     text = re.sub(r"""\\\s|["']|(?<!\S)#.*""", " ", text)
     program = _PROGRAM.search(text)
     if not program and not _OPTION.search(text):
@@ -114,9 +140,18 @@ def read_command(text: str) -> Command | None:
     stated |= {key: _ON_OFF[options[name]] for name, key in bench.switches.items() if name in options}
     stated |= _rocblas(options) if is_rocblas else _hipblaslt(options, stated)
     types = _types(options, bench)
+    # Another routine explains its unknown options, so it is named first.
+    doubts = dict(sorted(options.doubts.items(), key=lambda doubt: not doubt[0].startswith("-f ")))
     if options.keys() & _TYPE_OPTIONS.split():
-        return Command(types | stated, _PLAIN, words, lead)
-    return Command(stated, _PLAIN | types, words, lead)
+        return Command(types | stated, _PLAIN, words, lead, doubts)
+    return Command(stated, _PLAIN | types, words, lead, doubts)
+
+
+def starts_known_word(word: str) -> bool:
+    """Whether it is the start of an option or a value, and not a whole one: what a cut leaves at a line's end."""
+    types = [f"{name}_r" for name in ("f16", "bf16", "f32", "xf32", "f64", "f8", "bf8", "i8", "i32")]
+    known = [*map(_spelled, (*_HIPBLASLT.options, *_ROCBLAS.options)), *ACTIVATIONS, *types]
+    return word not in known and any(whole.startswith(word) for whole in known)
 
 
 def write_command(program: str, gemm: Mapping[str, Any], strides: Mapping[str, int]) -> str:
@@ -160,21 +195,22 @@ def _hipblaslt_options(gemm: Mapping[str, Any]) -> dict[str, object]:
     return options
 
 
-def _options(text: str, bench: _Bench) -> tuple[dict[str, str], list[str]]:
-    """The one value of each option that bears on the choice, and the words of our own."""
+def _options(text: str, bench: _Bench) -> tuple[_Options, list[str]]:
+    """With the words of our own."""
     known, inert = bench.options, f"{_SHARED_INERT} {bench.inert}".split()
     inert_switches = f"{_SHARED_INERT_SWITCHES} {bench.inert_switches}".split()
     first, *parts = _OPTION.split(re.sub(r"\s*=\s*", "=", text))
-    options: dict[str, str] = {}
-    words = first.split()
+    options, words = _Options(), first.split()
     for written, following in zip(parts[::2], parts[1::2], strict=True):
         name, tail = _LONG.get(written, written), following.split()
         if name not in known:
-            close = [f" Did you mean {_spelled(near)}?" for near in get_close_matches(name, known, 1)]
-            advice = close[0] if close else " Leave it out if it has no part in the GEMM."
-            raise WorkbenchError(f"{_spelled(written)} is not an option of {bench.name} that is known here.{advice}")
+            close = "".join(f" Did you mean {_spelled(near)}?" for near in get_close_matches(name, known, 1))
+            given = " ".join([_spelled(written), *(word for word in tail if "=" not in word)])
+            options.doubts[given] = f"{_spelled(written)} is not an option of {bench.name} that is known here.{close}"
+            words += [word for word in tail if "=" in word]
+            continue
         is_switch = name in bench.switches or name in inert_switches
-        if tail and (tail[0].lower() in _ON_OFF if is_switch else "=" not in tail[0]):
+        if tail and "=" not in tail[0]:
             values = [tail.pop(0).lower()]
         elif is_switch or name in _MAY_STAND_ALONE:
             values = ["true"]
@@ -183,78 +219,94 @@ def _options(text: str, bench: _Bench) -> tuple[dict[str, str], list[str]]:
         while tail and _ONE_PER_GEMM.fullmatch(name) and _NUMBER.fullmatch(tail[0]):
             values.append(tail.pop(0))
         words += tail
-        for value in () if name in inert or name in inert_switches else values:
-            if options.setdefault(name, value) != value:
-                advice = "Ask about each GEMM of a group by itself." if name in ("m", "n", "k") else "Keep one."
-                raise WorkbenchError(f"{_spelled(written)} is given as both {options[name]} and {value}. {advice}")
-            if value not in bench.neutral.get(name, (value,)):
-                raise _unanswerable(name, value, bench.neutral[name][0])
+        if is_switch and values[0] not in _ON_OFF:
+            reason = f"{_spelled(name)} is a switch, and {values[0]!r} is neither on nor off."
+            options.doubts[f"{_spelled(name)} {values[0]}"] = reason
+        elif name not in inert and name not in inert_switches:
+            _set(options, name, values, bench.neutral.get(name, _ONE_OF.get(name)))
     if stray := next((word for word in words if "=" not in word), None):
         raise WorkbenchError(f"{stray!r} belongs to no option of {bench.name}. Remove it, or write it as name=value.")
     return options, words
 
 
-def _types(options: Mapping[str, str], bench: _Bench) -> dict[str, Any]:
-    precision = _type(options, "precision", bench.precision)
+def _set(options: _Options, name: str, values: list[str], known: tuple[str, ...] | None) -> None:
+    for value in values:
+        if options.setdefault(name, value) != value:
+            advice = "Ask about each GEMM of a group by itself." if name in ("m", "n", "k") else "Keep one."
+            raise WorkbenchError(f"{_spelled(name)} is given as both {options[name]} and {value}. {advice}")
+    if known and options[name] not in known:
+        options.doubt_value(name, ", ".join(known) if name in _ONE_OF else known[0])
+        del options[name]
+
+
+def _types(options: _Options, bench: _Bench) -> dict[str, Any]:
+    precision = _type(options, "precision", _type_named(bench.precision))
     a = _type(options, "a_type", precision)
     # Only an 8-bit float is ever multiplied by another type, so any other A given alone stands for all.
     if not options.keys() & {"precision", "b_type"} and "Float8" not in a:
         precision = a
-    c = _type(options, "c_type", options.get("d_type", precision))
+    c = _type(options, "c_type", _type(options, "d_type", precision))
     if (d := _type(options, "d_type", c)) != c:
-        raise WorkbenchError(f"--c_type is {c} and --d_type is {d}, but kernels take C and D in one type. Give one.")
+        options.doubt("c_type", f"--c_type is {c} and --d_type is {d}, but kernels take C and D in one type.")
     types = {"dtype": a, "dtype_b": _type(options, "b_type", precision), "dtype_out": d}
-    if narrow := re.fullmatch(r"(?:c_)?f32_(?:fast_)?(b?f\d+\w*)", options.get("compute_type", "")):
-        return types | {"compute_type": "Float", "compute_input": _type({}, "compute_type", narrow[1])}
+    narrow = re.fullmatch(r"(?:c_)?f32_(?:fast_)?(b?f\d+\w*)", options.get("compute_type", ""))
+    if narrow and (compute_input := _type_named(narrow[1])):
+        return types | {"compute_type": "Float", "compute_input": compute_input}
     if options.keys() & {"compute_input_typeA", "compute_input_typeB"}:
         sides = _type(options, "compute_input_typeA", a), _type(options, "compute_input_typeB", types["dtype_b"])
         types["compute_input"] = usual_compute_input(*sides)
     # rocBLAS accumulates in the type of --precision, and hipBLASLt in 32 bits or more.
-    narrows = bench is _ROCBLAS and ("precision" in options or not options.get("function", "_ex").endswith("_ex"))
-    return types | {"compute_type": _type(options, "compute_type", precision if narrows else usual_compute_type(a))}
+    narrows = bench is _ROCBLAS and ("precision" in options or "_ex" not in options.get("function", "_ex"))
+    compute = _type(options, "compute_type", precision if narrows else usual_compute_type(a))
+    # hipBLASLt names a complex accumulator by the type of its parts.
+    return types | {"compute_type": a if a == f"Complex{compute}" else compute}
 
 
-def _type(options: Mapping[str, str], name: str, default: str) -> str:
-    spelling = options.get(name, default)
-    if found := type_name(_LETTERS.get(spelling, spelling.removeprefix("c_"))):
-        return found
-    raise _unanswerable(name, spelling, "a type such as f16_r, bf16_r or f32_r")
+def _type(options: _Options, name: str, default: str) -> str:
+    if name in options and not _type_named(options[name]):
+        options.doubt_value(name, "a type such as f16_r, bf16_r or f32_r")
+    return _type_named(options.get(name, "")) or default
 
 
-def _hipblaslt(options: Mapping[str, str], stated: Mapping[str, Any]) -> dict[str, Any]:
-    scaling = {name: _among(options, name, _SCALING) for name in _MAY_STAND_ALONE if name in options}
+def _type_named(spelling: str) -> str:
+    return type_name(_LETTERS.get(spelling, spelling.removeprefix("c_"))) or ""
+
+
+def _hipblaslt(options: _Options, stated: Mapping[str, Any]) -> dict[str, Any]:
+    scaling = {name: _among(options, name, _SCALING) for name in _SCALES}
     keywords: dict[str, Any] = {}
-    if inputs := {scaling.get("scaleA"), scaling.get("scaleB")} - {None, ""}:
-        if len(inputs) > 1:
-            raise WorkbenchError("--scaleA and --scaleB differ, but kernels scale both in one way. Give them alike.")
-        keywords["scale_ab"] = inputs.pop()
-    if scaling.get("scaleC") or scaling.get("scaleD"):
+    if inputs := {scaling["scaleA"], scaling["scaleB"]} - {None, ""}:
+        for name in ("scaleA", "scaleB") if len(inputs) > 1 else ():
+            options.doubt(name, "--scaleA and --scaleB differ, but kernels scale both in one way.")
+        keywords["scale_ab"] = max(inputs)
+    if scaling["scaleC"] or scaling["scaleD"]:
         keywords["scale_cd"] = True
-    if "batch_mode" in options:
-        keywords["strided_batched"] = _among(options, "batch_mode", {"0": True, "1": False})
+    if (is_strided := _among(options, "batch_mode", {"0": True, "1": False})) is not None:
+        keywords["strided_batched"] = is_strided
     if "workspace" in options:
         keywords["workspace_bytes"] = options["workspace"]
     # A log names these even when they are not in use.
     for name, switch in {"bias_type": "bias", "bias_source": "bias", "aux_type": "aux"}.items():
         if stated.get(switch) and options.get(name, "default") != "default":
-            keywords[name] = options[name]
+            keywords[name] = options[name] if name == "bias_source" else _type(options, name, "") or None
     return keywords
 
 
-def _rocblas(options: Mapping[str, str]) -> dict[str, Any]:
+def _rocblas(options: _Options) -> dict[str, Any]:
     function = options.get("function", "gemm_strided_batched_ex")
     if not (form := _ROCBLAS_GEMM.fullmatch(function)):
-        raise _unanswerable("function", function, "gemm or gemm_ex, or a batched form of them")
-    if not form[1] and options.get("batch_count", "1") != "1":
+        options.doubt_value("function", "gemm or gemm_ex, or a batched form of them")
+    elif not form[1] and options.get("batch_count", "1") != "1":
         batched = f"gemm_strided_batched{form[2] or ''}"
-        raise WorkbenchError(f"-f {function} takes no notice of --batch_count. Leave it out, or use -f {batched}.")
+        options.doubt("batch_count", f"-f {function} takes no notice of --batch_count, unlike -f {batched}.")
     flags = options.get("flags", "0")
     if not _NUMBER.fullmatch(flags) or int(flags) & ~(sum(_ROCBLAS_FLAGS) | _CHECK_INDEX_FLAG):
-        raise _unanswerable("flags", flags, "0, or a sum of 2, 8 and 32")
+        options.doubt_value("flags", "0, or a sum of 2, 4, 8, 16 and 32")
+        flags = "0"
     keywords: dict[str, Any] = {keyword: True for bit, keyword in _ROCBLAS_FLAGS.items() if int(flags) & bit}
-    if form[1] == "_batched":
+    if form and form[1] == "_batched":
         keywords["strided_batched"] = False
-    if "math_mode" in options and _among(options, "math_mode", {"0": False, "1": True}):
+    if _among(options, "math_mode", {"0": False, "1": True}):
         keywords["xf32"] = _types(options, _ROCBLAS)["dtype"] == "Float"
     # With 0, rocBLAS manages the workspace itself.
     if options.get("workspace", "0") != "0":
@@ -262,14 +314,11 @@ def _rocblas(options: Mapping[str, str]) -> dict[str, Any]:
     return keywords
 
 
-def _among(options: Mapping[str, str], name: str, meanings: Mapping[str, Any]) -> Any:
-    if options[name] not in meanings:
-        raise _unanswerable(name, options[name], " or ".join(filter(str.isdecimal, meanings)))
-    return meanings[options[name]]
-
-
-def _unanswerable(name: str, value: str, known: str) -> WorkbenchError:
-    return WorkbenchError(f"The workbench cannot answer for {_spelled(name)} {value}. It knows only {known}.")
+def _among(options: _Options, name: str, meanings: Mapping[str, Any]) -> Any:
+    """None for an option that is left out, or whose value is unknown."""
+    if name in options and options[name] not in meanings:
+        options.doubt_value(name, " or ".join(filter(str.isdecimal, meanings)))
+    return meanings.get(options.get(name, ""))
 
 
 def _spelled(name: str) -> str:

@@ -9,17 +9,21 @@ BY_CODE = (
 _ALIASES = {
     "Float": "f32 fp32 float32 single",
     "Double": "f64 fp64 float64",
-    "ComplexFloat": "f32_c complex64",
-    "ComplexDouble": "f64_c complex128",
+    "ComplexFloat": "f32_c complex64 c10::complex<float>",
+    "ComplexDouble": "f64_c complex128 c10::complex<double>",
     "Half": "f16 fp16 float16",
     "BFloat16": "bf16",
     "Int8": "i8",
-    "Int32": "i32",
+    # Some releases of rocBLAS log the second.
+    "Int32": "i32 i_r32",
     "XFloat32": "xf32 tf32",
     "Float8": "f8 fp8 float8_e4m3fn",
     "BFloat8": "bf8 float8_e5m2",
     "Float8_fnuz": "f8_fnuz float8_e4m3fnuz",
     "BFloat8_fnuz": "bf8_fnuz float8_e5m2fnuz",
+    "Float6": "f6 fp6",
+    "BFloat6": "bf6",
+    "Float4": "f4 fp4",
 }
 _BY_SPELLING = {spelling: name for name in BY_CODE for spelling in (name.lower(), *_ALIASES.get(name, "").split())}
 _OWN_ACCUMULATOR = ("Double", "ComplexFloat", "ComplexDouble", "Int32", "Int64")
@@ -34,6 +38,15 @@ def bench_spelling(dtype: str) -> str:
     """`f16_r` for Half."""
     short = _ALIASES.get(dtype, dtype.lower()).split()[0]
     return short if short.endswith("_c") else f"{short}_r"
+
+
+def as_fnuz(dtype: str) -> str:
+    """The logs write `f8_r` and `bf8_r` for both encodings of an 8-bit float."""
+    return f"{dtype}_fnuz" if dtype.endswith("Float8") else dtype
+
+
+def has_only_fnuz(arch: str | None) -> bool:
+    return (arch or "").lower().startswith("gfx94")
 
 
 def usual_compute_type(dtype: str) -> str:

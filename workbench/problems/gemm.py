@@ -8,8 +8,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.validation import in_words
-from workbench.problems.bench_command import read_command
-from workbench.problems.datatypes import BY_CODE, type_name, usual_compute_input, usual_compute_type
+from workbench.problems.bench_command import Command, read_command
+from workbench.problems.datatypes import BY_CODE, as_fnuz, type_name, usual_compute_input, usual_compute_type
 
 #: The order in which Tensile stores a size. Batch comes before K.
 DIMENSIONS = ("m", "n", "batch", "k")
@@ -22,6 +22,7 @@ _SYNONYMS = {
     **{"type": "dtype", "a_type": "dtype", "precision": "dtype", "r": "dtype", "b_type": "dtype_b"},
     **{"out": "dtype_out", "d_type": "dtype_out", "c_type": "dtype_out", "output_type": "dtype_out"},
     **{"bias_vector": "bias", "activation_type": "activation", "grouped_gemm": "grouped", "use_e": "aux"},
+    "gcnarchname": "arch",
 }
 _SIZE = re.compile(r"\[?(\d+)[x×, ]+(\d+)[x×, ]+(?:(\d+)[x×, ]+)?(\d+)\]?(?!\S)")
 _BOUNDS = re.compile(r"(\d{0,18})(?:(\.\.)(\d{0,18}))?")
@@ -94,6 +95,8 @@ class Gemm(BaseModel):
     strided_batched: bool = True
     deterministic: bool = False
     stochastic_rounding: bool = False
+    fp16_alt_impl: bool = False
+    fp16_alt_impl_round: bool = False
     cu_efficiency: bool | None = None
     arch: str | None = None
     cu_count: Extent | None = None
@@ -121,6 +124,13 @@ def transposes_of(gemm: Gemm) -> tuple[str, ...]:
     """As a kernel sees them: for real numbers, C is T."""
     is_real = not gemm.dtype.startswith("Complex")
     return tuple("T" if side == "C" and is_real else side for side in (gemm.trans_a, gemm.trans_b))
+
+
+def in_fnuz(gemm: Gemm) -> Gemm:
+    """With its 8-bit floats in the FNUZ encoding."""
+    types = {name: getattr(gemm, name) for name in ("dtype", "dtype_b", "dtype_out", "compute_input", "aux_type")}
+    changed = {name: as_fnuz(dtype) for name, dtype in types.items() if dtype and as_fnuz(dtype) != dtype}
+    return gemm.model_copy(update=changed) if changed else gemm
 
 
 def make_gemm(keywords: Mapping[str, Any]) -> Gemm:
@@ -164,12 +174,9 @@ def _field(name: str) -> str:
 def parse_keywords(text: str) -> dict[str, Any]:
     """Keywords from `m=64 n=32 k=16 TN Half bias`, from `64x32x16 TN`, or from a bench command."""
     if command := read_command(text):
-        lead = (word for word in command.lead if "=" in word and _is_ours(word.partition("=")[0]))
-        own = [pair for word in (*lead, *command.words) for pair in _word(word).items()]
-        stated = by_field([*command.stated.items(), *own])
-        # The bench's own types go together, so none of them applies beside a type given in our words.
-        unused = ("dtype_b", "dtype_out", "compute_type") if "dtype" in stated else ()
-        return {name: value for name, value in command.defaults.items() if name not in unused} | stated
+        if command.doubts:
+            raise WorkbenchError(next(iter(command.doubts.values())))
+        return keywords_of(command)
     pairs: list[tuple[str, Any]] = []
     text = re.sub(r"\s*=\s*", "=", text.strip())
     if size := _SIZE.match(text):
@@ -178,6 +185,16 @@ def parse_keywords(text: str) -> dict[str, Any]:
     for word in text.replace(",", " ").split():
         pairs += _word(word).items()
     return by_field(pairs)
+
+
+def keywords_of(command: Command) -> dict[str, Any]:
+    """Without regard to its doubts."""
+    lead = (word for word in command.lead if "=" in word and _is_ours(word.partition("=")[0]))
+    own = [pair for word in (*lead, *command.words) for pair in _word(word).items()]
+    stated = by_field([*command.stated.items(), *own])
+    # The bench's own types go together, so none of them applies beside a type given in our words.
+    unused = ("dtype_b", "dtype_out", "compute_type") if "dtype" in stated else ()
+    return {name: value for name, value in command.defaults.items() if name not in unused} | stated
 
 
 def _is_ours(name: str) -> bool:

@@ -11,26 +11,35 @@ LISTED = "any BLAS"
 class Call(NamedTuple):
     """`kind` is the GEMM's problem type, and `leading` has those leading dimensions that are not packed.
 
-    `signature` is PyTorch's own key, where it logged the call.
+    `signature` is PyTorch's own key, where it logged the call. `unclear` says why no file can answer it.
+    Then `gemm` is only the part that was understood, and `text` stands for the whole.
     """
 
     gemm: Gemm
     kind: str
     leading: tuple[tuple[str, int], ...] = ()
     signature: str = ""
+    unclear: str = ""
+    text: str = ""
 
     @property
     def strides(self) -> dict[str, int]:
         return _packed(self.gemm) | dict(self.leading)
 
     def __str__(self) -> str:
-        return f"{size_text(self.gemm.size)} {self.kind}{''.join(f' {name}={n}' for name, n in self.leading)}"
+        padded = "".join(f" {name}={n}" for name, n in self.leading)
+        return self.text or f"{size_text(self.gemm.size)} {self.kind}{padded}"
 
 
 def call_of(gemm: Gemm, leading: dict[str, int], kind: str = "", signature: str = "") -> Call:
     packed = _packed(gemm)
     padded = tuple((name, leading[name]) for name in LEADING if leading.get(name, 0) not in (0, packed[name]))
     return Call(gemm, kind or gemm.problem_type, padded, signature)
+
+
+def unclear_call(text: str, reason: str) -> Call:
+    """For a call of which not even the size is sure."""
+    return call_of(Gemm(m=1, n=1, k=1), {})._replace(unclear=reason, text=text)
 
 
 def _packed(gemm: Gemm) -> dict[str, int]:

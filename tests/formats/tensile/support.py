@@ -151,6 +151,12 @@ def sample_shards(*, retuned=False):
     return shards
 
 
+def results(*rows):
+    """A TunableOp file of a ROCm build."""
+    names = ("PT_VERSION,2.9.0", "HIP_VERSION,701", f"GCN_ARCH_NAME,{ARCH}", "HIPBLASLT_VERSION,1", "ROCBLAS_VERSION,5")
+    return "".join(f"{line}\n" for line in (*(f"Validator,{name}" for name in names), *rows))
+
+
 def logic_solution(index, kernel, **extra):
     m, n, depth, split = kernel
     return {

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.notation import NOT_COUNTED, NOTHING, Notation, Record, uncoloured
 from workbench.core.sheet import header_key
-from workbench.core.workload import Asked
+from workbench.core.workload import Asked, Gpu
 from workbench.formats.tensile import bench_log
-from workbench.formats.tensile.bench_log import HIPBLASLT, PYTORCH, ROCBLAS, read_line
+from workbench.formats.tensile.bench_log import HIPBLASLT, PYTORCH, ROCBLAS, UNCLEAR_TEXT, read_line
 from workbench.problems.bench_command import write_command
 from workbench.problems.datatypes import usual_compute_type
 from workbench.problems.gemm import LEADING, Gemm, by_field, is_keyword, make_gemm, parse_keywords
-from workbench.problems.logged_gemm import LISTED, Call, call_of
+from workbench.problems.logged_gemm import LISTED, Call, call_of, unclear_call
 
 _LEADING = re.compile(rf"(?<!\S)(?:--)?({'|'.join(LEADING)})[ =]+([0-9]{{1,18}})")
 _NO_FEATURES = Gemm(m=1, n=1, k=1).model_dump(exclude_none=True, exclude={*"mnk"})
@@ -21,24 +22,34 @@ _NO_FEATURES = Gemm(m=1, n=1, k=1).model_dump(exclude_none=True, exclude={*"mnk"
 
 class GemmNotation(Notation):
     libraries, marker, whole = (HIPBLASLT, ROCBLAS, PYTORCH, LISTED), bench_log.MARKER, bench_log.WHOLE
-    sign = r"^\s*(\d+ )?\[?\d+([x×, ]+\d+){2}(?![.:\d])|(?i:^(?=.*\bm ?= ?\d)(?=.*\bk ?= ?\d)\s*(\d+ )?\w+ ?=)"
+    sign = (
+        r"^\s*(\d+ )?\[?\d+([x×, ]+\d+){2}(?![.:\d])|(?i:^(?=.*\bm ?= ?\d)(?=.*\bk ?= ?\d)\s*(\d+ )?\w+ ?=)"
+        r"|^\(unclear: "
+    )
     # Bare numbers are a size, so a count leads only what is none.
     list_line = r"(?:(?P<leading>[0-9]+) (?=\S*-bench |\w+=|\d+[x×]))?(?P<problem>.*?)(?: calls=(?P<calls>[0-9]+))?"
 
     def logged(self, text: str) -> Sequence[Asked]:
         library, found, calls = read_line(text)
         remark = NOT_COUNTED.format(PYTORCH) if library == PYTORCH else ""
-        return [Asked(library, str(call), call, calls, call.signature, remark=remark) for call in found]
+        return [_asked(library, call, calls, remark) for call in found]
 
     def typed(self, given: str | Record, /, *, file: str = "", shared: Record = NOTHING) -> Sequence[Asked]:
         if isinstance(given, str) and "-bench" not in given and (found := self.in_pasted(given)):
             return found
+        if isinstance(given, str) and (unclear := UNCLEAR_TEXT.fullmatch(given.strip())):
+            return [_asked(LISTED, unclear_call(unclear[0], f"The workbench cannot answer for {unclear[1]}."))]
         if isinstance(given, str):
+            with suppress(WorkbenchError):
+                found = self.in_pasted(given)
+                # A group or a doubt is refused in a question, and counted in a list.
+                if found[1:] or any(one.unclear for one in found):
+                    return found
             keywords, leading = parse_keywords(given), {name: int(n) for name, n in _LEADING.findall(given)}
         else:
             keywords, leading = by_field((header_key(name), value) for name, value in given.items()), {}
         call = call_of(make_gemm(by_field(shared.items()) | keywords), leading)
-        return [Asked(LISTED, str(call), call)]
+        return [_asked(LISTED, call)]
 
     def is_header(self, headings: Collection[str], file: str) -> bool:
         return {*"mnk"} <= set(map(header_key, headings))
@@ -50,6 +61,8 @@ class GemmNotation(Notation):
         call = call_in(asked)
         if call.signature:
             return call.signature
+        if call.unclear:
+            raise WorkbenchError("it is unclear, so take its line from the log.")
         command = write_command("rocblas" if asked.library == ROCBLAS else "hipblaslt", dict(call.gemm), call.strides)
         on_any_gpu = call.gemm.model_copy(update=dict.fromkeys(("arch", "cu_count", "chip_id")))
         wanted = call_of(make_gemm(dict(on_any_gpu) | _without_source(call.gemm)), dict(call.leading))
@@ -59,6 +72,11 @@ class GemmNotation(Notation):
 
 
 GEMMS = GemmNotation()
+
+
+def _asked(library: str, call: Call, calls: int = 1, remark: str = "") -> Asked:
+    gpu = Gpu(call.gemm.arch and call.gemm.arch.partition(":")[0].lower(), call.gemm.cu_count)
+    return Asked(library, str(call), call, calls, call.signature, remark=remark, gpu=gpu, unclear=call.unclear)
 
 
 def _without_source(gemm: Gemm) -> dict[str, None]:
@@ -91,6 +109,8 @@ def pasted_call(text: str) -> Call | None:
     found = () if "-bench" in text else GEMMS.in_pasted(text)
     if found[1:]:
         raise WorkbenchError("Ask about each GEMM of a group by itself.")
+    if found and found[0].unclear:
+        raise WorkbenchError(found[0].unclear)
     return call_in(found[0]) if found else None
 
 

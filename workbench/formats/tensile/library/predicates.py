@@ -1,22 +1,23 @@
 """Whether a predicate holds for a GEMM: yes, no, or the files cannot tell."""
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from workbench.core.units import byte_size
+from workbench.formats.tensile import xcc
 from workbench.formats.tensile.library.model import Predicate, Solution
-from workbench.formats.tensile.library.problem_type import CAPABLE, DEVICE, EQUAL, LABELS, describe, operation_of
-from workbench.problems.datatypes import usual_compute_input, usual_compute_type
+from workbench.formats.tensile.library.problem_type import CAPABLE, DEVICE, EQUAL, LABELS, describe, operation_of, terms
+from workbench.problems.datatypes import as_fnuz, has_only_fnuz, usual_compute_input, usual_compute_type
 from workbench.problems.gemm import Gemm
 
 _MAX_WORKGROUPS = 1 << 24
 _CU_EFFICIENCY_BELOW = 1500**3
 _TENSORS = {"A": 0, "B": 1, "D": 3}
 _ALWAYS = {*LABELS, "ActivationComputeType", "KernelLanguageCompatible", "ArithmeticUnitCompatible"}
-_ASSUMED = ("Buffer", "Stride", "CDStridesEqual", "WorkgroupMappingXCCCheck", "SynchronizerSizeCheck")
-_OPT_IN = ("FalsePred", "Experimental", "Fp16AltImpl")
+_ASSUMED = ("Buffer", "Stride", "CDStridesEqual", xcc.CHECK, "SynchronizerSizeCheck")
+_OPT_IN = ("FalsePred", "Experimental")
 ASSUMPTION = "Strides, the 4 GiB offset limits and launch limits are assumed to hold, as they do at ordinary sizes."
 
 _ON_ONE_SIZE: dict[str, Callable[[int, Any], bool]] = {
@@ -59,6 +60,8 @@ _ON_THE_GEMM: dict[str, Callable[[Gemm, Any], object]] = {
     "GlobalSplitUCheckMinK": _k_can_be_split,
     "WorkgroupNumberCheck": _workgroups_fit,
     "CUEfficiency": _is_small,
+    "Fp16AltImpl": lambda g, _: g.fp16_alt_impl,
+    "Fp16AltImplRound": lambda g, _: g.fp16_alt_impl_round,
 }
 
 
@@ -99,13 +102,20 @@ class Failure(NamedTuple):
 class Judge:
     """Tests predicates for one GEMM, and notes what it had to assume."""
 
-    def __init__(self, gemm: Gemm, settled: dict[tuple[str, int], list[Predicate]] | None = None) -> None:
-        """GEMMs of one type can share `settled`, so that predicates that ignore the size are tested once."""
+    def __init__(
+        self, gemm: Gemm, archs: Sequence[str] = (), settled: dict[tuple[str, int], list[Predicate]] | None = None
+    ) -> None:
+        """`archs` are the library's GPUs.
+
+        GEMMs of one type can share `settled`, so that predicates that ignore the size are tested once.
+        """
+        self._archs, self._hardware = archs, list[Any]()
         self.gemm, self._settled, self.saw_size = gemm, settled, False
         self.notes: dict[str, None] = {}
 
     def rejects(self, solution: Solution) -> Failure | None:
         launch, key = solution.stored.get("sizeMapping", {}), (solution.shard, solution.index)
+        self._hardware = [solution.stored.get("hardwarePredicate")]
         if self._settled is None or (parts := self._settled.get(key)) is None:
             parts = [solution.stored[name] for name in _OF_A_SOLUTION if name in solution.stored]
             if self._settled is not None:
@@ -131,6 +141,8 @@ class Judge:
             self.saw_size |= kind in _BY_SIZE
             if kind == "WorkspaceCheck":
                 return self._workspace(predicate, launch or {})
+            if kind == xcc.CHECK and (fault := xcc.xcc_fault(value[0], value[1], self._own_cu_count())):
+                return Failure(predicate, detail=fault)
             holds = self._holds(kind, value, predicate.get("index", 0), of_solution=launch is not None)
         except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
             return Failure(predicate, certain=False, detail="it is malformed")
@@ -176,6 +188,10 @@ class Judge:
         self.notes[f"Some kernels are only for {keyword}={value}. Give {keyword} if that is your GPU."] = None
         return of_solution
 
+    def _own_cu_count(self) -> int | None:
+        """Of the solution that is being tested."""
+        return next((term["value"] for term in terms(self._hardware) if term["type"] == "CUCount"), None)
+
     def _workspace(self, predicate: Predicate, launch: Mapping[str, Any]) -> Failure | None:
         gemm, split = self.gemm, int(launch.get("globalSplitU", 1))
         needed = gemm.m * gemm.n * gemm.batch * split * int(launch.get("workspaceSizePerElemC", 0))
@@ -191,7 +207,10 @@ class Judge:
         a, b, out = ("Float" if name == "XFloat32" else name for name in given)
         joint = gemm.compute_input or usual_compute_input(a, b)
         tails: list[list[str]] = [[], [joint], [joint, joint] if gemm.compute_input or joint in (a, b) else [a, b]]
-        return [[a, b, out, out, *tail] for tail in tails]
+        lists = [[a, b, out, out, *tail] for tail in tails]
+        # Libraries for these GPUs have had both names for the one encoding.
+        is_fnuz = has_only_fnuz(gemm.arch or next(iter(self._archs), None))
+        return lists + [list(map(as_fnuz, types)) for types in lists if is_fnuz]
 
     @cached_property
     def _accumulates_wider(self) -> bool:

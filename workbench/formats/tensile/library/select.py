@@ -101,7 +101,7 @@ def accepts(solution: Solution, gemm: Gemm) -> Acceptance:
 
 
 def select(store: Store, gemm: Gemm, top: int) -> Selection:
-    search = _Search(store, Judge(gemm))
+    search = _Search(store, Judge(gemm, store.archs))
     found: dict[int, Candidate] = {}
     steps = search.steps
     try:
@@ -128,14 +128,14 @@ class Router:
     """`select` for many GEMMs that differ only in size, which walks the tree for them once."""
 
     def __init__(self, store: Store, gemm: Gemm) -> None:
-        self._store, self._walk = store, _Search(store, Judge(gemm))
+        self._store, self._walk = store, _Search(store, Judge(gemm, store.archs))
         self._ahead, self._ends = self._walk.ends(), list[tuple[Shard, Leaf]]()
         self._settled: dict[tuple[str, int], list[Predicate]] = {}
         self._obstacle = ""
 
     def best(self, gemm: Gemm) -> tuple[Candidate | None, str, str | None]:
         """The first candidate, the reason, and the last shard that was tried."""
-        search = _Search(self._store, Judge(gemm, self._settled))
+        search = _Search(self._store, Judge(gemm, self._store.archs, self._settled))
         found, shard = None, None
         try:
             for shard, leaf in self._route():

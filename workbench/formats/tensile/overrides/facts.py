@@ -8,9 +8,9 @@ from workbench.formats.tensile.overrides.schema import LAYOUT
 from workbench.problems.datatypes import type_name
 from workbench.problems.gemm import DIMENSIONS
 
-_SCALED_TYPES = re.compile(r"(?:Float8_)?[^_]+")
+_SCALED_TYPES = re.compile(r"Float4_[^_]+_x2|(?:Float8_)?[^_]+")
 _LEADING = re.compile(r"_ld_(\d+)_(\d+)_(\d+)")
-_SCALED_BIAS = re.compile(r"_bias_(\w+)")
+_SCALED_BIAS = re.compile(r"_bias_([^_]+)")
 _SCALING = {"0": "", "1": "Scalar", "2": "Vector"}
 _CODED_TYPES = ("bias_type", "aux_type")
 #: These columns hold a hipDataType's number.

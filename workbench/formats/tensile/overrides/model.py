@@ -24,7 +24,10 @@ MEASURED = ("us", "hipblaslt-Gflops", "hipblaslt-GB/s")
 TUNABLEOP_COLUMNS = ("operator", "parameters", "winner", "ms")
 WINNER = re.compile(r"Default|Gemm_(Hipblaslt|Rocblas)_(?:[NTC]{2}_)?(-?\d{1,18})|Gemm_(Cublaslt)_\w+", re.ASCII)
 
-_OPERATOR = re.compile(r"(\w+?)TunableOp_(\w+)_[NTC]{2}")
+PLATFORMS = {"hipBLASLt": "ROCm", "rocBLAS": "ROCm", "cuBLASLt": "CUDA"}
+OPS = ("Gemm", "GemmAndBias", "GemmStridedBatched", "ScaledGemm")
+
+_OPERATOR = re.compile(r"(\w+?)TunableOp_([\w:<>]+)_[NTC]{2}")
 _PARAMETERS = re.compile(r"([ntc])([ntc])_(\d{1,18})_(\d{1,18})_(\d{1,18})(?:_B_(\d{1,18}))?(?:_.*)?", re.ASCII)
 _BACKENDS = {"Hipblaslt": "hipBLASLt", "Rocblas": "rocBLAS", "Cublaslt": "cuBLASLt"}
 
@@ -91,6 +94,19 @@ class Row:
     @property
     def is_ignored(self) -> bool:
         return self.has_ignored_index or self.rejection is not None
+
+    def foreign_winner(self, platform: str | None) -> str | None:
+        """Why PyTorch on that platform has no such winner for this row's operator."""
+        backend, op = self.meaning.backend or "", self.meaning.op
+        if self.dialect != "tunableop" or backend not in PLATFORMS:
+            return None
+        if platform not in (None, PLATFORMS[backend]):
+            return f"{self.meaning.winner} is a kernel of {backend}, and this file is for {platform}."
+        if backend == "rocBLAS" and op in ("GemmAndBias", "ScaledGemm"):
+            return f"{self.meaning.winner} is a kernel of rocBLAS, which PyTorch does not offer for {op}."
+        if backend == "hipBLASLt" and (self.meaning.dtype or "").startswith("Complex"):
+            return f"{self.meaning.winner} is a kernel of hipBLASLt, which PyTorch does not offer for complex types."
+        return None
 
     @property
     def precedence(self) -> str:

@@ -5,7 +5,7 @@ import re
 from workbench.core.source import Source
 
 _FLAGS = re.MULTILINE | re.IGNORECASE
-TUNABLEOP = re.compile(r'^[ "]*(?:Validator[" ]*[,;\t|]|\w+TunableOp_\w+[" ]*[,;\t|])', _FLAGS)
+TUNABLEOP = re.compile(r'^[ "]*(?:Validator[" ]*[,;\t|]|\w+TunableOp_[\w:<>]+[" ]*[,;\t|])', _FLAGS)
 VERSION_LINE = re.compile(r'^[ "]*Git Version:([^\r\n]*)', _FLAGS)
 _HEADER = re.compile(r"^(?=.*\btrans.?a\b)(?=.*\ba.type\b)(?!\[\d).*\bsolution.index\b", _FLAGS)
 

@@ -11,22 +11,21 @@ from workbench.core.notation import uncoloured
 from workbench.core.units import count
 from workbench.formats.tensile.notation import pasted_call, stated_in_full
 from workbench.formats.tensile.overrides.facts import in_one_spelling, key_facts
-from workbench.formats.tensile.overrides.model import Row
+from workbench.formats.tensile.overrides.model import OPS, Row
 from workbench.formats.tensile.overrides.schema import LAYOUT
 from workbench.formats.tensile.overrides.tables import in_force
 from workbench.problems.bench_command import read_command
-from workbench.problems.datatypes import usual_compute_input
-from workbench.problems.gemm import DIMENSIONS, Gemm, make_gemm, options_text, parse_keywords, size_text
+from workbench.problems.datatypes import as_fnuz, usual_compute_input
+from workbench.problems.gemm import DIMENSIONS, Gemm, in_fnuz, make_gemm, options_text, parse_keywords, size_text
 from workbench.problems.logged_gemm import Call
 
-_OPS = ("Gemm", "GemmAndBias", "GemmStridedBatched", "ScaledGemm")
 #: The parts of a key that play no part in a library's own choice, and so are no keywords of a GEMM.
 _KEY_ONLY = re.compile(rf"(?<![^\s,])(?:--)?(op|c_type|{'|'.join(LAYOUT)})(?:\s*=\s*|\s+)([^\s,]+)")
 _GOES_WITHOUT_SAYING = ("dtype_out", "compute_type", "strided_batched")
 _TYPE_OF_D = re.compile(r"\b(?:d_type|out|dtype_out|output_type)\b")
 #: What a bench command asks for by leaving an option out.
 _NO_EPILOGUE = {"bias": 0, "activation": False, "scale_ab": "", "scale_cd": False}
-_OP = re.compile(rf"(?<!\S)({'|'.join(_OPS)})(?!\S)")
+_OP = re.compile(rf"(?<!\S)({'|'.join(OPS)})(?!\S)")
 _TUNING_KEY = re.compile(r"m=\S+ n=\S+ batch=\S+ k=\S+ \S\S \w*/\w*/\w*/\w*( \w+=\S+)*")
 
 
@@ -47,7 +46,14 @@ def resolve(rows: Sequence[Row], question: str) -> OverrideAnswer:
     question = uncoloured(question)
     if not re.match(r"\s*\w+TunableOp", question) and (call := pasted_call(question)):
         return answer_to(rows, call, is_logged=True)
-    return _answer(*(_by_key(rows, " ".join(question.split())) or _by_facts(rows, _stated(question))))
+    if by_key := _by_key(rows, " ".join(question.split())):
+        return _answer(*by_key)
+    stated = _stated(question)
+    found = _by_facts(rows, dict(stated))
+    if not found[0] and "-bench" in question:
+        other = _by_facts(rows, {name: as_fnuz(v) if isinstance(v, str) else v for name, v in stated.items()})
+        found = other if other[0] else found
+    return _answer(*found)
 
 
 def answer_to(rows: Sequence[Row], call: Call, *, is_logged: bool) -> OverrideAnswer:
@@ -58,6 +64,9 @@ def answer_to(rows: Sequence[Row], call: Call, *, is_logged: bool) -> OverrideAn
     leading = call.strides if is_logged else dict(call.leading)
     stated = _of_gemm(stated_in_full(call.gemm) if is_logged else call.gemm) | {n: str(v) for n, v in leading.items()}
     fitting, _, _ = _by_facts(rows, in_one_spelling(stated))
+    # Only PyTorch says which encoding an 8-bit float has.
+    if not fitting and is_logged and not call.signature and (other := in_fnuz(call.gemm)) is not call.gemm:
+        fitting, _, _ = _by_facts(rows, in_one_spelling(stated | _of_gemm(stated_in_full(other))))
     return _answer(fitting, str(call), [])
 
 
@@ -121,9 +130,9 @@ def _stated(question: str) -> dict[str, Any]:
         if name == "c_type":
             stated[name] = make_gemm(keywords | {"dtype_out": value}).dtype_out
         elif name == "op":
-            stated[name] = next((op for op in _OPS if op.lower() == value.lower()), None)
+            stated[name] = next((op for op in OPS if op.lower() == value.lower()), None)
             if stated[name] is None:
-                raise WorkbenchError(f"op cannot be {value!r}: it should be one of {', '.join(_OPS)}.")
+                raise WorkbenchError(f"op cannot be {value!r}: it should be one of {', '.join(OPS)}.")
         elif not re.fullmatch("[0-9]{1,18}", value):
             raise WorkbenchError(f"{name} cannot be {value!r}: it should be a whole number.")
         else:

@@ -7,12 +7,13 @@ import polars as pl
 from workbench.formats.tensile.library.document import Library
 from workbench.formats.tensile.library.select import Acceptance, Location, Selection
 from workbench.formats.tensile.library.tables import example_options, solution_id
+from workbench.formats.tensile.notation import asked_in
 from workbench.formats.tensile.plots.grid import Question, size_tables
 from workbench.formats.tensile.views.grid import GridPane, show_beside_grid
 from workbench.formats.tensile.views.lookup import GridLookup
 from workbench.formats.tensile.views.shards import chosen_shard
 from workbench.formats.tensile.views.solution import glance, kernel_name
-from workbench.problems.gemm import make_gemm, parse_keywords
+from workbench.problems.gemm import make_gemm
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
@@ -96,7 +97,7 @@ class LibraryLookup(GridLookup):
         if answer.steps:
             parts += [markup.heading("How it got there"), markup.steps(answer.steps)]
         if answer.found:
-            keywords = {"top": _CANDIDATES} | parse_keywords(question)
+            keywords = {"top": _CANDIDATES} | asked_in(question)
             parts += self._candidates(library.select(**keywords))
             del keywords["top"]
             self._draw_table(answer, make_gemm(keywords).size[:2])

@@ -10,12 +10,13 @@ from workbench.core.errors import EditError, WorkbenchError
 from workbench.core.units import count
 from workbench.formats.tensile.logic.document import Logic, size_for
 from workbench.formats.tensile.logic.model import POOLS
+from workbench.formats.tensile.notation import asked_in
 from workbench.formats.tensile.plots.grid import Question
 from workbench.formats.tensile.sizes import sizes_in
 from workbench.formats.tensile.views.grid import GridPane, show_beside_grid
 from workbench.formats.tensile.views.lookup import GridLookup
 from workbench.formats.tensile.views.solution import glance, kernel_name
-from workbench.problems.gemm import make_gemm, parse_keywords, size_text
+from workbench.problems.gemm import make_gemm, size_text
 from workbench.views.base import Detail, View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
@@ -162,7 +163,7 @@ class LogicLookup(GridLookup):
     def answer(self, question: str) -> Sequence[object]:
         logic = self.state.of(Logic)
         answer = logic.resolve(question)
-        gemm = make_gemm(parse_keywords(question))
+        gemm = make_gemm(asked_in(question))
         self.draw(logic.table(), Question(gemm.m, gemm.n, answer.row_id))
         if answer.row_id is None:
             return [markup.callout("warn", answer.reason)]
