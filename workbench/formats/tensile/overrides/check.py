@@ -11,10 +11,11 @@ from workbench.formats.tensile.overrides.verify import Verifier
 
 _CODES = {"stale": "stale-index", "unfit": "unfit-index"}
 _QUOTED = 60
+_NOT_FOUND = "PyTorch will not find it when this GEMM runs."
 _RETUNE = "Tune again with this build, or remove the row."
 
 
-def check(read: Parsed, faults: Iterable[Fault], rows: Sequence[Row]) -> Iterator[Finding]:
+def check(read: Parsed, faults: Iterable[Fault], rows: Sequence[Row], platform: str | None) -> Iterator[Finding]:
     for code, message, line in faults:
         where = f"line {line}" if line else "the whole file"
         yield Finding(
@@ -29,7 +30,7 @@ def check(read: Parsed, faults: Iterable[Fault], rows: Sequence[Row]) -> Iterato
     if (last := read.open_ended) and last in rows:
         message = f"The file stops at the winner {last.meaning.winner}, with no time. It may have lost digits."
         yield _at(last, "open-end", "warning", message, "Check that the whole file was copied.")
-    yield from (*_skipped(read), *_collisions(rows), *_unusable(rows))
+    yield from (*_skipped(read), *_collisions(rows), *_unusable(rows, platform))
 
 
 def against(verifier: Verifier, rows: Sequence[Row]) -> Iterator[Finding]:
@@ -70,7 +71,7 @@ def _collisions(rows: Sequence[Row]) -> Iterator[Finding]:
             yield _at(row, "colliding-key", severity, message, remedy)
 
 
-def _unusable(rows: Sequence[Row]) -> Iterator[Finding]:
+def _unusable(rows: Sequence[Row], platform: str | None) -> Iterator[Finding]:
     for row in rows:
         if row.has_ignored_index:
             message = f"hipBLASLt ignores an index below {row.lowest_index}, and this is {row.meaning.winner}."
@@ -78,11 +79,13 @@ def _unusable(rows: Sequence[Row]) -> Iterator[Finding]:
         elif row.rejection:
             message = f"hipBLASLt passes over this row: {row.rejection}."
             yield _at(row, "rejected-row", "error", message, _RETUNE)
+        elif cause := row.foreign_winner(platform):
+            yield _at(row, "foreign-winner", "error", f"{cause} {_NOT_FOUND}", _RETUNE)
+        elif row.meaning.backend is None:
+            message = f"{row.meaning.winner!r} is not Default, or a winner such as Gemm_Hipblaslt_<index>. {_NOT_FOUND}"
+            yield _at(row, "unknown-winner", "error", message, "Check its spelling.")
         elif row.meaning.m is None:
             message = (
                 f"{row.cells['parameters'][:_QUOTED]!r} does not start like tn_<m>_<n>_<k>, so no GEMM may match it."
             )
             yield _at(row, "unknown-key", "warning", message, "Check its spelling.")
-        elif row.meaning.backend is None:
-            message = f"{row.meaning.winner!r} is not Default, Gemm_Hipblaslt_<index> or Gemm_Rocblas_<index>."
-            yield _at(row, "unknown-winner", "warning", message, "Check its spelling.")

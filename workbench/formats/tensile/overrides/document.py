@@ -73,6 +73,8 @@ class Overrides(Document):
         """
         old = edit.find(self.rows, row)
         new = edit.with_solution(old, solution, kernel_name)
+        if new is not old and (cause := new.foreign_winner(self._platform)):
+            raise EditError(f"{cause} Give Default, or a winner that this build has written for such a GEMM.")
         if library is not None:
             found = self._verifier(library).kernel_of(new, named=kernel_name is not None)
             if kernel_name is None and (old.is_versioned or old.meaning.kernel_name):
@@ -91,8 +93,10 @@ class Overrides(Document):
         return self._edited(record, rows=tuple(new if other is old else other for other in self.rows))
 
     def remove_row(self, row: int | str) -> Self:
+        """Remove one row. If it hid another, that comes into force, and the edit's description says so."""
         old = edit.find(self.rows, row)
-        record = Edit.call(f"Remove {old.meaning.problem}", "remove_row", old.id)
+        heirs = "".join(f", which puts {heir.meaning.winner} in force" for heir in edit.uncovered(self.rows, [old.id]))
+        record = Edit.call(f"Remove {old.meaning.problem}{heirs}", "remove_row", old.id)
         return self._edited(record, rows=tuple(other for other in self.rows if other is not old))
 
     def prune(self) -> Self:
@@ -174,6 +178,10 @@ class Overrides(Document):
         return [] if self._repaired else list(self.as_read.faults.values())
 
     @property
+    def _platform(self) -> str | None:
+        return validators.platform_of(self._validators, self.rows)
+
+    @property
     def arch(self) -> str | None:
         validated = self._validators.get("GCN_ARCH_NAME", "").partition(":")[0].lower()
         return validated or next(filter(None, (row.arch for row in self.rows)), None)
@@ -198,7 +206,7 @@ class Overrides(Document):
 
     def _check(self) -> Iterable[Finding]:
         read, rows = self._as_written
-        yield from check.check(read, self._faults, rows)
+        yield from check.check(read, self._faults, rows, self._platform)
         yield from validators.check(self.dialect, self._validators, self.rows)
 
 

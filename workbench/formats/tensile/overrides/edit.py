@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from workbench.core.errors import EditError
 from workbench.formats.tensile.overrides.model import MEASURED, WINNER, Row
@@ -22,6 +22,14 @@ def find(rows: Sequence[Row], wanted: int | str) -> Row:
         if wanted == (row.meaning.problem if isinstance(wanted, str) else row.id):
             return row
     raise EditError(f"There is no row {wanted!r}. Give an id or a problem from the table of entries.")
+
+
+def uncovered(rows: Sequence[Row], removed: Collection[int]) -> list[Row]:
+    """The hidden rows that come into force once those with these ids are gone."""
+    problems = {row.meaning.problem for row in rows if row.id in removed}
+    rivals = [row for row in rows if row.meaning.problem in problems]
+    before, after = in_force(rivals), in_force([row for row in rivals if row.id not in removed])
+    return [row for problem, row in after.items() if row is not before[problem]]
 
 
 def with_solution(row: Row, solution: int | str, kernel_name: str | None = None) -> Row:

@@ -11,6 +11,7 @@ from workbench.formats.tensile.overrides.model import MEASURED, REQUIRED, VERSIO
 from workbench.formats.tensile.overrides.parsed import Parsed, filled, single_line
 from workbench.formats.tensile.overrides.recognise import VERSION_LINE
 
+_FENCE = re.compile(r"\s*(?:```|~~~)")
 _KNOWN = (*REQUIRED, *MEASURED, *schema.NAME_COLUMNS, *schema.COLUMNS, "activation_type", "grouped_gemm")
 _SPELLINGS = {header_key(name).replace("_", ""): name for name in _KNOWN}
 _WHOLE = ("batch_count", "m", "n", "k", "solution_index")
@@ -20,7 +21,9 @@ _HARMLESS_IF_VERSIONED = ("line-ends", "version-line", "column-order", "stray-li
 
 
 def read(parsed: Parsed, file: str) -> None:
-    text = "".join(parsed.lines)
+    # A code fence has too few cells for a row, and would pass for the end of a truncated file.
+    fences = [number for number, line in enumerate(parsed.lines) if _FENCE.match(line)]
+    text = "".join("\n" if _FENCE.match(line) else line for line in parsed.lines)
     table = Sheet.parse(file, text, separator_of(text, lambda keys: bool({"transa", "trans_a"} & {*keys})))
     header: list[str] = []
     header_line, strays = -1, []
@@ -42,7 +45,7 @@ def read(parsed: Parsed, file: str) -> None:
             parsed.rows.append(Row(len(parsed.rows), "hipblaslt", _values(parsed, table, row, header), lines))
     if table.rows and (header_line == table.rows[-1].line or (not header and len(table.rows) > 1)):
         raise truncated(table.file, table.rows[-1].line)
-    if strays:
+    if strays := sorted([*strays, *fences]):
         parsed.note("stray-line", "This line is no version, header or row.", strays[0] + 1)
     if any(row.is_versioned for row in parsed.rows):
         parsed.faults = {code: fault for code, fault in parsed.faults.items() if code not in _HARMLESS_IF_VERSIONED}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from workbench.core.errors import EditError
 from workbench.core.findings import Finding
-from workbench.formats.tensile.overrides.model import VERSION, VERSION_PREFIX, Dialect, Row
+from workbench.formats.tensile.overrides.model import PLATFORMS, VERSION, VERSION_PREFIX, Dialect, Row
 
 #: HIP_VERSION took the place of ROCM_VERSION.
 _RUNTIMES = ("ROCM_VERSION", "HIP_VERSION")
@@ -57,15 +57,25 @@ def check(dialect: Dialect, validators: Mapping[str, str], rows: Sequence[Row]) 
         yield Finding("extra-validator", "error", message, "the validators", "Remove the one that yours lacks.")
     elif absent := [name for name in _expected(validators, rows) if not validators.keys() & name.split(" or ")]:
         message = f"The validators lack {', '.join(absent)}. PyTorch rejects a file that lacks one of its own."
-        yield Finding("missing-validator", "warning", message, "the validators", _COPY)
+        yield Finding("missing-validator", "error", message, "the validators", _COPY)
+
+
+def platform_of(validators: Mapping[str, str], rows: Sequence[Row]) -> str | None:
+    """Whether a TunableOp file is for "ROCm" or "CUDA". Its winners tell only where its validators do not."""
+    rocm, cuda = (bool(validators.keys() & names) for names in (_ROCM, _CUDA))
+    if not rocm and not cuda:
+        named = {PLATFORMS.get(row.meaning.backend or "") for row in rows}
+        # A ROCm build always has validators of its own.
+        rocm, cuda = "ROCm" in named, "CUDA" in named or ("PT_VERSION" in validators and "ROCm" not in named)
+    return None if rocm == cuda else "ROCm" if rocm else "CUDA"
 
 
 def _expected(validators: Mapping[str, str], rows: Sequence[Row]) -> Sequence[str]:
     """Beside PT_VERSION, which is all that a CUDA build without cuBLASLt tuning has."""
-    backends = {row.meaning.backend for row in rows}
-    if validators.keys() & _CUDA or "cuBLASLt" in backends:
+    backends, platform = {row.meaning.backend for row in rows}, platform_of(validators, rows)
+    if platform != "ROCm" and (validators.keys() & _CUDA or "cuBLASLt" in backends):
         return _CUDA
-    if validators.keys() & _ROCM or backends & {"hipBLASLt", "rocBLAS"}:
+    if platform == "ROCm":
         early = _EARLY.match(validators.get("PT_VERSION", ""))
         used = {f"{backend}_VERSION".upper() for backend in backends}
         return (" or ".join(_RUNTIMES), "GCN_ARCH_NAME", *(name for name in _LIBRARIES if name in used or not early))

@@ -6,6 +6,7 @@ import polars as pl
 
 from workbench.core.units import count, duration
 from workbench.formats.tensile.overrides.document import Overrides
+from workbench.formats.tensile.overrides.edit import uncovered
 from workbench.formats.tensile.views.solution import kernel_name
 from workbench.views.base import Detail, View
 from workbench.views.lookup import LookupView
@@ -24,10 +25,12 @@ class EntryDetail(Detail):
         apply = state.guard(self._apply)
         self.solution = styled(Field("Solution", apply, placeholder="an index, or a winner"), "wb-grow")
         self.kernel = Field("Its kernel's name", apply, placeholder="hipBLASLt checks it against the index")
+        self._heirs = markup.Html()
         self._editor = column(
             self.kernel,
             row(self.solution, button("Use it", apply, classes="wb-primary"), classes="wb-nowrap"),
             markup.Html(markup.hint("The time was measured on the present solution, so a change drops it.")),
+            self._heirs,
             button("Remove", state.guard(self._remove)),
         )
         self._prune = button("", state.guard(lambda: state.edit(state.of(Overrides).prune())))
@@ -36,6 +39,7 @@ class EntryDetail(Detail):
     def show(self, rows: pl.DataFrame) -> None:
         self._ids = rows["id"].to_list()
         set_visible(self._editor, self._ids)
+        self._show_heirs()
         unused = int((~self.state.document.table()["in_force"]).sum())
         self._prune.description = f"Prune {count(unused, 'unused row')}"
         set_visible(self._prune, unused)
@@ -59,6 +63,14 @@ class EntryDetail(Detail):
             markup.facts(facts.items()),
             kernel_name(entry["kernel_name"] or ""),
         )
+
+    def _show_heirs(self) -> None:
+        heirs = uncovered(self.state.of(Overrides).rows, set(self._ids))
+        set_visible(self._heirs, heirs)
+        if heirs:
+            more = f", and {count(len(heirs) - 1, 'more hidden row')}" if heirs[1:] else ""
+            told = f"Removing puts a hidden row in force: {heirs[0].meaning.winner} would run{more}."
+            self._heirs.show(markup.callout("warn", told, " Prune first to leave the choice to the library."))
 
     def _apply(self) -> None:
         overrides = self.state.of(Overrides)
