@@ -307,11 +307,11 @@ def test_solutions_that_look_alike_are_told_apart():
     ]
 
 
-def test_a_stray_type_warns_only_where_the_build_packs_it():
+def test_a_stray_type_is_an_error_only_where_the_build_packs_it():
     odd = logic_solution(1, KERNELS[1], DirectToLds=0, AssertSummationElementMultiple=True, GlobalSplitU=True)
     found = load(logic_text(ROWS[:2], [logic_solution(0, KERNELS[0]), odd])).check()
     assert [(f.code, f.severity, f.where) for f in found] == [
-        ("inconsistent-type", "warning", "GlobalSplitU"),
+        ("inconsistent-type", "error", "GlobalSplitU"),
         ("inconsistent-type", "info", "AssertSummationElementMultiple, DirectToLds"),
     ]
 

@@ -1,17 +1,18 @@
 """Which row of a logic file, or of a tree of them, each of many GEMMs gets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 import polars as pl
 from typing_extensions import Self
 
-from workbench.core.gpus import Gpu
-from workbench.core.lookup import ANSWERS
-from workbench.core.workload import Asked
+from workbench.core.lookup import ANSWERS, UNCLEAR
+from workbench.core.units import count
+from workbench.core.workload import Asked, Gpu
 from workbench.formats.tensile.logic.choices import LogicChoices
 from workbench.formats.tensile.logic.document import Logic
-from workbench.formats.tensile.logic.tree import LogicTree, first_answer
+from workbench.formats.tensile.logic.precedence import TIES_WITH, first_answer
+from workbench.formats.tensile.logic.tree import LogicTree
 from workbench.formats.tensile.notation import stated_in_full
 from workbench.formats.tensile.size_answers import SizeAnswers, by_problem_type, kernel_change
 from workbench.problems.logged_gemm import LISTED
@@ -39,15 +40,20 @@ class LogicAnswers(SizeAnswers):
         document, rows = self.document, list[tuple[object, ...]]([()] * len(asked))
         for position, gemm, is_first in by_problem_type(asked, gpu):
             if is_first:
-                files = document.serving(gemm) if isinstance(document, LogicTree) else {document.name: document}
-            name, found = first_answer(files, gemm if asked[position].library == LISTED else stated_in_full(gemm))
-            outcome = "exact" if found.exact else self.near if found.found else self.missed
+                turns = document.serving(gemm) if isinstance(document, LogicTree) else [{document.name: document}]
+            name, found = first_answer(turns, gemm if asked[position].library == LISTED else stated_in_full(gemm))
+            outcome = "exact" if found.exact else self.near if found.found else UNCLEAR if found.tied else self.missed
             rows[position] = outcome, found.reason, found.row_id, found.solution, name
         table = pl.DataFrame(rows, _FOUND, orient="row")
         entries = pl.concat([_ENTRIES.to_frame(), *map(self._entries, table["file"].drop_nulls().unique())])
         table = table.join(entries, on=["row_id", "file"], how="left", maintain_order="left")
         table = table.with_columns(kernel=pl.format("#{}, tile {}", "solution", "tile"), time_ms=None).cast(ANSWERS)
         return table if isinstance(document, LogicTree) else table.with_columns(file=pl.lit(None, pl.String))
+
+    def notes(self, table: pl.DataFrame) -> Iterable[str]:
+        yield from super().notes(table)
+        if tied := table["reason"].str.contains(TIES_WITH, literal=True).sum():
+            yield f"More than one file answers {count(int(tied), 'GEMM')}. The reason names them."
 
     def _entries(self, name: str) -> pl.DataFrame:
         choices = self._choices(name)

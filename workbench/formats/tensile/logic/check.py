@@ -1,6 +1,5 @@
 """What is wrong with a logic file."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import polars as pl
@@ -12,6 +11,7 @@ from workbench.formats.tensile.asserts import rejected
 from workbench.formats.tensile.grid_flaws import grid_flaws
 from workbench.formats.tensile.logic.aliases import aliases_in
 from workbench.formats.tensile.logic.brackets import locate
+from workbench.formats.tensile.logic.check_solutions import unfit_mappings, wrong_types
 from workbench.formats.tensile.logic.edit import in_force
 from workbench.formats.tensile.logic.model import POOLS
 from workbench.formats.tensile.logic.read import Contents
@@ -23,27 +23,22 @@ from workbench.problems.gemm import DIMENSIONS, size_text
 
 #: Finding the line of a row takes a pass over the text.
 _ROWS_PLACED = 100
-#: The parameters that a build copies into the library as they are. The others only steer its code generator.
-_PACKED = {
-    *("WorkGroupMapping", "WorkGroupMappingXCC", "WorkGroupMappingXCCGroup", "StaggerU", "StaggerUMapping", "DepthU"),
-    *("GlobalSplitU", "GlobalSplitUCoalesced", "GlobalSplitUWorkGroupMappingRoundRobin", "StreamK", "StreamKAtomic"),
-    *("MacroTile0", "MacroTile1", "GlobalReadVectorWidthA", "GlobalReadVectorWidthB", "StoreVectorWidth"),
-    *("MagicDivAlg", "ActivationFused", "PrefetchGlobalRead", "UseCustomMainLoopSchedule", "CUOccupancy"),
-    *("NonTemporalA", "NonTemporalB", "MathClocksUnrolledLoop"),
-    *("_staggerStrideShift", "_WorkspaceSizePerElemC", "_WorkspaceSizePerElemBias"),
-}
-_SCALARS = {bool: "a boolean", int: "an integer", float: "a float", str: "text"}
+#: Kinds of table that some release loads, though the workbench cannot search them.
+_OTHER_TABLES = ("JSD", "Random", "Matching", "DecisionTree", "MLPClassification")
 _PRUNE = "Prune the file: that drops hidden rows and unused solutions, and renumbers the rest."
 
 
-def check(contents: Contents, columns: SolutionColumns, sizes: pl.DataFrame, encoding: Encoding) -> Iterator[Finding]:
+def check(
+    contents: Contents, columns: SolutionColumns, sizes: pl.DataFrame, encoding: Encoding, file: str
+) -> Iterator[Finding]:
     if not encoding.is_utf8:
         yield Finding("encoding", "error", wrong_encoding(encoding), "the whole file", "Repair it.", fix="repair")
-    if (rule := contents.header.rule) not in (*RULES, *POOLS, "JSD", "Random"):
+    if (rule := contents.header.rule) not in (*RULES, *POOLS, *_OTHER_TABLES):
         remedy = f"Check that the file is whole. The usual kinds are {', '.join((*RULES, *POOLS))}."
-        yield Finding("unknown-table", "warning", f"{rule!r} is no known kind of table.", "LibraryType", remedy)
+        message = f"{rule!r} is no known kind of table, so a library built from it fails to load."
+        yield Finding("unknown-table", "error", message, "LibraryType", remedy)
     yield from (*_dangling(contents), *_repeats(contents), *_misnumbered(contents))
-    yield from (*_types(columns), *_unused(contents), *_rejected(contents, sizes))
+    yield from (*wrong_types(columns), *unfit_mappings(contents, file), *_unused(contents), *_rejected(contents, sizes))
     if rule == "GridBased":
         yield from grid_flaws(rows_in_force(sizes, DIMENSIONS, pl.lit(rule), "perf"))
 
@@ -145,23 +140,3 @@ def _misnumbered(contents: Contents) -> Iterator[Finding]:
             message = f"Its SolutionIndex is {flow(stated)}, but the build goes by position, and this is {position}."
             remedy = "Check which solutions the rows mean, and number them from 0 in order."
             yield Finding("misnumbered-solution", "warning", message, f"solution {position}", remedy)
-
-
-def _types(columns: SolutionColumns) -> Iterator[Finding]:
-    mixed = [name for name, values in columns.values.items() if len(set(map(type, values)) & _SCALARS.keys()) > 1]
-    if harmless := [name for name in mixed if name not in _PACKED]:
-        message = "Written in more than one type, such as 0 and false. The build does not copy these into the library."
-        yield Finding("inconsistent-type", "info", message, ", ".join(harmless), "Write each one way throughout.")
-    for name in filter(_PACKED.__contains__, mixed):
-        values, places = columns.values[name], defaultdict(list)
-        for index, value in enumerate(values):
-            places[type(value)].append(index)
-        ranked = Counter({kind: len(places[kind]) for kind in _SCALARS if places[kind]}).most_common()
-        (usual, most), (odd, fewest) = ranked[0], ranked[-1]
-        first = places[odd][0]
-        message = (
-            f"It is {_SCALARS[usual]} in {count(most, 'solution')} and {_SCALARS[odd]} in {fewest:,}, "
-            f"such as {flow(values[first])} in solution {first}."
-        )
-        remedy = "Write it one way throughout: the build packs the stray type, and the library then fails to load."
-        yield Finding("inconsistent-type", "warning", message, name, remedy)

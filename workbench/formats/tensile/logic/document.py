@@ -201,7 +201,7 @@ class Logic(Document):
 
     def _check(self) -> Iterable[Finding]:
         yield from check_text(self.contents, self._source.text())
-        yield from check(self.contents, self.columns, self.table(), self._encoding)
+        yield from check(self.contents, self.columns, self.table(), self._encoding, self._source.name)
 
 
 def read(source: Source) -> Logic:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from workbench.formats.tensile.asserts import Assert, parameter_asserts
 from workbench.formats.tensile.logic.problem_type import completed
 from workbench.formats.tensile.parameters import Parameters, essential, fingerprint
+from workbench.formats.tensile.xcc import xcc_fault
 from workbench.problems.gemm import DIMENSIONS, LARGEST, options_text
 
 #: The keys of the mapping layout, in the order of the list layout.
@@ -22,6 +23,7 @@ SECTIONS = (
 POOLS = ("FreeSize", "Prediction")
 #: Kinds of table that take the nearest size. The build leaves the batch out of their keys.
 _BY_DISTANCE = ("Euclidean", "Manhattan", "Ratio", "JSD", "Random")
+_VARIANTS = {"Fp16AltImpl": "fp16_alt_impl", "Fp16AltImplRound": "fp16_alt_impl_round"}
 NAMES = ("SolutionNameMin", "SolutionName", "KernelNameMin", "CustomKernelName", "BaseName")
 # Numbers and names follow from the rest, and older files repeat the problem type in every solution.
 _NOT_PARAMETERS = ("SolutionIndex", "SolutionNameMin", "SolutionName", "KernelNameMin", "BaseName", "ProblemType")
@@ -89,6 +91,13 @@ class Solution:
     def asserts(self) -> frozenset[Assert]:
         return parameter_asserts(self.parameters)
 
+    def xcc_fault(self, cu_count: int | None) -> str:
+        """Why a library would reject it at any size, in a file for that CU count; or ""."""
+        parameters = self.parameters
+        return xcc_fault(
+            parameters.get("WorkGroupMappingXCC"), parameters.get("WorkGroupMappingXCCGroup", -1), cu_count
+        )
+
     @property
     def name(self) -> str:
         return next((str(self.stored[key]) for key in NAMES if self.stored.get(key)), "")
@@ -110,6 +119,11 @@ class Header:
     def size_length(self) -> int:
         """How many numbers of a key identify it. Further ones are leading dimensions, which selection ignores."""
         return len(DIMENSIONS) * (2 if self.rule == "Range" else 1)
+
+    @property
+    def opt_in(self) -> str | None:
+        """The keyword that a GEMM needs in order to reach one of rocBLAS's variant files."""
+        return _VARIANTS.get(str(self.settings.get("Variant")))
 
     @property
     def ignores_batch(self) -> bool:

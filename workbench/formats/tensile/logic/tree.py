@@ -8,7 +8,7 @@ from typing import NoReturn
 import polars as pl
 
 from workbench.core.compression import plain_name
-from workbench.core.document import Document, understood
+from workbench.core.document import Document
 from workbench.core.errors import ReadError, SaveRefused, WorkbenchError
 from workbench.core.findings import Finding
 from workbench.core.gpus import Gpu
@@ -21,14 +21,12 @@ from workbench.core.tree import Tree
 from workbench.core.units import count, printable
 from workbench.formats.tensile.logic.document import Logic, read
 from workbench.formats.tensile.logic.model import Header
+from workbench.formats.tensile.logic.precedence import Turns, first_answer, in_turns
 from workbench.formats.tensile.logic.read import header_alone
 from workbench.formats.tensile.logic.recognise import is_logic
-from workbench.formats.tensile.logic.resolve import RowAnswer, resolve
-from workbench.formats.tensile.logic.scope import capabilities, fitted
+from workbench.formats.tensile.logic.resolve import RowAnswer, fit
 from workbench.formats.tensile.notation import asked_in, stated_in_full
 from workbench.problems.gemm import Gemm, make_gemm
-
-_TRIED_FIRST = ("Equality", "Range")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -52,19 +50,20 @@ class LogicTree(Document):
                 self._parsed[name] = read(Source.read(self._files[name][0]))
         return self._parsed[name]
 
-    def serving(self, gemm: Gemm) -> dict[str, Logic]:
+    def serving(self, gemm: Gemm) -> Turns:
         """The files that are for a GEMM, in the order in which they are tried."""
         whole, found = stated_in_full(gemm), {}
         for name, (_, header) in self._files.items():
-            if header.cu_count in (None, gemm.cu_count) and not fitted(header, whole)[1]:
+            if header.cu_count in (None, gemm.cu_count) and not fit(header, whole)[1]:
                 try:
                     found[name] = self.file(name)
                 except ReadError as error:
                     self._unreadable[name] = error
-        return dict(sorted(found.items(), key=lambda item: _turn(item[1].contents.header)))
+        # A list states a variant after its table, so only the whole file shows it.
+        return in_turns({name: logic for name, logic in found.items() if not fit(logic.contents.header, whole)[1]})
 
     def resolve(self, problem: str) -> RowAnswer:
-        """The row that a GEMM would get, from the first file that has one."""
+        """The row that a GEMM would get, from the first file that has one. Files that tie are named."""
         gemm, archs = make_gemm(asked_in(problem)), sorted({str(gpu.arch) for gpu in self.gpus})
         if gemm.arch is None and archs[1:]:
             raise WorkbenchError(f"This tree is for several GPUs. Add arch= with one of {', '.join(archs)}.")
@@ -115,22 +114,3 @@ def gathered(root: Tree, files: Mapping[str, Tree]) -> LogicTree | None:
             unreadable[name] = error
     origin = Origin(Source(str(root), b"", root))
     return LogicTree(origin=origin, _files=found, _unreadable=unreadable) if found or unreadable else None
-
-
-def first_answer(files: Mapping[str, Logic], gemm: Gemm) -> tuple[str | None, RowAnswer]:
-    """The name of the file that answers, and its answer; or why the last does not."""
-    answer = (
-        RowAnswer(understood("No file is for these transposes, types and features on this GPU.", gemm))
-        if not files
-        else None
-    )
-    for name, logic in files.items():
-        if (answer := resolve(logic.contents, logic.size_table, gemm)).found:
-            return name, answer
-    assert answer
-    return None, answer
-
-
-def _turn(header: Header) -> tuple[bool, int, int]:
-    rule = _TRIED_FIRST.index(header.rule) if header.rule in _TRIED_FIRST else len(_TRIED_FIRST)
-    return header.cu_count is None, len(capabilities(header)), rule
