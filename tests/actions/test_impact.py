@@ -199,7 +199,9 @@ def test_a_tree_falls_back_from_equality_to_its_grid(tmp_path, capsys):
     assert wb.review("HEAD", tmp_path, workload=text(*lines)).table()["change"].to_list() == ["unchanged"] * 3
     repo.commit({f"Logic/GridBased/{name}": grid.replace("gfx90a", "gfx942")})
     (log := tmp_path / "run.log").write_text(text(*lines))
-    assert main(["review", "HEAD", "-C", str(tmp_path), "--workload", str(log), "--gate"]) == 1
+    command = ["review", "HEAD", "-C", str(tmp_path), "--workload", str(log), "--gate"]
+    assert main([*command, "--allow-unjudged"]) == 1 and "name your GPU" in capsys.readouterr().out
+    assert main([*command, "--arch", "MI210"]) == 1
     assert "2 problems (66.7% of calls) lost" in capsys.readouterr().out
 
 

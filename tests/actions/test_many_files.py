@@ -57,7 +57,7 @@ def test_folders_are_compared_file_by_file(tmp_path):
     assert dict(diff.table().select("file", "change").rows()) == expected
     rows = [("lost", "was A"), ("retuned", "A → B"), ("new", "new: MIOPEN_ENGINE")]
     assert diff.table("rows").select("file", "what_changed").rows() == rows
-    assert [reason.partition(":")[0] for reason in diff.gate()] == ["broken", "lost"]
+    assert [reason.partition(":")[0] for reason in diff.gate()] == ["lost", "broken"]
 
 
 def test_a_revision_is_read_from_git(tmp_path, monkeypatch):

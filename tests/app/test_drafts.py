@@ -24,6 +24,10 @@ def editing(path, engine):
     return app
 
 
+def left_unsaved(path, engine):
+    editing(path, engine).close()
+
+
 def answer(app, label):
     app._headline._act(next(action for action in app._state.notice.actions if action.label == label))
 
@@ -38,7 +42,7 @@ def engines(document):
 
 
 def test_a_draft_is_offered_restored_and_dropped_on_saving(path):
-    editing(path, "B")
+    left_unsaved(path, "B")
     assert list(path.parent.iterdir()) == [path]
     app = wb.show(path)
     assert engines(app.document) == ["A"]
@@ -51,7 +55,7 @@ def test_a_draft_is_offered_restored_and_dropped_on_saving(path):
 def test_undoing_and_discarding_drop_it(path):
     editing(path, "B")._state.undo()
     assert drafts_of(path) == []
-    editing(path, "B")
+    left_unsaved(path, "B")
     answer(wb.show(path), "Discard them")
     assert wb.show(path)._state.notice is None
 
@@ -65,7 +69,7 @@ def test_two_windows_keep_a_draft_each(path):
 
 
 def test_a_draft_is_rebased_if_the_file_has_changed(path):
-    editing(path, "B")
+    left_unsaved(path, "B")
     path.write_text(text_of(entry(CONV, "A"), entry(MATMUL, "M")))
     app = wb.show(path)
     answer(app, "Restore them")
@@ -74,18 +78,18 @@ def test_a_draft_is_rebased_if_the_file_has_changed(path):
 
 
 def test_a_draft_in_conflict_cannot_be_saved_over_the_file_unsettled(path):
-    editing(path, "B")
+    left_unsaved(path, "B")
     path.write_text(text_of(entry(CONV, "C")))
     app = wb.show(path)
     answer(app, "Restore them")
     assert app._state.showing == "Merge"
     save(app)
-    assert engines(wb.load(path)) == ["C"] and "changed on disk" in app._state.notice.text
+    assert engines(wb.load(path)) == ["C"] and "Settle 1 conflict first" in app._state.notice.text
 
 
 @pytest.mark.parametrize(("about", "cause"), [('{"version": 2}', "newer workbench"), ("{", "damaged")])
 def test_a_draft_that_cannot_be_read_is_told_and_kept(path, about, cause):
-    editing(path, "B")
+    left_unsaved(path, "B")
     ((place, _),) = drafts_of(path)
     with zipfile.ZipFile(place, "w") as file:
         file.writestr("about.json", about)

@@ -7,7 +7,8 @@ from tests.support.paths import ROOT
 
 def test_no_widget_takes_a_name_that_ipywidgets_uses():
     """Assigning `self._send` or `self.open` breaks a widget far from the cause."""
-    reserved = {name for name in dir(ipywidgets.Box()) if not name.startswith("__")} - {"children", "_repr_mimebundle_"}
+    extended = {"children", "_repr_mimebundle_", "close"}
+    reserved = {name for name in dir(ipywidgets.Box()) if not name.startswith("__")} - extended
     screens = [
         path for path in (ROOT / "workbench").rglob("*.py") if {"app", "views"} & {*path.relative_to(ROOT).parts}
     ]

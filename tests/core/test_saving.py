@@ -40,7 +40,7 @@ def test_another_programs_write_is_a_conflict_even_at_the_same_size_and_time(pat
     assert path.read_bytes() == edited.to_bytes()
 
 
-def test_save_as_asks_before_replacing_and_then_follows_the_new_file(path):
+def test_save_as_asks_before_replacing_and_then_needs_a_path(path):
     other = path.with_name("other.json")
     other.write_text("precious")
     document = wb.load(path)
@@ -48,8 +48,13 @@ def test_save_as_asks_before_replacing_and_then_follows_the_new_file(path):
         document.save(other)
     assert other.read_text() == "precious"
     document.save(other, overwrite=True)
-    assert document.set_engine(0, "B").save() == other
-    assert path.read_text() == TEXT
+    edited = document.set_engine(0, "B")
+    with pytest.raises(wb.WorkbenchError, match=r"loaded from .*json and last saved to .*other\.json"):
+        edited.save()
+    assert path.read_text() == other.read_text() == TEXT
+    assert edited.save(other) == other and path.read_text() == TEXT != other.read_text()
+    edited.save(path)
+    assert document.save() == path and path.read_text() == TEXT
 
 
 def test_the_mode_and_a_symlink_are_kept(path):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from filelock import FileLock, Timeout
 from platformdirs import user_state_path
 
 from workbench.actions.loading import load_source
@@ -21,6 +22,7 @@ from workbench.core.origin import Origin
 from workbench.core.source import Source
 
 VERSION = 1
+WINDOW_DIGITS = 16
 
 
 class About(msgspec.Struct):
@@ -41,6 +43,23 @@ def place_of(path: Path, window: str) -> Path:
     """Each window has a draft of its own for a file."""
     digest = hashlib.sha256(os.fsencode(atomic.real_path(path))).hexdigest()[:24]
     return user_state_path("autotune-workbench") / "drafts" / f"{digest}-{window}.zip"
+
+
+def window_lock(window: str) -> FileLock:
+    """A window holds it while it is open. The system releases it when the window's process ends."""
+    return FileLock(user_state_path("autotune-workbench") / "drafts" / f"{window}.lock", thread_local=False)
+
+
+def is_in_use(place: Path) -> bool:
+    """Whether the window that keeps this draft is still open."""
+    lock = window_lock(place.stem.partition("-")[2][:WINDOW_DIGITS])
+    with suppress(OSError):
+        try:
+            with lock.acquire(blocking=False):
+                Path(lock.lock_file).unlink()
+        except Timeout:
+            return True
+    return False
 
 
 def drafts_of(path: Path) -> list[tuple[Path, float]]:
@@ -66,6 +85,8 @@ def read(place: Path, like: Document) -> Draft:
     try:
         with zipfile.ZipFile(place) as file:
             enforce("max_file_bytes", max(member.file_size for member in file.infolist()), str(place))
+            packed = (member.file_size for member in file.infolist() if member.compress_type != zipfile.ZIP_STORED)
+            enforce("max_decompressed_bytes", max(packed, default=0), str(place))
             if (about := msgspec.json.decode(file.read("about.json"), type=About)).version > VERSION:
                 raise ReadError(str(place), "this draft is from a newer workbench", "Open the file with that one.")
             loaded, edited = (

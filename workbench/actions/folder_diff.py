@@ -4,12 +4,13 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
+from typing import ClassVar
 
 import polars as pl
 
 from workbench.actions.folders import Folder, Member
 from workbench.actions.joint_errors import add_joint_errors
-from workbench.actions.moves import with_moves, with_renames
+from workbench.actions.moves import with_moved_rows, with_moves, with_renames
 from workbench.actions.outcomes import MEASURES, ROWS, Outcome, Pair, outcome_of
 from workbench.actions.registry import compare
 from workbench.core.diff import Diff, DiffOptions
@@ -47,7 +48,15 @@ class FolderDiff(Diff[Folder]):
     """A row per tuning file, worst first; `rows` has what changed inside them, and two tables have the findings."""
 
     _noun = "file"
-    _internal = ("sides", "gate_in_brief", "common_folder", "outcomes", "is_partial")
+    _internal: ClassVar[tuple[str, ...]] = (
+        "sides",
+        "gate_in_brief",
+        "common_folder",
+        "outcomes",
+        "is_partial",
+        "refreshed",
+        "sides_as_reviewed",
+    )
     #: Whether files that the change does not touch go unread.
     is_partial = False
 
@@ -55,6 +64,7 @@ class FolderDiff(Diff[Folder]):
         super().__init__(before, after, options)
         old, new = self._members()
         pairs = [Pair(name, name, old.get(name), new.get(name)) for name in sorted(old.keys() | new.keys())]
+        self._stamps = _stamps(old, new)
         total = sum(pair.size_bytes for pair in pairs)
         found = map_files(partial(outcome_of, options.threshold), pairs, "Comparing files", total_bytes=total)
         outcomes = with_renames(self._kept(list(filter(None, found))), options.threshold)
@@ -83,6 +93,26 @@ class FolderDiff(Diff[Folder]):
             )
         before, after = (member and member.load() for member in (named[0].old, named[0].new))
         return before, after
+
+    def sides_as_reviewed(self, path: str) -> tuple[Document | None, Document | None]:
+        """`sides`, where the old one also has the rows that moved here, and lacks those that moved away."""
+        (before, after), moved = self.sides(path), self.table("rows").filter(change="moved")
+        pair = self.outcomes[path].pair
+        arrivals = [
+            (self.sides(str(source))[0], rows["problem"])
+            for (source,), rows in moved.filter(file=path).group_by("from_file", maintain_order=True)
+        ]
+        departures = moved.filter(from_file=printable(pair.old_file))["problem"]
+        if after is None or not (arrivals or len(departures)):
+            return before, after
+        return with_moved_rows(before if pair.old else None, after, arrivals, departures), after
+
+    def refreshed(self) -> "FolderDiff":
+        """This comparison of the files as they are now. It is itself while none has changed."""
+        before, after = (Folder(side.root, side.name) for side in (self.before, self.after))
+        if _stamps(before.members, after.members) == self._stamps:
+            return self
+        return FolderDiff(before, after, self.options, self._given_warnings)
 
     @cached_property
     def common_folder(self) -> str:
@@ -127,10 +157,10 @@ class FolderDiff(Diff[Folder]):
         )
         sentence += self.evidence().headline("problem", self.options.threshold)
         sentence = sentence if files.height else "No tuning file is touched."
+        speed = (counted("slower", total["slower"], "bad"), counted("faster", total["faster"], "good"))
         figures = (
             counted("lost", lost, "bad"),
-            counted("slower", total["slower"], "bad"),
-            counted("faster", total["faster"], "good"),
+            *(speed if any(outcome.judges_speed for outcome in self.outcomes.values()) else ()),
             counted("new errors", broken, "bad"),
         )
         return Summary(sentence, figures, tuple(self._warnings()), tuple(self._notes()))
@@ -219,6 +249,12 @@ class FolderDiff(Diff[Folder]):
         table = pl.concat(part.with_columns(file=pl.lit(file)) for file, part in filled.items())
         table = table.select("file", *empty.columns).sort(_rank(name), maintain_order=True)
         return table.with_columns(id=pl.int_range(pl.len()))
+
+
+def _stamps(*sides: Mapping[str, Member]) -> list[object]:
+    """Only files on disk can change."""
+    members = (member for side in sides for member in side.values() if member.place.path)
+    return [(str(place), place.stamp()) for member in members for place in member.parts or [member.place]]
 
 
 def _file_row(file: str, outcome: Outcome) -> tuple[object, ...]:

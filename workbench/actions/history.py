@@ -4,14 +4,14 @@ import os
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime, timezone
 from difflib import get_close_matches
 from pathlib import Path
 
 import polars as pl
 
-from workbench.actions.git import InGit
+from workbench.actions.git import GitError, InGit, Repository
 from workbench.actions.loading import PathLike, load_source
 from workbench.actions.moves import renames
 from workbench.actions.outcomes import ROWS, Holding, one_sided, rows_of
@@ -21,6 +21,7 @@ from workbench.actions.series import has_times
 from workbench.core.diff import DiffOptions
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
+from workbench.core.gate import Topic
 from workbench.core.progress import track
 from workbench.core.source import Source
 from workbench.core.summary import Summary, counted
@@ -108,6 +109,14 @@ def history_of(document: Document) -> History:
     return history(document.path or document.name)
 
 
+def newest_commit(document: Document) -> str:
+    """What a history of this document starts from, to tell when one is out of date."""
+    with suppress(GitError):
+        if document.path:
+            return Repository(document.path.parent).object_id("HEAD")
+    return ""
+
+
 def series_in(history: Tabular) -> Series:
     if not isinstance(history, History) or history.series is None:
         raise WorkbenchError("This file has fewer than two commits with times. Open three or more runs instead.")
@@ -140,6 +149,8 @@ class _Walk:
         self._warnings: list[str] = []
         self._earlier: dict[str, str | None] = {}
         self._runs, self._kind = RunsBuilder(newest_first=True), ""
+        self._newest: Document | None = None
+        self._objections: list[tuple[Topic, str]] = []
 
     def history(self, path: str, start: str) -> History:
         commits = list(self._commits(path, start))
@@ -167,7 +178,8 @@ class _Walk:
             self._warnings.insert(0, "This clone is shallow: what its oldest commit seems to add may be older.")
         more = [f"And {len(self._warnings) - 3:,} more like these."] if self._warnings[3:] else []
         warnings = (*self._warnings[:3], *more)
-        about = Circumstances(warnings, only=None if self._problem is None else rows["problem"].unique())
+        only = None if self._problem is None else rows["problem"].unique()
+        about = Circumstances(warnings, objections=self._objections, decide_alone=True, only=only)
         series = Series(self._runs.built(), DEFAULT_THRESHOLD, about) if len(self._runs) > 1 else None
         return History(printable(posixpath.basename(path)), rows, len(commits), warnings, series)
 
@@ -178,6 +190,10 @@ class _Walk:
             self._kind = self._kind or document.kind
             if document.kind == self._kind:
                 self._runs.add(commit.commit[:10], choices)
+                self._newest = self._newest or document
+                if len(self._runs) == 2:
+                    # The gate of a history is the review of its last change, so that the two cannot disagree.
+                    self._objections = list(compare(document, self._newest, DiffOptions()).objections())
 
     def _commits(self, path: str, start: str) -> Iterator[Commit]:
         """Each with this file alone as `touched`."""
@@ -236,6 +252,21 @@ class _Walk:
             blob = self._earlier.get(blob)
         return None
 
+    def _settled_by(self, merge: Commit, against: list[pl.DataFrame], parents: list[Document | None]) -> pl.DataFrame:
+        """A merge changes what it took from none of its parents, and what it dropped of a parent's own change."""
+        differs, path = pl.col("change") != "unchanged", merge.touched[0].path
+        own = against[0]
+        for other in against[1:]:
+            own = own.join(other.filter(differs), on="problem", how="semi")
+        dropped = []
+        with suppress(WorkbenchError):
+            fork = self._checkout.git.run("merge-base", "--octopus", *merge.parents).strip()
+            base = self._document(self._checkout.git.object_id(f"{fork}:{path}"), merge, path)
+            for rows, parent in zip(against, parents, strict=True):
+                work = _between(base if isinstance(base, Document) else None, parent).filter(differs)
+                dropped.append(rows.filter(differs).join(work, on="problem", how="semi"))
+        return pl.concat([own, *dropped]).unique("problem", keep="first", maintain_order=True)
+
     def _rows(self, commit: Commit) -> list[pl.DataFrame]:
         ((path, before, after),) = commit.touched
         new = self._document(after, commit, path) if after else None
@@ -249,9 +280,8 @@ class _Walk:
         except WorkbenchError as error:
             self._warnings.append(f"Commit {commit.commit[:10]} is left out, and its changes show in the next: {error}")
             return []
-        # A merge changes only what it took from none of its parents.
-        for other in others:
-            first = first.join(other.filter(pl.col("change") != "unchanged"), on="problem", how="semi")
+        if others:
+            first = self._settled_by(commit, [first, *others], olds)
         rows = first.filter(_matches(self._problem)).rename({"after_ms": "time_ms", "after_perf": "perf"})
         facts = {
             "commit": commit.commit,

@@ -68,7 +68,8 @@ class LogStream:
 class Chunk(NamedTuple):
     """`bodies` has what follows a marker: its first `line`, its `lines`, and the `times` that they stand for.
 
-    `others` has the `line` and `text` of the rest, but for blank ones. Lines count from 0. `gpus` are the names in those.
+    `others` has the `line` and `text` of the rest, but for blank ones, and `gpus` the GPUs that those name.
+    Lines count from 0.
     """
 
     bodies: list[tuple[str, int, int, int]]

@@ -1,7 +1,7 @@
 """Across files: which were renamed, and which problems left one file for another."""
 
 import posixpath
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from functools import partial
@@ -10,12 +10,16 @@ from typing import NamedTuple
 import polars as pl
 
 from workbench.actions.folders import Folder, Member
+from workbench.actions.loading import load_source
 from workbench.actions.outcomes import Holding, Outcome, Pair, outcome_of, rows_of
-from workbench.actions.registry import FORMATS, compare
+from workbench.actions.registry import FORMATS, choices_of, compare
+from workbench.core.choices import MergeableChoices, paired
 from workbench.core.diff import DiffOptions
+from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.evidence import Evidence
 from workbench.core.parallel import map_files
+from workbench.core.source import Source
 from workbench.core.units import count, printable
 from workbench.formats import HasSiblings
 
@@ -164,6 +168,29 @@ def _moved_rows(threshold: float, move: _Move) -> pl.DataFrame:
     return rows_of(table.filter(pl.col("problem").is_in(move.problems.implode()))).with_columns(
         change=pl.lit("moved"), what_changed=how, from_file=pl.lit(printable(move.pair.old_file))
     )
+
+
+def with_moved_rows(
+    before: Document | None, after: Document, arrivals: Sequence[tuple[Document | None, pl.Series]], gone: pl.Series
+) -> Document | None:
+    """What to compare `after` with: its old version, with each source's problems that arrived, and without the `gone`.
+
+    No file holds that, so it cannot be saved over one.
+    """
+    old = choices_of(before or after)
+    if not isinstance(old, MergeableChoices):
+        return before
+    leaving = old.named.filter(pl.col("problem").is_in(gone.implode()) | (before is None))["id"]
+    document = old.without(leaving)
+    for source, problems in arrivals:
+        own, other = type(old)(document), type(old)(source or document)
+        moved = pl.col("problem").is_in(problems.implode())
+        try:
+            document = own.take(other, paired(own, other).filter(moved, pl.col("before_id").is_null()))[0]
+        except WorkbenchError:
+            # Where the columns do not fit, only the rows that moved are compared.
+            document = other.without(other.named.filter(~moved)["id"])
+    return load_source(Source(f"earlier:{posixpath.basename(after.name)}", document.to_bytes()))
 
 
 def _record(source: Outcome, host: Outcome, rows: pl.DataFrame) -> None:

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from workbench.core.errors import ReadError, WorkbenchError
@@ -20,6 +21,13 @@ def matching_files(pattern: str | os.PathLike[str]) -> list[Path]:
             raise ReadError(text, "there is no such file", "Check the path.")
         raise WorkbenchError(f"No file matches {text}. Check the path or the pattern.")
     return sorted(found, key=natural_order)
+
+
+def run_order(names: Sequence[str]) -> list[int]:
+    """The places of runs in their order. Nobody means night1, night10, night2, which only sorting as text gives."""
+    places = list(range(len(names)))
+    is_sorted_text = len(set(names)) > 2 and list(names) == sorted(names)
+    return sorted(places, key=lambda place: natural_order(names[place])) if is_sorted_text else places
 
 
 def natural_order(name: object) -> list[int | str]:

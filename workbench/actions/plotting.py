@@ -25,7 +25,7 @@ from workbench.plots.workload import coverage_charts, impact_charts
 from workbench.stats.impact import Impact
 from workbench.stats.series.result import Series
 
-Rows = pl.DataFrame | Iterable[int]
+Rows = pl.DataFrame | pl.Expr | Iterable[int] | Iterable[bool]
 
 
 def charts(subject: Tabular, palette: Palette, rows: Rows | None = None) -> Sequence[Chart]:
@@ -52,7 +52,7 @@ def plot(
     """One of the widget's charts, by a name in the result's `chart_names`; by default the first.
 
     `subject` is a result, whatever `wb.load` takes, or rows of a result's main table that has times.
-    `rows` narrows a result to a filtered table of it, or to ids such as the widget's `selection`.
+    `rows` narrows a result to an expression, a mask, a filtered table of it, or ids such as the widget's `selection`.
     """
     found = charts(subject, Palette(), rows) if isinstance(subject, Tabular) else _of_unloaded(subject, rows)
     offered = {item.name.casefold(): item for item in found}
@@ -100,7 +100,7 @@ def _chosen(result: Tabular, rows: Rows, by_problem: str | None = None) -> pl.Da
     """Rows of the main table. Those of another table stand for their problems, in the table `by_problem`."""
     main = result.table()
     if not isinstance(rows, pl.DataFrame):
-        found = main.filter(pl.col("id").is_in(pl.Series(list(rows), dtype=pl.Int64).implode()))
+        found = _filtered(main, rows)
     elif "id" in rows and set(rows.columns) >= set(main.columns):
         found = main.join(rows, on="id", how="semi")
     elif "problem" in rows and "problem" in main:
@@ -113,6 +113,25 @@ def _chosen(result: Tabular, rows: Rows, by_problem: str | None = None) -> pl.Da
         )
     if found.is_empty():
         raise WorkbenchError("None of these rows is in the result, so there is nothing to plot.")
+    return found
+
+
+def _filtered(table: pl.DataFrame, rows: pl.Expr | Iterable[int]) -> pl.DataFrame:
+    """By an expression, a mask with a value for each row, or ids."""
+    try:
+        given = rows if isinstance(rows, pl.Expr | pl.Series) else pl.Series(list(rows))
+        if isinstance(given, pl.Series) and given.dtype == pl.Boolean and len(given) != table.height:
+            raise WorkbenchError(f"The mask has {len(given):,} values for a table of {table.height:,} rows.")
+        if isinstance(given, pl.Expr) or given.dtype == pl.Boolean:
+            return table.filter(given)
+        ids = given.cast(pl.Int64)
+    except (pl.exceptions.PolarsError, TypeError) as error:
+        raise WorkbenchError(
+            f"rows is no expression, mask or list of ids for this table: {str(error).splitlines()[0]}"
+        ) from None
+    found = table.filter(pl.col("id").is_in(ids.implode()))
+    if found.height and len(unknown := ids.filter(~ids.is_in(found["id"].implode()))):
+        raise WorkbenchError(f"No row has the id {unknown[0]}. Take ids from the result's table().")
     return found
 
 

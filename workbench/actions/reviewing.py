@@ -2,17 +2,20 @@
 
 import os
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import overload
 
 from workbench.actions.folder_diff import FolderDiff
 from workbench.actions.folders import Folder, Member
+from workbench.actions.git import InGit
 from workbench.actions.impacts import impact
 from workbench.actions.outcomes import Outcome
 from workbench.actions.revisions import Checkout, Span
 from workbench.actions.workloads import Log, as_workload
 from workbench.core.diff import DiffOptions
+from workbench.core.tree import OnDisk
 from workbench.core.units import DEFAULT_THRESHOLD, count, printable
 from workbench.stats.impact import Impact
 
@@ -24,11 +27,27 @@ class Review(FolderDiff):
     """The diff of two trees, of which only the files that the change touches are read."""
 
     is_partial = True
+    _internal = ("close",)
 
-    def __init__(self, span: Span, threshold: float) -> None:
-        self._span = span
-        before, after = (Folder(tree, str(tree).removesuffix(":")) for tree in (span.before, span.after))
-        super().__init__(before, after, DiffOptions(threshold))
+    def __init__(self, folder: Path, revisions: str | None, paths: Sequence[str], threshold: float) -> None:
+        self._question = folder, revisions, paths
+        with closing(Checkout(folder)) as checkout:
+            self._span = span = checkout.span(revisions, paths)
+            self._version = _version_of(span)
+            before, after = (Folder(tree, str(tree).removesuffix(":")) for tree in (span.before, span.after))
+            super().__init__(before, after, DiffOptions(threshold))
+
+    def refreshed(self) -> "Review":
+        """A branch can move, and the uncommitted changes are whatever is on disk."""
+        folder, revisions, paths = self._question
+        with closing(Checkout(folder)) as checkout:
+            is_current = _version_of(checkout.span(revisions, paths)) == self._version
+        return self if is_current else Review(folder, revisions, paths, self.options.threshold)
+
+    def close(self) -> None:
+        """End the git process that reading its files has started again."""
+        if isinstance(self._span.before, InGit):
+            self._span.before.repository.close()
 
     @property
     def title(self) -> str:
@@ -52,6 +71,12 @@ class Review(FolderDiff):
 
     def __repr__(self) -> str:
         return printable(f"<{self.title}: {self.summary().sentence}>")
+
+
+def _version_of(span: Span) -> list[object]:
+    trees = (span.before, span.after)
+    roots = [tree.root for tree in trees if isinstance(tree, InGit)]
+    return [*roots, *((path, (tree / path).stamp()) for tree in trees if tree.path for path in span.paths)]
 
 
 @overload
@@ -81,6 +106,8 @@ def review(
     With a `workload`, the answer and the gate are about what its problems get.
     """
     limits = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
-    with closing(Checkout(repo)) as checkout:
-        result = Review(checkout.span(revisions, [os.fspath(path) for path in limits]), threshold)
+    result = Review(OnDisk.at(repo).path.absolute(), revisions, [os.fspath(path) for path in limits], threshold)
+    try:
         return result if workload is None else impact(result, as_workload(workload))
+    finally:
+        result.close()

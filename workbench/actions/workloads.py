@@ -22,7 +22,7 @@ from workbench.core.source import Source
 from workbench.core.tree import OnDisk
 from workbench.core.workload import Unreadable, Workload
 
-Log = Problems | Source | Iterable[os.PathLike[str]]
+Log = Problems | Iterable[os.PathLike[str]]
 
 
 def workload(*logs: Log, arch: str | None = None, cu_count: int | None = None) -> Workload:
@@ -55,7 +55,7 @@ def coverage_of(document: Document, problems: Problems, shared: Record) -> Cover
     if (lookup := lookup_of(document)) is None:
         raise WorkbenchError(f"{document.name} is a {document.title}, in which there is nothing to look up.")
     work = problems if isinstance(problems, Workload) else None
-    if isinstance(problems, str | os.PathLike):
+    if isinstance(problems, str | os.PathLike | Source):
         (reading := Reading()).add(problems)
         work = reading.result() if reading.has_logs or reading.files[1:] else None
     gpu = Gpu(shared.get("arch"), shared.get("cu_count"))
@@ -70,12 +70,14 @@ def coverage_of(document: Document, problems: Problems, shared: Record) -> Cover
     return Coverage(lookup, on_gpu(work, gpu, served), notations(), write_outputs)
 
 
-def _listed(problems: str | os.PathLike[str] | pl.DataFrame | Iterable[str | Record], reader: ListReader) -> Workload:
+def _listed(
+    problems: str | os.PathLike[str] | Source | pl.DataFrame | Iterable[str | Record], reader: ListReader
+) -> Workload:
     files = []
     if isinstance(problems, str) and not is_path(problems):
         items = reader.in_text("The list", problems)
-    elif isinstance(problems, str | os.PathLike):
-        source = Source.read(OnDisk.at(*matching_files(problems)))
+    elif isinstance(problems, str | os.PathLike | Source):
+        source = problems if isinstance(problems, Source) else Source.read(OnDisk.at(*matching_files(problems)))
         source.refuse_non_content()
         items, files = reader.in_text(source.name, source.text()), [source.name]
     else:

@@ -1,5 +1,6 @@
 """Putting files on the screen, without ever dropping unsaved edits unasked."""
 
+import glob
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,19 +8,25 @@ from pathlib import Path
 from typing import cast
 
 from workbench.actions.comparing import folder_diff
-from workbench.actions.loading import Loadable, load, load_from
-from workbench.actions.rebasing import in_conflict, merge_pending
+from workbench.actions.folders import is_tuning_file
+from workbench.actions.git_conflict import in_conflict
+from workbench.actions.loading import Loadable, Openable, load, load_from
+from workbench.actions.patterns import run_order
+from workbench.actions.rebasing import merge_pending
+from workbench.actions.scanning import runs_matching
+from workbench.actions.series import has_times
+from workbench.actions.series import series as series_of
 from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import Document
-from workbench.core.errors import ArchNeeded, WorkbenchError
+from workbench.core.errors import ArchNeeded, UnknownFormat, WorkbenchError
 from workbench.core.merge import MergeOptions
 from workbench.core.named import Named, names_of
 from workbench.core.pending import Pending
 from workbench.core.progress import track
 from workbench.core.tree import OnDisk
-from workbench.core.units import count
 from workbench.stats.series.result import Series
-from workbench.views.state import Action, Notice, OpenFile, State
+from workbench.views.open_file import OpenFile
+from workbench.views.state import Action, Notice, State
 
 
 def with_loaded(
@@ -39,20 +46,34 @@ def with_loaded(
         use(documents)
 
 
-def replace_files(state: State, files: list[OpenFile], then: Callable[[], None] = lambda: None) -> None:
-    """Show these in place of what is open: the last is edited, and compared with the first."""
+def replace_files(
+    state: State,
+    files: list[OpenFile],
+    then: Callable[[], None] = lambda: None,
+    *,
+    baseline: int = 0,
+    keeps_workload: bool = False,
+) -> None:
+    """Show these in place of what is open: the last is edited, and compared with the `baseline`."""
 
     def proceed() -> None:
-        state.arrange(files, files[-1], files[0])
+        # A workload was added for the files that go.
+        if state.files and not keeps_workload:
+            state.workload = None
+        state.arrange(files, files[-1], files[baseline])
         then()
 
-    unsaved = [file for file in state.files if file.unsaved_count]
-    if not unsaved:
+    held = " and ".join(f"{state.title(file)} has {file.work_at_stake}" for file in state.files if file.work_at_stake)
+    if not held:
         proceed()
         return
-    held = " and ".join(f"{state.title(file)} has {count(file.unsaved_count, 'unsaved edit')}" for file in unsaved)
     actions = (Action("Discard edits and open", proceed), Action("Keep editing", partial(state.go_to, "")))
     state.tell(Notice(f"{held}. Opening {files[-1].document.name} would discard that work.", "warn", actions))
+
+
+def in_natural_order(files: list[OpenFile]) -> list[OpenFile]:
+    """Runs that a shell or `sorted` has ordered as text are put in the order of their numbers."""
+    return [files[place] for place in run_order([str(file.document.path or "") for file in files])]
 
 
 def show_review(state: State, review: Diff[Named]) -> None:
@@ -68,20 +89,43 @@ def show_series(state: State, series: Series) -> None:
     documents = [load(source) for source in track(sources, "Opening runs", len(sources))]
     labelled = zip(documents, series.labels, names_of(documents), strict=True)
     files = [OpenFile(document, label="" if label == name else label) for document, label, name in labelled]
-    state.threshold = series.threshold
-    state.arrange(files, files[-1], files[-2])
-    state.series = series
-    state.go_to("History")
+
+    def arrive() -> None:
+        state.threshold, state.series = series.threshold, series
+        state.go_to("History")
+
+    replace_files(state, files, arrive, baseline=-2)
+
+
+def _runs_named(path: Path) -> Sequence[Openable]:
+    """The runs that a pattern stands for, or a folder that is no document by itself."""
+    if path.is_dir():
+        try:
+            load(path)
+        except UnknownFormat:
+            return [run for run in runs_matching(path) if isinstance(run, Path) and is_tuning_file(OnDisk(run))]
+        except WorkbenchError:
+            return []
+    return [] if os.path.lexists(path) or glob.escape(path.name) == path.name else runs_matching(path)
 
 
 def opens_by_itself(state: State, start: Path, sources: Sequence[object]) -> bool:
-    """Two folders open on their review, and a file that git holds in conflict on its merge. Says whether they did."""
+    """Two folders open on their review, many runs on their history, and a file in conflict on its merge.
+
+    Says whether they did.
+    """
     if len(sources) == 2 and (review := folder_diff(sources[0], sources[1], DiffOptions(state.threshold), start=start)):
         show_review(state, review)
         return True
     path = (
         OnDisk.at(sources[0], start).path if len(sources) == 1 and isinstance(sources[0], str | os.PathLike) else None
     )
+    if runs := _runs_named(path) if path else []:
+        if runs[1:] and has_times(load(runs[-1])):
+            show_series(state, series_of(runs, threshold=state.threshold))
+        else:
+            replace_files(state, [OpenFile(load(run)) for run in runs])
+        return True
     if conflict := path and in_conflict(path.absolute()):
         replace_files(state, [OpenFile(conflict[0], pending=conflict[1])], partial(state.go_to, "Merge"))
     return bool(conflict)
@@ -90,7 +134,7 @@ def opens_by_itself(state: State, start: Path, sources: Sequence[object]) -> boo
 def merge_in(state: State, file: OpenFile, pending: Pending) -> bool:
     """Merge at once, or else turn to the conflicts. Says whether it is done."""
     merge = merge_pending(file.document, pending, MergeOptions(threshold=state.threshold))
-    file.pending = pending
+    file.pending, file.policy = pending, "refuse"
     if merge.unsettled:
         state.publish("document")
         state.go_to("Merge")
@@ -114,5 +158,8 @@ def add_baselines(state: State, documents: list[Document]) -> None:
 
 def reload(state: State, old: OpenFile, path: Path) -> None:
     """Read a file again, dropping its edits."""
-    fresh = OpenFile(load(path), old.repeats, old.label)
+    conflict = in_conflict(path)
+    fresh = OpenFile(conflict[0], pending=conflict[1]) if conflict else OpenFile(load(path), old.repeats, old.label)
     state.arrange([fresh if file is old else file for file in state.files], fresh, state.baseline)
+    if conflict:
+        state.go_to("Merge")

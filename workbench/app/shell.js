@@ -1,4 +1,5 @@
-// Sends {type: "shortcut", name}. Receives {type: "download", name} with one buffer.
+// Sends {type: "shortcut", name}, {type: "view", view, shown} as a view comes and goes, and {type: "return"}.
+// Receives {type: "download", name} with one buffer.
 
 function shortcutOf(event) {
   if (event.key === "Escape") return "close";
@@ -23,6 +24,11 @@ function adopt(app, model, signal) {
     model.send({ type: "shortcut", name });
   };
   app.addEventListener("keydown", onKey, { signal });
+
+  // Files and branches change in other windows, so the kernel looks again whenever the user comes back.
+  const onReturn = () => model.send({ type: "return" });
+  app.addEventListener("pointerenter", onReturn, { signal });
+  window.addEventListener("focus", onReturn, { signal });
 
   const once = (event) => event.detail > 1 && event.target.closest(".wb-button:not(.wb-repeats)") && event.stopPropagation();
   app.addEventListener("click", once, { signal, capture: true });
@@ -75,7 +81,17 @@ function render({ model, el }) {
     else if (!ending.signal.aborted) setTimeout(findApp, 30);
   };
   findApp();
-  return () => ending.abort();
+
+  // Another window may take over the drafts of one that no page shows.
+  const view = String(Math.random());
+  const report = (shown) => model.send({ type: "view", view, shown });
+  window.addEventListener("pagehide", () => report(false), { signal: ending.signal });
+  window.addEventListener("pageshow", () => report(true), { signal: ending.signal });
+  report(true);
+  return () => {
+    ending.abort();
+    report(false);
+  };
 }
 
 export default part({ initialize, render });

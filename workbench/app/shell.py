@@ -17,7 +17,10 @@ _STYLE_SHEETS = [
 
 
 class Shell(Part):
-    """Lives inside the element with the class `wb-app`. `shortcuts` maps undo, redo, save and close."""
+    """Lives inside the element with the class `wb-app`. `shortcuts` maps undo, redo, save and close.
+
+    `on_view` learns whether any page shows the widget, and `on_return` that the user has come back to it.
+    """
 
     _esm = script_beside(__file__)
     _css = "\n".join(path.read_text(encoding="utf-8") for path in _STYLE_SHEETS)
@@ -25,13 +28,23 @@ class Shell(Part):
     activity: traitlets.List[object] = traitlets.List().tag(sync=True)
     unsaved = traitlets.Bool().tag(sync=True)
 
-    def __init__(self, shortcuts: Mapping[str, Callable[[], None]] | None = None) -> None:
+    def __init__(
+        self,
+        shortcuts: Mapping[str, Callable[[], None]] | None = None,
+        on_view: Callable[[bool], None] = lambda _: None,
+        on_return: Callable[[], None] = lambda: None,
+    ) -> None:
         super().__init__()
         self.add_class("wb-shell")
         self._shortcuts = shortcuts or {}
+        self._report_view, self._on_return, self._shown_in = on_view, on_return, set[str]()
 
     def download(self, name: str, data: bytes) -> None:
         self.send({"type": "download", "name": name}, [data])
+
+    def _on_view(self, view: str, *, shown: bool) -> None:
+        (self._shown_in.add if shown else self._shown_in.discard)(view)
+        self._report_view(bool(self._shown_in))
 
     def _on_shortcut(self, name: str) -> None:
         if name in self._shortcuts:

@@ -19,10 +19,11 @@ from workbench.views.base import Screen, Tab, View, needs_peers
 from workbench.views.findings import FindingsView
 from workbench.views.impact import ImpactView
 from workbench.views.merge import MergeView
+from workbench.views.open_file import OpenFile
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import button, column, row, set_visible, styled
 from workbench.views.series import HISTORY
-from workbench.views.state import OpenFile, State
+from workbench.views.state import State
 
 _PANELS: dict[str, Callable[[State], View]] = {
     "Open": Picker,
@@ -35,6 +36,8 @@ _PANELS: dict[str, Callable[[State], View]] = {
 _NO_PEER = needs_peers(1, "Nothing to merge", "Open another file of this kind, to bring it in.")
 _MERGE = Tab("Merge", MergeView, lambda state: None if state.file.pending else _NO_PEER(state))
 _FINDINGS = Tab("Findings", FindingsView)
+#: The tabs that a workload does not narrow.
+_OF_THE_WHOLE_FILE = (HISTORY.title, "What if", _MERGE.title, _FINDINGS.title)
 # A larger file is checked when its Findings tab is opened, not after every edit.
 _EAGER_CHECK_BYTES = 2 << 20
 
@@ -90,7 +93,14 @@ class Tabs(ipywidgets.Box):
 
     def saved(self) -> None:
         """Names and line numbers may be others now."""
-        self._fresh.clear()
+        self.document_changed()
+
+    def catch_up(self) -> None:
+        """Draw again what shows a repository or a folder, if that has changed."""
+        if self._state.showing == "Review":
+            self.views["Review"].refresh()
+        elif self._state.has_new_commits and self._state.showing not in _PANELS:
+            self._state.publish("document")
 
     def selection_changed(self) -> None:
         if self._state.showing in self._fresh:
@@ -108,11 +118,11 @@ class Tabs(ipywidgets.Box):
         self._state.showing, view = title, self.views[title]
         self._state.publish("place")
         set_visible(self.strip, title not in _PANELS)
-        self._name_the_workload(is_shown=title == "Review" or title not in (*_PANELS, HISTORY.title))
+        self._name_the_workload(is_shown=title == "Review" or title not in (*_PANELS, *_OF_THE_WHOLE_FILE))
         for other in self.views.values():
             set_visible(other, other is view)
         self._body.children = list(self.views.values())
-        if title in self._fresh and title not in _PANELS:
+        if title in self._fresh and title not in _PANELS and not self._state.has_new_commits:
             view.select()
         else:
             view.refresh()

@@ -6,7 +6,7 @@ from pathlib import Path
 import ipywidgets
 from IPython.display import display
 
-from workbench.actions.history import history_of, is_in_git, problem_at, series_in
+from workbench.actions.history import history_of, is_in_git, newest_commit, problem_at, series_in
 from workbench.actions.impacts import impact
 from workbench.actions.loading import Loadable, load, runs_of
 from workbench.actions.merging import merge_documents, policies
@@ -27,8 +27,9 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.named import Named
 from workbench.stats.impact import Impact
 from workbench.stats.series.result import Series
+from workbench.views.open_file import OpenFile
 from workbench.views.parts.layout import styled
-from workbench.views.state import OpenFile, State, Topic
+from workbench.views.state import State, Topic
 from workbench.views.verbs import Verbs
 
 _VERBS = Verbs(
@@ -37,13 +38,13 @@ _VERBS = Verbs(
     series_in=series_in,
     diff=compare,
     looks_up=lambda document: FORMATS[document.kind].notation is not None,
-    workload=as_workload,
     impact=impact,
     merge=merge_documents,
     merge_pending=merge_pending,
     policies=policies,
     has_history=is_in_git,
     history=history_of,
+    newest_commit=newest_commit,
     problem_at=problem_at,
     charts=charts,
 )
@@ -64,7 +65,8 @@ class App(ipywidgets.Box):
             "save": lambda: state.go_to("Save" if state.current and not state.document.read_only else state.showing),
             "close": lambda: state.go_to(""),
         }
-        self._shell = Shell({name: state.guard(action) for name, action in shortcuts.items()})
+        guarded = {name: state.guard(action) for name, action in shortcuts.items()}
+        self._shell = Shell(guarded, self._follow_views, self._look_again)
         state.go_to, state.reveal, state.download = self._tabs.go_to, self._tabs.reveal, self._shell.download
         state.browse = self._tabs.browse
         state.subscribe(self._follow)
@@ -91,7 +93,29 @@ class App(ipywidgets.Box):
 
     @selection.setter
     def selection(self, ids: Iterable[int]) -> None:
-        self._state.select(map(int, ids))
+        state, wanted = self._state, list(ids)
+        if any(isinstance(one, bool) or not hasattr(one, "__index__") for one in wanted):
+            raise WorkbenchError("A selection is a list of values from the id column of app.document.table().")
+        tables = [state.document.table(), *([state.diff.table()] if state.baseline else [])] if wanted else []
+        if unknown := set(map(int, wanted)).difference(*(table["id"] for table in tables)):
+            raise WorkbenchError(f"No row has the id {min(unknown)}. Take ids from app.document.table().")
+        state.select(map(int, wanted))
+
+    def close(self) -> None:
+        """Remove the widget. Its unsaved edits are offered to the next window on their file."""
+        if hasattr(self, "_keeper"):
+            self._keeper.set_open(is_open=False)
+        super().close()
+
+    def _follow_views(self, is_shown: bool) -> None:
+        self._keeper.set_open(is_open=is_shown)
+        if is_shown:
+            self._look_again()
+
+    def _look_again(self) -> None:
+        """Catch up with what other programs and windows did to the files."""
+        self._state.guard(self._tabs.catch_up, is_attempt=False)()
+        self._keeper.offer_again()
 
     def __repr__(self) -> str:
         return f"<Workbench on {', '.join(self._state.title(file) for file in self._state.files) or 'no file'}>"
@@ -120,7 +144,7 @@ class App(ipywidgets.Box):
             tabs["saved"] = [self._tabs.saved]
             for update in (self._top.refresh, *tabs.get(topic, []), self._headline.refresh):
                 self._state.guard(update, is_attempt=False)()
-            self._shell.unsaved = any(file.unsaved_count for file in self._state.files)
+            self._shell.unsaved = any(file.work_at_stake for file in self._state.files)
 
 
 def show(*sources: Loadable | Diff[Named] | Series, workload: Log | None = None) -> App:
@@ -167,7 +191,7 @@ def _open(state: State, sources: Sequence[Loadable | Diff[Named] | Series]) -> N
         loaded = iter(documents)
         sides = [[next(loaded) for _ in group] for group in groups]
         files = [OpenFile(side[0], tuple(side[1:]), label) for side, label in zip(sides, labels, strict=True)]
-        opening.replace_files(state, files)
+        opening.replace_files(state, opening.in_natural_order(files))
 
     if groups and not opening.opens_by_itself(state, Path(), sources):
         opening.with_loaded(state, Path(), [run for group in groups for run in group], arrange)

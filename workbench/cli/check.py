@@ -32,7 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
         try:
             if isinstance(found, WorkbenchError):
                 raise found
-            checked[found] = found.check(*([library] if library and found.kind == "gemm-overrides" else []))
+            against = [library] if library and found.kind == "gemm-overrides" else []
+            checked[found] = found.check(*against) if against else found.every_finding()
         except WorkbenchError as error:
             refusals.append(str(error))
     for document, finding in clashes_among(list(checked)):

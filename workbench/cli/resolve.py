@@ -49,5 +49,6 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.missing:
         sizes = {"rounded": arguments.rounded, "padded": arguments.padded}
         coverage.write_missing(arguments.missing, overwrite=arguments.overwrite, **sizes)
-        print(printable(coverage.tuner_files(Path(arguments.missing).name, **sizes).summary), file=sys.stderr)
+        files = coverage.tuner_files(Path(arguments.missing).name, **sizes)
+        print(printable(files.summary + (files.offer and f" {files.offer} For those, add --padded.")), file=sys.stderr)
     return 0

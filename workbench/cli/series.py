@@ -16,10 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from workbench.actions.patterns import run_order
     from workbench.actions.series import series
     from workbench.report.model import series_report
 
-    runs = arguments.runs
+    # A shell sorts the files of a pattern as text. Labels go with the order as typed.
+    runs = [arguments.runs[place] for place in run_order(arguments.runs)] if not arguments.labels else arguments.runs
     result = series(runs if runs[1:] else runs[0], arguments.labels, threshold=arguments.threshold)
     output.emit_report(
         arguments,

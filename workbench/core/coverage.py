@@ -13,6 +13,7 @@ from workbench.core.gpus import UNKNOWN_GPU, Gpu
 from workbench.core.lookup import UNCLEAR, Lookup
 from workbench.core.notation import Notation, Record
 from workbench.core.parallel import collector_paused
+from workbench.core.source import Source
 from workbench.core.summary import Figure, Summary, counted
 from workbench.core.tabular import Tabular
 from workbench.core.tuner_files import TunerFiles, tuner_files
@@ -20,7 +21,7 @@ from workbench.core.units import count, duration, printable
 from workbench.core.workload import Asked, Workload, calls_in, calls_text, share_text
 
 #: A workload; a log, or a CSV or list, as a file or a text; a frame; a list; or a mapping from problems to calls.
-Problems = Workload | str | os.PathLike[str] | pl.DataFrame | Iterable[str | Record]
+Problems = Workload | Source | str | os.PathLike[str] | pl.DataFrame | Iterable[str | Record]
 
 
 class Writer(Protocol):
@@ -53,7 +54,7 @@ def possible_gpus(workload: Workload, served: Iterable[Gpu]) -> list[Gpu]:
 
 def ask_for_gpu(gpus: Sequence[Gpu]) -> str:
     names = ", ".join(map(str, gpus[:5])) + (" and others" if gpus[5:] else "")
-    return f"The answer depends on the GPU ({names}). Name yours with --arch, or arch= in Python."
+    return f"The answer differs for {names}, so name your GPU: with --arch, arch= or the Coverage tab's menu."
 
 
 def differing_rows(tables: Sequence[pl.DataFrame], columns: Sequence[str]) -> pl.Series:

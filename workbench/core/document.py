@@ -1,6 +1,7 @@
 """A loaded file, as an immutable value."""
 
 import os
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from workbench.core.errors import SaveRefused, WorkbenchError
 from workbench.core.findings import Finding, by_severity, listed
 from workbench.core.merge import Merge, MergeOptions, Side
 from workbench.core.notation import Record
-from workbench.core.origin import Origin
+from workbench.core.origin import Origin, Snapshot
 from workbench.core.parallel import collector_paused
 from workbench.core.tabular import Tabular
 from workbench.core.units import printable
@@ -46,7 +47,15 @@ class Document(Tabular, Replayable):
     kind: ClassVar[str]
     title: ClassVar[str]
     read_only: ClassVar[bool] = False
-    _internal: ClassVar[tuple[str, ...]] = ("origin", "findings", "errors", "replay", "abridge")
+    _internal: ClassVar[tuple[str, ...]] = (
+        "origin",
+        "findings",
+        "errors",
+        "replay",
+        "abridge",
+        "every_finding",
+        "save_as",
+    )
     _rebased: ClassVar[Callable[["Document", MergeOptions], Merge["Document"]] | None] = None
     _covered: ClassVar[Callable[["Document", Problems, Record], Coverage] | None] = None
 
@@ -55,7 +64,7 @@ class Document(Tabular, Replayable):
 
     @property
     def path(self) -> Path | None:
-        """Where `save()` writes: the file last read or written. None for an upload or a git revision."""
+        """The file that it was read from. None for an upload or a git revision, until that is saved."""
         return self.origin.path
 
     @property
@@ -68,7 +77,12 @@ class Document(Tabular, Replayable):
         return None
 
     def check(self) -> list[Finding]:
-        """Everything wrong or worth knowing, errors first."""
+        """Everything wrong or worth knowing, errors first. A long run of notes ends in one that counts the rest."""
+        return listed(
+            self.every_finding(), lambda one: self._most_listed(one) if one.severity == "info" else sys.maxsize
+        )
+
+    def every_finding(self) -> list[Finding]:
         return by_severity([*self.findings, *self._check_with_neighbours()])
 
     def abridge(self, findings: Iterable[Finding]) -> list[Finding]:
@@ -101,18 +115,30 @@ class Document(Tabular, Replayable):
         """The file's content. Unedited, these are the bytes that were read, decompressed."""
 
     def save(self, path: str | os.PathLike[str] | None = None, *, overwrite: bool = False) -> Path:
-        """Write atomically, and return where. With a path this is "save as": later saves go there too.
+        """Write atomically, and return where. With another path this writes a copy, and later saves need a path.
 
         Refuses what the library would not read. Unless `overwrite` is set, also refuses to replace
         another file, or one that changed on disk.
         """
+        if path is None and (copy := self.origin.last_copy):
+            raise SaveRefused(
+                f"This was loaded from {self.path} and last saved to {copy}, so save() could mean either. "
+                "Give it the path that you mean."
+            )
+        return self._write(self.path if path is None else Path(path), overwrite=overwrite, moves=False)
+
+    def save_as(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+        """`save`, after which `path` is the file of every document from this load, as in an editor."""
+        return self._write(Path(path), overwrite=overwrite, moves=True)
+
+    def _write(self, path: Path | None, *, overwrite: bool, moves: bool) -> Path:
         with collector_paused():
             if refusal := self.save_refusal():
                 raise refusal
-        target = self.path if path is None else Path(path).expanduser().absolute()
-        if target is None:
+        if path is None:
             raise SaveRefused(f"{self.name} did not come from a file on disk. Give a path to save it to.")
-        self.origin.write(target, self.to_bytes(), self.version, self.edits, overwrite=overwrite)
+        target, content = path.expanduser().absolute(), Snapshot(self.to_bytes(), b"", self.version, self.edits)
+        self.origin.write(target, content, overwrite=overwrite, moves=moves)
         return target
 
     def rebase(self, *, policy: str = "refuse", choices: Mapping[str, Side] | None = None) -> Merge[Self]:
@@ -129,7 +155,8 @@ class Document(Tabular, Replayable):
     def usage(self) -> str:
         """Shell lines, with comments, that make the library use the saved file."""
         lines = self._usage()
-        if lines and compression.of_bytes(self.origin.saved.stored):
+        copy = self.origin.last_copy
+        if lines and (compression.plain_name(copy) != copy if copy else compression.of_bytes(self.origin.saved.stored)):
             return f"# The library reads no compressed file. Decompress this one first.\n{lines}"
         return lines
 
@@ -139,7 +166,7 @@ class Document(Tabular, Replayable):
     @property
     def _usable_path(self) -> Path:
         """What to point the library at."""
-        return compression.plain_name(self.path or Path(self.origin.file_name))
+        return compression.plain_name(self.origin.last_copy or self.path or Path(self.origin.file_name))
 
     @abstractmethod
     def _check(self) -> Iterable[Finding]: ...

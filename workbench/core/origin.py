@@ -2,8 +2,9 @@
 
 import copy
 import re
+import weakref
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from workbench.core import atomic, compression
 from workbench.core.edits import Edit, apart
@@ -26,15 +27,25 @@ class Snapshot(NamedTuple):
         return self.stored if data == self.data else form.compress(data) if form else data
 
 
+class SaveWatcher(Protocol):
+    def saved(self, origin: "Origin") -> None: ...
+
+
+#: Those who show documents, and must learn of a save that a cell makes. A document holds none, so that it pickles.
+save_watchers: "weakref.WeakSet[SaveWatcher]" = weakref.WeakSet()
+
+
 class Origin:
     """Remembers what each file held when we last read or wrote it, to tell our writes from others'."""
 
     def __init__(self, source: Source, version: int | None = None) -> None:
         self.name = source.name
         self.path, self.place = source.path, source.place
-        #: What was last read, written or downloaded.
+        #: What its own file last held, or what was last downloaded.
         self.saved = Snapshot(source.data, source.packed or source.data, version)
         self.backup: Path | None = None
+        #: Where the last save went, if that was not its own file.
+        self.last_copy: Path | None = None
         self._seen = {self._place(source.path): self.saved}
 
     @property
@@ -60,22 +71,25 @@ class Origin:
                 return str(self.path if self.path and place == self._place(self.path) else place), lacking
         return None
 
-    def write(self, path: Path, data: bytes, version: int | None, edits: tuple[Edit, ...], *, overwrite: bool) -> None:
-        """Write `data`, and make `path` the place that later saves go to."""
-        target, backup = atomic.real_path(path), None
-        seen = self._seen.get(target)
+    def write(self, path: Path, snapshot: Snapshot, *, overwrite: bool, moves: bool) -> None:
+        """Write its `data`. With `moves`, or for a document that had no file, `path` is its own file from then on."""
+        target, backup, data = atomic.real_path(path), None, snapshot.data
+        seen, is_own = self._seen.get(target), self.path is not None and target == self._place(self.path)
         stored = seen.stored_alike(data) if seen else compression.as_named(path, data)
         with atomic.writing(target):
             atomic.refuse_protected(target)
             if not overwrite:
                 self._refuse_to_lose(target, seen, is_own=path == self.path)
-            if seen and seen.version not in (None, version) and target.is_file():
+            if seen and seen.version not in (None, snapshot.version) and target.is_file():
                 backup = atomic.unused_name(target, f".v{seen.version}.bak")
                 atomic.replace(backup, target.read_bytes(), like=target)
             atomic.replace(target, stored)
         self._seen.pop(target, None)
-        self._seen[target] = self.saved = Snapshot(data, stored, version, edits)
-        self.name, self.path, self.backup = str(path), path, backup
+        self._seen[target], self.backup, self.last_copy = snapshot._replace(stored=stored), backup, path
+        if is_own or moves or self.path is None or path == self.path:
+            self.name, self.path, self.saved, self.last_copy = str(path), path, self._seen[target], None
+        for watcher in list(save_watchers):
+            watcher.saved(self)
 
     def _place(self, path: Path | None) -> Path | str:
         return atomic.real_path(path) if path else self.name

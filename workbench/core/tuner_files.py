@@ -15,9 +15,13 @@ class TunerFiles(NamedTuple):
 
     texts: dict[str, str]
     summary: str
+    #: That fewer padded sizes would do, if they would.
+    offer: str = ""
 
 
-def tuner_files(name: str, problems: Sequence[Asked], notations: Sequence[Notation], *, padded: bool) -> TunerFiles:
+def tuner_files(
+    name: str, problems: Sequence[Asked], notations: Sequence[Notation], *, padded: bool = False
+) -> TunerFiles:
     by_library = {library: notation for notation in notations for library in notation.libraries}
     files: dict[tuple[str, str], dict[str, None]] = {}
     refusals, fewer = [], set[tuple[object, ...]]()
@@ -37,9 +41,8 @@ def tuner_files(name: str, problems: Sequence[Asked], notations: Sequence[Notati
         own = f"{len(texts) + 1}_{own}" if own in texts else own
         texts[own] = "".join(f"{line}\n" for line in filter(None, (header, *lines)))
     summary = f"{count(len(problems) - len(refusals), 'problem')} to tune, in {', '.join(texts) or name or 'no file'}."
-    if padded:
-        summary += f" They are padded to {count(len(fewer), 'size')}."
-    elif len(fewer) < sum(map(len, files.values())):
-        summary += f" {count(len(fewer), 'padded size')} would answer them all: add --padded."
+    summary += f" They are padded to {count(len(fewer), 'size')}." if padded else ""
+    is_fewer = len(fewer) < sum(map(len, files.values()))
+    offer = f"{count(len(fewer), 'padded size')} would answer them all." if is_fewer else ""
     summary += f" {len(refusals):,} cannot be written, such as {refusals[0]}" if refusals else ""
-    return TunerFiles(texts or ({name: ""} if name else {}), summary)
+    return TunerFiles(texts or ({name: ""} if name else {}), summary, offer)

@@ -98,7 +98,7 @@ class Impact(Diff[Named]):
         sentence = sentence if table.height else "The workload calls nothing of this kind."
         figures = [
             counted("lost", self._count("change", "removed"), "bad"),
-            counted("slower", self._count("verdict", "slower"), "bad"),
+            *([counted("slower", self._count("verdict", "slower"), "bad")] if self.judges_speed else []),
         ]
         notes = []
         left_out = sum(line.lines for line in self.workload.unreadable)
@@ -119,7 +119,9 @@ class Impact(Diff[Named]):
         read, unweighted = self.workload.summary(), self.whole.summary()
         aside = self.workload.table().join(table, on="id", how="anti")
         notes += [*set_aside_note(aside), *read.notes, f"Called or not: {unweighted.sentence}"]
-        return Summary(sentence, tuple(figures), (*read.warnings, *self._doubts, *unweighted.warnings), tuple(notes))
+        return Summary(
+            sentence, tuple(figures), (*read.warnings, *dict.fromkeys(self._doubts), *unweighted.warnings), tuple(notes)
+        )
 
     @property
     def judges_speed(self) -> bool:
@@ -150,7 +152,9 @@ class Impact(Diff[Named]):
                 f"The workload is {change(self._totals[1] / self._totals[0]).lstrip('+')} slower, weighted by calls.",
             )
         of_files = list(self.whole.objections())
-        yield from (reason for reason in of_files if reason[0] in ("unreadable", "errors"))
+        # Until the GPU is named, one that is no longer served may be the workload's.
+        topics = ("unreadable", "errors", *(["scope"] if self._doubts else []))
+        yield from (reason for reason in of_files if reason[0] in topics)
         # Where the files did not change, nothing that the log leaves open can matter.
         if of_files or self.whole.changes().height:
             yield from (("unjudged", doubt) for doubt in self._open_questions())
@@ -162,7 +166,7 @@ class Impact(Diff[Named]):
             yield f"{self._amount(unclear)} cannot be answered; {unclear['problem'][0]}: {unclear['reason'][0]}"
         if log.unreadable:
             lines = count(sum(line.lines for line in log.unreadable), "line")
-            yield f"{lines} of the log could not be read, and may ask for what changed; first {log.unreadable[0].place}."
+            yield f"{lines} of the log could not be read, and may change the answer; first {log.unreadable[0].place}."
         libraries = {one.library for one in log.asked}
         unasked = [
             part
@@ -173,7 +177,7 @@ class Impact(Diff[Named]):
         ]
         if table.is_empty() or unasked:
             what = unasked[0].file if unasked and unasked[0].file else "these files"
-            yield f"No problem of {log.name} is for {what}, so the change was not judged."
+            yield f"Nothing was judged: no problem of {log.name} is for {what}."
 
     def _amount(self, rows: pl.DataFrame) -> str:
         return f"{count(rows.height, 'problem')} ({share_text(calls_in(rows), calls_in(self.table()))} of calls)"

@@ -19,7 +19,7 @@ SPREADS = 3.5
 #: An entry's own wild samples widen its spread by this factor at most.
 MOST_OWN = 1.5
 #: No two measured repeats differ by this much in any entry. The noisiest reach a factor of 1.7.
-BEYOND_NOISE = math.log(1.8)
+BEYOND_NOISE = math.log(1.9)
 #: With fewer entries, the others say too little about the noise of one.
 ENOUGH_ENTRIES = 10
 

@@ -23,10 +23,13 @@ class CandidatesPane(ipywidgets.Box):
         self._text = markup.Html()
         self.children = [self.charts, self._text]
 
-    def show(self, ranked: pl.DataFrame, charts: Sequence[Chart]) -> None:
+    def show(self, ranked: pl.DataFrame, charts: Sequence[Chart], runner_up: str = "") -> None:
+        """`runner_up` is what to say of it where the chosen kernel may not be the fastest."""
         ran, failed = ranked.drop_nulls("time_ms"), ranked.drop_nulls("error")
         lead = "The figures are medians." if (ranked["statistic"] == "median").all() else ""
-        if ran.height > 1:
+        if runner_up:
+            lead += f" {runner_up}"
+        elif ran.height > 1:
             lead += f" The runner-up, {ran['engine_name'][1]}, is at {change(ran['slowdown'][1])}."
         self.charts.show(charts, pl.DataFrame(schema={"id": pl.Int64}), lead)
         reasons = failed.select("engine_name", "error").head(_MAX_FAILURES).rows()

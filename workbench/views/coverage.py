@@ -2,12 +2,14 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from workbench.core import units
 from workbench.core.coverage import Coverage
 from workbench.core.errors import WorkbenchError
 from workbench.core.gpus import Gpu
+from workbench.core.lookup import UNCLEAR
 from workbench.core.source import Source
 from workbench.plots.workload import coverage_charts
 from workbench.views.base import Tab, View
@@ -18,7 +20,7 @@ from workbench.views.parts.field import Field
 from workbench.views.parts.layout import button, column, row, set_visible, split, styled
 from workbench.views.parts.table import DataTable
 from workbench.views.parts.upload import Upload
-from workbench.views.state import Notice, State
+from workbench.views.state import Action, Notice, State
 from workbench.views.weighing import OUTCOME_TONES
 
 _ADVICE = (
@@ -52,7 +54,7 @@ class AddWorkload(View):
 
     def _use(self, log: Path | Source | str) -> None:
         state = self.state
-        workload = state.verbs.workload(log) if isinstance(log, Source) else state.document.coverage(log).workload
+        workload = state.document.coverage(log).workload
         if not workload.asked:
             raise WorkbenchError(" ".join(workload.summary().warnings))
         state.weigh_by(workload)
@@ -82,15 +84,22 @@ class CoverageView(View):
         assert self.state.coverage
         return self.state.coverage
 
+    @property
+    def _gpus(self) -> list[Gpu]:
+        return list(dict.fromkeys([Gpu(), *self._coverage.gpus, self._coverage.workload.gpu]))
+
     def refresh(self) -> None:
         coverage, table = self._coverage, self._coverage.table()
         self.which.offer(
             {name: "GEMMs" if name == "gemms" else units.heading(name).capitalize() for name in coverage.table_names}
         )
         set_visible(self.which, coverage.table_names[1:])
-        self.gpu.offer([*map(str, (Gpu(), *coverage.gpus))], str(coverage.workload.gpu))
-        set_visible(self.gpu, coverage.gpus[1:])
-        missed, inexact = (table["outcome"] == coverage.lookup.missed).sum(), (table["outcome"] != "exact").sum()
+        self.gpu.offer([*map(str, self._gpus)], str(coverage.workload.gpu))
+        set_visible(self.gpu, coverage.gpus[1:] or self._gpus[2:])
+        missed, inexact = (
+            (table["outcome"] == coverage.lookup.missed).sum(),
+            (~table["outcome"].is_in(["exact", UNCLEAR])).sum(),
+        )
         self._misses.description = f"Download {units.count(int(missed), 'miss')}"
         self._misses.tooltip = "For the library's tuner, most called first"
         self._inexact.description = f"All {inexact:,} not exact"
@@ -139,14 +148,15 @@ class CoverageView(View):
             self.state.reveal(self.state.first_tab, self.state.document.table_names[0], ids[0])
 
     def _choose_gpu(self, name: str) -> None:
-        gpu = next((gpu for gpu in self._coverage.gpus if str(gpu) == name), Gpu())
+        gpu = next((gpu for gpu in self._gpus if str(gpu) == name), Gpu())
         self.state.weigh_by(replace(self._coverage.workload, gpu=gpu))
 
-    def _download(self, *, rounded: bool) -> None:
-        files = self._coverage.tuner_files("", rounded=rounded)
+    def _download(self, *, rounded: bool, padded: bool = False) -> None:
+        files = self._coverage.tuner_files("", rounded=rounded, padded=padded)
         for name, text in files.texts.items():
             self.state.download(name, text.encode())
-        self.state.tell(Notice(files.summary, "good"))
+        fewer = Action("Download the padded sizes", partial(self._download, rounded=rounded, padded=True))
+        self.state.tell(Notice(f"{files.summary} {files.offer}", "good", (fewer,) if files.offer else ()))
 
 
 COVERAGE = Tab("Coverage", CoverageView, lambda state: None if state.workload else AddWorkload)

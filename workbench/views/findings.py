@@ -52,5 +52,4 @@ class FindingsView(View):
 
     def _show_row(self) -> None:
         if (row_id := self._findings[self._chosen].row_id) is not None:
-            self.state.select([row_id])
-            self.state.go_to(self.state.first_tab)
+            self.state.show_row(row_id)

@@ -4,9 +4,10 @@ from workbench.core import units
 from workbench.plots.workload import impact_charts
 from workbench.views.base import View
 from workbench.views.charts import ChartPane
+from workbench.views.gate import gate_pill
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
-from workbench.views.parts.layout import column, split
+from workbench.views.parts.layout import column, row, split
 from workbench.views.parts.table import DataTable
 from workbench.views.state import State
 
@@ -20,11 +21,13 @@ class ImpactView(View):
         self.table = DataTable("Changes", state.guard(self._explain))
         self.charts = ChartPane(state, on_select=self._picked)
         self._detail = markup.Html()
-        self.children = [split(column(self.rows, self.table), column(self.charts)), self._detail]
+        self._gate = markup.Html()
+        self.children = [split(column(row(self.rows, self._gate), self.table), column(self.charts)), self._detail]
 
     def refresh(self) -> None:
         impact = self.state.impact
         self.table.look = self.state.look()
+        self._gate.show(gate_pill(impact))
         columns = [name for name in ("problem", "calls", "after_ms", "ratio") if name in impact.brief_columns()]
         empty = "Nothing that the workload calls has changed. Choose All to see each problem."
         rows = impact.changes() if self.rows.value == "Changes" else impact.table()
@@ -45,8 +48,7 @@ class ImpactView(View):
 
 def _in_words(row: dict[str, str]) -> object:
     def side(name: str) -> str:
-        return (
-            f"{name.capitalize()}: {row[f'{name}_outcome']}{f', {kernel}' if (kernel := row[f'{name}_kernel']) else ''}"
-        )
+        answer = filter(None, (row[f"{name}_outcome"] or "by GPU", row[f"{name}_kernel"]))
+        return f"{name.capitalize()}: {', '.join(answer)}"
 
     return markup.hint(units.shorten(f"{side('before')}. {side('after')}.", 260), " ", row["reason"])

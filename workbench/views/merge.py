@@ -7,7 +7,7 @@ import polars as pl
 from workbench.core.diff import DiffOptions
 from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
-from workbench.core.merge import Merge, MergeOptions, Side
+from workbench.core.merge import Merge, Side
 from workbench.core.units import cell, change, shorten
 from workbench.views.base import View
 from workbench.views.parts import markup
@@ -23,12 +23,8 @@ class MergeView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         guard = state.guard
-        #: By problem and both sides as they were shown, so that a choice outlives all but a change of its conflict.
-        self._choices: dict[tuple[str, str, str], Side] = {}
         self._merge: Merge[Document] | None = None
-        #: The document that Apply made, and the files that it was made from.
-        self._applied: list[Document] = []
-        self.policy = Choice("Policy", guard(lambda _: self._compute()))
+        self.policy = Choice("Policy", guard(self._choose_policy))
         self.table = DataTable("Conflicts", guard(lambda _: self._show_selected()))
         self._status, self._selected, self._notes = markup.Html(), markup.Html(), markup.Html()
         self._keep = button("Keep ours", guard(partial(self._settle, "ours")))
@@ -43,7 +39,8 @@ class MergeView(View):
         policies = self.state.verbs.policies(self.state.document)
         # Two files make no majority.
         offered = (name for name in policies if name != "majority" or self.state.peers[1:])
-        self.policy.offer({name: _POLICIES.get(name, name) for name in offered})
+        self.policy.offer({name: _POLICIES.get(name, name) for name in offered}, self.state.file.policy)
+        self.state.file.policy = self.policy.value
         (self._content.add_class if self.state.peers[1:] else self._content.remove_class)("wb-halves")
         self._compute()
 
@@ -51,22 +48,20 @@ class MergeView(View):
     def _documents(self) -> list[Document]:
         return [file.document for file in (self.state.file, *self.state.peers)]
 
-    def _merged(self, choices: dict[str, Side]) -> Merge[Document]:
-        state, options = self.state, MergeOptions(self.policy.value, choices, self.state.threshold)
-        if waiting := state.file.waiting:
-            return state.verbs.merge_pending(state.document, waiting, options)
-        return state.verbs.merge(self._documents, options)
+    def _choose_policy(self, policy: str) -> None:
+        self.state.file.policy = policy
+        self._compute()
 
     def _compute(self) -> None:
-        state = self.state
-        if not state.file.waiting and (self._applied == self._documents or not state.peers):
-            self._say("Merged", "Save to keep the result, or Undo to choose again.")
+        state, file = self.state, self.state.file
+        if not file.waiting and (file.merged_from == self._documents or not state.peers):
+            advice = (
+                "Save to keep the result, or Undo to choose again." if file.unsaved_count else "The result is saved."
+            )
+            self._say("Merged", advice)
             return
         try:
-            result = self._merged({})
-            standing = {(c.problem, c.ours, c.theirs) for c in result.conflicts}
-            if choices := {key[0]: side for key, side in self._choices.items() if key in standing}:
-                result = self._merged(choices)
+            result = state.merge()
         except WorkbenchError as error:
             self._say("These files cannot be merged", str(error))
             return
@@ -143,8 +138,9 @@ class MergeView(View):
         )
 
     def _settle(self, side: Side) -> None:
-        self._choices.update(dict.fromkeys(self.table.selected_rows.select("problem", "ours", "theirs").rows(), side))
-        self._compute()
+        conflicts = self.table.selected_rows.select("problem", "ours", "theirs").rows()
+        self.state.file.decisions.update(dict.fromkeys(conflicts, side))
+        self.state.publish("document")
 
     def _finish(self) -> None:
         state = self.state
@@ -155,7 +151,7 @@ class MergeView(View):
             state.go_to("Save")
             return
         state.edit(result.document)
-        self._applied = self._documents
+        state.file.merge_edit, state.file.merged_from = state.document.edits[-1], self._documents
         self._compute()
         text = " ".join(["Merged. Save to keep it, or Undo.", *result.notes[:3]])
         state.tell(Notice(text, "warn" if result.notes else "good"))

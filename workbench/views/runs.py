@@ -4,6 +4,7 @@ import ipywidgets
 
 from workbench.report.html import page
 from workbench.report.model import diff_report
+from workbench.views.gate import gate_callout
 from workbench.views.parts import markup
 from workbench.views.parts.field import Field
 from workbench.views.parts.layout import button, row, styled
@@ -25,13 +26,7 @@ class RunsCard(ipywidgets.Box):
     def show(self) -> None:
         state = self._state
         self.before.value, self.after.value = state.baseline.label if state.baseline else "", state.file.label
-        reasons = state.diff.gate()
-        gate = (
-            markup.callout("bad", "The gate fails. ", " ".join(reasons))
-            if reasons
-            else markup.callout("good", "The gate passes: nothing here would stop a merge.")
-        )
-        self._text.show(gate, *map(markup.hint, state.diff.summary().notes))
+        self._text.show(gate_callout(state.diff), *map(markup.hint, state.diff.summary().notes))
 
     def _relabel(self) -> None:
         state = self._state
@@ -41,4 +36,4 @@ class RunsCard(ipywidgets.Box):
 
     def _download(self) -> None:
         state = self._state
-        state.download("diff.html", page(diff_report(state.diff), state.charts(state.diff)).encode())
+        state.download("diff.html", page(diff_report(state.diff, gate=True), state.charts(state.diff)).encode())

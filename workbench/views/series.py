@@ -12,6 +12,7 @@ from workbench.plots.timed.series import plot_line, plot_runs
 from workbench.report.html import page
 from workbench.report.model import series_report
 from workbench.views.base import Invitation, Tab, View
+from workbench.views.gate import gate_pill
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import button, column, row, split, styled
@@ -62,10 +63,7 @@ class SeriesView(View):
         )
         self._names = everything.with_columns(id=pl.int_range(pl.len()))
         self.picture.show(plot_runs(series, series.slots, above_a_line=True), self._names)
-        failed = series.gate()
-        self._gate.show(
-            markup.pill(f"last run {'fails' if failed else 'passes'} the gate", "bad" if failed else "good")
-        )
+        self._gate.show(markup.hint("Last run: ", gate_pill(series)))
         self._show_table()
 
     def _show_table(self) -> None:
@@ -100,7 +98,11 @@ class SeriesView(View):
         self.line.show(plot_line(series, slot, self.state.palette))
         self.picture.select(self._names.filter(pl.col("problem") == chosen.get("problem", ""))["id"])
         if "reason" in chosen:
-            about = [chosen["reason"], "It fails the gate." * chosen["fails_gate"], *series.about.objections]
+            about = [
+                chosen["reason"],
+                "It fails the gate." * (chosen["fails_gate"] and not series.about.decide_alone),
+                *(text for _, text in series.about.objections),
+            ]
         else:
             about = [*series.gate(), *series.summary().notes[1:]]
         self._reason.show(markup.hint(" ".join(about)))
@@ -111,7 +113,7 @@ class SeriesView(View):
 
 
 def _lacks(state: State) -> Callable[[State], View] | None:
-    advice = "Open three or more runs, picked with Ctrl+click, or one file that is in git."
+    advice = "Open a folder or a pattern of runs, three or more picked with Ctrl+click, or one file that is in git."
     return None if state.has_series else partial(Invitation, title="Too few runs", advice=advice)
 
 

@@ -4,7 +4,8 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
@@ -13,19 +14,20 @@ import polars as pl
 from workbench.core.coverage import Coverage
 from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import D, Document
-from workbench.core.edits import Edit, apart
 from workbench.core.errors import WorkbenchError
+from workbench.core.merge import Merge, MergeOptions, Side
 from workbench.core.named import Named, names_of
-from workbench.core.pending import Pending
+from workbench.core.origin import Origin, save_watchers
 from workbench.core.progress import reporting_to
 from workbench.core.summary import Tone
 from workbench.core.tabular import Tabular
-from workbench.core.units import DEFAULT_THRESHOLD
+from workbench.core.units import DEFAULT_THRESHOLD, shorten_name
 from workbench.core.workload import Workload
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
 from workbench.stats.impact import Impact
 from workbench.stats.series.result import Series
+from workbench.views.open_file import OpenFile
 from workbench.views.parts.table import Look
 from workbench.views.verbs import Verbs
 from workbench.views.weighing import weighed
@@ -48,33 +50,6 @@ class Notice(NamedTuple):
     text: str
     tone: Tone = "plain"
     actions: tuple[Action, ...] = ()
-
-
-@dataclass(eq=False)
-class OpenFile:
-    """A file with its own undo history. `repeats` are further runs that sharpen a diff."""
-
-    document: Document
-    repeats: tuple[Document, ...] = ()
-    label: str = ""
-    undone: list[Document] = field(default_factory=list)
-    earlier: list[Document] = field(default_factory=list)
-    #: Its commits in git, once they were asked for.
-    history: Tabular | None = None
-    pending: Pending | None = None
-
-    @property
-    def waiting(self) -> Pending | None:
-        """The merge that is still to be applied. It is so again after an undo."""
-        return self.pending if self.pending and self.document.origin is not self.pending.target else None
-
-    def unsaved(self) -> tuple[tuple[Edit, ...], tuple[Edit, ...]]:
-        """The edits made since the last save, and the saved ones undone since."""
-        return apart(self.document.edits, self.document.origin.saved.edits)
-
-    @property
-    def unsaved_count(self) -> int:
-        return sum(map(len, self.unsaved()))
 
 
 class State:
@@ -110,6 +85,7 @@ class State:
         self._coverage: Coverage | None = None
         self._series: Series | None = None
         self._listeners: list[Callable[[Topic], None]] = []
+        save_watchers.add(self)
 
     def subscribe(self, listener: Callable[[Topic], None]) -> None:
         self._listeners.append(listener)
@@ -119,6 +95,14 @@ class State:
             self._diff = self._impact = self._coverage = self._series = None
         for listener in self._listeners:
             listener(topic)
+
+    def saved(self, origin: Origin) -> None:
+        """A document was saved, by a click or by a cell."""
+        if files := [file for file in self.files if file.document.origin is origin]:
+            for file in files:
+                file.mark_saved()
+            self.tell(None)
+            self.publish("saved")
 
     @property
     def file(self) -> OpenFile:
@@ -176,11 +160,35 @@ class State:
 
     @property
     def history(self) -> Tabular:
-        self.file.history = self.file.history or self.verbs.history(self.document)
-        return self.file.history
+        file, head = self.file, self.verbs.newest_commit(self.document)
+        if file.history is None or file.history_head != head:
+            file.history, file.history_head = self.verbs.history(self.document), head
+        return file.history
+
+    @property
+    def has_new_commits(self) -> bool:
+        """Whether a history on the screen is older than the repository."""
+        file = self.current
+        return bool(file and file.history and file.history_head != self.verbs.newest_commit(file.document))
+
+    def merge(self) -> Merge[Document]:
+        """The merge that waits, or else that of the open files, under the policy and the decisions made so far."""
+        file = self.file
+
+        def merged(choices: dict[str, Side]) -> Merge[Document]:
+            options = MergeOptions(file.policy, choices, self.threshold)
+            if file.waiting:
+                return self.verbs.merge_pending(file.document, file.waiting, options)
+            return self.verbs.merge([other.document for other in (file, *self.peers)], options)
+
+        result = merged({})
+        standing = {(conflict.problem, conflict.ours, conflict.theirs) for conflict in result.conflicts}
+        choices = {key[0]: side for key, side in file.decisions.items() if key in standing}
+        return merged(choices) if choices else result
 
     def weigh_by(self, workload: Workload | None) -> None:
         self.workload, self.selection = workload, ()
+        self._drop_old_notice()
         self.publish("document")
 
     @property
@@ -199,6 +207,14 @@ class State:
     def weighed(self, name: str, table: pl.DataFrame) -> pl.DataFrame:
         """Rows of one of the document's tables, as the workload leaves them."""
         return weighed(self.coverage, name, table) if self.coverage else table
+
+    def show_row(self, row_id: int) -> None:
+        """Go to a row of the main table, even if the workload does not call it."""
+        if (workload := self.workload) and row_id not in self.table()["id"]:
+            self.weigh_by(None)
+            restore = Action(f"Only {shorten_name(workload.name, 18)} again", partial(self.weigh_by, workload))
+            self.tell(Notice("The workload does not call this row, so every row is shown.", "plain", (restore,)))
+        self.reveal(self.first_tab, self.document.table_names[0], row_id)
 
     def table(self, name: str | None = None) -> pl.DataFrame:
         return self.weighed(name or self.document.table_names[0], self.document.table(name))
@@ -275,7 +291,7 @@ class State:
         """Wrap what a click runs, so that its progress and its errors show in the widget.
 
         Before the widget is `on_screen`, progress is left to show in the cell. A new attempt by the user
-        clears the last one's error, which comes back if its cause remains.
+        clears what the last one said. An error comes back if its cause remains.
         """
 
         def guarded(*args: object) -> None:
@@ -283,8 +299,8 @@ class State:
             try:
                 if outermost:
                     self._set_activity(("Working…", None))
-                    if is_attempt and self.notice and self.notice.tone == "bad" and not self.notice.actions:
-                        self.tell(None)
+                    if is_attempt:
+                        self._drop_old_notice()
                 with reporting_to(self._report) if on_screen else nullcontext():
                     action(*args)
             except WorkbenchError as error:
@@ -298,6 +314,11 @@ class State:
                     self._set_activity(None)
 
         return guarded
+
+    def _drop_old_notice(self) -> None:
+        """One that asks something stays until it is answered."""
+        if self.notice and not self.notice.actions:
+            self.tell(None)
 
     def _report(self, label: str, done: int, total: int) -> None:
         self._set_activity((f"{label}: {done:,} of {total:,}", done / max(total, 1)))

@@ -8,7 +8,6 @@ from workbench.core.diff import Diff, DiffOptions
 from workbench.core.document import Document
 from workbench.core.merge import Merge, MergeOptions
 from workbench.core.pending import Pending
-from workbench.core.source import Source
 from workbench.core.tabular import Tabular
 from workbench.core.workload import Workload
 from workbench.plots.chart import Chart
@@ -24,12 +23,12 @@ class Verbs:
     series_in: Callable[[Tabular], Series]
     diff: Callable[[Document, Document, DiffOptions], Diff[Document]]
     looks_up: Callable[[Document], bool]
-    workload: Callable[[Source], Workload]
     impact: Callable[[Diff[Document], Workload], Impact]
     merge: Callable[[Sequence[Document], MergeOptions], Merge[Document]]
     merge_pending: Callable[[Document, Pending, MergeOptions], Merge[Document]]
     policies: Callable[[Document], tuple[str, ...]]
     has_history: Callable[[Document], bool]
     history: Callable[[Document], Tabular]
+    newest_commit: Callable[[Document], str]
     problem_at: Callable[[Document, int], str | None]
     charts: Callable[[Document | Diff[Document] | Series, Palette], Sequence[Chart]]

@@ -91,6 +91,7 @@ class WhatIfView(View):
     def _preview(self) -> None:
         listed = self.moves(self._rules())
         switches = listed.drop_nulls("new_engine")
+        workload = self.state.workload
         stuck = listed.height - switches.height
         self.table.look = replace(self.state.look(), missing={"new_engine": "none fits"})
         columns = ["problem", "engine", *([self.workspace] if self.cap.value.strip() else []), "new_engine", "ratio"]
@@ -103,6 +104,7 @@ class WhatIfView(View):
             markup.heading(f"{count(switches.height, 'entry')} would change") if listed.height else "",
             markup.tag("div", "", cost) if listed.height else markup.hint("No entry would change under these rules."),
             markup.callout("warn", warning) if stuck else "",
+            markup.hint(f"This is for the whole file, not only what {workload.name} calls.") if workload else "",
             *self.remarks(listed),
         )
 

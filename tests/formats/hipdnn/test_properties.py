@@ -11,7 +11,8 @@ from tests.support.configs import config, parsed
 from tests.support.paths import SAMPLES
 from workbench.formats.hipdnn.problem import Problem, Tensor, parse_problem
 from workbench.formats.hipdnn.text.floats import float_text
-from workbench.views.state import OpenFile, State
+from workbench.views.open_file import OpenFile
+from workbench.views.state import State
 
 
 def problems(sizes):

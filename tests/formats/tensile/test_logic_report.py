@@ -22,19 +22,21 @@ def test_recorded_perf_is_given_and_marked():
 
 
 @pytest.mark.parametrize(
-    ("after", "fails"),
+    ("after", "outcome"),
     [
-        (START | {48: (1, 100.0)}, True),
-        (START | dict.fromkeys((16, 32, 48), (1, 100.0)), True),
-        (START | {48: (1, 950.0)}, False),
-        (START | {48: (1, 0.0)}, False),
-        (dict.fromkeys(START, (0, 0.6)) | {48: (1, 0.55)}, False),
-        (dict.fromkeys(START, (0, 0.6)) | {48: (1, 0.05)}, True),
-        (dict.fromkeys(START, (1, 0.6)), False),
+        (START | {48: (1, 100.0)}, "failed"),
+        (START | dict.fromkeys((16, 32, 48), (1, 100.0)), "failed"),
+        (START | {48: (1, 950.0)}, "passed"),
+        (START | {48: (1, 0.0)}, "could not judge"),
+        (dict.fromkeys(START, (0, 0.6)) | {48: (1, 0.55)}, "passed"),
+        (dict.fromkeys(START, (0, 0.6)) | {48: (1, 0.05)}, "failed"),
+        (dict.fromkeys(START, (1, 0.6)), "could not judge"),
+        (dict.fromkeys(START, (0, 333.0)), "failed"),
+        (dict.fromkeys(START, (0, 333.0)) | {48: (1, 333.0)}, "failed"),
     ],
 )
-def test_a_large_fall_fails_unless_the_unit_changed(after, fails):
-    assert bool(diff(after).gate()) == fails
+def test_a_large_fall_fails_unless_the_unit_changed(after, outcome):
+    assert diff(after).gate_outcome() == outcome
 
 
 def test_the_worst_comes_first():

@@ -16,7 +16,7 @@ from tests.formats.tensile.support import (
 )
 from tests.support.configs import parsed
 from tests.support.logs import hipblaslt, profile, rocblas, untuned
-from workbench.core.workload import Gpu
+from workbench.core.gpus import Gpu
 
 SIZE = "m=64 n=32 batch=1 k=16"
 BENCH, PROFILE, ROCBLAS, UNTUNED = (

@@ -8,10 +8,11 @@ from workbench.app.panels.folder import FolderPanel
 from workbench.core.document import Document
 from workbench.core.source import Source
 from workbench.core.units import shorten_name
+from workbench.views.open_file import OpenFile
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button, set_visible
 from workbench.views.parts.upload import Upload
-from workbench.views.state import Action, Notice, OpenFile, State
+from workbench.views.state import Action, Notice, State
 
 _ADVICE = "Ctrl+click the earlier file or folder, then the later, to compare them. A built library is a folder."
 

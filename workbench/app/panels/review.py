@@ -8,16 +8,20 @@ from workbench.actions.folder_diff import FolderDiff
 from workbench.actions.impacts import impact
 from workbench.app import opening
 from workbench.app.headline import answer
+from workbench.core.gate import MISSING_EVIDENCE
+from workbench.core.units import count
 from workbench.core.workload import Workload
 from workbench.report.html import page
 from workbench.report.model import diff_report
 from workbench.stats.impact import Impact
 from workbench.views.base import View
+from workbench.views.gate import gate_callout
+from workbench.views.open_file import OpenFile
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import button, column, row, split, styled
 from workbench.views.parts.table import DataTable, Look
-from workbench.views.state import OpenFile, State
+from workbench.views.state import State
 
 _COUNTS = {
     "removed": "lost",
@@ -28,7 +32,7 @@ _COUNTS = {
     "added": "added",
 }
 _COUNTS |= {"new_errors": "new errors"}
-_LOOK = Look(headings={"name": "file", "perf_ratio": "Δ perf"}, tones={"gate": {"fails": "bad"}})
+_LOOK = Look(headings={"name": "file", "perf_ratio": "Δ perf"}, tones={"gate": {"fails": "bad", "not judged": "warn"}})
 _TABLES = {"rows": "Rows", "new_findings": "New findings", "old_findings": "Old findings"}
 
 
@@ -66,19 +70,15 @@ class ReviewPanel(View):
         return self.state.review
 
     def refresh(self) -> None:
-        """Coming back from a file finds everything as it was left."""
+        """Coming back from a file finds everything as it was left, unless a file or a branch has changed since."""
+        self.state.review = self._review.refreshed()
         review, workload = self._review, self.state.workload
         if (review, workload) == self._shown:
             return
         self._shown, self._impact = (review, workload), impact(review, workload) if workload else None
         summary = (self._impact or review).summary()
-        reasons = " ".join(self._impact.gate()) if self._impact else review.gate_in_brief()
-        lines = (markup.tag("div", "", text) for text in summary.warnings)
-        gate = markup.tag("b", "", "The gate fails: " if reasons else "The gate passes.")
-        self._answer.show(
-            answer(summary),
-            markup.callout("bad" if reasons else "warn" if summary.warnings else "good", gate, reasons, *lines),
-        )
+        gate = gate_callout(self._impact or review, "" if self._impact else review.gate_in_brief(), *summary.warnings)
+        self._answer.show(answer(summary), gate)
         counts = (
             pl.when(pl.col(name) > 0).then(pl.format("{} {}", name, pl.lit(word))) for name, word in _COUNTS.items()
         )
@@ -86,7 +86,7 @@ class ReviewPanel(View):
             name=pl.col("file").str.extract(r"([^/]*)$"),
             counts=pl.concat_str(*counts, separator=", ", ignore_nulls=True),
             folder=pl.col("file").str.strip_prefix(review.common_folder).str.extract(r"^(.*)/"),
-            gate=pl.when(self._fails()).then(pl.lit("fails")),
+            gate=self._outcomes(),
         )
         self.files.clear_filter()
         self.files.show(
@@ -99,11 +99,15 @@ class ReviewPanel(View):
         self.which.offer(_TABLES | ({"rows": "Called problems"} if workload else {}), "rows")
         self._show_inside()
 
-    def _fails(self) -> pl.Expr:
-        if self._impact is None:
-            return pl.col("fails_gate")
-        failing = self._impact.table().filter(pl.col("fails_gate") | (pl.col("change") == "removed"))["file"]
-        return pl.col("file").is_in(failing.implode()) | pl.col("unreadable") | (pl.col("new_errors") > 0)
+    def _outcomes(self) -> pl.Expr:
+        file, outcomes = pl.col("file"), self._review.outcomes
+        topics = {name: {topic for topic, _ in outcome.all_objections} for name, outcome in outcomes.items()}
+        fails = file.is_in([name for name, own in topics.items() if own.difference(MISSING_EVIDENCE)])
+        unjudged = pl.col("fails_gate")
+        if self._impact:
+            failing = self._impact.table().filter(pl.col("fails_gate") | (pl.col("change") == "removed"))["file"]
+            fails, unjudged = file.is_in(failing.implode()) | (pl.col("new_errors") > 0), pl.col("unreadable")
+        return pl.when(fails).then(pl.lit("fails")).when(unjudged).then(pl.lit("not judged"))
 
     def _show_inside(self) -> None:
         review, chosen = self._review, self.files.selected_rows["file"]
@@ -111,6 +115,10 @@ class ReviewPanel(View):
             self._impact.changes() if self._impact and self.which.value == "rows" else review.table(self.which.value)
         )
         table = table.filter(pl.col("file").is_in(chosen.implode()) | chosen.is_empty())
+        unread = review.table().filter("unreadable", pl.col("file").is_in(chosen.implode()) | chosen.is_empty())
+        unknown = f"{count(unread.height, 'file')} could not be read, so what changed there is not known." * bool(
+            unread.height
+        )
         if self.which.value == "rows":
             columns = ["problem", *(n for n in ("calls", "ratio", "perf_ratio") if n in table and table[n].count())]
             self.rows.show(
@@ -118,11 +126,15 @@ class ReviewPanel(View):
                 columns,
                 selection=table["id"].head(1),
                 subtitle=["change", "verdict", "what_changed"],
-                empty="No problem runs differently.",
+                empty=unknown or "No problem runs differently.",
             )
         else:
             self.rows.show(
-                table, ["message"], selection=table["id"].head(1), subtitle=["severity", "code", "where"], empty="None."
+                table,
+                ["message"],
+                selection=table["id"].head(1),
+                subtitle=["severity", "code", "where"],
+                empty=unknown or "None.",
             )
         self._describe()
 
@@ -142,18 +154,20 @@ class ReviewPanel(View):
         if file := self._file():
             picked = next(iter(self.rows.selected_rows.rows(named=True)), {})
             tab = "Compare" if self.which.value == "rows" else "Findings"
-            self._step_into(file, tab, picked.get("from_file"), picked.get("row_id"))
+            self._step_into(
+                file, tab, picked.get("problem") if picked.get("change") == "moved" else None, picked.get("row_id")
+            )
 
-    def _step_into(self, file: str, tab: str, left: str | None = None, row_id: int | None = None) -> None:
-        """A problem that has moved is compared with the file that it `left`."""
-        state, (before, after) = self.state, self._review.sides(file)
-        sides = [OpenFile(side) for side in (self._review.sides(left)[0] if left else before, after) if side]
+    def _step_into(self, file: str, tab: str, moved: str | None = None, row_id: int | None = None) -> None:
+        """A problem that has `moved` is compared with what it was in the file that it left."""
+        state, sides = self.state, [OpenFile(side) for side in self._review.sides_as_reviewed(file) if side]
 
         def arrive() -> None:
-            state.select([] if row_id is None else [row_id])
+            ids = state.diff.table().filter(problem=moved)["id"] if moved and state.baseline else [row_id]
+            state.select(one for one in ids if one is not None)
             state.go_to(state.first_tab if tab == "Compare" and not state.baseline else tab)
 
-        opening.replace_files(state, sides, arrive)
+        opening.replace_files(state, sides, arrive, keeps_workload=True)
 
     def _download(self) -> None:
         self.state.download("review.html", page(diff_report(self._impact or self._review, gate=True)).encode())

@@ -15,10 +15,11 @@ from workbench.core.edits import script
 from workbench.core.errors import SaveConflict, WorkbenchError, WouldOverwrite
 from workbench.core.tree import OnDisk, Stamp
 from workbench.core.units import count
+from workbench.views.open_file import OpenFile
 from workbench.views.parts import markup
 from workbench.views.parts.field import Field
 from workbench.views.parts.layout import button, column, row, split, styled
-from workbench.views.state import Action, Notice, OpenFile, State
+from workbench.views.state import Action, Notice, State
 
 _LINE_TONES = {"+": "wb-good", "-": "wb-bad", "@": "wb-plain"}
 _MAX_LISTED = 200
@@ -41,10 +42,12 @@ class SavePanel(Panel):
 
     def refresh(self) -> None:
         file = self.state.file
-        document = file.document
+        if file.waiting and not self._apply_merge():
+            return
+        document, suggestion = file.document, self._suggested(file)
         # What the user typed stays until there is another file to name.
-        if self._named != (file, document.path):
-            self._named, self.target.value = (file, document.path), str(document.path or "")
+        if self._named != (file, suggestion):
+            self._named, self.target.value = (file, suggestion), str(suggestion or "")
         refusal = document.save_refusal()
         self._confirm.disabled = self._download.disabled = refusal is not None
         old, new = document.origin.data, document.to_bytes()
@@ -71,7 +74,35 @@ class SavePanel(Panel):
             markup.code(python) if python else markup.hint(_NO_SCRIPT),
         )
 
+    def _apply_merge(self) -> bool:
+        """One side of a merge that waits is never saved by itself. Says whether the merge is now the document."""
+        state = self.state
+        try:
+            merge = state.merge()
+        except WorkbenchError as error:
+            obstacle = str(error)
+        else:
+            if not merge.unsettled:
+                state.step_to(merge.document)
+                return True
+            obstacle = (
+                f"Settle {count(len(merge.unsettled), 'conflict')} first. Saving now would drop the other side's work."
+            )
+        state.go_to("Merge")
+        state.tell(Notice(obstacle, "warn"))
+        return False
+
+    @staticmethod
+    def _suggested(file: OpenFile) -> Path | None:
+        """A merge of many files is none of them, so it gets a name of its own."""
+        path = file.document.path
+        if path and file.merged_from[2:] and any(edit is file.merge_edit for edit in file.unsaved()[0]):
+            return _beside(path, "merged")
+        return path
+
     def _save(self) -> None:
+        if self.state.file.waiting and not self._apply_merge():
+            return
         if not (text := self.target.value.strip()):
             self.state.tell(Notice("Type a path under “Save to”, or choose Download.", "bad"))
             return
@@ -80,13 +111,14 @@ class SavePanel(Panel):
     def _write(self, document: Document, target: Path, replacing: Stamp | None = None) -> None:
         """`replacing` is the stamp of the file that the user agreed to replace. Any other is asked about again."""
         state = self.state
+        for_git = bool(state.file.pending and state.file.pending.for_git and target == document.path)
         try:
-            document.save(target, overwrite=replacing is not None and replacing == OnDisk(target).stamp())
+            document.save_as(target, overwrite=replacing is not None and replacing == OnDisk(target).stamp())
         except SaveConflict as conflict:
             reload = Action("Reload (drops your edits)", partial(opening.reload, state, state.file, target))
             reason = str(conflict).split(", so nothing")[0]
             merging = [Action("Merge and save", partial(self._merge_and_save, state.file, document))]
-            merging = merging if target == document.path and state.verbs.policies(document) else []
+            merging = merging if target == document.path and not for_git and state.verbs.policies(document) else []
             actions = (
                 *([*merging, reload] if target.exists() else []),
                 Action("Save as…", partial(self._suggest, target)),
@@ -97,7 +129,7 @@ class SavePanel(Panel):
             again = ", and has changed since you were asked" if replacing else ""
             state.tell(Notice(f"{target} already exists{again}.", "warn", (agree,)))
         else:
-            self._saved(f"Saved {target}.")
+            self._saved(f"Saved {target}." + " To tell git that it is settled, run git add on it." * for_git)
 
     def _merge_and_save(self, file: OpenFile, document: Document) -> None:
         state = self.state
@@ -107,8 +139,7 @@ class SavePanel(Panel):
             self._write(state.document, state.document.path)
 
     def _suggest(self, taken: Path) -> None:
-        stem = compression.plain_name(taken).stem
-        self.target.value = str(taken.with_name(f"{stem}-edited{taken.name[len(stem) :]}"))
+        self.target.value = str(_beside(taken, "edited"))
         self.state.tell(Notice("Check the name under “Save to”, then choose Write file."))
 
     def _hand_over(self) -> None:
@@ -118,21 +149,24 @@ class SavePanel(Panel):
         self.state.download(origin.file_name, stored)
         if document.path is None:
             origin.saved = origin.saved._replace(data=data, stored=stored, edits=document.edits)
+            self.state.saved(origin)
             self._saved(f"Downloaded {origin.file_name}.")
 
     def _saved(self, message: str) -> None:
         state = self.state
         document = state.document
         self._named, self.target.value = (state.file, document.path), str(document.path or "")
-        state.publish("saved")
-        if state.file.pending and state.file.pending.for_git:
-            message += " To tell git that it is settled, run git add on it."
         if backup := document.origin.backup:
             message += f" The old version is kept as {backup.name}."
         state.tell(Notice(message, "good"))
         usage = document.usage()
         self._lines.show(markup.heading("How to use it"), markup.code(usage) if usage else markup.hint("Done."))
         self._edits.show(markup.empty_state("All edits are saved", "Close this to go on working."))
+
+
+def _beside(path: Path, word: str) -> Path:
+    stem = compression.plain_name(path).stem
+    return path.with_name(f"{stem}-{word}{path.name[len(stem) :]}")
 
 
 def _unified(lines: list[str]) -> Markup:

@@ -4,15 +4,15 @@ import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 
 import polars as pl
+from cachetools import LRUCache, cached
 
 from workbench.core.errors import ReadError
 from workbench.core.findings import Finding, Severity
 from workbench.core.sheet import Sheet
 from workbench.core.source import Source
-from workbench.core.tree import Stamp, Tree
+from workbench.core.tree import Tree
 from workbench.core.units import printable
 from workbench.formats.aiter import columns, read
 from workbench.formats.aiter.families import named_in, untuned_name
@@ -76,7 +76,7 @@ def collisions_in_place(own: TableFile, place: Tree) -> Iterator[Finding]:
         # A neighbour that cannot be read has a finding of its own, in its folder's check.
         with suppress(ReadError):
             if name != path and family_joined(name):
-                others.append(replace(_read_table(other, other.stamp()), name=printable(name)))
+                others.append(replace(_read_table(other), name=printable(name)))
     with suppress(ReadError):
         key = untuned_header(home(place) / f"{untuned_name(family)}.csv") or own.key
         is_checked = (home(place) / f"{untuned_name(family)}.csv").stamp() is not None
@@ -108,8 +108,8 @@ def collisions(
         )
 
 
-@lru_cache(maxsize=128)
-def _read_table(place: Tree, _stamp: Stamp | None) -> TableFile:
+@cached(LRUCache(128), key=lambda place: (str(place), place.stamp()))
+def _read_table(place: Tree) -> TableFile:
     """A hook checks many tables of one family, and an open table is checked after every edit."""
     source = Source.read(place)
     source.refuse_non_content()

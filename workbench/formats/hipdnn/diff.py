@@ -74,11 +74,13 @@ class ConfigDiff(ChoiceDiff[Config]):
         table = self.table()
         better, tied, worse, unknown = (self._count("winner", w) for w in ("better", "tie", "worse", "unknown"))
         if better + tied + worse:
-            cost, total = float(table["keep_cost_ms"].sum()), float(table["after_ms"].sum())
+            # The cost is of medians, so the total that it is a share of must be too.
+            own = times.time_of(self._paired, "after_choice") if (times := self.after.times) else table["after_ms"]
+            cost, total = float(table["keep_cost_ms"].sum()), float(own.fill_null(table["after_ms"]).sum())
             share = f" ({change(1 + cost / total)} in total)" if total else ""
             yield (
                 f"Changed engines, timed within the new run: {better:,} better, {tied:,} tied, {worse:,} worse. "
-                f"Keeping the old config would cost {duration(cost, signed=True)}{share}."
+                f"Keeping the old config would {'cost' if cost >= 0 else 'save'} {duration(abs(cost))}{share}."
             )
         if unknown:
             yield (

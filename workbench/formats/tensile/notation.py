@@ -6,9 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.gpus import Gpu
 from workbench.core.notation import NOT_COUNTED, NOTHING, Notation, Record, uncoloured
 from workbench.core.sheet import header_key
-from workbench.core.workload import Asked, Gpu
+from workbench.core.workload import Asked
 from workbench.formats.tensile import bench_log
 from workbench.formats.tensile.bench_log import HIPBLASLT, PYTORCH, ROCBLAS, UNCLEAR_TEXT, read_line
 from workbench.problems.bench_command import write_command

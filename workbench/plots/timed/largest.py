@@ -5,17 +5,18 @@ import polars as pl
 
 from workbench.core.units import change
 from workbench.plots import theme
-from workbench.plots.timed.moves import VERDICT_MARKS, describe
+from workbench.plots.timed.moves import VERDICT_MARKS, describe, describe_part, most_telling
 
 _SHOWN = 12
 
 
 def plot_largest_changes(diff_table: pl.DataFrame, label: str = "problem") -> go.Figure:
     timed = diff_table.filter(pl.col("ratio").is_finite())
-    rows = timed.top_k(_SHOWN, by=pl.col("ratio").log().abs()).sort("ratio", descending=True)
+    rows = most_telling(timed, _SHOWN, _SHOWN).sort("ratio", descending=True)
     if rows.is_empty():
         return theme.empty("No problem has a time on both sides.")
     percents = ((rows["ratio"] - 1) * 100).to_list()
+    part = f": {describe_part(rows, timed)}" if rows.height < timed.height else ""
     positions = list(range(rows.height))
     bars = go.Bar(
         x=percents,
@@ -34,7 +35,7 @@ def plot_largest_changes(diff_table: pl.DataFrame, label: str = "problem") -> go
     ]
     return theme.figure(
         [bars],
-        xaxis={"title": {"text": "change in time"}, "ticksuffix": "%"},
+        xaxis={"title": {"text": f"change in time{part}"}, "ticksuffix": "%"},
         yaxis={"visible": False, "range": [max(rows.height, 5) - 0.6, -0.9]},
         annotations=names,
         margin={"t": 4},

@@ -26,10 +26,10 @@ def plot_moves(diff_table: pl.DataFrame, y: Literal["ratio", "delta_ms", "after_
     scale = 1000 if y == "delta_ms" else 1
     timed = timed.with_columns(y=pl.col(y) * scale)
     crowded = timed.height > theme.MAX_POINTS
-    shown = timed.top_k(theme.MAX_POINTS // 6, by=pl.col("ratio").log().abs()) if crowded else timed
+    shown = most_telling(timed, theme.MAX_POINTS // 6, theme.MAX_POINTS) if crowded else timed
     traces = [*(_band(timed) if crowded else []), *_points(shown)]
     traces += _changed_rings(shown)
-    remark = f"{timed.height:,} problems: the median and 5–95% band, and the {shown.height} largest moves"
+    remark = f"{timed.height:,} problems: the median and 5–95% band, and {describe_part(shown, timed)}"
     layout: dict[str, Any] = {"xaxis": theme.time_axis(timed["before_ms"], "time before"), "showlegend": True}
     notes = theme.remark(remark, below_legend=True) if crowded else []
     if y == "ratio":
@@ -40,18 +40,36 @@ def plot_moves(diff_table: pl.DataFrame, y: Literal["ratio", "delta_ms", "after_
         layout["yaxis"] = theme.time_axis(timed["after_ms"], "time after")
     else:
         median = timed.select(pl.median("y")).item()
-        axis, clipped = _difference_axis(timed["y"])
+        axis, clipped = _difference_axis(timed["y"], timed.filter(verdict="slower").select(pl.max("y")).item() or 0)
         text = f"median {duration(median / scale, signed=True)}{f'; {clipped} off the scale' if clipped else ''}"
         layout |= {"yaxis": axis, "shapes": [theme.rule(y=0), theme.rule(y=median, colour=theme.ACCENT)]}
         notes.append({"text": text, "xref": "paper", "x": 1, "y": median, "yanchor": "bottom", "showarrow": False})
     return theme.figure(traces, annotations=notes, **layout)
 
 
-def _difference_axis(microseconds: pl.Series) -> tuple[dict[str, Any], int]:
-    """A few long problems move by far more than the rest, and would flatten them."""
+def most_telling(timed: pl.DataFrame, amount: int, most_slower: int) -> pl.DataFrame:
+    """The rows to draw where not all fit: the slower ones up to `most_slower`, and the largest moves up to `amount`."""
+    slower = timed.filter(verdict="slower").top_k(most_slower, by="ratio")
+    others = timed.join(slower, on="id", how="anti").top_k(
+        max(amount - slower.height, 0), by=pl.col("ratio").log().abs()
+    )
+    return pl.concat([slower, others])
+
+
+def describe_part(shown: pl.DataFrame, timed: pl.DataFrame) -> str:
+    drawn, slower = (rows.filter(verdict="slower").height for rows in (shown, timed))
+    parts = (
+        [f"all {slower:,} slower" if drawn == slower else f"the worst {drawn:,} of {slower:,} slower"] if slower else []
+    )
+    others = shown.height - drawn
+    return " and ".join([*parts, *([f"the {others:,} largest {'other ' * bool(slower)}moves"] if others else [])])
+
+
+def _difference_axis(microseconds: pl.Series, worst: float) -> tuple[dict[str, Any], int]:
+    """A few long problems move by far more than the rest, and would flatten them. The `worst` regression stays."""
     low, high = (microseconds.quantile(share) or 0.0 for share in (0.05, 0.95))
     room = max(high - low, abs(high), abs(low), 1e-3) * 0.5
-    bounds = (min(low - room, 0), max(high + room, 0))
+    bounds = (min(low - room, 0), max(high + room, 1.05 * worst))
     clipped = int((~microseconds.is_between(*bounds)).sum())
     return {"title": {"text": "after − before (µs)"}, **({"range": bounds} if clipped else {})}, clipped
 

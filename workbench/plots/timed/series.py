@@ -44,7 +44,7 @@ def series_charts(series: Series, palette: theme.Palette, only: pl.Series | None
 
 
 def plot_runs(series: Series, slots: pl.Series, *, above_a_line: bool = False) -> go.Figure:
-    """The problems with an event, or else the first few. The top row is what all problems share.
+    """The problems with an event, and then the slowest. The top row is what all problems share.
 
     `above_a_line` it leaves the names to a table, and the runs to the axis of `plot_line`.
     """
@@ -101,13 +101,16 @@ def plot_runs(series: Series, slots: pl.Series, *, above_a_line: bool = False) -
         ),
     )
     names = theme.category_axis([without_strides(name) for name in problems], 56, tickfont={"size": 10})
+    part = f"the worst {len(shown)} of {len(slots):,}"
+    if events.filter(pl.col("ratio") < 1, pl.col("problem_id").is_in(shown.tolist())).height:
+        part = f"{len(shown)} of {len(slots):,}, events first"
     if is_dense or above_a_line:
-        names |= {"tickvals": [0], "ticktext": ["all"], "title": {"text": f"the worst {len(shown)} of {len(slots):,}"}}
+        names |= {"tickvals": [0], "ticktext": ["all"], "title": {"text": part}}
     layout = {"xaxis": _run_axis(series), "yaxis": names, "dragmode": False, "showlegend": False}
     if above_a_line:
         layout |= {"xaxis": _run_axis(series) | {"visible": False}, "margin": _ALIGNED | {"t": 4, "b": 0}}
     elif not is_dense and len(shown) < len(slots):
-        layout["annotations"] = theme.remark(f"the worst {len(shown)} of {len(slots):,}")
+        layout["annotations"] = theme.remark(part)
     return theme.figure([heatmap, marks], **layout)
 
 

@@ -56,7 +56,7 @@ def flips(codes: Codes, runs: Positions, logs: Floats, noise: float, least: floa
 
 
 def switch_at(codes: Codes, move: Move, moves: Sequence[Move]) -> tuple[int, int] | None:
-    """The usual choice before a move and after it, if the new one was rare before."""
+    """The last choice before a move and the usual one after it, if that was rare before."""
     since = max((other.start for other in moves if other.start < move.start), default=0)
     until = min((other.start for other in moves if other.start > move.start), default=len(codes))
     old, new = (
@@ -64,4 +64,4 @@ def switch_at(codes: Codes, move: Move, moves: Sequence[Move]) -> tuple[int, int
     )
     if not old or not new or 5 * old[now := new.most_common(1)[0][0]] >= old.total():
         return None
-    return old.most_common(1)[0][0], now
+    return next(code for code in reversed(codes[: move.start].tolist()) if code not in (ABSENT, now)), now

@@ -124,12 +124,20 @@ class Series(Tabular, Gated):
 
     @cached_property
     def slots(self) -> pl.Series:
-        """The problems to speak of, the worst first."""
+        """The problems to speak of: those with an event, and then the others by how much slower they are now."""
         problems = self._runs.problems.to_frame().with_columns(slot=pl.int_range(pl.len()))
+        rise = pl.Series(self._last_logs - self.analysis.levels[:, 0], nan_to_null=True)
+        problems = problems.sort(pl.lit(rise), descending=True, nulls_last=True, maintain_order=True)
         if self.about.only is not None:
             problems = problems.filter(pl.col("problem").is_in(self.about.only.implode()))
-        ranked = pl.concat([self._events.filter(_IS_OWN)["slot"], problems["slot"]])
+        ranked = pl.concat(
+            [self._events.filter(_IS_OWN, pl.col("tie").ne_missing(other=True))["slot"], problems["slot"]]
+        )
         return ranked.unique(maintain_order=True)
+
+    @cached_property
+    def _last_logs(self) -> np.ndarray:
+        return earlier(np.pad(self._runs.logs, ((0, 0), (0, 1))))[:, -1]
 
     def line(self, slot: int) -> pl.DataFrame:
         """One problem's rows of `times`."""
@@ -205,7 +213,7 @@ class Series(Tabular, Gated):
         slots, analysis = self.slots.to_numpy(), self.analysis
         logs, levels = self._runs.logs[slots], analysis.levels[slots]
         columns = {
-            "time_ms": np.exp(earlier(np.pad(logs, ((0, 0), (0, 1))))[:, -1]),
+            "time_ms": np.exp(self._last_logs[slots]),
             "ratio": np.exp(levels[:, -1] - levels[:, 0]),
             "noise_share": np.where(np.isnan(levels[:, 0]), np.nan, np.expm1(SPREADS * analysis.fit.noise[slots])),
             "timed_runs": np.count_nonzero(~np.isnan(logs), axis=1),

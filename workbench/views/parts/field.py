@@ -28,12 +28,17 @@ class Field(Part):
         super().__init__(label=label, value=value, placeholder=placeholder, lines=lines)
         self.add_class("wb-field-host")
         self._submit = on_submit
+        self._pieces: list[str] = []
+
+    def _on_piece(self, value: str) -> None:
+        self._pieces.append(value)
 
     def _on_submit(self, value: str) -> None:
-        self.value = value
+        self._on_input(value)
         self._submit()
 
     def _on_input(self, value: str) -> None:
+        text, self._pieces = "".join([*self._pieces, value]), []
         # Set without an echo, which would overwrite what has been typed since.
-        with self._lock_property(value=value):
-            self.value = value
+        with self._lock_property(value=text):
+            self.value = text

@@ -51,7 +51,6 @@ class EntryDetail(Detail):
         self._interval, self._facts = Plot("Minimum, mean and deviation", height=76), markup.Html()
         self._measurement = column(self._interval, self._facts)
         self._candidates, self._tie = CandidatesPane(state), TieForm(state)
-        self._rival = markup.Html()
         self._lift = button("Move above it", guard(self._move_above_shadower))
         self._delete = button(
             "Delete them", guard(lambda: state.edit(state.of(Config).delete_entry(self._rows["index"])))
@@ -111,11 +110,9 @@ class EntryDetail(Detail):
             self._tie.index = entry["index"]
             return [self._tie]
         samples = times.samples.filter(problem=entry["problem"])
-        # The pane takes the second fastest for the runner-up, and that may be this entry's own engine.
-        unranked = ranked.filter((pl.col("rank") == 1) | pl.col("error").is_not_null())
-        self._candidates.show(unranked, problem_charts(ranked, samples, self.state.palette))
-        self._rival.show(markup.hint(describe_runner_up(entry["runner_up"], entry["margin_ratio"])))
-        return [self._rival, self._candidates]
+        runner_up = describe_runner_up(entry["runner_up"], entry["margin_ratio"])
+        self._candidates.show(ranked, problem_charts(ranked, samples, self.state.palette), runner_up)
+        return [self._candidates]
 
     def _alerts(self, entry: dict[str, Any]) -> Iterator[object]:
         content = self.state.of(Config).content

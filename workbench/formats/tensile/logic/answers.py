@@ -6,9 +6,10 @@ from functools import cache
 import polars as pl
 from typing_extensions import Self
 
+from workbench.core.gpus import Gpu
 from workbench.core.lookup import ANSWERS, UNCLEAR
 from workbench.core.units import count
-from workbench.core.workload import Asked, Gpu
+from workbench.core.workload import Asked
 from workbench.formats.tensile.logic.choices import LogicChoices
 from workbench.formats.tensile.logic.document import Logic
 from workbench.formats.tensile.logic.precedence import TIES_WITH, first_answer

@@ -77,7 +77,8 @@ class LogicDiff(SizeDiff[Logic]):
                 sentence = f"A pool with no sizes: {changed}{count(sides['added'], 'solution')} added, "
                 sentence += f"{sides['removed']:,} removed."
             elif fallen := self.table().filter("fails_gate", as_recorded="slower").height:
-                sentence = f"{sentence.replace('No change in', 'The same kernel in all of', 1)} As recorded, {fallen:,} slower."
+                sentence = sentence.replace("No change in", "The same kernel in all of", 1)
+                sentence += f" As recorded, {fallen:,} slower."
             sentence = f"{sentence} Both are for {self._now.label}."
         if renumbered := int(self.table()["renumbered"].sum()):
             notes.append(f"{count(renumbered, 'size')} only renumbered")

@@ -1,0 +1,26 @@
+"""The gate's outcome on the screen, in the same words wherever it stands."""
+
+from markupsafe import Markup
+
+from workbench.core.gate import Gated, Outcome
+from workbench.core.summary import Tone
+from workbench.views.parts import markup
+
+_WORDS: dict[Outcome, tuple[str, Tone]] = {
+    "passed": ("The gate passes", "good"),
+    "failed": ("The gate fails", "bad"),
+    "could not judge": ("The gate could not judge", "warn"),
+}
+
+
+def gate_pill(gated: Gated) -> Markup:
+    return markup.pill(*_WORDS[gated.gate_outcome()])
+
+
+def gate_callout(gated: Gated, reasons: str = "", *warnings: str) -> Markup:
+    """`reasons` are shorter than the gate's own."""
+    (words, tone), reasons = _WORDS[gated.gate_outcome()], reasons or " ".join(gated.gate())
+    lead = markup.tag("b", "", f"{words}: " if reasons else f"{words}.")
+    told = reasons or ("" if gated.judges_speed else " Speed was not judged: no time is recorded.")
+    lines = (markup.tag("div", "", text) for text in warnings)
+    return markup.callout("warn" if warnings and tone == "good" else tone, lead, told, *lines)
