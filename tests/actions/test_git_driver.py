@@ -6,9 +6,11 @@ import pytest
 
 import workbench as wb
 from tests.actions.support import logic, size
-from tests.support.paths import ROOT
+from tests.support.paths import FAULTS, ROOT
+from tests.support.tables import NAME, tuned
 from workbench.actions.git_driver import as_text, drive
 from workbench.cli import main
+from workbench.cli.git_merge import favoured_in
 
 FILE = "Logic/gfx 942/a.yaml"
 
@@ -100,3 +102,48 @@ def test_a_file_that_both_added_and_a_compressed_one():
 def test_renumbering_is_no_difference_in_the_text():
     one, other = (as_text("x", logic({16: 0, 32: 1}, reverse=reverse).encode()) for reverse in (False, True))
     assert one == other != as_text("x", logic({16: 0, 32: 2}).encode())
+
+
+def driven(case):
+    name = next((FAULTS / case / "base").iterdir()).name
+    return drive(name, *((FAULTS / case / side / name).read_bytes() for side in ("base", "ours", "theirs")))
+
+
+def test_a_setting_in_a_new_column_outlives_a_repeat_of_the_old_time():
+    assert driven("setting-zeroed")[:2] == ((FAULTS / "setting-zeroed/ours" / NAME).read_bytes(), True)
+
+
+@pytest.mark.parametrize(("case", "difference"), [("edit-lost", "errRatio"), ("stale-index", "HIPBLASLT_VERSION")])
+def test_what_cannot_be_kept_together_is_a_conflict(case, difference):
+    (conflict,) = driven(case).conflicts
+    assert difference in conflict.difference
+
+
+def test_a_base_with_conflicts_of_its_own_is_never_merged_by_lines():
+    one, two, ours, theirs = (
+        (FAULTS / f"git-two-bases/{n}.csv").read_bytes() for n in ("base1", "base2", "ours", "theirs")
+    )
+    result = drive(NAME, drive(NAME, b"", one, two).stored, ours, theirs)
+    assert not result.is_clean and "M=48" in result.conflicts[0].problem
+
+
+def test_a_row_loses_no_cell_to_a_column_that_the_other_side_dropped():
+    base, theirs = tuned({1: ("k", 1)}), tuned({1: ("k", 1), 2: ("k", 1)}).replace("2,64,64,ck,0,0", "2,64,64,ck,0,4")
+    ours = base.replace("splitK,", "").replace("ck,0,0", "ck,0")
+    assert "splitK" in drive(NAME, *(text.encode() for text in (base, ours, theirs))).conflicts[0].difference
+
+
+def test_comments_of_both_sides_are_kept_or_are_a_conflict():
+    base, ours, theirs = logic({16: 0}), f"# Ours.\n{logic({16: 0, 32: 1})}", f"# Theirs.\n{logic({16: 0, 48: 2})}"
+    assert b"# Theirs." in drive("x.yaml", base.encode(), ours.partition("\n")[2].encode(), theirs.encode()).stored
+    (conflict,) = drive("x.yaml", *(text.encode() for text in (base, ours, theirs))).conflicts
+    assert (conflict.ours, conflict.theirs) == ("adds # Ours.", "adds # Theirs.")
+
+
+@pytest.mark.slow
+def test_git_can_favour_a_side(branches):
+    branches.commit({FILE: logic({16: 0, 32: 1, 48: 3})})
+    branches.git("merge", "--no-edit", "-X", "theirs", "other")
+    assert set(wb.diff(FILE, f"other:{FILE}").changes()["problem"]) == {size(32)}
+    commands = ("git pull --strategy-option=ours", "git rebase -Xtheirs main", "git merge theirs -X patience")
+    assert [favoured_in(command.split()) for command in commands] == ["ours", "theirs", "refuse"]

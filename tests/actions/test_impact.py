@@ -109,7 +109,7 @@ def test_many_gemms_get_what_each_gets_alone():
 def test_every_tuned_shape_of_a_real_folder_is_found():
     folder = wb.load(corpus("aiter/configs"))
     for file in sorted((corpus("aiter/configs")).glob("*untuned*.csv")):
-        coverage = folder.coverage(file)
+        coverage = folder.coverage(file, arch="MI355X")
         assert coverage.table().height and not coverage.workload.unreadable and not coverage.set_aside, file
         assert "unclear" not in coverage.table()["outcome"]
 

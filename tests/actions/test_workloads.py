@@ -230,3 +230,8 @@ def test_shapes_of_two_families_stay_apart():
 def test_misses_read_back_as_the_same_problems(line, tmp_path):
     (tmp_path / "to_tune").write_text(*tuner_files("to_tune", wb.workload(line).asked, notations()).texts.values())
     assert [row[:2] for row in rows(tmp_path / "to_tune")] == [row[:2] for row in rows(line)]
+
+
+@pytest.mark.parametrize("prefix", ["Époque 1: 100%|██████| ", "𝒙𝒙𝒙 "])
+def test_a_prefix_may_hold_any_character(prefix):
+    assert rows(text(prefix + driver(), prefix + aiter(64))) == rows(text(driver(), aiter(64)))

@@ -49,7 +49,7 @@ def test_changed_kernels_are_no_measure_of_noise():
     assert verdicts(diff)[:45] == ["slower"] * 45
 
 
-@pytest.mark.parametrize(("factor", "verdict"), [(1.3, "slower"), (1.1, "inconclusive"), (0.75, "faster")])
+@pytest.mark.parametrize(("factor", "verdict"), [(1.3, "slower"), (1.1, "inconclusive"), (0.5, "faster")])
 def test_with_too_few_only_a_changed_kernels_large_move_counts(factor, verdict):
     diff = wb.diff(results([1.0, 1.0]), results([factor, factor], changed=[0]))
     assert verdicts(diff) == [verdict, "inconclusive"]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+FAULTS = ROOT / "tests/vectors/faults"
 SAMPLES = ROOT / "sample_configs"
 MEASURED = SAMPLES / "measured"
 VECTORS = ROOT / "tests" / "vectors"

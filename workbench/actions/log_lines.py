@@ -92,7 +92,9 @@ def split_up(marker: str, data: bytes) -> Chunk:
     if marked["text"].str.contains(_COUNT).any():
         count = pl.when(~text.str.contains(_DATE)).then(text.str.extract(_COUNT).cast(pl.Int64))
         marked = marked.with_columns(times=count.fill_null(1))
-    body = text.cast(pl.Binary).bin.slice(pl.col("start")).alias("body")
+    # Slicing bytes is much faster, but right only where each character is one.
+    tail = text.cast(pl.Binary).bin.slice(pl.col("start")) if data.isascii() else text.str.extract(f"(?:{marker}).*", 0)
+    body = tail.alias("body")
     bodies = marked.group_by(body).agg(pl.min("line"), pl.len(), pl.sum("times")).sort("line", "body")
     others = found.filter(pl.col("start").is_null()).filter(text.str.contains(r"\S")).select("line", "text")
     gpus = others["text"].str.extract(IN_A_LOG, 0).drop_nulls().unique()

@@ -40,8 +40,8 @@ class Evidence(NamedTuple):
         fell = sum(ratio < 1 / (1 + threshold) for ratio in self.ratios)
         if rose:
             amount = f"{'All ' if 1 < len(rose) == len(self.ratios) else ''}{count(len(rose), 'time')}"
-            typical = statistics.median(rose)
-            size = f"to about {change(typical)}" if typical >= 2 else f"by about {typical - 1:.0%}"
+            typical = statistics.geometric_mean(rose)
+            size = f"to about {change(typical)} as long" if typical >= 2 else f"by about {typical - 1:.0%}"
             yield f"{amount} rose, {size}{f', and {fell:,} fell' if fell else ''}."
 
     def _gaps(self, noun: str) -> Iterator[str]:

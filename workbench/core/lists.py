@@ -78,6 +78,9 @@ class ListReader:
 
     def _in_row(self, sheet: Sheet, row: Row, keys: list[str], known: list[str]) -> list[Item]:
         place = f"{sheet.file}, line {row.line}"
+        # A tuned table's rows can stop short of columns that say nothing of the problem.
+        if set(keys[len(row.cells) :]).isdisjoint(map(header_key, known)):
+            row = row._replace(cells=row.cells + [""] * (len(keys) - len(row.cells)))
         try:
             cells = sheet.record(keys, row)
             counts = {key: sheet.integer(cells[key], row, key) for key in CALLS if cells.get(key)}

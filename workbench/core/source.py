@@ -15,6 +15,7 @@ from workbench.core.limits import enforce
 from workbench.core.tree import Tree
 
 _HEAD_BYTES = 1 << 16
+_MARKS_ALONE = codecs.BOM_UTF8 + codecs.BOM_UTF16
 _CONFLICT = re.compile(r"^<{7}(?: .*)?\r?$", re.MULTILINE)
 
 
@@ -42,6 +43,9 @@ class Encoding:
 
 
 def _decode(data: bytes) -> tuple[str, Encoding]:
+    if not data.strip(_MARKS_ALONE):
+        # The library takes an empty text for a failure, and says so on the terminal.
+        return "", Encoding(mark=data)
     # Latin-1 maps every byte, so this always succeeds and loses nothing.
     found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "latin-1"])
     codec = codecs.lookup(found.original_encoding or "utf-8").name

@@ -125,11 +125,15 @@ class Impact(Diff[Named]):
 
     @property
     def judges_speed(self) -> bool:
+        return self._has_times or self.whole.judges_speed
+
+    @property
+    def _has_times(self) -> bool:
         return bool(self.table()["before_ms"].count() + self.table()["after_ms"].count())
 
     def evidence(self) -> Evidence:
         changed, old, new = self.table().filter(change="changed"), pl.col("before_ms"), pl.col("after_ms")
-        if not self.judges_speed:
+        if not self._has_times:
             return Evidence()
         untimed = changed.filter(old.is_not_null(), new.is_null())["problem"]
         amounts = (changed.filter(which).height for which in (old == new, old.is_null()))
@@ -162,6 +166,9 @@ class Impact(Diff[Named]):
     def _open_questions(self) -> Iterator[str]:
         table, log = self.table(), self.workload
         yield from filter(None, [self.evidence().doubt("problem")])
+        if not self._has_times and self._count("change", "changed"):
+            # A logic file's perf is no time of an answer, so only the files' own diff knows what it lacks.
+            yield from (text for topic, text in self.whole.objections() if topic == "unjudged")
         if (unclear := table.filter(_IS_UNCLEAR)).height:
             yield f"{self._amount(unclear)} cannot be answered; {unclear['problem'][0]}: {unclear['reason'][0]}"
         if log.unreadable:

@@ -18,11 +18,11 @@ Flags = NDArray[np.bool_]
 
 
 def counting_moves(moves: Floats, stayed: Flags, threshold: float) -> Flags:
-    """A changed kernel's large move that those that `stayed` do not share, a huge move of any, or a rise of most."""
+    """A changed kernel's large move that those that `stayed` do not share, a huge rise of any, or a rise of most."""
     drift = float(np.median(moves[stayed])) if stayed.sum() >= _SEVERAL else 0.0
     own = np.sign(moves) * np.maximum(np.minimum(np.abs(moves), np.sign(moves) * (moves - drift)), 0)
     large = math.log1p(GATE_THRESHOLDS * threshold)
-    alone = (~stayed & (np.abs(own) > large)) | (np.abs(moves) > max(_RARE, large))
+    alone = (~stayed & (np.abs(own) > large)) | (moves > max(_RARE, large))
     counts: Flags = alone | shared_rises(own, ~stayed, threshold) | shared_rises(moves, np.ones_like(stayed), threshold)
     return counts
 

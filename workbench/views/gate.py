@@ -13,8 +13,10 @@ _WORDS: dict[Outcome, tuple[str, Tone]] = {
 }
 
 
-def gate_pill(gated: Gated) -> Markup:
-    return markup.pill(*_WORDS[gated.gate_outcome()])
+def gate_pill(gated: Gated, subject: str) -> Markup:
+    outcome = gated.gate_outcome()
+    verbs = {"passed": "passes the gate", "failed": "fails the gate", "could not judge": "could not be judged"}
+    return markup.pill(f"{subject} {verbs[outcome]}", _WORDS[outcome][1])
 
 
 def gate_callout(gated: Gated, reasons: str = "", *warnings: str) -> Markup:

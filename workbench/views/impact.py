@@ -27,7 +27,7 @@ class ImpactView(View):
     def refresh(self) -> None:
         impact = self.state.impact
         self.table.look = self.state.look()
-        self._gate.show(gate_pill(impact))
+        self._gate.show(gate_pill(impact, "this change"))
         columns = [name for name in ("problem", "calls", "after_ms", "ratio") if name in impact.brief_columns()]
         empty = "Nothing that the workload calls has changed. Choose All to see each problem."
         rows = impact.changes() if self.rows.value == "Changes" else impact.table()

@@ -63,7 +63,7 @@ class SeriesView(View):
         )
         self._names = everything.with_columns(id=pl.int_range(pl.len()))
         self.picture.show(plot_runs(series, series.slots, above_a_line=True), self._names)
-        self._gate.show(markup.hint("Last run: ", gate_pill(series)))
+        self._gate.show(gate_pill(series, "last run"))
         self._show_table()
 
     def _show_table(self) -> None:

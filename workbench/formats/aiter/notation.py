@@ -16,6 +16,7 @@ from workbench.formats.aiter.padding import attempts, rounded
 from workbench.formats.aiter.spelling import cell_for, example_of
 
 AITER = "AITER"
+_RESULTS = set(columns.KNOWN) - set(columns.KEYS)
 
 
 class Shape(NamedTuple):
@@ -59,10 +60,13 @@ class ShapeNotation(Notation):
         is_own = {"M", "N", "K"} <= set(headings) or {"token", "cu_num", "q_dtype_w", "outdtype"} & set(keys)
         if "untuned" in PurePath(file).name and {"m", "token", "cu_num"} & set(keys):
             return True
-        return bool(is_own and columns.is_untuned_header(keys) and ("dtype" not in keys or len(keys) > 5))
+        return columns.is_tuned_header(keys) or bool(
+            is_own and columns.is_untuned_header(keys) and ("dtype" not in keys or len(keys) > 5)
+        )
 
     def reads(self, heading: str) -> bool:
-        return True
+        """Of a tuned table, only the key says which shapes it is about."""
+        return columns.name_of(heading) not in _RESULTS
 
     def heading(self, asked: Asked) -> tuple[str, str]:
         shape = shape_of(asked)

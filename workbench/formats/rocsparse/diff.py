@@ -15,6 +15,8 @@ from workbench.formats.rocsparse.model import TEST_STATUSES
 from workbench.formats.rocsparse.outcome import BETTER, LOST, NEW, NEW_OUTPUT, OUTCOMES, WORSE, counts_text, outcome
 
 _WORDS = {WORSE: "worse", LOST: "lost", NEW_OUTPUT: "with new output", BETTER: "better", NEW: "new"}
+#: A new test that only finds a difference adds knowledge, but one that fails is worse than none.
+_FAILED = ["execution_failed", "test_failed"]
 #: From a changed row of a pairing to its outcome and its change in words.
 _Judge = Callable[[dict[str, Any]], tuple[str, str]]
 
@@ -146,7 +148,7 @@ def _changes(*sides: pl.DataFrame, differs: pl.Expr, judge: _Judge) -> pl.DataFr
     ]
     return judged.select(
         *("id", "before_id", "routine", "problem", "change"),
-        pl.when(added & (pl.col("after_status") == "test_failed"))
+        pl.when(added & (pl.col("after_status").is_in(_FAILED)))
         .then(pl.lit(WORSE))
         .when(added)
         .then(pl.lit(NEW))
