@@ -137,6 +137,8 @@ def test_a_name_for_another_gpu_or_family_loses_every_problem(old, new):
         (f"configs/{NAME}", f"configs/old/{NAME}", False),
         (f"configs/{NAME}", f"configs/old_{NAME}", False),
         (f"configs/model_configs/wren_{NAME}", f"configs/model_configs/wren_{NAME}.off", False),
+        ("gfx90a68.HIP.fdb.txt", "kernels/gfx90a68.HIP.fdb.txt", True),
+        ("gfx90a68.HIP.fdb.txt", "gfx90a68_old.HIP.fdb.txt", False),
         ("Logic/a.yaml", "Logic/gfx90a/b.yaml", True),
         ("Logic/a.yaml", "Logic/a.yaml.off", False),
         ("Logic/a.yaml", "Logic/Experimental/a.yaml", False),
@@ -145,6 +147,7 @@ def test_a_name_for_another_gpu_or_family_loses_every_problem(old, new):
 )
 def test_a_rename_passes_only_if_the_library_still_reads_the_file(old, new, is_read, repo):
     texts = {"csv": tuned(START), "yaml": logic({16: 0}), "dat": SAMPLES / "rocfft/gfx90a_before.dat"}
+    texts["txt"] = SAMPLES / "miopen/gfx90a68_before.fdb.txt"
     repo.commit({old: texts[old.rpartition(".")[2]]})
     repo.commit({old: None, new: texts[old.rpartition(".")[2]]})
     assert wb.review("HEAD").gate_outcome() == ("passed" if is_read else "failed")
@@ -186,3 +189,22 @@ def test_an_emptied_table_fails_even_where_the_unjudged_may_pass(repo):
     repo.commit({NAME: tuned(START)})
     repo.commit({NAME: ""})
     assert wb.review("HEAD").gate_outcome(allow_unjudged=True) == "failed"
+
+
+def test_a_run_that_lost_its_times_is_not_judged(tmp_path):
+    old, new = (
+        written(tmp_path / n / NAME, tuned(r)) for n, r in (("a", START), ("b", dict.fromkeys(START, ("old", 0))))
+    )
+    for result in (
+        wb.diff(old, new),
+        wb.diff(old.parent, new.parent),
+        wb.diff(old, new, workload=miss(16)),
+        wb.series([old, old, new]),
+    ):
+        assert result.gate_outcome() == "could not judge" and "No change" not in result.summary().sentence
+
+
+def test_one_bad_night_does_not_excuse_a_later_loss():
+    whole, short = parsed(tuned(START)), parsed(tuned({m: row for m, row in START.items() if m != 16}))
+    assert wb.series([whole, short, whole, whole, whole, short]).gate_outcome() == "failed"
+    assert wb.series([whole, whole, whole, short, whole, short]).gate() == []

@@ -77,3 +77,10 @@ def test_a_gate_asks_only_where_the_change_depends_on_the_gpu(table, tmp_path):
 def test_faster_does_not_mix_gpus():
     runs = (SAMPLES / f"measured/{gpu}_device_run1.json" for gpu in ("h100", "h200"))
     assert "may be another kind of GPU" in wb.merge(*runs, policy="faster").notes[0]
+
+
+@pytest.mark.parametrize("name", ["miopen/gfx90a68_after.fdb.txt", "tensile/tunableop_after.csv"])
+def test_a_file_for_another_gpu_answers_nothing(name):
+    document, log = wb.load(SAMPLES / name), SAMPLES / "workloads/training.log"
+    assert document.coverage(log, arch="MI250X").table()["found"].any()
+    assert document.coverage(log, arch="MI300X").table()["outcome"].unique().to_list() == ["miss"]

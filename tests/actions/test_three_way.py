@@ -266,3 +266,16 @@ def test_edits_are_rebased_onto_a_file_that_is_still_growing(tmp_path):
     assert merged.save().read_bytes() == tunableop({2: (0, 1.0), 3: (1, 1.0)}).to_bytes()
     with pytest.raises(wb.WorkbenchError, match="changed on disk"):
         mine.save()
+
+
+def test_our_order_survives_their_new_time():
+    a, b = entry(ROWS, "A", 1.0), entry(COLUMNS, "B", 1.0)
+    sides = config(b, a), config(entry(ROWS, "A", 2.0), b)
+    for ours, theirs in (sides, sides[::-1]):
+        merged = wb.merge(ours, theirs, base=config(a, b)).document
+        assert merged.table().select("engine_name", "min_time_ms").rows() == [("B", 1.0), ("A", 2.0)]
+
+
+def test_a_further_device_strands_no_row():
+    theirs = parsed(logic({16: 0}).replace("Device 0000", "Device 0000, Device 0001"))
+    assert wb.merge(parsed(logic({16: 0, 32: 1})), theirs, base=parsed(logic({16: 0}))).conflicts == []

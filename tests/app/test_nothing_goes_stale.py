@@ -61,10 +61,11 @@ def test_a_moved_row_opens_beside_what_it_was(repo):
     assert wb.diff(*app._state.review.sides_as_reviewed(NAME)).changes().is_empty()
 
 
-def test_history_names_the_change_that_a_commit_made(repo):
-    for kernel, us in (("a", 10), ("a", 10.01), ("a", 10.02), ("b", 10.1), ("c", 20)):
+@pytest.mark.parametrize("last", ["c", "a"])
+def test_history_names_the_change_that_a_commit_made(repo, last):
+    for kernel, us in (("a", 10), ("a", 10.01), ("a", 10.02), ("b", 10.1), (last, 20)):
         repo.commit({NAME: tuned(START | {16: (kernel, us)})})
-    assert wb.history(NAME).table("events")["what_changed"].to_list() == ["b → c"]
+    assert wb.history(NAME).table("events")["what_changed"].to_list() == [f"b → {last}"]
 
 
 def test_a_merge_that_took_theirs_is_the_top_row(repo):
@@ -146,3 +147,17 @@ def test_a_draft_keeps_to_the_limit_on_decompressing(tmp_path, monkeypatch):
     monkeypatch.setattr(wb.limits, "max_decompressed_bytes", 1000)
     with pytest.raises(wb.WorkbenchError, match="decompressed size"):
         drafts.read(place, document)
+
+
+def test_a_file_that_changed_on_disk_is_told_once(tmp_path):
+    app = wb.show(written(tmp_path / NAME, tuned(START)))
+    app._look_again()
+    assert app._state.notice is None
+    wb.load(tmp_path / NAME).remove_entry(0).save()
+    app._look_again()
+    (reload,) = app._state.notice.actions
+    app._state.tell(None)
+    app._look_again()
+    assert app._state.notice is None
+    reload.run()
+    assert app.document.table().height == 3

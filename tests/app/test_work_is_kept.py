@@ -137,3 +137,13 @@ def test_a_copy_from_a_cell_does_not_move_the_widget_but_save_as_does(path):
     app._tabs.views["Save"].target.value = "moved.json"
     app._tabs.views["Save"]._save()
     assert app.document.save() == path.with_name("moved.json")
+
+
+def test_undo_in_the_preview_leads_back_to_the_conflicts(repo):
+    path = diverged(repo)
+    repo.git("merge", "retune", check=False)
+    app = wb.show(path)
+    settle(app, "ours")
+    app._tabs.views["Merge"]._finish()
+    app._state.undo()
+    assert app._state.showing == "Merge" and app._state.file.waiting

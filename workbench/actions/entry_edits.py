@@ -46,7 +46,7 @@ def plan_entries(aligned: Three, as_read: Three, header: _Fields, settler: Settl
     for side, choices in zip(("before", "after"), as_read[1:], strict=True):
         own = choices.header
         if fields := [
-            name for name, value in header.items() if own.get(name) != value and ours.binds_rows(name, value)
+            name for name, value in header.items() if own.get(name) != value and choices.binds_rows(name, value)
         ]:
             rows = _with_stale_rows(rows, side, _past(as_read[0], choices), fields, settler.options.policy)
     return rows
@@ -126,8 +126,8 @@ def _reconcile(edits: _Edits, choices: Mergeable, threshold: float) -> tuple[str
             return "keep", ""
         if own <= other or (retuned == {"after"} and _only_repeats(ours, row, "before", choices, threshold)):
             return "take", ""
-    names = [name for name in (*clashes, *unlike) if name != "entry"]
-    return "conflict", f"the same kernel, with another {shorten(', '.join(names), 80) or 'time or entry'}"
+    listed = shorten(", ".join(name for name in (*clashes, *unlike) if name != "entry"), 80)
+    return "conflict", f"the same kernel, with other values{f' of {listed}' if listed else ''}"
 
 
 def _only_repeats(edit: _Fields, row: Mapping[str, Any], side: str, choices: Mergeable, threshold: float) -> bool:

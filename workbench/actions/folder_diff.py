@@ -37,7 +37,7 @@ _GROUPED: dict[Topic, str] = {
     "worse": "got worse",
     "lost": "lost problems",
     "unreadable": "cannot be read",
-    "unjudged": "changed without new times",
+    "unjudged": "lack new times",
 }
 _NAMED, _LISTED_FINDINGS = 3, 20
 #: A folder that all files share is said once if its path is longer than this.
@@ -153,7 +153,7 @@ class FolderDiff(Diff[Folder]):
         sentence = (
             f"{told}, in {self._extent()}."
             if told
-            else f"No {'kernel changed' if self.evidence().ratios else 'change'} in {self._extent()}."
+            else f"No {'kernel changed' if self.evidence().is_remeasured else 'change'} in {self._extent()}."
         )
         sentence += self.evidence().headline("problem", self.options.threshold)
         sentence = sentence if files.height else "No tuning file is touched."

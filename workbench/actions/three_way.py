@@ -90,7 +90,7 @@ def _merged_header(
         merged[field] = changer.header.get(field)
         # A pool of kernels has no rows, so the field itself stands for what the other side did under its old value.
         strands_pool = (
-            follower.in_force.is_empty() and follower.kernels().height and ours.binds_rows(field, merged[field])
+            follower.in_force.is_empty() and follower.kernels().height and follower.binds_rows(field, merged[field])
         )
         if mine != yours and (old not in (mine, yours) or strands_pool):
             merged[field] = yours if settler.settle_field(field, old, mine, yours, file) == "theirs" else mine

@@ -156,6 +156,21 @@ def add_baselines(state: State, documents: list[Document]) -> None:
     state.arrange([*added, *state.files], state.file, added[0])
 
 
+def tell_if_outdated(state: State) -> None:
+    """Say once that another program has written the current file."""
+    file = state.current
+    if not (file and (path := file.document.path)) or (state.notice and state.notice.actions):
+        return
+    known, file.stamp = file.stamp, OnDisk(path).stamp()
+    if known != file.stamp and file.document.origin.is_outdated():
+        again = Action(
+            "Reload (drops your edits)" if file.work_at_stake else "Reload", partial(reload, state, file, path)
+        )
+        state.tell(
+            Notice(f"{state.title(file)} has changed on disk. This is the version that was loaded.", "warn", (again,))
+        )
+
+
 def reload(state: State, old: OpenFile, path: Path) -> None:
     """Read a file again, dropping its edits."""
     conflict = in_conflict(path)

@@ -116,6 +116,7 @@ class App(ipywidgets.Box):
         """Catch up with what other programs and windows did to the files."""
         self._state.guard(self._tabs.catch_up, is_attempt=False)()
         self._keeper.offer_again()
+        opening.tell_if_outdated(self._state)
 
     def __repr__(self) -> str:
         return f"<Workbench on {', '.join(self._state.title(file) for file in self._state.files) or 'no file'}>"

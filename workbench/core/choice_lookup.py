@@ -27,6 +27,11 @@ class ChoiceLookup(Lookup, Generic[D]):
     def __init__(self, choices: Choices[D]) -> None:
         self.choices, self.document = choices, choices.document
 
+    @property
+    def arch(self) -> str | None:
+        """The one kind of GPU that the whole file is for, if it says so."""
+        return None
+
     @abstractmethod
     def _hit(self, asked: Asked, gpu: Gpu) -> Hit: ...
 
@@ -34,7 +39,10 @@ class ChoiceLookup(Lookup, Generic[D]):
         return [one if one.library in self.notation.libraries else None for one in asked]
 
     def answers(self, asked: Sequence[Asked], gpu: Gpu) -> pl.DataFrame:
-        hits = [self._hit(one, gpu) for one in track(asked, "Looking up problems", len(asked))]
+        if self.arch and not gpu.fits(Gpu(self.arch)):
+            hits = [Hit(self.missed, f"This file is for {self.arch}, not for {gpu}.")] * len(asked)
+        else:
+            hits = [self._hit(one, gpu) for one in track(asked, "Looking up problems", len(asked))]
         table = pl.DataFrame(hits, {name: ANSWERS[name] for name in Hit._fields}, orient="row")
         rows = self.choices.rows.filter(pl.col("id").is_in(table["row_id"].implode()))
         time = pl.col("time_ms") if self.choices.measure == "time_ms" else pl.lit(None)

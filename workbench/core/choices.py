@@ -147,7 +147,10 @@ class Choices(ABC, Generic[D]):
 
 @dataclass(frozen=True)
 class Sides(Generic[C_co]):
-    """What went into a merge. `taken` has the pairs that were taken; `insists` says that theirs wins where in doubt."""
+    """What went into a merge. `taken` has the pairs that were taken, and with a base their `action`.
+
+    `insists` says that theirs wins where in doubt.
+    """
 
     base: C_co | None
     ours: C_co
@@ -183,7 +186,7 @@ class MergeableChoices(Choices[D]):
         return Counter()
 
     def binds_rows(self, field: str, value: object) -> bool:
-        """Whether rows that were made without this value of a `header` field may not hold under it."""
+        """Whether the rows of this file may not hold under another value of a `header` field."""
         return True
 
     def ready(self, theirs: Self) -> tuple[Self, Self, list[str]]:

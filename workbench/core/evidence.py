@@ -19,21 +19,32 @@ class Evidence(NamedTuple):
     ratios: tuple[float, ...] = ()
     #: The first untimed problem.
     example: str = ""
+    #: The rows that kept their kernel and lost their time.
+    erased: int = 0
 
     @classmethod
     def total(cls, parts: Iterable["Evidence"]) -> "Evidence":
-        untimed, copied, never_timed, ratios, examples = zip(cls(), *parts, strict=True)
+        untimed, copied, never_timed, ratios, examples, erased = zip(cls(), *parts, strict=True)
         together = tuple(ratio for part in ratios for ratio in part)
-        return cls(sum(untimed), sum(copied), sum(never_timed), together, next(filter(None, examples), ""))
+        example = next(filter(None, examples), "")
+        return cls(sum(untimed), sum(copied), sum(never_timed), together, example, sum(erased))
 
     def doubt(self, noun: str) -> str:
         """Why the gate cannot judge, if it cannot."""
         amount = count(self.untimed, f"timed {noun}")
-        return f"{amount} changed to a kernel with no time; first {self.example}." if self.untimed else ""
+        changed = [f"{amount} changed to a kernel with no time; first {self.example}."] if self.untimed else []
+        return " ".join([*changed, *self._erasures(noun)])
+
+    @property
+    def is_remeasured(self) -> bool:
+        """Whether times differ, so that a headline must not say that nothing changed."""
+        return bool(self.ratios or self.erased)
 
     def headline(self, noun: str, threshold: float) -> str:
         """Sentences to put after the counts, each with a space before it."""
-        return "".join(f" {sentence}" for sentence in (*self._moves(threshold), *self._gaps(noun)))
+        return "".join(
+            f" {sentence}" for sentence in (*self._moves(threshold), *self._gaps(noun), *self._erasures(noun))
+        )
 
     def _moves(self, threshold: float) -> Iterator[str]:
         rose = [ratio for ratio in self.ratios if ratio > 1 + threshold]
@@ -43,6 +54,10 @@ class Evidence(NamedTuple):
             typical = statistics.geometric_mean(rose)
             size = f"to about {change(typical)} as long" if typical >= 2 else f"by about {typical - 1:.0%}"
             yield f"{amount} rose, {size}{f', and {fell:,} fell' if fell else ''}."
+
+    def _erasures(self, noun: str) -> Iterator[str]:
+        if self.erased:
+            yield f"{count(self.erased, f'timed {noun}')} with the same kernel now {'has' if self.erased == 1 else 'have'} no time."
 
     def _gaps(self, noun: str) -> Iterator[str]:
         causes = {

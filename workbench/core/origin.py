@@ -3,6 +3,7 @@
 import copy
 import re
 import weakref
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -20,6 +21,9 @@ class Snapshot(NamedTuple):
     stored: bytes
     version: int | None
     edits: tuple[Edit, ...] = ()
+
+    def is_in(self, path: Path) -> bool:
+        return path.stat().st_size == len(self.stored) and path.read_bytes() == self.stored
 
     def stored_alike(self, data: bytes) -> bytes:
         """Other content, compressed as this was."""
@@ -91,13 +95,19 @@ class Origin:
         for watcher in list(save_watchers):
             watcher.saved(self)
 
+    def is_outdated(self) -> bool:
+        """Whether its own file holds something else than was last read or written."""
+        with suppress(OSError):
+            return self.path is not None and self.path.is_file() and not self.saved.is_in(self.path)
+        return False
+
     def _place(self, path: Path | None) -> Path | str:
         return atomic.real_path(path) if path else self.name
 
     @staticmethod
     def _refuse_to_lose(target: Path, seen: Snapshot | None, *, is_own: bool) -> None:
         if seen and target.is_file():
-            if target.stat().st_size != len(seen.stored) or target.read_bytes() != seen.stored:
+            if not seen.is_in(target):
                 raise SaveConflict(
                     f"{target} changed on disk since it was loaded, so nothing was written. "
                     "Merge with it through rebase(), reload it, or save as another file."

@@ -46,7 +46,8 @@ class ChoiceDiff(Diff[D]):
     def summary(self) -> Summary:
         if (run := self.overall) is None:
             summary = self._unproven(super().summary()) if self._has_times else super().summary()
-            return replace(summary, sentence=summary.sentence + self._open_questions())
+            same = f"The same {self._chosen} in all of" if self.evidence().is_remeasured else "No change in"
+            return replace(summary, sentence=summary.sentence.replace("No change in", same, 1) + self._open_questions())
         slower, faster, unsure = (self._count("verdict", name) for name in ("slower", "faster", "inconclusive"))
         added, removed = (self._count("change", name) for name in ("added", "removed"))
         parts = [
@@ -94,6 +95,7 @@ class ChoiceDiff(Diff[D]):
             never_timed=changed.filter(old.is_null()).height,
             ratios=tuple(table.filter(old != new)["ratio"]) if unproven else (),
             example=next(iter(untimed), ""),
+            erased=table.filter(old.is_not_null(), new.is_null(), change="unchanged").height if unit == "ms" else 0,
         )
 
     @property
@@ -108,10 +110,7 @@ class ChoiceDiff(Diff[D]):
         """For single times whose noise nothing shows."""
         note = "Too few kernels stayed and were timed again to tell a change from noise."
         moved = ", ".join(f"{n:,} {way}" for way in ("slower", "faster") if (n := self._count("verdict", way)))
-        sentence = summary.sentence
-        if self.evidence().ratios:
-            sentence = sentence.replace("No change in", f"The same {self._chosen} in all of", 1)
-        sentence += f" As recorded, {moved}." if moved else ""
+        sentence = f"{summary.sentence} As recorded, {moved}." if moved else summary.sentence
         return replace(summary, sentence=sentence, notes=(note,) if self.evidence().ratios else ())
 
     @property

@@ -137,7 +137,8 @@ class Impact(Diff[Named]):
             return Evidence()
         untimed = changed.filter(old.is_not_null(), new.is_null())["problem"]
         amounts = (changed.filter(which).height for which in (old == new, old.is_null()))
-        return Evidence(len(untimed), next(amounts), next(amounts), example=next(iter(untimed), ""))
+        erased = self.table().filter(old.is_not_null(), new.is_null(), change="unchanged").height
+        return Evidence(len(untimed), next(amounts), next(amounts), example=next(iter(untimed), ""), erased=erased)
 
     def objections(self) -> Iterator[tuple[Topic, str]]:
         """A damaged file fails whatever is called."""

@@ -7,6 +7,7 @@ from workbench.core.edits import Edit, apart
 from workbench.core.merge import Side
 from workbench.core.pending import Pending
 from workbench.core.tabular import Tabular
+from workbench.core.tree import Stamp
 from workbench.core.units import count
 
 
@@ -22,6 +23,8 @@ class OpenFile:
     #: Its commits in git once they were asked for, and the newest commit at that time.
     history: Tabular | None = None
     history_head: str = ""
+    #: The state of its file on disk when that was last compared with what was loaded.
+    stamp: Stamp | None = None
     pending: Pending | None = None
     policy: str = "refuse"
     #: By problem and both sides as they were shown, so that a decision outlives all but a change of its conflict.

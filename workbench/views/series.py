@@ -97,12 +97,11 @@ class SeriesView(View):
         slot = chosen.get("id" if self.which.value == "problems" else "problem_id")
         self.line.show(plot_line(series, slot, self.state.palette))
         self.picture.select(self._names.filter(pl.col("problem") == chosen.get("problem", ""))["id"])
-        if "reason" in chosen:
-            about = [
-                chosen["reason"],
-                "It fails the gate." * (chosen["fails_gate"] and not series.about.decide_alone),
-                *(text for _, text in series.about.objections),
-            ]
+        if "reason" in chosen and series.about.decide_alone:
+            about = [chosen["reason"], "The gate is that of the last commit's review."]
+        elif "reason" in chosen:
+            others = (text for _, text in series.about.objections)
+            about = [chosen["reason"], "It fails the gate." * chosen["fails_gate"], *others]
         else:
             about = [*series.gate(), *series.summary().notes[1:]]
         self._reason.show(markup.hint(" ".join(about)))

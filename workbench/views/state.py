@@ -262,7 +262,11 @@ class State:
 
     def undo(self) -> None:
         if self.current and self.current.earlier:
-            self._step(self.current.undone, self.current.earlier.pop())
+            document, pending = self.current.earlier.pop(), self.current.pending
+            # The save's preview would at once apply the merge that is being undone.
+            if self.showing == "Save" and pending and document.origin is not pending.target:
+                self.go_to("Merge")
+            self._step(self.current.undone, document)
 
     def redo(self) -> None:
         if self.current and self.current.undone:

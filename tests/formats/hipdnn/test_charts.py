@@ -77,7 +77,9 @@ def test_a_large_plot_aggregates_and_says_so(tmp_path):
     large = wb.load(grow(tmp_path / "large.json", 4000))
     for figure in (wb.plot(large, "Times"), wb.plot(wb.diff(large, large), "Ratio")):
         assert points(figure) < 1000
-        assert "4,000" in figure.layout.annotations[0].text
+        assert "4,000" in (figure.layout.xaxis.title.text or "") + "".join(
+            note.text for note in figure.layout.annotations
+        )
 
 
 def test_an_unknown_chart_lists_the_others():

@@ -58,9 +58,11 @@ class SavePanel(Panel):
             else old
         )
         lines = changed_lines(old, new)
-        nothing = "None: the bytes are the same as in the file." if old == new else "None: only the encoding changes."
+        nothing = "None: the bytes are the same as were loaded." if old == new else "None: only the encoding changes."
+        outdated = "The file has changed on disk since. Writing it will offer a merge." * document.origin.is_outdated()
         self._lines.show(
             markup.callout("bad", refusal) if refusal else "",
+            markup.callout("warn", outdated) if outdated else "",
             markup.heading("Lines that change"),
             _unified(lines) if lines else markup.hint(nothing),
         )

@@ -99,8 +99,9 @@ class ConfigChoices(MergeableChoices[Config]):
         )
         notes: list[str] = []
         if base or sides.taken.height:
-            words = sides.taken["what_changed"].fill_null("")
-            yielding = set(sides.taken.filter(words.str.starts_with("order:") | (base is None))["problem"])
+            # With a base, their order holds against ours only where a conflict over it went their way.
+            is_won = pl.col("what_changed").str.starts_with("order:") & (pl.col("action") == "conflict")
+            yielding = set((sides.taken.filter(is_won) if base else sides.taken)["problem"])
             content, notes = in_order(content, base, ours, theirs, yielding, insists=sides.insists)
         arrivals = content.rows["problem"].is_in(sides.taken["problem"].implode()).arg_true()
         shadowed = [(n, first) for n in arrivals if (first := content.shadower(n)) is not None]

@@ -62,6 +62,11 @@ class FindAnswers(ChoiceLookup[FindDb]):
         self._ids = dict(self.choices.rows.filter(pl.col("problem").is_in(keys)).select("problem", "id").rows())
         return super().answers(asked, gpu)
 
+    @property
+    def arch(self) -> str | None:
+        """MIOpen takes the db with the nearest CU count, so that need not be equal."""
+        return self.document.gpu and self.document.gpu.partition(" ")[0]
+
     def _hit(self, asked: Asked, gpu: Gpu) -> Hit:
         if (key := next((key for key in _spellings(asked) if key in self._ids), None)) is None:
             return Hit("miss", "No entry has this key, so MIOpen must search or guess, unless its other db has it.")

@@ -17,7 +17,7 @@ def gpu_of(name: str) -> str | None:
 def read_as(path: str) -> tuple[str | None, str] | None:
     """The GPU and back end for which MIOpen opens a file of this name, if it opens one. Its build unpacks `.bz2`."""
     name = path.rpartition("/")[2]
-    if not (_GPU.match(name) and re.search(r"\.u?fdb\.txt(\.bz2)?$", name)):
+    if not (_GPU.fullmatch(name.partition(".")[0]) and re.search(r"\.u?fdb\.txt(\.bz2)?$", name)):
         return None
     return gpu_of(name), next((part for part in name.split(".") if part in ("HIP", "OpenCL")), "")
 

@@ -12,7 +12,7 @@ _SHOWN = 12
 
 def plot_largest_changes(diff_table: pl.DataFrame, label: str = "problem") -> go.Figure:
     timed = diff_table.filter(pl.col("ratio").is_finite())
-    rows = most_telling(timed, _SHOWN, _SHOWN).sort("ratio", descending=True)
+    rows = most_telling(timed, _SHOWN).sort("ratio", descending=True)
     if rows.is_empty():
         return theme.empty("No problem has a time on both sides.")
     percents = ((rows["ratio"] - 1) * 100).to_list()

@@ -26,12 +26,16 @@ def plot_moves(diff_table: pl.DataFrame, y: Literal["ratio", "delta_ms", "after_
     scale = 1000 if y == "delta_ms" else 1
     timed = timed.with_columns(y=pl.col(y) * scale)
     crowded = timed.height > theme.MAX_POINTS
-    shown = most_telling(timed, theme.MAX_POINTS // 6, theme.MAX_POINTS) if crowded else timed
+    shown = most_telling(timed, theme.MAX_POINTS // 6) if crowded else timed
     traces = [*(_band(timed) if crowded else []), *_points(shown)]
-    traces += _changed_rings(shown)
-    remark = f"{timed.height:,} problems: the median and 5–95% band, and {describe_part(shown, timed)}"
+    # Among hundreds of points the rings would hide the verdicts.
+    traces += [] if crowded else _changed_rings(shown)
+    remark = f"{timed.height:,} problems: the median and 5–95% band,<br>and {describe_part(shown, timed)}"
     layout: dict[str, Any] = {"xaxis": theme.time_axis(timed["before_ms"], "time before"), "showlegend": True}
-    notes = theme.remark(remark, below_legend=True) if crowded else []
+    notes = []
+    if crowded:
+        # Inside the plot it would cover the slower points, which lie at the top.
+        layout["xaxis"]["title"] = {"text": f"time before<br><sub>{remark}</sub>"}
     if y == "ratio":
         layout |= {"yaxis": theme.change_axis(timed["ratio"], "change in time"), "shapes": [theme.rule(y=1)]}
     elif y == "after_ms":
@@ -47,12 +51,10 @@ def plot_moves(diff_table: pl.DataFrame, y: Literal["ratio", "delta_ms", "after_
     return theme.figure(traces, annotations=notes, **layout)
 
 
-def most_telling(timed: pl.DataFrame, amount: int, most_slower: int) -> pl.DataFrame:
-    """The rows to draw where not all fit: the slower ones up to `most_slower`, and the largest moves up to `amount`."""
-    slower = timed.filter(verdict="slower").top_k(most_slower, by="ratio")
-    others = timed.join(slower, on="id", how="anti").top_k(
-        max(amount - slower.height, 0), by=pl.col("ratio").log().abs()
-    )
+def most_telling(timed: pl.DataFrame, amount: int) -> pl.DataFrame:
+    """The rows to draw where not all fit: the slower ones first, and then the largest of the other moves."""
+    slower = timed.filter(verdict="slower").top_k(amount, by="ratio")
+    others = timed.join(slower, on="id", how="anti").top_k(amount - slower.height, by=pl.col("ratio").log().abs())
     return pl.concat([slower, others])
 
 

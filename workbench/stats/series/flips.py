@@ -62,6 +62,11 @@ def switch_at(codes: Codes, move: Move, moves: Sequence[Move]) -> tuple[int, int
     old, new = (
         Counter(part[part != ABSENT].tolist()) for part in (codes[since : move.start], codes[move.start : until])
     )
-    if not old or not new or 5 * old[now := new.most_common(1)[0][0]] >= old.total():
+    if not old or not new:
         return None
-    return next(code for code in reversed(codes[: move.start].tolist()) if code not in (ABSENT, now)), now
+    now, earlier = new.most_common(1)[0][0], codes[: move.start][codes[: move.start] != ABSENT]
+    # A choice that comes back with the step, and stays, is named too.
+    returns = move.kind == "step" and len(new) == 1 and earlier[-1] != now
+    if 5 * old[now] >= old.total() and not returns:
+        return None
+    return int(earlier[earlier != now][-1]), now

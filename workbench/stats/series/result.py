@@ -168,7 +168,7 @@ class Series(Tabular, Gated):
             "run_index": np.select([end < runs, ~is_whole], [end, inner.argmax(axis=1)], first),
             "runs": absent.sum(axis=1),
             # One that comes and goes was never steady.
-            "is_lost": (end == runs - 1) & is_whole & (end - first >= min(STEADY_RUNS, runs - 1)),
+            "is_lost": absent[:, -1] & ~absent[:, -1 - STEADY_RUNS : -1].any(axis=1),
         }
         table = pl.DataFrame(rows, schema_overrides={"state": pl.String})
         table = table.with_columns(problem=self._runs.problems.gather(slots), run=self._label("run_index"))

@@ -123,7 +123,9 @@ class LogicChoices(SizeChoices[Logic], MergeableChoices[Logic]):
         return document
 
     def binds_rows(self, field: str, value: object) -> bool:
-        return field != "MinimumRequiredVersion"
+        old = self.header.get(field)
+        is_gain = isinstance(old, list) and isinstance(value, list) and all(item in value for item in old)
+        return field != "MinimumRequiredVersion" and not (field == "DeviceNames" and is_gain)
 
     def _entries(self) -> pl.Series:
         records = {number: hash(solution.record) for number, solution in enumerate(self.document.contents.solutions)}

@@ -21,6 +21,10 @@ class OverrideAnswers(ChoiceLookup[Overrides]):
     def takes(self, asked: Sequence[Asked]) -> list[Asked | None]:
         return gemms_among(asked)
 
+    @property
+    def arch(self) -> str | None:
+        return self.document.arch
+
     def _hit(self, asked: Asked, gpu: Gpu) -> Hit:
         call = call_in(asked)
         rows = self._by_size.get(call.gemm.size, [])
