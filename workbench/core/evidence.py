@@ -57,7 +57,8 @@ class Evidence(NamedTuple):
 
     def _erasures(self, noun: str) -> Iterator[str]:
         if self.erased:
-            yield f"{count(self.erased, f'timed {noun}')} with the same kernel now {'has' if self.erased == 1 else 'have'} no time."
+            verb = "has" if self.erased == 1 else "have"
+            yield f"{count(self.erased, f'timed {noun}')} with the same kernel now {verb} no time."
 
     def _gaps(self, noun: str) -> Iterator[str]:
         causes = {

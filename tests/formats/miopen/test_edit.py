@@ -49,7 +49,7 @@ def test_a_diff_is_of_winners_and_ignores_the_form_of_a_line():
     diff = wb.diff(find_db(F, B, W), find_db(line(BACKWARD, B=2, A=1), line(FORWARD, B=3, A=0.0, Z=-1)))
     assert diff.table().select("change", "ratio").rows() == [("unchanged", 1), ("unchanged", None), ("removed", None)]
     assert wb.diff(find_db(F), find_db(line(FORWARD, B=3))).table()["what_changed"].to_list() == ["A → B"]
-    assert diff.gate() == ["1 entry lost."]
+    assert diff.gate() == ["1 entry lost.", "1 timed entry with the same kernel now has no time."]
 
 
 def test_a_user_db_loses_nothing_and_shows_what_it_hides():
