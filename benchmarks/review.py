@@ -50,12 +50,12 @@ def three_way(folder: Path, file: Path) -> Figure:
     """Each side retunes ten sizes, and adds ten with kernels of their own."""
     start = wb.load(file, kind="tensile-logic")
     sizes, paths = sizes_in(start.table()), [folder / f"{name}.yaml" for name in ("base", "ours", "theirs")]
-    text = start.to_bytes()
+    text, largest = start.to_bytes(), max(size[0] for size in sizes)
     paths[0].write_bytes(text)
     for number, path in enumerate(paths[1:], 1):
         path.write_bytes(text.replace(b"  DepthU: ", b"  DepthU: %d" % number, 10))
         tuned = wb.load(path, kind="tensile-logic")
-        new = [(m + 7 * number, *rest) for m, *rest in sizes[:10]]
+        new = [(m + largest * number, *rest) for m, *rest in sizes[:10]]
         donor = reduce(lambda logic, item: logic.add_size(item[1], item[0]), enumerate(new), tuned)
         edited = wb.merge(start, donor, policy="ours").document
         for size in sizes[number * 20 : number * 20 + 10]:
