@@ -84,6 +84,14 @@ def test_a_rise_of_every_changed_row_fails_and_is_in_the_headline():
         assert diff.gate_outcome() == "failed" and "All 4 times rose, by about 13%." in diff.summary().sentence
 
 
+def test_a_headline_does_not_say_that_all_times_rose_beside_a_file_that_got_faster(tmp_path):
+    for side, gpu in (("before", "h100"), ("after", "h200")):
+        written(tmp_path / side / NAME, (FAULTS / "uniform-slowdown" / side / NAME).read_text())
+        written(tmp_path / side / "run.json", (SAMPLES / "measured" / f"{gpu}_device_run1.json").read_text())
+    sentence = wb.diff(tmp_path / "before", tmp_path / "after").summary().sentence
+    assert " faster" in sentence and sentence.endswith(". 4 times of unknown noise rose, by about 13%.")
+
+
 def test_a_kernel_that_keeps_the_old_time_passes_and_is_counted():
     diff = wb.diff(parsed(tuned(START)), parsed(tuned(START).replace("old", "renamed")))
     assert diff.gate() == []

@@ -155,7 +155,9 @@ class FolderDiff(Diff[Folder]):
             if told
             else f"No {'kernel changed' if self.evidence().is_remeasured else 'change'} in {self._extent()}."
         )
-        sentence += self.evidence().headline("problem", self.options.threshold)
+        proven = (outcome.rows["verdict"] for outcome in self.outcomes.values() if not outcome.evidence.ratios)
+        is_partial = any(verdicts.is_in(["slower", "faster"]).any() for verdicts in proven)
+        sentence += self.evidence().headline("problem", self.options.threshold, is_partial=is_partial)
         sentence = sentence if files.height else "No tuning file is touched."
         speed = (counted("slower", total["slower"], "bad"), counted("faster", total["faster"], "good"))
         figures = (

@@ -40,19 +40,25 @@ class Evidence(NamedTuple):
         """Whether times differ, so that a headline must not say that nothing changed."""
         return bool(self.ratios or self.erased)
 
-    def headline(self, noun: str, threshold: float) -> str:
-        """Sentences to put after the counts, each with a space before it."""
-        return "".join(
-            f" {sentence}" for sentence in (*self._moves(threshold), *self._gaps(noun), *self._erasures(noun))
-        )
+    def headline(self, noun: str, threshold: float, *, is_partial: bool = False) -> str:
+        """Sentences to put after the counts, each with a space before it.
 
-    def _moves(self, threshold: float) -> Iterator[str]:
+        `is_partial` says that the counts also hold proven moves, which `ratios` leaves out.
+        """
+        sentences = (*self._moves(threshold, is_partial=is_partial), *self._gaps(noun), *self._erasures(noun))
+        return "".join(f" {sentence}" for sentence in sentences)
+
+    def _moves(self, threshold: float, *, is_partial: bool) -> Iterator[str]:
         rose = [ratio for ratio in self.ratios if ratio > 1 + threshold]
+        if not rose:
+            return
         fell = sum(ratio < 1 / (1 + threshold) for ratio in self.ratios)
-        if rose:
+        typical = statistics.geometric_mean(rose)
+        size = f"to about {change(typical)} as long" if typical >= 2 else f"by about {typical - 1:.0%}"
+        if is_partial:
+            yield f"{count(len(rose), 'time')} of unknown noise rose, {size}."
+        else:
             amount = f"{'All ' if 1 < len(rose) == len(self.ratios) else ''}{count(len(rose), 'time')}"
-            typical = statistics.geometric_mean(rose)
-            size = f"to about {change(typical)} as long" if typical >= 2 else f"by about {typical - 1:.0%}"
             yield f"{amount} rose, {size}{f', and {fell:,} fell' if fell else ''}."
 
     def _erasures(self, noun: str) -> Iterator[str]:
