@@ -10,7 +10,7 @@ from typing import cast
 from workbench.actions.comparing import folder_diff
 from workbench.actions.folders import is_tuning_file
 from workbench.actions.git_conflict import in_conflict
-from workbench.actions.loading import Loadable, Openable, load, load_from
+from workbench.actions.loading import Loadable, Openable, PathLike, load, load_from
 from workbench.actions.patterns import run_order
 from workbench.actions.rebasing import merge_pending
 from workbench.actions.scanning import runs_matching
@@ -97,16 +97,27 @@ def show_series(state: State, series: Series) -> None:
     replace_files(state, files, arrive, baseline=-2)
 
 
-def _runs_named(path: Path) -> Sequence[Openable]:
-    """The runs that a pattern stands for, or a folder that is no document by itself."""
-    if path.is_dir():
-        try:
-            load(path)
-        except UnknownFormat:
-            return [run for run in runs_matching(path) if isinstance(run, Path) and is_tuning_file(OnDisk(run))]
-        except WorkbenchError:
-            return []
-    return [] if os.path.lexists(path) or glob.escape(path.name) == path.name else runs_matching(path)
+def _show_runs(state: State, runs: Sequence[Openable]) -> bool:
+    """Says whether there were any."""
+    if runs[1:] and has_times(load(runs[-1])):
+        show_series(state, series_of(runs, threshold=state.threshold))
+    elif runs:
+        replace_files(state, [OpenFile(load(run)) for run in runs])
+    return bool(runs)
+
+
+def _show_folder(state: State, start: Path, source: PathLike) -> bool:
+    """As one document if it is one, or else as runs. Says whether it is shown."""
+    try:
+        document = load_from(start, source)
+    except UnknownFormat:
+        runs = runs_matching(OnDisk.at(source, start).path)
+        return _show_runs(state, [run for run in runs if isinstance(run, Path) and is_tuning_file(OnDisk(run))])
+    except WorkbenchError:
+        # `with_loaded` asks for the GPU, or reports the error.
+        return False
+    replace_files(state, [OpenFile(document)])
+    return True
 
 
 def opens_by_itself(state: State, start: Path, sources: Sequence[object]) -> bool:
@@ -117,16 +128,13 @@ def opens_by_itself(state: State, start: Path, sources: Sequence[object]) -> boo
     if len(sources) == 2 and (review := folder_diff(sources[0], sources[1], DiffOptions(state.threshold), start=start)):
         show_review(state, review)
         return True
-    path = (
-        OnDisk.at(sources[0], start).path if len(sources) == 1 and isinstance(sources[0], str | os.PathLike) else None
-    )
-    if runs := _runs_named(path) if path else []:
-        if runs[1:] and has_times(load(runs[-1])):
-            show_series(state, series_of(runs, threshold=state.threshold))
-        else:
-            replace_files(state, [OpenFile(load(run)) for run in runs])
-        return True
-    if conflict := path and in_conflict(path.absolute()):
+    if len(sources) != 1 or not isinstance(source := sources[0], str | os.PathLike):
+        return False
+    if (path := OnDisk.at(source, start).path).is_dir():
+        return _show_folder(state, start, source)
+    if not os.path.lexists(path) and glob.escape(path.name) != path.name:
+        return _show_runs(state, runs_matching(path))
+    if conflict := in_conflict(path.absolute()):
         replace_files(state, [OpenFile(conflict[0], pending=conflict[1])], partial(state.go_to, "Merge"))
     return bool(conflict)
 

@@ -36,9 +36,11 @@ def run(arguments: argparse.Namespace) -> int:
             checked[found] = found.check(*against) if against else found.every_finding()
         except WorkbenchError as error:
             refusals.append(str(error))
+    known = {(document, finding.code, finding.subject) for document in checked for finding in checked[document]}
     for document, finding in clashes_among(list(checked)):
-        known = ((other.code, other.subject) for other in checked[document])
-        checked[document] += [] if (finding.code, finding.subject) in known else [finding]
+        if (key := (document, finding.code, finding.subject)) not in known:
+            known.add(key)
+            checked[document].append(finding)
     # A file that cannot be opened does not hide the findings of the others.
     if checked:
         output.emit_report(arguments, check_report(checked, library), arguments.files)

@@ -189,10 +189,10 @@ class TunedChoices(MergeableChoices[TunedTable]):
 
     def completed(self, sides: Sides[Self]) -> tuple[TunedTable, list[str]]:
         """Without a base, add their rows for further activations, which are stored though they are not in force."""
-        own, other = (side.document.joins[0].rows for side in (self, sides.theirs))
-        lacking = other.drop_nulls("answered_by").join(own, on="problem", how="anti", maintain_order="left")
         if sides.base:
             return self.document, []
+        own, other = (side.document.joins[0].rows for side in (self, sides.theirs))
+        lacking = other.drop_nulls("answered_by").join(own, on="problem", how="anti", maintain_order="left")
         return self.take(sides.theirs, lacking.select("problem", after_id="id", before_id=pl.lit(None, pl.Int64)))
 
     def take(self, theirs: Self, pairs: pl.DataFrame) -> tuple[TunedTable, list[str]]:
