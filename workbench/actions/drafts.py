@@ -39,15 +39,19 @@ class Draft(NamedTuple):
     edited: Document
 
 
+def _drafts_folder() -> Path:
+    return user_state_path("autotune-workbench") / "drafts"
+
+
 def place_of(path: Path, window: str) -> Path:
     """Each window has a draft of its own for a file."""
     digest = hashlib.sha256(os.fsencode(atomic.real_path(path))).hexdigest()[:24]
-    return user_state_path("autotune-workbench") / "drafts" / f"{digest}-{window}.zip"
+    return _drafts_folder() / f"{digest}-{window}.zip"
 
 
 def window_lock(window: str) -> FileLock:
     """A window holds it while it is open. The system releases it when the window's process ends."""
-    return FileLock(user_state_path("autotune-workbench") / "drafts" / f"{window}.lock", thread_local=False)
+    return FileLock(_drafts_folder() / f"{window}.lock", thread_local=False)
 
 
 def is_in_use(place: Path) -> bool:

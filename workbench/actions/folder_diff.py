@@ -150,14 +150,12 @@ class FolderDiff(Diff[Folder]):
         broken = max(total["new_errors"], len(self._objecting("errors")))
         others += [count(broken, "new error")] if broken else []
         told = "; ".join(filter(None, [", ".join(parts), ", ".join(others)]))
-        sentence = (
-            f"{told}, in {self._extent()}."
-            if told
-            else f"No {'kernel changed' if self.evidence().is_remeasured else 'change'} in {self._extent()}."
-        )
+        evidence = self.evidence()
+        sameness = "No kernel changed" if evidence.is_remeasured else "No change"
+        sentence = f"{told}, in {self._extent()}." if told else f"{sameness} in {self._extent()}."
         proven = (outcome.rows["verdict"] for outcome in self.outcomes.values() if not outcome.evidence.ratios)
-        is_partial = any(verdicts.is_in(["slower", "faster"]).any() for verdicts in proven)
-        sentence += self.evidence().headline("problem", self.options.threshold, is_partial=is_partial)
+        has_proven = any(verdicts.is_in(["slower", "faster"]).any() for verdicts in proven)
+        sentence += evidence.headline("problem", self.options.threshold, beside_proven=has_proven)
         sentence = sentence if files.height else "No tuning file is touched."
         speed = (counted("slower", total["slower"], "bad"), counted("faster", total["faster"], "good"))
         figures = (

@@ -22,7 +22,7 @@ from workbench.core.tree import Tree
 from workbench.core.units import count, printable
 from workbench.formats import Bundled
 
-_RENAME = "Restore it, or remove it."
+_RESTORE_OR_REMOVE = "Restore it, or remove it."
 _SUFFIXES = ("", ".json", ".yaml", ".yml", ".csv", ".tsv", ".dat", ".zlib", ".txt", ".log", ".parquet")
 
 
@@ -46,13 +46,17 @@ class Member(NamedTuple):
             return load_at(self.place)
         except UnknownFormat as error:
             if is_read_by_name(self.place.name):
-                raise Misnamed(error.file, "its name is a tuned table's, and its content is not", _RENAME) from None
+                raise Misnamed(
+                    error.file, "its name is a tuned table's, and its content is not", _RESTORE_OR_REMOVE
+                ) from None
             return None
         except ReadError as error:
             stamp = self.place.stamp()
             is_empty = stamp is not None and not stamp.size_bytes and not isinstance(error, Absent)
             if is_empty and is_read_by_name(self.place.name):
-                raise Misnamed(error.file, "the file is empty, and a tuned table needs its header", _RENAME) from None
+                raise Misnamed(
+                    error.file, "the file is empty, and a tuned table needs its header", _RESTORE_OR_REMOVE
+                ) from None
             if is_empty or not has_tuning_name(self.place.name):
                 return None
             raise

@@ -43,7 +43,7 @@ def merge_many(choices: type[Mergeable], documents: Sequence[Document], settler:
         disputes = rows.drop("chosen", "reason").join(leading, on="before_id", maintain_order="left")
         settled.append(settler.settle(disputes, ours, theirs, name))
     settler.show_paces(
-        [own_name, *names], contest.paces, name_gpu=all(side.scopes for pair in pairings for side in pair[:2])
+        [own_name, *names], contest.paces, is_gpu_known=all(side.scopes for pair in pairings for side in pair[:2])
     )
     _show_sides(settler, judged, settled, gained, own_name, names)
 

@@ -203,8 +203,7 @@ def _record(source: Outcome, host: Outcome, rows: pl.DataFrame) -> None:
         f"{'Untouched.' if host.words == 'identical' else host.words} {rows.height:,} moved here from {pair.origin}."
     )
     old, new = (pl.coalesce(f"{side}_ms", f"{side}_perf") for side in ("before", "after"))
-    untimed = rows.filter("retuned", old.is_not_null(), new.is_null())["problem"]
-    evidence = Evidence(len(untimed), rows.filter("retuned", old == new).height, example=next(iter(untimed), ""))
+    evidence = Evidence.of_retuned(rows.filter("retuned", old.is_not_null()), old, new)
     host.evidence = Evidence.total([host.evidence, evidence])
     host.objections += [("unjudged", evidence.doubt("problem"))] if evidence.untimed else []
     if (worse := rows.filter("fails_gate")).height:

@@ -90,7 +90,7 @@ class Outcome:
     rows: pl.DataFrame = field(default_factory=ROWS.to_frame)
     objections: list[tuple[Topic, str]] = field(default_factory=list)
     #: The problems lost less the rows removed: a shadowed entry is still there, and a placeholder is no loss.
-    lost_unlisted: int = 0
+    lost_minus_removed: int = 0
     evidence: Evidence = field(default_factory=Evidence)
     judges_speed: bool = False
     warnings: tuple[str, ...] = ()
@@ -110,7 +110,7 @@ class Outcome:
 
     @property
     def lost(self) -> int:
-        return max(len(self.removed) + self.lost_unlisted, 0)
+        return max(len(self.removed) + self.lost_minus_removed, 0)
 
     @property
     def all_objections(self) -> list[tuple[Topic, str]]:
@@ -177,7 +177,7 @@ def _compared(pair: Pair, diff: Diff[Document]) -> Outcome:
         now=_if_grouped(diff.after),
         rows=rows_of(diff.changes()),
         objections=objections,
-        lost_unlisted=diff.lost() - int((diff.table()["change"] == "removed").sum()),
+        lost_minus_removed=diff.lost() - int((diff.table()["change"] == "removed").sum()),
         evidence=diff.evidence(),
         judges_speed=diff.judges_speed,
         warnings=summary.warnings,

@@ -120,7 +120,8 @@ class _Reading:
         objections += [reason for reason in diff.objections() if reason[0] in ("scope", "errors", "unjudged")]
         runs = self._builder.built()
         gaps = diff.evidence()._replace(ratios=()).headline(runs.noun, options.threshold)
-        return Series(runs, options.threshold, Circumstances(warnings, notes, objections, False, gaps, self._read))
+        about = Circumstances(warnings, notes, objections, open_questions=gaps, sources=self._read)
+        return Series(runs, options.threshold, about)
 
     def _is_no_run(self, unread: _Unread) -> bool:
         """Such as a README among the runs. A damaged run is named like the others."""

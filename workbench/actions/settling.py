@@ -96,9 +96,9 @@ class Settler:
         )
         self._sides.append(rows.select(_SIDES.names()).cast(_SIDES))
 
-    def show_paces(self, files: list[str], paces: list[float], *, name_gpu: bool) -> None:
+    def show_paces(self, files: list[str], paces: list[float], *, is_gpu_known: bool) -> None:
         self._paces = dict(zip(map(printable, files), paces, strict=True))
-        self.notes[:0] = pace_notes(files, paces, name_gpu=name_gpu)
+        self.notes[:0] = pace_notes(files, paces, is_gpu_known=is_gpu_known)
 
     def files(self) -> pl.DataFrame:
         """How each file fared: it has `won` the conflicts that ended in its choice."""

@@ -92,7 +92,7 @@ class Diff(Tabular, Gated, Generic[S_co]):
             counted("removed", removed, "bad"),
             counted("unchanged", self._count("change", "unchanged")),
         )
-        sentence = f"{parts}, of {total}." if parts else f"No change in {total}."
+        sentence = f"{parts}, of {total}." if parts else f"{self._sameness_in_words()} {total}."
         if lost := self._lost_scope():
             sentence = f"No longer serves {lost}. Row by row: {parts or 'none differs'}, of {total}."
         return Summary(sentence, figures, self._cautions())
@@ -142,6 +142,10 @@ class Diff(Tabular, Gated, Generic[S_co]):
     def _regressions(self) -> Iterable[str]:
         """A format's own reasons to fail the gate."""
         return ()
+
+    def _sameness_in_words(self) -> str:
+        """What leads the number of rows in a headline where none has changed."""
+        return "No change in"
 
     def lost(self) -> int:
         """How many problems had an entry and get none now."""

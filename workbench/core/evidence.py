@@ -4,6 +4,8 @@ import statistics
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import polars as pl
+
 from workbench.core.units import change, count
 
 
@@ -23,6 +25,13 @@ class Evidence(NamedTuple):
     erased: int = 0
 
     @classmethod
+    def of_retuned(cls, rows: pl.DataFrame, old: pl.Expr, new: pl.Expr) -> "Evidence":
+        """For rows that run another kernel, from their `old` and `new` measurements."""
+        untimed = rows.filter(old.is_not_null(), new.is_null())["problem"]
+        copied, never_timed = rows.filter(old == new).height, rows.filter(old.is_null()).height
+        return cls(len(untimed), copied, never_timed, example=next(iter(untimed), ""))
+
+    @classmethod
     def total(cls, parts: Iterable["Evidence"]) -> "Evidence":
         untimed, copied, never_timed, ratios, examples, erased = zip(cls(), *parts, strict=True)
         together = tuple(ratio for part in ratios for ratio in part)
@@ -40,22 +49,22 @@ class Evidence(NamedTuple):
         """Whether times differ, so that a headline must not say that nothing changed."""
         return bool(self.ratios or self.erased)
 
-    def headline(self, noun: str, threshold: float, *, is_partial: bool = False) -> str:
+    def headline(self, noun: str, threshold: float, *, beside_proven: bool = False) -> str:
         """Sentences to put after the counts, each with a space before it.
 
-        `is_partial` says that the counts also hold proven moves, which `ratios` leaves out.
+        `beside_proven` says that the counts also hold proven moves, which `ratios` leaves out.
         """
-        sentences = (*self._moves(threshold, is_partial=is_partial), *self._gaps(noun), *self._erasures(noun))
+        sentences = (*self._moves(threshold, beside_proven=beside_proven), *self._gaps(noun), *self._erasures(noun))
         return "".join(f" {sentence}" for sentence in sentences)
 
-    def _moves(self, threshold: float, *, is_partial: bool) -> Iterator[str]:
+    def _moves(self, threshold: float, *, beside_proven: bool) -> Iterator[str]:
         rose = [ratio for ratio in self.ratios if ratio > 1 + threshold]
         if not rose:
             return
         fell = sum(ratio < 1 / (1 + threshold) for ratio in self.ratios)
         typical = statistics.geometric_mean(rose)
         size = f"to about {change(typical)} as long" if typical >= 2 else f"by about {typical - 1:.0%}"
-        if is_partial:
+        if beside_proven:
             yield f"{count(len(rose), 'time')} of unknown noise rose, {size}."
         else:
             amount = f"{'All ' if 1 < len(rose) == len(self.ratios) else ''}{count(len(rose), 'time')}"

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import ClassVar, Literal
 
 Topic = Literal["scope", "worse", "lost", "errors", "unreadable", "unjudged"]
-Outcome = Literal["passed", "failed", "could not judge"]
+GateOutcome = Literal["passed", "failed", "could not judge"]
 #: The topics of evidence that is missing. Every other one is of something that got worse.
 MISSING_EVIDENCE: tuple[Topic, ...] = ("unreadable", "unjudged")
+SPEED_NOT_JUDGED = "Speed was not judged: no time is recorded."
 
 
 class Gated(ABC):
@@ -29,7 +30,7 @@ class Gated(ABC):
         """
         return [text for topic, text in self.objections() if not (allow_unjudged and topic in MISSING_EVIDENCE)]
 
-    def gate_outcome(self, *, allow_unjudged: bool = False) -> Outcome:
+    def gate_outcome(self, *, allow_unjudged: bool = False) -> GateOutcome:
         """One of "passed", "failed" and "could not judge"."""
         if self.gate(allow_unjudged=True):
             return "failed"
@@ -42,8 +43,6 @@ class Gated(ABC):
             (doubts if topic in MISSING_EVIDENCE else failures).append(text)
         lines = [f"Gate failed: {text}" for text in failures]
         if not failures and (allow_unjudged or not doubts):
-            lines.append(
-                "Gate passed." if self.judges_speed else "Gate passed. Speed was not judged: no time is recorded."
-            )
+            lines.append("Gate passed." if self.judges_speed else f"Gate passed. {SPEED_NOT_JUDGED}")
         lead = "Let through unjudged" if allow_unjudged else "Gate could not judge"
         return [*lines, *(f"{lead}: {text}" for text in doubts)]

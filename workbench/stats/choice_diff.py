@@ -46,8 +46,7 @@ class ChoiceDiff(Diff[D]):
     def summary(self) -> Summary:
         if (run := self.overall) is None:
             summary = self._unproven(super().summary()) if self._has_times else super().summary()
-            same = f"The same {self._chosen} in all of" if self.evidence().is_remeasured else "No change in"
-            return replace(summary, sentence=summary.sentence.replace("No change in", same, 1) + self._open_questions())
+            return replace(summary, sentence=summary.sentence + self._evidence_in_words())
         slower, faster, unsure = (self._count("verdict", name) for name in ("slower", "faster", "inconclusive"))
         added, removed = (self._count("change", name) for name in ("added", "removed"))
         parts = [
@@ -69,7 +68,7 @@ class ChoiceDiff(Diff[D]):
         # An overall figure is of the rows that have both times, so it says nothing while others lost theirs.
         overall = f"the others are {_in_words(run)}" if self.evidence().untimed and run.low > 1 else _in_words(run)
         sentence = f"{lead}{told}." if self.evidence().untimed and run.low <= 1 else f"{lead}{told}; {overall}."
-        return Summary(sentence + self._open_questions(), figures, self._cautions(), (*_notes(run), *self._notes()))
+        return Summary(sentence + self._evidence_in_words(), figures, self._cautions(), (*_notes(run), *self._notes()))
 
     @property
     def judges_speed(self) -> bool:
@@ -87,14 +86,9 @@ class ChoiceDiff(Diff[D]):
         unit = "ms" if self._new.measure == "time_ms" else "perf"
         old, new, table = pl.col(f"before_{unit}"), pl.col(f"after_{unit}"), self.table()
         changed = table.filter(self._is_retuned, pl.col("before_id").is_not_null())
-        untimed = changed.filter(old.is_not_null(), new.is_null())["problem"]
         unproven = self._has_times and self.overall is None
-        return Evidence(
-            untimed=len(untimed),
-            copied=changed.filter(old == new).height,
-            never_timed=changed.filter(old.is_null()).height,
+        return Evidence.of_retuned(changed, old, new)._replace(
             ratios=tuple(table.filter(old != new)["ratio"]) if unproven else (),
-            example=next(iter(untimed), ""),
             erased=table.filter(old.is_not_null(), new.is_null(), change="unchanged").height if unit == "ms" else 0,
         )
 
@@ -103,7 +97,10 @@ class ChoiceDiff(Diff[D]):
         """Whether a row runs another kernel."""
         return pl.col("change") == "changed"
 
-    def _open_questions(self) -> str:
+    def _sameness_in_words(self) -> str:
+        return f"The same {self._chosen} in all of" if self.evidence().is_remeasured else super()._sameness_in_words()
+
+    def _evidence_in_words(self) -> str:
         return self.evidence().headline(self._noun, self.options.threshold)
 
     def _unproven(self, summary: Summary) -> Summary:

@@ -32,12 +32,12 @@ def paces(times: pl.DataFrame, files: int, threshold: float) -> list[float]:
     return [float(clear.get(file, 1)) for file in range(files)]
 
 
-def pace_notes(names: Sequence[str], factors: Sequence[float], *, name_gpu: bool) -> list[str]:
-    """`name_gpu` says that every file names the GPU that it was tuned on."""
+def pace_notes(names: Sequence[str], factors: Sequence[float], *, is_gpu_known: bool) -> list[str]:
+    """`is_gpu_known` says that every file names the GPU that it was tuned on."""
     doubt = " The files name no GPU, so this may be another kind of GPU, and then the merge suits neither."
     return [
         f"{name} is {abs(factor - 1):.0%} {'slower' if factor > 1 else 'faster'} throughout, on the same kernels. "
-        f"Its times are compared without that.{'' if name_gpu else doubt}"
+        f"Its times are compared without that.{'' if is_gpu_known else doubt}"
         for name, factor in zip(names, factors, strict=True)
         if factor != 1
     ]

@@ -132,13 +132,11 @@ class Impact(Diff[Named]):
         return bool(self.table()["before_ms"].count() + self.table()["after_ms"].count())
 
     def evidence(self) -> Evidence:
-        changed, old, new = self.table().filter(change="changed"), pl.col("before_ms"), pl.col("after_ms")
         if not self._has_times:
             return Evidence()
-        untimed = changed.filter(old.is_not_null(), new.is_null())["problem"]
-        amounts = (changed.filter(which).height for which in (old == new, old.is_null()))
-        erased = self.table().filter(old.is_not_null(), new.is_null(), change="unchanged").height
-        return Evidence(len(untimed), next(amounts), next(amounts), example=next(iter(untimed), ""), erased=erased)
+        table, old, new = self.table(), pl.col("before_ms"), pl.col("after_ms")
+        erased = table.filter(old.is_not_null(), new.is_null(), change="unchanged").height
+        return Evidence.of_retuned(table.filter(change="changed"), old, new)._replace(erased=erased)
 
     def objections(self) -> Iterator[tuple[Topic, str]]:
         """A damaged file fails whatever is called."""

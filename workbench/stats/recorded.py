@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.stats.noise import Floats
+from workbench.stats.noise import BEYOND_NOISE, Floats
 
 #: The gate fails on one entry that is slower by this many thresholds.
 GATE_THRESHOLDS = 3
@@ -15,6 +15,11 @@ _SHARED_THRESHOLDS, _SEVERAL, _NEARLY_ALL = 2, 3, 0.75
 _RARE = math.log(1.45)
 
 Flags = NDArray[np.bool_]
+
+
+def least_huge_move(threshold: float) -> float:
+    """Beyond this, a move counts whatever the noise is taken to be."""
+    return max(BEYOND_NOISE, math.log1p(GATE_THRESHOLDS * threshold))
 
 
 def counting_moves(moves: Floats, stayed: Flags, threshold: float) -> Flags:

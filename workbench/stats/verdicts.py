@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from workbench.stats.noise import (
-    BEYOND_NOISE,
     ENOUGH_ENTRIES,
     ROUNDING,
     SPREADS,
@@ -19,7 +18,7 @@ from workbench.stats.noise import (
     from_repeats,
     ratio_of,
 )
-from workbench.stats.recorded import GATE_THRESHOLDS, Flags, counting_moves, shared_rises
+from workbench.stats.recorded import GATE_THRESHOLDS, Flags, counting_moves, least_huge_move, shared_rises
 
 _GATE_SPREADS = 6
 _TOGETHER_SHARE = 0.8
@@ -131,7 +130,7 @@ def _worded(moves: Floats, noise: Noise, basis: str, threshold: float) -> pl.Dat
 def _with_huge_moves(rows: pl.DataFrame, moves: Floats, threshold: float) -> pl.DataFrame:
     """Noise that is estimated from the moves themselves must not explain away what no noise does."""
     move = pl.lit(pl.Series(moves))
-    is_huge = move.abs() > max(BEYOND_NOISE, math.log1p(GATE_THRESHOLDS * threshold))
+    is_huge = move.abs() > least_huge_move(threshold)
     is_missed = is_huge & ~pl.col("verdict").is_in(["slower", "faster"])
     way = pl.when(move > 0).then(pl.lit("slower")).otherwise(pl.lit("faster"))
     return rows.with_columns(

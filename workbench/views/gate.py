@@ -2,11 +2,11 @@
 
 from markupsafe import Markup
 
-from workbench.core.gate import Gated, Outcome
+from workbench.core.gate import SPEED_NOT_JUDGED, Gated, GateOutcome
 from workbench.core.summary import Tone
 from workbench.views.parts import markup
 
-_WORDS: dict[Outcome, tuple[str, Tone]] = {
+_WORDS: dict[GateOutcome, tuple[str, Tone]] = {
     "passed": ("The gate passes", "good"),
     "failed": ("The gate fails", "bad"),
     "could not judge": ("The gate could not judge", "warn"),
@@ -23,6 +23,6 @@ def gate_callout(gated: Gated, reasons: str = "", *warnings: str) -> Markup:
     """`reasons` are shorter than the gate's own."""
     (words, tone), reasons = _WORDS[gated.gate_outcome()], reasons or " ".join(gated.gate())
     lead = markup.tag("b", "", f"{words}: " if reasons else f"{words}.")
-    told = reasons or ("" if gated.judges_speed else " Speed was not judged: no time is recorded.")
+    told = reasons or ("" if gated.judges_speed else f" {SPEED_NOT_JUDGED}")
     lines = (markup.tag("div", "", text) for text in warnings)
     return markup.callout("warn" if warnings and tone == "good" else tone, lead, told, *lines)

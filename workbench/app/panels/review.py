@@ -114,11 +114,9 @@ class ReviewPanel(View):
         table = (
             self._impact.changes() if self._impact and self.which.value == "rows" else review.table(self.which.value)
         )
-        table = table.filter(pl.col("file").is_in(chosen.implode()) | chosen.is_empty())
-        unread = review.table().filter("unreadable", pl.col("file").is_in(chosen.implode()) | chosen.is_empty())
-        unknown = f"{count(unread.height, 'file')} could not be read, so what changed there is not known." * bool(
-            unread.height
-        )
+        is_chosen = pl.col("file").is_in(chosen.implode()) | chosen.is_empty()
+        table, unread = table.filter(is_chosen), review.table().filter("unreadable", is_chosen).height
+        unknown = f"{count(unread, 'file')} could not be read, so what changed there is not known." if unread else ""
         if self.which.value == "rows":
             columns = ["problem", *(n for n in ("calls", "ratio", "perf_ratio") if n in table and table[n].count())]
             self.rows.show(

@@ -77,9 +77,9 @@ def collisions_in_place(own: TableFile, place: Tree) -> Iterator[Finding]:
         with suppress(ReadError):
             if name != path and family_joined(name):
                 others.append(replace(_read_table(other), name=printable(name)))
+    untuned = home(place) / f"{untuned_name(family)}.csv"
     with suppress(ReadError):
-        key = untuned_header(home(place) / f"{untuned_name(family)}.csv") or own.key
-        is_checked = (home(place) / f"{untuned_name(family)}.csv").stamp() is not None
+        key, is_checked = untuned_header(untuned) or own.key, untuned.stamp() is not None
         yield from collisions(own, others, key, "error" if is_checked else "warning")
 
 

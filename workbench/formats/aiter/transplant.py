@@ -58,7 +58,7 @@ def with_columns(table: Joined, headings: Mapping[str, str]) -> TableFile:
 def _assumed(table: Joined, name: str) -> pl.Expr:
     """Null where it cannot be told."""
     if name in columns.OFF_BY_DEFAULT or name in columns.SETTINGS:
-        return pl.lit("False" if name in columns.FLAGS else "0")
+        return pl.lit(columns.OFF.get(name, "0"))
     if name == "libtype":
         return pl.lit(table.rows["backend"]).fill_null("ck")
     if name == "gfx" and "gfx" in table.key:

@@ -11,8 +11,8 @@ from workbench.core.gate import Gated, Topic
 from workbench.core.summary import Summary, counted
 from workbench.core.tabular import Tabular
 from workbench.core.units import change, count, printable
-from workbench.stats.noise import BEYOND_NOISE, SPREADS
-from workbench.stats.recorded import GATE_THRESHOLDS
+from workbench.stats.noise import SPREADS
+from workbench.stats.recorded import least_huge_move
 from workbench.stats.series.events import ALL, STEADY_RUNS, Analysis
 from workbench.stats.series.runs import ABSENT, Runs
 from workbench.stats.series.spread import earlier
@@ -95,7 +95,7 @@ class Series(Tabular, Gated):
         """The problems whose last time is far above all of the runs just before. Few runs can show no more."""
         slots = self.slots.to_numpy()
         logs = self._runs.logs[slots, -1 - STEADY_RUNS :]
-        least = max(BEYOND_NOISE, np.log1p(GATE_THRESHOLDS * self.threshold))
+        least = least_huge_move(self.threshold)
         return self._runs.problems.gather(slots[logs[:, -1] - np.fmax.reduce(logs[:, :-1], axis=1) > least])
 
     def summary(self) -> Summary:

@@ -76,8 +76,7 @@ class LogicDiff(SizeDiff[Logic]):
                 changed = f"{sides['changed']:,} changed, " if sides["changed"] else ""
                 sentence = f"A pool with no sizes: {changed}{count(sides['added'], 'solution')} added, "
                 sentence += f"{sides['removed']:,} removed."
-            elif fallen := self.table().filter("fails_gate", as_recorded="slower").height:
-                sentence = sentence.replace("No change in", "The same kernel in all of", 1)
+            elif fallen := self._count_fallen():
                 sentence += f" As recorded, {fallen:,} slower."
             sentence = f"{sentence} Both are for {self._now.label}."
         if renumbered := int(self.table()["renumbered"].sum()):
@@ -99,6 +98,13 @@ class LogicDiff(SizeDiff[Logic]):
         """A table that takes the nearest size still answers the placeholder that stood in it before it was tuned."""
         is_nearest = self._now.rule not in ("Equality", "Range", *POOLS) and self._new.in_force.height
         return super().lost() - (self.table().filter(IS_PLACEHOLDER, change="removed").height if is_nearest else 0)
+
+    def _count_fallen(self) -> int:
+        """The sizes whose perf fell by enough to fail the gate."""
+        return self.table().filter("fails_gate", as_recorded="slower").height
+
+    def _sameness_in_words(self) -> str:
+        return "The same kernel in all of" if self._count_fallen() else super()._sameness_in_words()
 
     def _perf_in_words(self) -> Iterator[str]:
         ratios = self.table().filter("retuned")["perf_ratio"].drop_nulls().sort()
