@@ -22,7 +22,7 @@ def _read(path: Path) -> dict:
 def _against_other_tools(folder: Path) -> Iterator[Figure]:
     path = grow(folder / "20000.json", 20_000)
     ours, theirs = best_times(lambda: wb.load(path).table(), lambda: json_normalize(_read(path)["engine_overrides"]))
-    yield Figure("load 20,000 to table()", ours, "json + json_normalize", theirs, at_least=3)
+    yield Figure("load 20,000 to table()", ours, "json + json_normalize", theirs, at_least=5)
 
     old, new = grow(folder / "old.json", 1000), grow(folder / "new.json", 1000, retuned=True)
     ours, theirs = best_times(

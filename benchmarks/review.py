@@ -14,19 +14,19 @@ from benchmarks.harness import Figure, best_time, best_times, print_figures
 from benchmarks.tensile import invent_logic
 from tests.actions.support import logic
 from tests.support.repository import Repo
-from workbench.formats.tensile.sizes import sizes_in
-from workbench.report.markdown import markdown
-from workbench.report.model import diff_report
+from workbench.diffs.reports import build_diff_report
+from workbench.formats.tensile.sizes import list_sizes
+from workbench.report.markdown import write_markdown
 
 
 def reviewed(repo: Repo) -> str:
-    return markdown(diff_report(wb.review("HEAD", repo.folder), gate=True))
+    return write_markdown(build_diff_report(wb.review("HEAD", repo.folder), gate=True))
 
 
 def large_commit(folder: Path, file: Path) -> Figure:
     """Six files, in each of which twenty sizes get another kernel."""
     repo, start = Repo(folder), wb.load(file, kind="tensile-logic")
-    sizes, sides = sizes_in(start.table()), [{}, {}]
+    sizes, sides = list_sizes(start.table()), [{}, {}]
     for number in range(6):
         edited = start
         for size in sizes[number * 20 : number * 20 + 20]:
@@ -49,7 +49,7 @@ def large_commit(folder: Path, file: Path) -> Figure:
 def three_way(folder: Path, file: Path) -> Figure:
     """Each side retunes ten sizes, and adds ten with kernels of their own."""
     start = wb.load(file, kind="tensile-logic")
-    sizes, paths = sizes_in(start.table()), [folder / f"{name}.yaml" for name in ("base", "ours", "theirs")]
+    sizes, paths = list_sizes(start.table()), [folder / f"{name}.yaml" for name in ("base", "ours", "theirs")]
     text, largest = start.to_bytes(), max(size[0] for size in sizes)
     paths[0].write_bytes(text)
     for number, path in enumerate(paths[1:], 1):

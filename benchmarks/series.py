@@ -12,7 +12,6 @@ import polars as pl
 import workbench as wb
 from benchmarks.harness import Figure, best_times, print_figures
 from benchmarks.verdicts import MEASURED
-from workbench.actions.registry import choices_of
 from workbench.stats.series.events import Analysis
 from workbench.stats.series.runs import Runs
 
@@ -24,7 +23,7 @@ Detector = Callable[[np.ndarray], dict[int, list[tuple[str, int]]]]
 @cache
 def repeats(name: str) -> np.ndarray:
     paths = sorted(MEASURED.glob(f"{name}_run?.json"))
-    return np.log(np.column_stack([choices_of(wb.load(path)).named.sort("problem")["time_ms"] for path in paths]))
+    return np.log(np.column_stack([wb.load(path).named_entries.sort("problem")["time_ms"] for path in paths]))
 
 
 def drawn(name: str, seed: int, *, smooth: bool) -> np.ndarray:
@@ -39,7 +38,9 @@ def drawn(name: str, seed: int, *, smooth: bool) -> np.ndarray:
 def events_in(logs: np.ndarray) -> pl.DataFrame:
     kernels = pl.DataFrame(schema={"slot": pl.Int64, "code": pl.UInt64, "label": pl.String})
     labels, problems = list(map(str, range(logs.shape[1]))), pl.Series(range(len(logs))).cast(pl.String)
-    return Analysis(Runs(labels, problems, logs, np.ones(logs.shape, np.uint64), kernels, "entry"), 0.05).events()
+    return Analysis(
+        Runs(labels, problems, logs, np.ones(logs.shape, np.uint64), kernels, "entry"), 0.05
+    ).tabulate_events()
 
 
 def ours(logs: np.ndarray) -> dict[int, list[tuple[str, int]]]:

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from workbench.actions.comparing import diff
-from workbench.actions.loading import load_source
-from workbench.core.document import Document
+from workbench.actions.comparison import diff
+from workbench.actions.registry import load_source
 from workbench.core.source import Source
+from workbench.documents.document import Document
 
 MEASURED = Path(__file__).parents[1] / "sample_configs/measured"
 _TIMES = ("min_time_ms", "avg_time_ms", "stddev_ms")

@@ -13,7 +13,7 @@ import msgpack
 import workbench as wb
 from benchmarks.harness import Figure, best_time, best_times, peak_memory_bytes, print_figures
 from tests.support.logs import hipblaslt, text
-from workbench.core.parallel import collector_paused
+from workbench.core.parallel import pause_collector
 
 _LOG_BYTES = 10**9
 
@@ -56,7 +56,7 @@ def coverage_figure(folder: Path, arch: str | None) -> Figure:
     shards = [library.store.files[name].path for name in library.loaded_shards]
     ours, baseline = best_times(
         lambda: wb.load(folder, arch=arch).coverage(work).table(),
-        collector_paused()(lambda: [bool(msgpack.unpackb(path.read_bytes(), strict_map_key=False)) for path in shards]),
+        pause_collector()(lambda: [bool(msgpack.unpackb(path.read_bytes(), strict_map_key=False)) for path in shards]),
         rounds=3,
     )
     read = f"msgpack on its {sum(path.stat().st_size for path in shards) / 1e6:.1f} MB of shards"

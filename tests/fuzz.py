@@ -13,10 +13,12 @@ import traceback
 
 import workbench as wb
 from tests.support.paths import SAMPLES
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
+from workbench.cli.reports import build_check_report, build_document_report
 from workbench.core.source import Source
 from workbench.core.tree import OnDisk
-from workbench.report import model, text
+from workbench.diffs.reports import build_diff_report
+from workbench.report import text
 
 NOISE = (
     b'null true [] {} "" -1 0 1.5 1e999 1e308 NaN 99999999999999999999 "a" "\\ud800" '
@@ -40,9 +42,9 @@ def damaged(data, rng):
 def exercise(document, original):
     steps = [
         lambda: [document.table(name) for name in document.table_names],
-        lambda: text.text(model.check_report({document: document.check()})),
-        lambda: (document.save_refusal(), text.text(model.document_report(document))),
-        lambda: text.text(model.diff_report(wb.diff(original, document), gate=True)),
+        lambda: text.write_text(build_check_report({document: document.check()})),
+        lambda: (document.save_refusal(), text.write_text(build_document_report(document))),
+        lambda: text.write_text(build_diff_report(wb.diff(original, document), gate=True)),
         lambda: wb.series([original, document, original]).summary(),
         lambda: document.repair().upgrade().to_bytes(),
         lambda: wb.merge(original, document, policy="theirs").document.to_bytes(),
@@ -65,7 +67,7 @@ def exercise_log(source, documents):
         with contextlib.suppress(wb.WorkbenchError):
             coverage = document.coverage(work)
             coverage.summary()
-            coverage.tuner_files("", rounded=True)
+            coverage.build_tuner_files("", rounded=True)
             wb.diff(document, document, workload=work).gate()
 
 

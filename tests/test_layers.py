@@ -1,6 +1,7 @@
 """What import-linter's contracts cannot say."""
 
 import graphlib
+import re
 import subprocess
 import sys
 import textwrap
@@ -12,10 +13,17 @@ from mypy import api as mypy
 from tests.support.paths import ROOT, SAMPLES
 from tests.support.samples import PAIRS
 
+OWN_SCREENS = re.compile(r"^workbench\.formats\.\w+\.(plots|views)")
+
 
 def test_no_module_imports_itself_by_any_way():
     graph = grimp.build_graph("workbench", cache_dir=None)
-    order = graphlib.TopologicalSorter({name: graph.find_modules_directly_imported_by(name) for name in graph.modules})
+    imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
+    # A document imports its own charts and views when they are first asked for, and those import the document.
+    for name in filter(re.compile(r"workbench\.formats\.").match, imports):
+        if not OWN_SCREENS.search(name):
+            imports[name] = {other for other in imports[name] if not OWN_SCREENS.search(other)}
+    order = graphlib.TopologicalSorter(imports)
     assert set(order.static_order()) == graph.modules
 
 
@@ -28,6 +36,13 @@ def test_loading_imports_no_screen():
     """
     command = [sys.executable, "-c", f"import sys; sys.path.insert(0, {str(ROOT)!r})\n{textwrap.dedent(code)}"]
     assert subprocess.run(command, cwd=SAMPLES, capture_output=True, text=True, check=True).stdout == "\n"
+
+
+@pytest.mark.parametrize("kind", ["hipdnn", "aiter-tuned"])
+def test_a_commit_hook_imports_no_library_that_it_does_not_need(kind):
+    command = [sys.executable, "-X", "importtime", "-m", "workbench", "check", SAMPLES / PAIRS[kind][0]]
+    imported = re.findall(r"\| +(\w+)$", subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stderr, re.M)
+    assert "polars" in imported and not {"numpy", "pydantic", "jinja2"} & set(imported)
 
 
 @pytest.mark.slow

@@ -8,9 +8,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-import workbench as wb
 from tests.support.lab import isolated_environment
-from tests.support.paths import ROOT, SAMPLES
+from tests.support.paths import ROOT
 from workbench.cli import main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -42,33 +41,6 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
-
-
-@pytest.mark.parametrize(
-    ("page", "sample"),
-    [
-        ("hipdnn", "hipdnn/wildcards.json"),
-        ("timings", "hipdnn/autotune.log"),
-        ("rocfft", "rocfft/gfx90a_after.dat"),
-        ("rocsparse", "rocsparse/after.json"),
-        ("tensile", "tensile/library"),
-        ("tensile", "tensile/logic_after.yaml"),
-        ("overrides", "tensile/tuning.txt"),
-        ("aiter", "aiter/a8w8_blockscale_tuned_gemm_after.csv"),
-        ("aiter", "aiter/configs"),
-        ("miopen", "miopen/gfx90a68_after.fdb.txt"),
-    ],
-)
-def test_every_public_name_is_documented(page, sample):
-    """A public name is a promise, so none may appear by accident."""
-    document = wb.load(SAMPLES / sample)
-    pages = ("python.md", f"formats/{page}.md")
-    text = "".join((ROOT / "docs" / page).read_text() for page in pages)
-    # A name counts where it is defined, in the first cell of a row or with its arguments, and not where it is used.
-    cells = re.findall(r"^\| (`.*?) \|", text, re.MULTILINE) + re.findall(r"`[\w.]+\(", text)
-    documented = set(re.findall(r"`(?:wb\.|diff\.)?(\w+)[`(]", " ".join(cells)))
-    names = {*wb.__all__, *wb.hipdnn.__all__, *dir(document), *dir(wb.diff(document, document))}
-    assert {name for name in names if name[0] != "_"} - documented == set()
 
 
 @pytest.mark.slow

@@ -8,9 +8,9 @@ import workbench as wb
 from tests.actions.support import logic, size
 from tests.support.paths import FAULTS, ROOT
 from tests.support.tables import NAME, tuned
-from workbench.actions.git_driver import as_text, drive
+from workbench.actions.git.driver import merge_for_git, write_stable_text
 from workbench.cli import main
-from workbench.cli.git_merge import favoured_in
+from workbench.cli.git_merge import read_favoured_side
 
 FILE = "Logic/gfx 942/a.yaml"
 
@@ -79,15 +79,15 @@ def test_setup_twice_changes_nothing_and_undo_removes_it(repo, capsys):
 
 
 def test_other_files_get_gits_ordinary_merge():
-    assert drive("x.yaml", b"a\nb\nc\n", b"A\nb\nc\n", b"a\nb\nC\n")[:2] == (b"A\nb\nC\n", True)
+    assert merge_for_git("x.yaml", b"a\nb\nc\n", b"A\nb\nc\n", b"a\nb\nC\n")[:2] == (b"A\nb\nC\n", True)
     cut = logic({16: 0})[:300].encode()
-    assert b"<<<<<<<" in drive("x.yaml", b"a\n", cut, b"b\n").stored
-    assert as_text("x.yaml", cut) == cut
+    assert b"<<<<<<<" in merge_for_git("x.yaml", b"a\n", cut, b"b\n").stored
+    assert write_stable_text("x.yaml", cut) == cut
 
 
 def test_a_clean_merge_of_lines_keeps_their_comments():
     base, ours = logic({16: 0}), logic({16: 0, 32: 0})
-    assert drive("x.yaml", *(text.encode() for text in (base, ours, f"# Theirs.\n{base}")))[:2] == (
+    assert merge_for_git("x.yaml", *(text.encode() for text in (base, ours, f"# Theirs.\n{base}")))[:2] == (
         f"# Theirs.\n{ours}".encode(),
         True,
     )
@@ -95,18 +95,18 @@ def test_a_clean_merge_of_lines_keeps_their_comments():
 
 def test_a_file_that_both_added_and_a_compressed_one():
     ours, theirs = (bz2.compress(logic(sizes).encode()) for sizes in ({16: 0}, {32: 1}))
-    result = drive("x.yaml.bz2", b"", ours, theirs)
+    result = merge_for_git("x.yaml.bz2", b"", ours, theirs)
     assert result.is_clean and bz2.decompress(result.stored).decode() == logic({16: 0, 32: 1})
 
 
 def test_renumbering_is_no_difference_in_the_text():
-    one, other = (as_text("x", logic({16: 0, 32: 1}, reverse=reverse).encode()) for reverse in (False, True))
-    assert one == other != as_text("x", logic({16: 0, 32: 2}).encode())
+    one, other = (write_stable_text("x", logic({16: 0, 32: 1}, reverse=reverse).encode()) for reverse in (False, True))
+    assert one == other != write_stable_text("x", logic({16: 0, 32: 2}).encode())
 
 
 def driven(case):
     name = next((FAULTS / case / "base").iterdir()).name
-    return drive(name, *((FAULTS / case / side / name).read_bytes() for side in ("base", "ours", "theirs")))
+    return merge_for_git(name, *((FAULTS / case / side / name).read_bytes() for side in ("base", "ours", "theirs")))
 
 
 def test_a_setting_in_a_new_column_outlives_a_repeat_of_the_old_time():
@@ -123,20 +123,22 @@ def test_a_base_with_conflicts_of_its_own_is_never_merged_by_lines():
     one, two, ours, theirs = (
         (FAULTS / f"git-two-bases/{n}.csv").read_bytes() for n in ("base1", "base2", "ours", "theirs")
     )
-    result = drive(NAME, drive(NAME, b"", one, two).stored, ours, theirs)
+    result = merge_for_git(NAME, merge_for_git(NAME, b"", one, two).stored, ours, theirs)
     assert not result.is_clean and "M=48" in result.conflicts[0].problem
 
 
 def test_a_row_loses_no_cell_to_a_column_that_the_other_side_dropped():
     base, theirs = tuned({1: ("k", 1)}), tuned({1: ("k", 1), 2: ("k", 1)}).replace("2,64,64,ck,0,0", "2,64,64,ck,0,4")
     ours = base.replace("splitK,", "").replace("ck,0,0", "ck,0")
-    assert "splitK" in drive(NAME, *(text.encode() for text in (base, ours, theirs))).conflicts[0].difference
+    assert "splitK" in merge_for_git(NAME, *(text.encode() for text in (base, ours, theirs))).conflicts[0].difference
 
 
 def test_comments_of_both_sides_are_kept_or_are_a_conflict():
     base, ours, theirs = logic({16: 0}), f"# Ours.\n{logic({16: 0, 32: 1})}", f"# Theirs.\n{logic({16: 0, 48: 2})}"
-    assert b"# Theirs." in drive("x.yaml", base.encode(), ours.partition("\n")[2].encode(), theirs.encode()).stored
-    (conflict,) = drive("x.yaml", *(text.encode() for text in (base, ours, theirs))).conflicts
+    assert (
+        b"# Theirs." in merge_for_git("x.yaml", base.encode(), ours.partition("\n")[2].encode(), theirs.encode()).stored
+    )
+    (conflict,) = merge_for_git("x.yaml", *(text.encode() for text in (base, ours, theirs))).conflicts
     assert (conflict.ours, conflict.theirs) == ("adds # Ours.", "adds # Theirs.")
 
 
@@ -146,4 +148,4 @@ def test_git_can_favour_a_side(branches):
     branches.git("merge", "--no-edit", "-X", "theirs", "other")
     assert set(wb.diff(FILE, f"other:{FILE}").changes()["problem"]) == {size(32)}
     commands = ("git pull --strategy-option=ours", "git rebase -Xtheirs main", "git merge theirs -X patience")
-    assert [favoured_in(command.split()) for command in commands] == ["ours", "theirs", "refuse"]
+    assert [read_favoured_side(command.split()) for command in commands] == ["ours", "theirs", "refuse"]

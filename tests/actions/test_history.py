@@ -6,7 +6,7 @@ import workbench as wb
 from tests.actions.support import logic, size
 from tests.support.configs import CONV, MATMUL, entry, text_of
 from tests.support.paths import SAMPLES
-from workbench.actions import history
+from workbench.actions.git import history
 from workbench.cli import main
 
 

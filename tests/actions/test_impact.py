@@ -241,7 +241,7 @@ def test_what_is_rounded_can_be_tuned_too_and_no_text_becomes_shell(tmp_path):
     assert coverage.write_missing(tmp_path / "a")[0].read_text().count("\n") == 1
     written = coverage.write_missing(tmp_path / "a", rounded=True)[0].read_text()
     assert written.count("hipblaslt-bench") == 2 and "`" not in written
-    assert "1 cannot be written" in coverage.tuner_files("a", rounded=True).summary
+    assert "1 cannot be written" in coverage.build_tuner_files("a", rounded=True).summary
 
 
 @pytest.mark.parametrize("format_", ["text", "markdown", "html", "csv", "json"])

@@ -14,8 +14,8 @@ import workbench as wb
 from tests.formats.tensile.support import KERNELS, logic_solution, logic_text, tunableop_text
 from tests.support.configs import entry
 from tests.support.paths import ROOT, SAMPLES
-from workbench.actions.git_driver import drive
-from workbench.actions.loading import load_source
+from workbench.actions.git.driver import merge_for_git
+from workbench.actions.registry import load_source
 from workbench.cli import main
 from workbench.core.source import Source
 
@@ -180,7 +180,7 @@ def test_a_clean_merge_has_all_that_either_side_changed(name):
     clean = 0
     for seed in range(SEEDS):
         sides = history(seed)
-        result = drive(name, *(FORMATS[name](facts).encode() for facts in sides))
+        result = merge_for_git(name, *(FORMATS[name](facts).encode() for facts in sides))
         assert not result.notes or result.is_clean, (seed, result.notes)
         if result.is_clean:
             assert_nothing_lost(name, sides, result.stored.decode())

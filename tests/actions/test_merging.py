@@ -5,7 +5,7 @@ import pytest
 import workbench as wb
 from tests.formats.tensile.support import KERNELS, logic_solution, logic_text
 from tests.support.configs import CONV, config, entry
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.core.source import Source
 
 

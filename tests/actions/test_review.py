@@ -10,8 +10,8 @@ import workbench as wb
 from tests.actions.support import logic, size
 from tests.support.paths import SAMPLES
 from tests.support.samples import PAIRS
-from workbench.actions import git
 from workbench.cli import main
+from workbench.core import git
 
 A, B = "Logic/gfx942/Equality/a.yaml", "Logic/gfx942/GridBased/b.yaml"
 START = {16: 0, 32: 1, 48: 2, 64: 3}
@@ -127,8 +127,8 @@ def test_a_partial_clone_is_not_filled_from_its_origin(tuned, tmp_path):
 def test_only_changed_blobs_are_read_by_a_few_processes(tuned, monkeypatch):
     tuned.commit({f"other/{n}.yaml": logic({n + 1: 0}) for n in range(30)})
     tuned.commit({f"other/{n}.yaml": logic({n + 1: 1}) for n in range(20)})
-    read, started, blob, start = [], [], git.Repository.blob, subprocess.Popen
-    monkeypatch.setattr(git.Repository, "blob", lambda self, *names: read.append(names) or blob(self, *names))
+    read, started, blob, start = [], [], git.Repository.read_blob, subprocess.Popen
+    monkeypatch.setattr(git.Repository, "read_blob", lambda self, *names: read.append(names) or blob(self, *names))
     monkeypatch.setattr(subprocess, "Popen", lambda *args, **more: started.append(start(*args, **more)) or started[-1])
     assert len(rows(wb.review("HEAD"))) == 20
     assert len(read) == 40 and len(started) < 8
@@ -149,7 +149,7 @@ def test_a_problem_that_moves_is_not_lost(tuned):
     review = wb.review("HEAD")
     assert rows(review) == [(A, size(64), "removed"), (B, size(48), "moved"), (B, size(32), "moved")]
     retuned, same = review.table("rows")["what_changed"][1:]
-    assert retuned.startswith("kernel changed: MacroTile") and same == "same kernel"
+    assert retuned.startswith("kernel changed: tile_m") and same == "same kernel"
     assert review.gate() == [f"{A}: 1 problem lost."]
 
 

@@ -11,7 +11,7 @@ from tests.actions.support import logic, size
 from tests.formats.tensile.support import KERNELS, logic_solution, logic_text, tunableop_text
 from tests.support.configs import CONV, MATMUL, config, entry, parsed, text_of
 from tests.support.paths import SAMPLES
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.core.source import Source
 
 

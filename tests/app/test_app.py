@@ -8,7 +8,8 @@ import pytest
 import workbench as wb
 from benchmarks.grown import grow
 from tests.support.paths import MEASURED, SAMPLES
-from workbench.views.parts.query import matches
+from tests.support.samples import PAIRS
+from workbench.views.parts.query import parse_filter
 
 RUN = MEASURED / "h100_device_run1.json"
 
@@ -30,6 +31,20 @@ def test_every_tab_of_every_sample_opens_and_follows_a_selection(path):
             app.selection = app.document.table()["id"].head(count)
         assert app._state.notice is None
     assert {"Compare", "Findings"} <= set(app._tabs.views)
+
+
+@pytest.mark.parametrize("kind", PAIRS)
+@pytest.mark.parametrize("order", [1, -1], ids=["forwards", "backwards"])
+def test_every_pane_beside_a_diff_shows_each_kind_of_change(kind, order):
+    app = wb.show(*(SAMPLES / name for name in PAIRS[kind][::order]))
+    app._tabs.go_to("Compare")
+    view = app._tabs.views["Compare"]
+    for side in {"Charts", "Details", "Runs"}.intersection(value for value, *_ in view.side.options):
+        view.side.choose(side)
+        for row_id in app._state.diff.table().unique("change")["id"]:
+            view._on_pick([row_id])
+            view.select()
+        assert app._state.notice is None and view.side.value == side
 
 
 def test_a_tab_is_built_when_first_opened():
@@ -58,7 +73,7 @@ def test_a_diff_brings_its_settings():
 
 def test_the_page_gets_a_window_and_never_the_table(tmp_path):
     app = wb.show(grow(tmp_path / "large.json", 5000))
-    table, _ = app._tabs.views["Entries"]._pane("entries")
+    table, _ = app._tabs.views["Entries"]._get_pane("entries")
     table._on_pick(0, "all", table.window["arrangement"])
     assert (len(app.selection), table.window["rows"]) == (5000, 5000)
     assert len(json.dumps(table.window)) < 40_000
@@ -73,6 +88,6 @@ def test_the_filter(query, expected):
         {"op": ["conv x=8", "conv x=9", "matmul"], "min_time_ms": [1, 2, 3], "ok": [True, False, None]}
     )
     assert (
-        frame.with_row_index().filter(matches(query, frame.with_row_index().schema, ["op"]))["index"].to_list()
+        frame.with_row_index().filter(parse_filter(query, frame.with_row_index().schema, ["op"]))["index"].to_list()
         == expected
     )

@@ -9,7 +9,7 @@ import workbench as wb
 from tests.actions.support import logic, size
 from tests.support.configs import CONV, MATMUL, entry, text_of
 from tests.support.repository import Repo
-from workbench.actions.drafts import drafts_of
+from workbench.actions.drafts import list_drafts
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def left_unsaved(path, engine):
 
 
 def answer(app, label):
-    app._headline._act(next(action for action in app._state.notice.actions if action.label == label))
+    app._headline._run_action(next(action for action in app._state.notice.actions if action.label == label))
 
 
 def save(app):
@@ -47,14 +47,14 @@ def test_a_draft_is_offered_restored_and_dropped_on_saving(path):
     app = wb.show(path)
     assert engines(app.document) == ["A"]
     answer(app, "Restore them")
-    assert engines(app.document) == ["B"] and len(drafts_of(path)) == 1
+    assert engines(app.document) == ["B"] and len(list_drafts(path)) == 1
     save(app)
-    assert engines(wb.load(path)) == ["B"] and drafts_of(path) == []
+    assert engines(wb.load(path)) == ["B"] and list_drafts(path) == []
 
 
 def test_undoing_and_discarding_drop_it(path):
     editing(path, "B")._state.undo()
-    assert drafts_of(path) == []
+    assert list_drafts(path) == []
     left_unsaved(path, "B")
     answer(wb.show(path), "Discard them")
     assert wb.show(path)._state.notice is None
@@ -62,9 +62,9 @@ def test_undoing_and_discarding_drop_it(path):
 
 def test_two_windows_keep_a_draft_each(path):
     first, _ = editing(path, "B"), editing(path, "C")
-    assert len(drafts_of(path)) == 2
+    assert len(list_drafts(path)) == 2
     save(first)
-    ((place, _),) = drafts_of(path)
+    ((place, _),) = list_drafts(path)
     assert b'"C"' in zipfile.ZipFile(place).read("edited")
 
 
@@ -90,7 +90,7 @@ def test_a_draft_in_conflict_cannot_be_saved_over_the_file_unsettled(path):
 @pytest.mark.parametrize(("about", "cause"), [('{"version": 2}', "newer workbench"), ("{", "damaged")])
 def test_a_draft_that_cannot_be_read_is_told_and_kept(path, about, cause):
     left_unsaved(path, "B")
-    ((place, _),) = drafts_of(path)
+    ((place, _),) = list_drafts(path)
     with zipfile.ZipFile(place, "w") as file:
         file.writestr("about.json", about)
     with pytest.raises(wb.WorkbenchError, match=cause):

@@ -9,7 +9,7 @@ import workbench as wb
 from tests.support.paths import SAMPLES
 from tests.support.tables import NAME, miss, tuned, written
 from workbench.actions import drafts
-from workbench.actions.browsing import list_folder
+from workbench.actions.folder_listing import list_folder
 from workbench.app import opening
 from workbench.core.source import Source
 from workbench.plots import theme
@@ -23,7 +23,7 @@ def test_a_save_from_a_cell_shows(tmp_path):
     app.document = app.document.remove_entry(0)
     assert app._shell.unsaved
     app.document.save()
-    assert not app._shell.unsaved and drafts.drafts_of(tmp_path / NAME) == []
+    assert not app._shell.unsaved and drafts.list_drafts(tmp_path / NAME) == []
 
 
 @pytest.mark.parametrize("of_folders", [False, True])
@@ -58,7 +58,7 @@ def test_a_moved_row_opens_beside_what_it_was(repo):
     app._tabs.views["Review"]._open_row()
     rows = app._state.diff.table()
     assert rows.select("M", "change").rows() == [(16, "changed"), (5, "added")] and app.selection == [rows["id"][0]]
-    assert wb.diff(*app._state.review.sides_as_reviewed(NAME)).changes().is_empty()
+    assert wb.diff(*app._state.review.load_sides_as_reviewed(NAME)).changes().is_empty()
 
 
 @pytest.mark.parametrize("last", ["c", "a"])

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 import workbench as wb
 from tests.actions.support import logic, size
 from tests.support.repository import Repo
-from workbench.actions.offers import offers
+from workbench.actions.git.list_revisions import list_revisions
 from workbench.cli import serving
 
 SIZES = dict.fromkeys(range(16, 96, 16), (0, 1000.0))
@@ -24,9 +24,9 @@ def retuned(repo):
 
 def test_only_changes_that_touch_tuning_files_are_offered(repo):
     retuned(repo).write({"README.md": "bye"})
-    assert offers(repo.folder)["subject"].to_list() == ["Retune <b>one</b> size", "Add the first sizes"]
+    assert list_revisions(repo.folder)["subject"].to_list() == ["Retune <b>one</b> size", "Add the first sizes"]
     repo.write({"Logic/b.yaml": None})
-    assert offers(repo.folder)["change"][:2].to_list() == ["uncommitted", "main...retune"]
+    assert list_revisions(repo.folder)["change"][:2].to_list() == ["uncommitted", "main...retune"]
 
 
 def test_two_folders_open_on_their_files(repo):
@@ -49,9 +49,9 @@ def test_stepping_into_a_file_asks_before_it_drops_edits(repo):
 
 def test_lab_and_app_open_on_a_review(repo):
     retuned(repo)
-    assert b"wb.show(wb.review('main...retune'))" in serving.notebook_for([], "main...retune")
+    assert b"wb.show(wb.review('main...retune'))" in serving.write_notebook([], "main...retune")
     with pytest.raises(wb.WorkbenchError, match="is no commit"):
-        serving.notebook_for([], "main...nowhere")
+        serving.write_notebook([], "main...nowhere")
 
 
 @pytest.mark.browser

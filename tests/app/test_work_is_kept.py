@@ -9,7 +9,7 @@ from tests.app.test_drafts import answer, editing, engines, save
 from tests.support.configs import CONV, MATMUL, entry, text_of
 from tests.support.paths import ROOT
 from tests.support.tables import NAME, tuned
-from workbench.actions.drafts import drafts_of
+from workbench.actions.drafts import list_drafts
 from workbench.app import opening
 from workbench.cli import main
 from workbench.views.open_file import OpenFile
@@ -122,7 +122,7 @@ def test_undo_after_merge_and_save_takes_back_my_edit_alone(path):
 
 def test_the_draft_of_an_open_window_is_left_alone(path):
     first, second = editing(path, "B"), wb.show(path)
-    assert second._state.notice.actions == () and len(drafts_of(path)) == 1
+    assert second._state.notice.actions == () and len(list_drafts(path)) == 1
     first.close()
     second._look_again()
     answer(second, "Restore them")

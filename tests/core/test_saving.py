@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import workbench as wb
 from tests.support.configs import CONV, MATMUL, config, entry, text_of
-from workbench.core.changed_lines import changed_lines
-from workbench.core.edits import script
+from workbench.core.changed_lines import list_changed_lines
+from workbench.core.edits import write_script
 from workbench.core.errors import SaveConflict, SaveRefused, WouldOverwrite
 
 TEXT = text_of(entry(CONV, "A"), entry(MATMUL, "A"))
@@ -98,13 +98,13 @@ def test_an_unusable_target_is_our_own_error(path, target):
 
 @given(*[st.text("ab\n", max_size=40)] * 2)
 def test_the_preview_is_empty_only_for_equal_text(old, new):
-    assert any(line[0] in "+-" for line in changed_lines(old.encode(), new.encode())) == (old != new)
+    assert any(line[0] in "+-" for line in list_changed_lines(old.encode(), new.encode())) == (old != new)
 
 
 def test_the_preview_shows_each_change_with_its_line():
     old = "".join(f"line {n}\n" for n in range(1, 2001))
     new = old.replace("line 5\n", "five\n").replace("line 1900\n", "")
-    lines = changed_lines(old.encode(), new.encode())
+    lines = list_changed_lines(old.encode(), new.encode())
     assert [line for line in lines if line[0] != " "] == [
         "@@ line 2",
         "-line 5",
@@ -112,8 +112,8 @@ def test_the_preview_shows_each_change_with_its_line():
         "@@ line 1,897",
         "-line 1900",
     ]
-    assert changed_lines(old.encode(), old.encode()) == []
-    assert changed_lines(old.encode(), old.upper().encode(), limit=10)[-1] == "@@ and more"
+    assert list_changed_lines(old.encode(), old.encode()) == []
+    assert list_changed_lines(old.encode(), old.upper().encode(), limit=10)[-1] == "@@ and more"
 
 
 def test_a_merge_saved_elsewhere_does_not_redirect_its_sides(path):
@@ -148,7 +148,7 @@ def test_a_write_protected_file_stays_even_for_root(path):
 
 def replayed(document):
     names = {}
-    exec(script(document), names)
+    exec(write_script(document), names)
     return names["doc"].to_bytes()
 
 
@@ -166,4 +166,4 @@ def test_the_python_after_undoing_a_saved_edit(path):
     original.delete_entry(0).save(path.with_name("other.json"))
     assert replayed(original.set_engine(1, "B")) == original.set_engine(1, "B").to_bytes()
     original.delete_entry(0).save(path)
-    assert script(original) is None
+    assert write_script(original) is None

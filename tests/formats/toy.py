@@ -1,59 +1,33 @@
-"""A whole format: a line `#toy`, then lines of `problem kernel milliseconds`."""
-
-from dataclasses import dataclass, replace
+"""A whole format: a line `#toy GPU`, and then lines of `M N kernel milliseconds`. A kernel is named like `t64x32`."""
 
 import polars as pl
 
-from workbench.core.choices import MergeableChoices
-from workbench.core.document import Document
 from workbench.core.findings import Finding
-from workbench.core.origin import Origin
-from workbench.core.summary import Summary
-from workbench.core.tabular import row_id
-from workbench.formats import Format
+from workbench.documents.line_document import LineDocument
+
+COLUMNS = {"id": pl.Int64, "M": pl.Int64, "N": pl.Int64, "kernel": pl.String, "time_ms": pl.Float64}
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Toy(Document):
-    kind, title, table_names = "toy", "toy table", ("entries",)
+class Toy(LineDocument):
+    kind, title = "toy", "toy table"
+    problem_columns, kernel_columns = ("M", "N"), ("tile_m", "tile_n")
 
-    lines: tuple[str, ...]
+    @classmethod
+    def recognise(cls, source):
+        return source.head.startswith("#toy")
 
-    def summary(self):
-        return Summary(f"{len(self.lines)} toys.")
+    @property
+    def scopes(self):
+        return tuple(self.lines[0].split()[1:])
 
-    def to_bytes(self):
-        return "".join(f"{line}\n" for line in ("#toy", *self.lines)).encode()
+    def _read_entries(self):
+        rows = [(line, *text.split()) for line, text in self.lines.items() if not text.startswith("#")]
+        return pl.DataFrame(rows, list(COLUMNS), orient="row").cast(COLUMNS)
 
-    def _build_table(self, name):
-        rows = [(row_id(problem), problem, kernel, float(time)) for problem, kernel, time in map(str.split, self.lines)]
-        schema = {"id": pl.Int64, "problem": pl.String, "kernel": pl.String, "time_ms": pl.Float64}
-        return pl.DataFrame(rows, schema, orient="row")
+    def _derive_columns(self):
+        tile = self.entries["kernel"].str.extract_groups(r"t(?<tile_m>\d+)x(?<tile_n>\d+)")
+        return tile.struct.unnest().cast(pl.Int64)
 
     def _check(self):
-        for problem in self.table().filter(pl.col("time_ms") <= 0)["problem"]:
+        for problem in self.entries.filter(pl.col("time_ms") <= 0)["problem"]:
             yield Finding("no-time", "error", "Nothing runs in no time.", problem, "Measure it again.")
-
-
-class ToyChoices(MergeableChoices[Toy]):
-    measure = "time_ms"
-
-    def _rows(self):
-        return self.document.table().with_columns(choice="kernel", label="kernel")
-
-    def take(self, theirs, pairs):
-        ours, other = ({line.split()[0]: line for line in side.document.lines} for side in (self, theirs))
-        merged = ours | {problem: other.get(problem) for problem in pairs["problem"]}
-        return replace(self.document, lines=tuple(filter(None, merged.values()))) if pairs.height else self.document, []
-
-
-class ToyFormat(Format[Toy]):
-    document, choices = Toy, ToyChoices
-
-
-def recognises(source):
-    return source.head.startswith("#toy")
-
-
-def read(source):
-    return Toy(origin=Origin(source), lines=tuple(source.text().splitlines()[1:]))

@@ -56,7 +56,7 @@ def test_what_is_not_understood_is_named(command, cause):
 
 
 def test_a_gradient_shows_the_forward_shape():
-    assert str(Convolution.of_key(BACKWARD)) == "B FP16 16×64×56² → 128 3² p1 s2"
+    assert str(Convolution.from_key(BACKWARD)) == "B FP16 16×64×56² → 128 3² p1 s2"
 
 
 @given(
@@ -69,7 +69,7 @@ def test_a_gradient_shows_the_forward_shape():
 )
 def test_a_key_and_a_command_both_read_back(original):
     command = write_command(original)
-    assert Convolution.of_key(original.key) == original
+    assert Convolution.from_key(original.key) == original
     assert read_command(command).convolutions == (original,)
     assert shlex.join(command.split()) == command
 
@@ -77,4 +77,4 @@ def test_a_key_and_a_command_both_read_back(original):
 @pytest.mark.parametrize("key", [FORWARD.replace("-28-28", "-27-28"), FORWARD.replace("FP16", "FP16FP16FP32")])
 def test_no_command_is_given_that_would_measure_something_else(key):
     with pytest.raises(WorkbenchError, match="No MIOpenDriver command"):
-        write_command(Convolution.of_key(key))
+        write_command(Convolution.from_key(key))

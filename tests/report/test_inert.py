@@ -11,14 +11,19 @@ import pytest
 import workbench as wb
 from tests.support import hostile
 from tests.support.configs import parsed
-from workbench.actions.plotting import charts
+from workbench.actions.plotting import list_charts
 from workbench.cli.output import render
+from workbench.cli.reports import build_check_report, build_document_report
+from workbench.diffs.reports import build_diff_report
 from workbench.plots.theme import Palette
-from workbench.report.model import check_report, diff_report, document_report
 
 CONFIG = parsed(hostile.config_text(), hostile.FILE_NAME)
 DIFF = wb.diff(parsed(hostile.config_text(2)).set_engine([0, 1], "A"), CONFIG)
-REPORTS = [document_report(CONFIG), diff_report(DIFF, gate=True), check_report({CONFIG: CONFIG.check()})]
+REPORTS = [
+    build_document_report(CONFIG),
+    build_diff_report(DIFF, gate=True),
+    build_check_report({CONFIG: CONFIG.check()}),
+]
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
 every_report = pytest.mark.parametrize("report", REPORTS, ids=["show", "diff", "check"])
 
@@ -41,7 +46,7 @@ def test_nothing_acts_on_a_terminal(report, format_):
 def test_html(report):
     found = tags(render(report, "html"))
     assert not {"img", "a", "onclick", "onerror"} & set(found)
-    assert found.count("script") == (report.subject is not None)
+    assert found.count("script") == bool(report.list_charts(Palette()))
 
 
 def test_the_display_in_a_cell():
@@ -69,7 +74,7 @@ def test_json_keeps_the_text_exactly():
 
 @pytest.mark.parametrize("subject", [CONFIG, DIFF], ids=["document", "diff"])
 def test_plot_labels(subject):
-    for chart in charts(subject, Palette()):
+    for chart in list_charts(subject, Palette()):
         for variant in chart.variants:
             # customdata holds keys for selection, and is never drawn.
             drawn = str(chart.draw(variant).update_traces(customdata=None).to_dict())

@@ -3,7 +3,7 @@
 import json
 
 from tests.support.paths import MEASURED
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.core.source import Source
 from workbench.formats.hipdnn.problem import parse_problem
 

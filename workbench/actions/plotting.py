@@ -1,60 +1,61 @@
-"""The charts of any result, for the widget, the HTML report and `wb.plot` alike."""
+"""`wb.plot`: a chart of any result, or of some of its rows."""
+
+# This keeps the aliases of types short in `help`.
+from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import cast
 
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.actions.history import History
+from workbench.actions.git.history import History
 from workbench.actions.loading import Openable, load
-from workbench.actions.registry import FORMATS, choices_of, lookup_of
-from workbench.core.choices import MergeableChoices
-from workbench.core.coverage import Coverage
-from workbench.core.diff import Diff
-from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
-from workbench.core.merge import Merge
-from workbench.core.tabular import Tabular, with_rows
+from workbench.diffs.series import Series
+from workbench.documents.document import Document
+from workbench.merging.merge import Merge
+from workbench.model.result import Result, filter_tables
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
-from workbench.plots.timed.diff_charts import timed_diff_charts
-from workbench.plots.timed.series import series_charts
-from workbench.plots.timed.winners import winner_charts
-from workbench.plots.workload import coverage_charts, impact_charts
-from workbench.stats.impact import Impact
-from workbench.stats.series.result import Series
+from workbench.plots.timed.diff_charts import list_timed_diff_charts
+from workbench.plots.timed.series import list_series_charts
+from workbench.plots.timed.winners import list_winner_charts
+from workbench.plots.workload import list_coverage_charts, list_impact_charts
 
 Rows = pl.DataFrame | pl.Expr | Iterable[int] | Iterable[bool]
 
 
-def charts(subject: Tabular, palette: Palette, rows: Rows | None = None) -> Sequence[Chart]:
+def list_charts(subject: Result, palette: Palette, rows: Rows | None = None) -> Sequence[Chart]:
+    """List the charts of a result, or of some of its rows."""
+    if rows is None:
+        return subject.list_charts(palette)
     if isinstance(subject, Merge):
-        subject = subject.draft
+        return list_charts(subject.draft, palette, rows)
     if isinstance(subject, History):
-        return charts(subject.series, palette, rows) if subject.series else []
+        return list_charts(subject.series, palette, rows) if subject.series else []
     if isinstance(subject, Series):
-        problems = None if rows is None else _chosen(subject, rows, "problems")["problem"]
-        return series_charts(subject, palette, problems)
-    if rows is not None:
-        subject = _narrowed(subject, _chosen(subject, rows))
-    if isinstance(subject, Coverage | Impact):
-        return (coverage_charts if isinstance(subject, Coverage) else impact_charts)(subject.table())
-    if not isinstance(subject, Document | Diff):
-        return []
-    format_ = FORMATS.get((subject.after if isinstance(subject, Diff) else subject).kind)
-    return format_.charts(cast(Document | Diff[Document], subject), palette) if format_ else []
+        return list_series_charts(subject, palette, _select_rows(subject, rows, "problems")["problem"])
+    return _filter_rows(subject, _select_rows(subject, rows)).list_charts(palette)
 
 
 def plot(
-    subject: Openable | Tabular, chart: str | None = None, variant: str | None = None, *, rows: Rows | None = None
+    subject: Openable | Result, chart: str | None = None, variant: str | None = None, *, rows: Rows | None = None
 ) -> go.Figure:
-    """One of the widget's charts, by a name in the result's `chart_names`; by default the first.
+    """Draw one of the widget's charts as a plotly figure.
 
-    `subject` is a result, whatever `wb.load` takes, or rows of a result's main table that has times.
-    `rows` narrows a result to an expression, a mask, a filtered table of it, or ids such as the widget's `selection`.
+    Args:
+        subject: A result, whatever `wb.load` takes, or rows of a result's main table that has times.
+        chart: One of the result's `chart_names`. The default is the first.
+        variant: Which of the chart's variants to draw, such as an op or a layer. The default is the first.
+        rows: What to narrow a result to: an expression, a mask, a filtered table of it, or ids such as the widget's
+            `selection`.
+
+    Examples:
+        >>> figure = wb.plot("sample_configs/miopen/gfx90a68_after.fdb.txt", "Profile", "F FP16")
+        >>> figure.data[0].type
+        'scatter'
     """
-    found = charts(subject, Palette(), rows) if isinstance(subject, Tabular) else _of_unloaded(subject, rows)
+    found = list_charts(subject, Palette(), rows) if isinstance(subject, Result) else _list_file_charts(subject, rows)
     offered = {item.name.casefold(): item for item in found}
     chosen = next(iter(offered.values()), None) if chart is None else offered.get(chart.casefold())
     if chosen is None:
@@ -66,19 +67,19 @@ def plot(
     return chosen.draw(chosen.variants[0] if variant is None else variant)
 
 
-def _of_unloaded(subject: Openable, rows: Rows | None) -> Sequence[Chart]:
-    if isinstance(subject, pl.DataFrame) and rows is None and (found := _of_table(subject)):
+def _list_file_charts(subject: Openable, rows: Rows | None) -> Sequence[Chart]:
+    if isinstance(subject, pl.DataFrame) and rows is None and (found := _list_table_charts(subject)):
         return found
     try:
         document = load(subject)
     except WorkbenchError as error:
         hint = "For rows of a result, say wb.plot(result, rows=table). " if isinstance(subject, pl.DataFrame) else ""
         raise WorkbenchError(f"wb.plot draws a document, a diff, a merge or timings. {hint}{error}") from None
-    return charts(document, Palette(), rows)
+    return list_charts(document, Palette(), rows)
 
 
-def _of_table(table: pl.DataFrame) -> Sequence[Chart]:
-    """A table does not know its result, so its columns tell."""
+def _list_table_charts(table: pl.DataFrame) -> Sequence[Chart]:
+    """List the charts of a bare table. It does not know its result, so its columns decide."""
 
     def has(*names: str) -> bool:
         return {"id", "problem", *names} <= set(table.columns)
@@ -86,21 +87,21 @@ def _of_table(table: pl.DataFrame) -> Sequence[Chart]:
     if has() and table.is_empty():
         raise WorkbenchError("This table has no rows to plot. Check its filter.")
     if has("calls", "change", "verdict", "delta_total_ms"):
-        return impact_charts(table)
+        return list_impact_charts(table)
     if has("calls", "outcome", "total_ms"):
-        return coverage_charts(table)
+        return list_coverage_charts(table)
     if has("change", "verdict", "before_ms", "after_ms", "delta_ms", "ratio"):
-        return timed_diff_charts(table)
+        return list_timed_diff_charts(table)
     if has("engine", "min_time_ms"):
-        return winner_charts(table, Palette(), "engine", "min_time_ms")
-    return winner_charts(table, Palette(), "winner", "time_ms") if has("winner", "time_ms") else []
+        return list_winner_charts(table, Palette(), "engine", "min_time_ms")
+    return list_winner_charts(table, Palette(), "winner", "time_ms") if has("winner", "time_ms") else []
 
 
-def _chosen(result: Tabular, rows: Rows, by_problem: str | None = None) -> pl.DataFrame:
-    """Rows of the main table. Those of another table stand for their problems, in the table `by_problem`."""
+def _select_rows(result: Result, rows: Rows, by_problem: str | None = None) -> pl.DataFrame:
+    """Select rows of the main table. Rows of another table stand for their problems in the table `by_problem`."""
     main = result.table()
     if not isinstance(rows, pl.DataFrame):
-        found = _filtered(main, rows)
+        found = _filter_table(main, rows)
     elif "id" in rows and set(rows.columns) >= set(main.columns):
         found = main.join(rows, on="id", how="semi")
     elif "problem" in rows and "problem" in main:
@@ -116,8 +117,8 @@ def _chosen(result: Tabular, rows: Rows, by_problem: str | None = None) -> pl.Da
     return found
 
 
-def _filtered(table: pl.DataFrame, rows: pl.Expr | Iterable[int]) -> pl.DataFrame:
-    """By an expression, a mask with a value for each row, or ids."""
+def _filter_table(table: pl.DataFrame, rows: pl.Expr | Iterable[int]) -> pl.DataFrame:
+    """Filter a table by an expression, by a mask with a value for each row, or by ids."""
     try:
         given = rows if isinstance(rows, pl.Expr | pl.Series) else pl.Series(list(rows))
         if isinstance(given, pl.Series) and given.dtype == pl.Boolean and len(given) != table.height:
@@ -135,9 +136,7 @@ def _filtered(table: pl.DataFrame, rows: pl.Expr | Iterable[int]) -> pl.DataFram
     return found
 
 
-def _narrowed(result: Tabular, rows: pl.DataFrame) -> Tabular:
+def _filter_rows(result: Result, rows: pl.DataFrame) -> Result:
     # Some formats draw from what they parsed, and not from their tables.
-    is_editable = isinstance(result, Document) and isinstance(choices_of(result), MergeableChoices)
-    lookup = lookup_of(result) if isinstance(result, Document) and is_editable else None
-    narrowed = lookup.narrowed(rows["id"]) if lookup else result
-    return with_rows(result, rows) if narrowed is result else narrowed
+    filtered = result.filter_entries(rows["id"]) if isinstance(result, Document) else result
+    return filter_tables(result, rows) if filtered is result else filtered

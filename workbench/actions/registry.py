@@ -1,141 +1,139 @@
-"""The one list of formats, in the order in which they are tried."""
+"""The one list of formats, and opening a file as the first of them that recognises it."""
 
-import importlib.util
-import pkgutil
 import re
-from collections.abc import Iterator, Mapping
-from functools import cache
-from typing import Any, NamedTuple, cast
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
-from workbench.core.choices import Choices
-from workbench.core.diff import Diff, DiffOptions
-from workbench.core.document import Document
+from workbench import formats
+from workbench.core.compression import strip_suffix
 from workbench.core.errors import UnknownFormat, WorkbenchError
-from workbench.core.lookup import Lookup
-from workbench.core.notation import Notation
+from workbench.core.limits import build_limit_error
+from workbench.core.parallel import pause_collector
 from workbench.core.source import Source
 from workbench.core.tree import Tree
-from workbench.formats import Format, Gathers
+from workbench.documents.document import D, Document
+from workbench.documents.folder_document import FolderDocument
+from workbench.model.log_syntax import ColumnSyntax, LogSyntax
+from workbench.model.stored_file import Registry
 
 
-class Kind(NamedTuple):
-    """Its parts, each as `module:name`. A commit hook must start fast, so a part is imported when it is first needed.
+class Format(NamedTuple):
+    """How to reach a format's class. Each part is a function, so that nothing is imported before it is needed."""
 
-    `recognises` goes by content, cheaply, and says yes to a damaged file too, so that `read` can name the damage.
-    A kind that no one file holds has neither. Its library fails on other content under one of the `names`.
-    """
-
-    format: str
-    recognises: str = ""
-    read: str = ""
-    names: str = ""
+    recognise: Callable[[Source], bool]
+    get_class: Callable[[], type[Document]]
+    #: The class that opens several of its files as one, if there is one.
+    get_folder_class: Callable[[], type[FolderDocument] | None] = lambda: None
+    #: A pattern for the names under which its library fails on any other content.
+    reserved_names: str = ""
 
 
-KINDS = {
-    "rocsparse": Kind(".rocsparse.format:Rocsparse", ".rocsparse.recognise:recognises", ".rocsparse.document:read"),
-    "hipdnn": Kind(".hipdnn.format:Hipdnn", ".hipdnn.recognise:recognises", ".hipdnn.document:read"),
-    "rocfft": Kind(".rocfft.format:Rocfft", ".rocfft.recognise:recognises", ".rocfft.document:read"),
-    "miopen-find-db": Kind(".miopen.format:Miopen", ".miopen.recognise:recognises", ".miopen.document:read"),
-    "timings": Kind(".timings.format:TimingsFormat", ".timings.recognise:recognises", ".timings.document:read"),
-    "tensile-library": Kind(
-        ".tensile.format:LibraryFormat", ".tensile.library.encoding:is_library", ".tensile.library.read:read"
+#: The formats by kind, in the order in which they are tried.
+FORMATS = {
+    "rocsparse": Format(lambda source: formats.is_sparse_report(source), lambda: formats.SparseReport),
+    "hipdnn": Format(lambda source: formats.is_config(source), lambda: formats.Config),
+    "rocfft": Format(lambda source: formats.is_solution_map(source), lambda: formats.SolutionMap),
+    "miopen-find-db": Format(lambda source: formats.is_find_db(source), lambda: formats.FindDb),
+    "timings": Format(lambda source: formats.is_timings(source), lambda: formats.Timings),
+    "tensile-library": Format(
+        lambda source: formats.is_library(source), lambda: formats.Library, lambda: formats.Library
     ),
-    "tensile-logic": Kind(
-        ".tensile.format:LogicFormat", ".tensile.logic.recognise:is_logic", ".tensile.logic.document:read"
-    ),
-    "tensile-logic-tree": Kind(".tensile.format:LogicTreeFormat"),
-    "gemm-overrides": Kind(
-        ".tensile.format:OverridesFormat",
-        ".tensile.overrides.recognise:is_overrides",
-        ".tensile.overrides.document:read",
-    ),
-    "aiter-tuned": Kind(
-        ".aiter.format:Aiter",
-        ".aiter.read:recognises",
-        ".aiter.document:TunedTable.of",
+    "tensile-logic": Format(lambda source: formats.is_logic(source), lambda: formats.Logic, lambda: formats.LogicTree),
+    "tensile-logic-tree": Format(lambda source: False, lambda: formats.LogicTree),
+    "gemm-overrides": Format(lambda source: formats.is_overrides(source), lambda: formats.Overrides),
+    "aiter-tuned": Format(
+        lambda source: formats.is_tuned_table(source),
+        lambda: formats.TunedTable,
+        lambda: formats.TunedFolder,
         r"(?!.*untuned).*tuned_\w*(gemm|moe).*\.csv",
     ),
 }
 
 
-@cache
-def _part(name: str) -> Any:
-    return pkgutil.resolve_name(importlib.util.resolve_name(name, "workbench.formats"))
+class _AllFormats(Registry):
+    def read(self, source: Source) -> Document:
+        return load_source(source)
+
+    def name_format(self, source: Source) -> str:
+        return detect_format(source).title
+
+    def list_log_syntaxes(self) -> Sequence[LogSyntax]:
+        classes = [format_.get_class() for format_ in FORMATS.values()]
+        classes = [document for document in classes if document.can_look_up]
+        logged = dict.fromkeys(document.log_syntax for document in classes if document.log_syntax)
+        # Only columns that are the same for every file of a format can be known before a file is.
+        columns = (getattr(document, "problem_columns") for document in classes if not document.log_syntax)  # noqa: B009
+        return [*logged, *(ColumnSyntax(names if isinstance(names, tuple) else ()) for names in columns)]
 
 
-class _Formats(Mapping[str, Format[Document]]):
-    def __getitem__(self, kind: str) -> Format[Document]:
-        return cast(Format[Document], _part(KINDS[kind].format)())
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(KINDS)
-
-    def __len__(self) -> int:
-        return len(KINDS)
+REGISTRY: Registry = _AllFormats()
 
 
-#: By kind. A format is only ever handed documents of its own kind.
-FORMATS = _Formats()
+def find_class(kind: str) -> type[Document]:
+    return FORMATS[kind].get_class()
 
 
-def recognises(kind: str, source: Source) -> bool:
-    return bool(KINDS[kind].recognises and _part(KINDS[kind].recognises)(source))
+def find_folder_class(kind: str) -> type[FolderDocument] | None:
+    return FORMATS[kind].get_folder_class()
 
 
-def is_read_by_name(name: str) -> bool:
-    return any(kind.names and re.fullmatch(kind.names, name) for kind in KINDS.values())
+def list_folder_classes() -> Iterator[type[FolderDocument]]:
+    return filter(None, map(find_folder_class, FORMATS))
 
 
-def read(kind: str, source: Source) -> Document:
-    return cast(Document, _part(KINDS[kind].read)(source))
+def is_reserved_name(name: str) -> bool:
+    """Tell whether a library reads a file of this name, whatever it holds."""
+    return any(re.fullmatch(format_.reserved_names, name) for format_ in FORMATS.values() if format_.reserved_names)
 
 
-def detect(source: Source) -> str:
-    """The kind of a file."""
+def detect_format(source: Source) -> type[Document]:
+    """Find the class of a file by its content, or raise."""
     source.refuse_non_content()
-    for kind in KINDS:
-        if recognises(kind, source):
-            return kind
-    *titles, last = (FORMATS[kind].document.title for kind, parts in KINDS.items() if parts.read)
+    for format_ in FORMATS.values():
+        if format_.recognise(source):
+            return format_.get_class()
+    *titles, last = (find_class(kind).title for kind in FORMATS if kind != "tensile-logic-tree")
     cause = "this is no format that the workbench knows, or it is truncated near its start"
-    raise UnknownFormat(
-        source.name,
-        cause,
-        f"It opens a {', a '.join(titles)} or a {last}. A library's log goes in as a workload.",
-        line=1,
-    )
+    remedy = f"It opens a {', a '.join(titles)} or a {last}. A library's log goes in as a workload."
+    raise UnknownFormat(source.name, cause, remedy, line=1)
 
 
-def common_format(documents: list[Document], verb: str) -> Format[Document]:
-    first = documents[0]
-    for other in documents:
-        if other.kind != first.kind:
-            raise WorkbenchError(
-                f"{first.name} is a {first.title} and {other.name} is a {other.title}. "
-                f"Only files of one kind can be {verb}."
-            )
-    return FORMATS[first.kind]
+def load_source(source: Source) -> Document:
+    """Open the bytes of one file, with any timings that lie beside it."""
+    try:
+        with pause_collector():
+            document = register(detect_format(source).parse(source))
+    except RecursionError:
+        raise build_limit_error("max_nesting", source.name) from None
+    sidecar = source.place and find_sidecar(source.place)
+    return document.attach_sidecar(partial(_read_timings, sidecar)) if sidecar and sidecar.read_stamp() else document
 
 
-def compare(before: Document, after: Document, options: DiffOptions) -> Diff[Document]:
-    runs = [before, *options.before_repeats, after, *options.after_repeats]
-    return common_format(runs, "compared").compare(before, after, options)
+def register(document: D) -> D:
+    """Give a document that was just read its way to the other formats."""
+    return replace(document, registry=REGISTRY)
 
 
-def choices_of(document: Document) -> Choices[Document] | None:
-    choices = FORMATS[document.kind].choices
-    return choices(document) if choices else None
+def open_first(read: Callable[[type[FolderDocument]], FolderDocument | None]) -> Document | None:
+    """Open several files as one document, with the first class that takes them."""
+    return next(map(register, filter(None, map(read, list_folder_classes()))), None)
 
 
-def lookup_of(document: Document) -> Lookup | None:
-    return FORMATS[document.kind].lookup(document)
+def find_sidecar(place: Tree) -> Tree:
+    """Give the place of `NAME.timings.parquet` beside `NAME.json`."""
+    return place.parent / strip_suffix(Path(place.name)).with_suffix(".timings.parquet").name
 
 
-def gathered(root: Tree, files: Mapping[str, Tree]) -> Document | None:
-    """These files as one document, of the first format whose files answer together."""
-    gatherers = (format_ for format_ in FORMATS.values() if isinstance(format_, Gathers))
-    return next(filter(None, (format_.gathered(root, files) for format_ in gatherers)), None)
-
-
-def notations() -> list[Notation]:
-    return list(dict.fromkeys(filter(None, (format_.notation for format_ in FORMATS.values()))))
+def _read_timings(place: Tree) -> Document | str:
+    """Read a sidecar, or say why not. Damaged timings must not keep the file that they accompany from opening."""
+    try:
+        source = Source.read(place)
+        source.refuse_non_content()
+        if formats.Timings.recognise(source):
+            return formats.Timings.parse(source)
+    except WorkbenchError as error:
+        return str(error)
+    return f"{place} holds no timings."

@@ -9,9 +9,9 @@ from markupsafe import Markup
 from workbench.app.top_bar import ABOUT_NO_FILE
 from workbench.core.errors import WorkbenchError
 from workbench.core.summary import Summary, Tone
-from workbench.stats.series.result import Series
+from workbench.diffs.series import Series
 from workbench.views.parts import markup
-from workbench.views.parts.layout import button, column, hidden, row, set_visible, styled
+from workbench.views.parts.layout import add_classes, button, column, hide, row, set_visible
 from workbench.views.state import Action, State
 
 
@@ -24,12 +24,12 @@ def answer(summary: Summary) -> Markup:
     return markup.tag("div", "wb-answer", sentence, markup.tag("div", "wb-figures", *figures))
 
 
-def _with_own_answer(tab: str) -> str:
+def _pick_answering_tab(tab: str) -> str:
     return tab if tab in ("Coverage", "History") else ""
 
 
-def _series_of(state: State) -> Series | None:
-    """The tab says why there is none."""
+def _find_series(state: State) -> Series | None:
+    """Give the series, or None. The History tab says why there is none."""
     with suppress(WorkbenchError):
         return state.series if state.has_series else None
     return None
@@ -38,13 +38,13 @@ def _series_of(state: State) -> Series | None:
 class Headline(ipywidgets.Box):
     def __init__(self, state: State) -> None:
         super().__init__()
-        styled(self, "wb-column wb-headline")
+        add_classes(self, "wb-column wb-headline")
         self._state = state
-        self._notice_text = styled(markup.Html(), "wb-grow")
+        self._notice_text = add_classes(markup.Html(), "wb-grow")
         self._notice = row()
-        self._warnings = styled(markup.Html(), "wb-grow")
+        self._warnings = add_classes(markup.Html(), "wb-grow")
         self._remedy = button("", state.guard(self._apply_remedy), classes="wb-primary")
-        self._banner = hidden(row(self._warnings, self._remedy, classes="wb-nowrap"))
+        self._banner = hide(row(self._warnings, self._remedy, classes="wb-nowrap"))
         self._answer = markup.Html()
         self._about_the_file = column(self._banner, self._answer)
         self.children = [self._notice, self._about_the_file]
@@ -53,7 +53,7 @@ class Headline(ipywidgets.Box):
     def follow_place(self) -> None:
         state = self._state
         set_visible(self._about_the_file, state.showing not in ABOUT_NO_FILE)
-        if state.current and self._tab_with_answer != _with_own_answer(state.showing):
+        if state.current and self._tab_with_answer != _pick_answering_tab(state.showing):
             self.refresh()
 
     def show_notice(self) -> None:
@@ -64,7 +64,7 @@ class Headline(ipywidgets.Box):
             text = markup.callout(notice.tone, notice.text)
             self._notice_text.show(Markup('<div role="alert">{}</div>').format(text))
             actions = [*notice.actions, Action("Dismiss", lambda: None)]
-            buttons = (button(a.label, self._state.guard(partial(self._act, a))) for a in actions)
+            buttons = (button(a.label, self._state.guard(partial(self._run_action, a))) for a in actions)
             self._notice.children = [self._notice_text, *buttons]
         for widget in stale:
             widget.close()
@@ -73,11 +73,11 @@ class Headline(ipywidgets.Box):
         state = self._state
         if state.current is None:
             return
-        own, self._tab_with_answer = state.document.summary(), _with_own_answer(state.showing)
+        own, self._tab_with_answer = state.document.summary(), _pick_answering_tab(state.showing)
         # Shown first, so that the file's own answer stands if the diff fails.
         if state.baseline is None or not self._answer.value:
             self._show(own, own.warnings)
-        if self._tab_with_answer == "History" and (series := _series_of(state)):
+        if self._tab_with_answer == "History" and (series := _find_series(state)):
             across = series.summary()
             self._show(across, across.warnings)
         elif state.coverage and (self._tab_with_answer == "Coverage" or not state.baseline):
@@ -99,7 +99,7 @@ class Headline(ipywidgets.Box):
         set_visible(self._banner, warnings)
         self._answer.show(answer(summary))
 
-    def _act(self, action: Action) -> None:
+    def _run_action(self, action: Action) -> None:
         self._state.tell(None)
         action.run()
 

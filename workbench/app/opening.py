@@ -7,29 +7,29 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from workbench.actions.comparing import folder_diff
-from workbench.actions.folders import is_tuning_file
-from workbench.actions.git_conflict import in_conflict
+from workbench.actions.comparison import diff_folders
+from workbench.actions.folders.folder import is_tuning_file
+from workbench.actions.git.conflicted_file import load_conflict
 from workbench.actions.loading import Loadable, Openable, PathLike, load, load_from
-from workbench.actions.patterns import run_order
-from workbench.actions.rebasing import merge_pending
-from workbench.actions.scanning import runs_matching
+from workbench.actions.scanning import find_runs
 from workbench.actions.series import has_times
 from workbench.actions.series import series as series_of
-from workbench.core.diff import Diff, DiffOptions
-from workbench.core.document import Document
 from workbench.core.errors import ArchNeeded, UnknownFormat, WorkbenchError
-from workbench.core.merge import MergeOptions
-from workbench.core.named import Named, names_of
-from workbench.core.pending import Pending
+from workbench.core.file_patterns import order_runs
 from workbench.core.progress import track
 from workbench.core.tree import OnDisk
-from workbench.stats.series.result import Series
+from workbench.diffs.series import Series
+from workbench.documents.document import Document
+from workbench.merging.merge import MergeOptions
+from workbench.merging.pending_merge import PendingMerge
+from workbench.merging.rebase import merge_pending
+from workbench.model.diff import Diff, DiffOptions
+from workbench.model.named import Named, name_documents
 from workbench.views.open_file import OpenFile
 from workbench.views.state import Action, Notice, State
 
 
-def with_loaded(
+def load_then(
     state: State,
     start: Path,
     sources: Sequence[Loadable],
@@ -40,7 +40,7 @@ def with_loaded(
     try:
         documents = [load_from(start, s, arch) if isinstance(s, str | os.PathLike) else load(s) for s in sources]
     except ArchNeeded as error:
-        actions = tuple(Action(name, partial(with_loaded, state, start, sources, use, name)) for name in error.archs)
+        actions = tuple(Action(name, partial(load_then, state, start, sources, use, name)) for name in error.archs)
         state.tell(Notice("This folder has libraries for several GPUs. Which one?", "plain", actions))
     else:
         use(documents)
@@ -56,28 +56,30 @@ def replace_files(
 ) -> None:
     """Show these in place of what is open: the last is edited, and compared with the `baseline`."""
 
-    def proceed() -> None:
+    def go_on() -> None:
         # A workload was added for the files that go.
         if state.files and not keeps_workload:
             state.workload = None
         state.arrange(files, files[-1], files[baseline])
         then()
 
-    held = " and ".join(f"{state.title(file)} has {file.work_at_stake}" for file in state.files if file.work_at_stake)
+    held = " and ".join(
+        f"{state.name_file(file)} has {file.work_at_stake}" for file in state.files if file.work_at_stake
+    )
     if not held:
-        proceed()
+        go_on()
         return
-    actions = (Action("Discard edits and open", proceed), Action("Keep editing", partial(state.go_to, "")))
+    actions = (Action("Discard edits and open", go_on), Action("Keep editing", partial(state.go_to, "")))
     state.tell(Notice(f"{held}. Opening {files[-1].document.name} would discard that work.", "warn", actions))
 
 
-def in_natural_order(files: list[OpenFile]) -> list[OpenFile]:
-    """Runs that a shell or `sorted` has ordered as text are put in the order of their numbers."""
-    return [files[place] for place in run_order([str(file.document.path or "") for file in files])]
+def sort_runs(files: list[OpenFile]) -> list[OpenFile]:
+    """Put runs that a shell or `sorted` has ordered as text in the order of their numbers."""
+    return [files[place] for place in order_runs([str(file.document.path or "") for file in files])]
 
 
 def show_review(state: State, review: Diff[Named]) -> None:
-    """The open files stay, with their edits, until one of the review's takes their place."""
+    """Show a review. The open files stay, with their edits, until one of the review's takes their place."""
     state.review, state.threshold = review, review.options.threshold
     state.go_to("Review")
 
@@ -87,18 +89,18 @@ def show_series(state: State, series: Series) -> None:
     if not sources:
         raise WorkbenchError("This series is of a file's commits. Show that file, and choose History.")
     documents = [load(source) for source in track(sources, "Opening runs", len(sources))]
-    labelled = zip(documents, series.labels, names_of(documents), strict=True)
+    labelled = zip(documents, series.labels, name_documents(documents), strict=True)
     files = [OpenFile(document, label="" if label == name else label) for document, label, name in labelled]
 
-    def arrive() -> None:
+    def show_tab() -> None:
         state.threshold, state.series = series.threshold, series
         state.go_to("History")
 
-    replace_files(state, files, arrive, baseline=-2)
+    replace_files(state, files, show_tab, baseline=-2)
 
 
 def _show_runs(state: State, runs: Sequence[Openable]) -> bool:
-    """Says whether there were any."""
+    """Show the history of these runs, and tell whether there were any."""
     if runs[1:] and has_times(load(runs[-1])):
         show_series(state, series_of(runs, threshold=state.threshold))
     elif runs:
@@ -111,36 +113,38 @@ def _show_folder(state: State, start: Path, source: PathLike) -> bool:
     try:
         document = load_from(start, source)
     except UnknownFormat:
-        runs = runs_matching(OnDisk.at(source, start).path)
+        runs = find_runs(OnDisk.from_typed(source, start).path)
         return _show_runs(state, [run for run in runs if isinstance(run, Path) and is_tuning_file(OnDisk(run))])
     except WorkbenchError:
-        # `with_loaded` asks for the GPU, or reports the error.
+        # `load_then` asks for the GPU, or reports the error.
         return False
     replace_files(state, [OpenFile(document)])
     return True
 
 
-def opens_by_itself(state: State, start: Path, sources: Sequence[object]) -> bool:
-    """Two folders open on their review, many runs on their history, and a file in conflict on its merge.
+def open_special(state: State, start: Path, sources: Sequence[object]) -> bool:
+    """Open two folders on their review, many runs on their history, or a file in conflict on its merge.
 
-    Says whether they did.
+    The result tells whether the sources were any of those.
     """
-    if len(sources) == 2 and (review := folder_diff(sources[0], sources[1], DiffOptions(state.threshold), start=start)):
+    if len(sources) == 2 and (
+        review := diff_folders(sources[0], sources[1], DiffOptions(state.threshold), start=start)
+    ):
         show_review(state, review)
         return True
     if len(sources) != 1 or not isinstance(source := sources[0], str | os.PathLike):
         return False
-    if (path := OnDisk.at(source, start).path).is_dir():
+    if (path := OnDisk.from_typed(source, start).path).is_dir():
         return _show_folder(state, start, source)
     if not os.path.lexists(path) and glob.escape(path.name) != path.name:
-        return _show_runs(state, runs_matching(path))
-    if conflict := in_conflict(path.absolute()):
+        return _show_runs(state, find_runs(path))
+    if conflict := load_conflict(path.absolute()):
         replace_files(state, [OpenFile(conflict[0], pending=conflict[1])], partial(state.go_to, "Merge"))
     return bool(conflict)
 
 
-def merge_in(state: State, file: OpenFile, pending: Pending) -> bool:
-    """Merge at once, or else turn to the conflicts. Says whether it is done."""
+def merge_in(state: State, file: OpenFile, pending: PendingMerge[Document]) -> bool:
+    """Merge at once or else turn to the conflicts, and tell whether the merge is done."""
     merge = merge_pending(file.document, pending, MergeOptions(threshold=state.threshold))
     file.pending, file.policy = pending, "refuse"
     if merge.unsettled:
@@ -169,19 +173,21 @@ def tell_if_outdated(state: State) -> None:
     file = state.current
     if not (file and (path := file.document.path)) or (state.notice and state.notice.actions):
         return
-    known, file.stamp = file.stamp, OnDisk(path).stamp()
+    known, file.stamp = file.stamp, OnDisk(path).read_stamp()
     if known != file.stamp and file.document.origin.is_outdated():
         again = Action(
             "Reload (drops your edits)" if file.work_at_stake else "Reload", partial(reload, state, file, path)
         )
         state.tell(
-            Notice(f"{state.title(file)} has changed on disk. This is the version that was loaded.", "warn", (again,))
+            Notice(
+                f"{state.name_file(file)} has changed on disk. This is the version that was loaded.", "warn", (again,)
+            )
         )
 
 
 def reload(state: State, old: OpenFile, path: Path) -> None:
     """Read a file again, dropping its edits."""
-    conflict = in_conflict(path)
+    conflict = load_conflict(path)
     fresh = OpenFile(conflict[0], pending=conflict[1]) if conflict else OpenFile(load(path), old.repeats, old.label)
     state.arrange([fresh if file is old else file for file in state.files], fresh, state.baseline)
     if conflict:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import traitlets
 
-from workbench.views.parts.base import Part, script_beside
+from workbench.views.parts.base import Part, read_script_beside
 
 _PACKAGE = Path(__file__).parents[1]
 # Lower layers and shallower files first, so that a part or a format can refine the base.
@@ -17,14 +17,14 @@ _STYLE_SHEETS = [
 
 
 class Shell(Part):
-    """Lives inside the element with the class `wb-app`. `shortcuts` maps undo, redo, save and close.
+    """The script inside the element with the class `wb-app`. `shortcuts` maps undo, redo, save and close.
 
     `on_view` learns whether any page shows the widget, and `on_return` that the user has come back to it.
     """
 
-    _esm = script_beside(__file__)
+    _esm = read_script_beside(__file__)
     _css = "\n".join(path.read_text(encoding="utf-8") for path in _STYLE_SHEETS)
-    #: Empty when idle; otherwise [text, fraction done or None].
+    #: This is empty when idle, and otherwise [text, fraction done or None].
     activity: traitlets.List[object] = traitlets.List().tag(sync=True)
     unsaved = traitlets.Bool().tag(sync=True)
 

@@ -5,36 +5,35 @@ import os
 import polars as pl
 from IPython.core.getipython import get_ipython
 
+from workbench.core.display import render_cell
 from workbench.core.errors import WorkbenchError
-from workbench.core.summary import Summary
-from workbench.core.tabular import Tabular
-from workbench.report.html import fragment
+from workbench.model.result import Result
 from workbench.views.state import State
 
 # An export would also draw the widget's frame, which stays empty without a kernel.
 _IN_PLACE_OF_THE_WIDGET = "<style>.jp-OutputArea:has(.wbr) .wb-app { display: none; }</style>"
 
 
-def static_view(state: State) -> str:
-    """The answer of the first screen, and its first rows."""
+def render_static_view(state: State) -> str:
+    """Render the answer of the first screen, and its first rows."""
     try:
-        return _subject(state)._repr_html_() or ""
+        return _pick_subject(state)._repr_html_() or ""
     except WorkbenchError as error:
-        return fragment(Summary(state.notice.text if state.notice else str(error)), pl.DataFrame())
+        return render_cell(state.notice.text if state.notice else str(error), pl.DataFrame())
 
 
-def for_export(state: State) -> str:
-    return _IN_PLACE_OF_THE_WIDGET + static_view(state)
+def render_for_export(state: State) -> str:
+    return _IN_PLACE_OF_THE_WIDGET + render_static_view(state)
 
 
 def is_unattended() -> bool:
-    """Whether a program runs the notebook, as nbconvert does. Voila does too, but it keeps the kernel."""
+    """Tell whether a program runs the notebook, as nbconvert does. Voila does too, but it keeps the kernel."""
     request = getattr(get_ipython(), "parent_header", None) or {}
     is_voila = os.getenv("SERVER_SOFTWARE", "").startswith("voila")
     return request.get("content", {}).get("allow_stdin") is False and not is_voila
 
 
-def _subject(state: State) -> Tabular:
+def _pick_subject(state: State) -> Result:
     if state.review and not state.current:
         return state.review
     if state.showing == "History":

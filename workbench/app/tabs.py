@@ -7,7 +7,6 @@ from pathlib import Path
 
 import ipywidgets
 
-from workbench.actions.registry import FORMATS
 from workbench.actions.series import has_times
 from workbench.app.panels.commits import CommitsPanel
 from workbench.app.panels.folder import Browse
@@ -15,14 +14,16 @@ from workbench.app.panels.picker import Picker
 from workbench.app.panels.review import ReviewPanel
 from workbench.app.panels.save import SavePanel
 from workbench.core.units import shorten_name
-from workbench.views.base import Screen, Tab, View, needs_peers
+from workbench.merging.documents import list_policies
+from workbench.views.base import HasScreen, Screen, Tab, View, require_peers
 from workbench.views.findings import FindingsView
 from workbench.views.impact import ImpactView
 from workbench.views.merge import MergeView
 from workbench.views.open_file import OpenFile
 from workbench.views.parts.choice import Choice
-from workbench.views.parts.layout import button, column, row, set_visible, styled
+from workbench.views.parts.layout import add_classes, button, column, row, set_visible
 from workbench.views.series import HISTORY
+from workbench.views.standard import SCREEN
 from workbench.views.state import State
 
 _PANELS: dict[str, Callable[[State], View]] = {
@@ -33,7 +34,7 @@ _PANELS: dict[str, Callable[[State], View]] = {
     "Commits": CommitsPanel,
     "Review": ReviewPanel,
 }
-_NO_PEER = needs_peers(1, "Nothing to merge", "Open another file of this kind, to bring it in.")
+_NO_PEER = require_peers(1, "Nothing to merge", "Open another file of this kind, to bring it in.")
 _MERGE = Tab("Merge", MergeView, lambda state: None if state.file.pending else _NO_PEER(state))
 _FINDINGS = Tab("Findings", FindingsView)
 #: The tabs that a workload does not narrow.
@@ -42,7 +43,7 @@ _OF_THE_WHOLE_FILE = (HISTORY.title, "What if", _MERGE.title, _FINDINGS.title)
 _EAGER_CHECK_BYTES = 2 << 20
 
 
-def _impact(state: State) -> type[ImpactView] | None:
+def _pick_impact_view(state: State) -> type[ImpactView] | None:
     return ImpactView if state.baseline and state.coverage else None
 
 
@@ -51,7 +52,7 @@ class Tabs(ipywidgets.Box):
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        styled(self, "wb-column wb-grow")
+        add_classes(self, "wb-column wb-grow")
         self.layout.grid_gap = "0"
         self._state = state
         state.look = lambda: self._screen.look(state)
@@ -64,17 +65,21 @@ class Tabs(ipywidgets.Box):
         self.strip = Choice("Views", state.guard(self.go_to), look="tabs")
         self._body = column(classes="wb-body wb-grow")
         self._workload = button("", state.guard(lambda: state.weigh_by(None)), classes="wb-workload")
-        self.children = [row(styled(self.strip, "wb-grow"), self._workload, classes="wb-nowrap wb-strip"), self._body]
+        self.children = [
+            row(add_classes(self.strip, "wb-grow"), self._workload, classes="wb-nowrap wb-strip"),
+            self._body,
+        ]
 
     @property
     def _screen(self) -> Screen:
-        return FORMATS[self._state.document.kind].screen()
+        document = self._state.document
+        return document.build_screen() if isinstance(document, HasScreen) else SCREEN
 
-    def files_changed(self) -> None:
+    def on_files_change(self) -> None:
         state = self._state
-        tabs = [replace(tab, lacks=_impact) if tab.title == "Compare" else tab for tab in self._screen.tabs]
+        tabs = [replace(tab, lacks=_pick_impact_view) if tab.title == "Compare" else tab for tab in self._screen.tabs]
         tabs += [HISTORY] if has_times(state.document) else []
-        tabs += [*([_MERGE] if state.verbs.policies(state.document) else []), _FINDINGS]
+        tabs += [*([_MERGE] if list_policies(state.document) else []), _FINDINGS]
         state.first_tab = tabs[0].title
         # Other files, rather than another arrangement of the same ones, start afresh.
         is_new = state.document.kind != self._kind or not any(file in self._files for file in state.files)
@@ -83,17 +88,17 @@ class Tabs(ipywidgets.Box):
         self._kind, self._files, self._tabs = state.document.kind, state.files, {tab.title: tab for tab in tabs}
         self.strip.offer(list(self._tabs), ("Compare" if state.baseline else tabs[0].title) if is_new else None)
         self._state.showing = self.strip.value
-        self.document_changed()
+        self.on_document_change()
 
-    def document_changed(self) -> None:
+    def on_document_change(self) -> None:
         self._fresh.clear()
         self.go_to(self._state.showing)
         if self._state.current:
             self._count_findings()
 
-    def saved(self) -> None:
-        """Names and line numbers may be others now."""
-        self.document_changed()
+    def on_save(self) -> None:
+        """Show everything again, since names and line numbers may have changed."""
+        self.on_document_change()
 
     def catch_up(self) -> None:
         """Draw again what shows a repository or a folder, if that has changed."""
@@ -102,7 +107,7 @@ class Tabs(ipywidgets.Box):
         elif self._state.has_new_commits and self._state.showing not in _PANELS:
             self._state.publish("document")
 
-    def selection_changed(self) -> None:
+    def on_selection_change(self) -> None:
         if self._state.showing in self._fresh:
             self.views[self._state.showing].select()
 

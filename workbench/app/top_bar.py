@@ -5,7 +5,7 @@ import ipywidgets
 from workbench.core.units import shorten_name
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
-from workbench.views.parts.layout import button, set_visible, styled
+from workbench.views.parts.layout import add_classes, button, set_visible
 from workbench.views.state import State
 
 #: The panels above which the open file is not named, since they are about others.
@@ -15,13 +15,13 @@ ABOUT_NO_FILE = ("Review", "Commits")
 class TopBar(ipywidgets.Box):
     def __init__(self, state: State) -> None:
         super().__init__()
-        styled(self, "wb-row wb-nowrap wb-top")
+        add_classes(self, "wb-row wb-nowrap wb-top")
         self._state = state
         guard = state.guard
         review = guard(lambda: state.go_to("Save"))
         self._before = Choice("Before", guard(self._choose_before), look="menu")
         self._after = Choice("File", guard(self._choose_after), look="menu")
-        self._kind = styled(markup.Html(), "wb-grow wb-kind")
+        self._kind = add_classes(markup.Html(), "wb-grow wb-kind")
         self._unsaved = button("", review, tooltip="List the edits, and show them as Python", classes="wb-link")
         self._undo = button("Undo", guard(state.undo), classes="wb-repeats")
         self._redo = button("Redo", guard(state.redo), classes="wb-repeats")
@@ -67,7 +67,7 @@ class TopBar(ipywidgets.Box):
                 )
             )
             return
-        document, names = file.document, self._names()
+        document, names = file.document, self._name_files()
         self._after.label = "After" if state.baseline else "File"
         self._after.offer(names, str(state.files.index(file)))
         comparable = {key: name for key, name in names.items() if state.files[int(key)].document.kind == document.kind}
@@ -80,12 +80,12 @@ class TopBar(ipywidgets.Box):
         self._undo.tooltip = f"Undo: {document.edits[-1].description}" if file.earlier and document.edits else "Undo"
         (self._save.add_class if file.unsaved_count else self._save.remove_class)("wb-primary")
 
-    def _names(self) -> dict[str, str]:
-        """A dot marks unsaved edits."""
+    def _name_files(self) -> dict[str, str]:
+        """Name the open files. A dot marks unsaved edits."""
         names = {}
         for position, file in enumerate(self._state.files):
             marks = f"{f' +{len(file.repeats)}' if file.repeats else ''}{' •' if file.unsaved_count else ''}"
-            names[str(position)] = shorten_name(self._state.title(file), 28) + marks
+            names[str(position)] = shorten_name(self._state.name_file(file), 28) + marks
         return names
 
     def _choose_after(self, key: str) -> None:

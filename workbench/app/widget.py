@@ -1,62 +1,56 @@
 """The workbench as one widget."""
 
+# This keeps the aliases of types short in `help`.
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import cast
 
 import ipywidgets
 from IPython.display import display
 
-from workbench.actions.history import history_of, is_in_git, newest_commit, problem_at, series_in
-from workbench.actions.impacts import impact
-from workbench.actions.loading import Loadable, load, runs_of
-from workbench.actions.merging import merge_documents, policies
-from workbench.actions.plotting import charts
-from workbench.actions.rebasing import merge_pending
-from workbench.actions.registry import FORMATS, compare
+from workbench.actions.git.history import build_history, find_newest_commit, get_series, is_in_git, spell_problem
+from workbench.actions.loading import Loadable, list_runs, load
 from workbench.actions.series import series
-from workbench.actions.workloads import Log, as_workload
+from workbench.actions.workload_impact import measure_impact
+from workbench.actions.workloads import Log, to_workload
 from workbench.app import opening, static
+from workbench.app.autosave import Keeper
 from workbench.app.headline import Headline
-from workbench.app.keeping import Keeper
 from workbench.app.shell import Shell
 from workbench.app.tabs import Tabs
 from workbench.app.top_bar import TopBar
-from workbench.core.diff import Diff
-from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
-from workbench.core.named import Named
-from workbench.stats.impact import Impact
-from workbench.stats.series.result import Series
+from workbench.diffs.series import Series
+from workbench.documents.document import Document
+from workbench.model.diff import Diff
+from workbench.model.named import Named
 from workbench.views.open_file import OpenFile
-from workbench.views.parts.layout import styled
+from workbench.views.parts.layout import add_classes
 from workbench.views.state import State, Topic
 from workbench.views.verbs import Verbs
+from workbench.workloads.impact import Impact
 
 _VERBS = Verbs(
     load=load,
     series=lambda runs, labels, threshold: series(runs, labels, threshold=threshold),
-    series_in=series_in,
-    diff=compare,
-    looks_up=lambda document: FORMATS[document.kind].notation is not None,
-    impact=impact,
-    merge=merge_documents,
-    merge_pending=merge_pending,
-    policies=policies,
+    series_in=get_series,
+    impact=measure_impact,
     has_history=is_in_git,
-    history=history_of,
-    newest_commit=newest_commit,
-    problem_at=problem_at,
-    charts=charts,
+    history=build_history,
+    newest_commit=find_newest_commit,
+    problem_at=spell_problem,
 )
 
 
 class App(ipywidgets.Box):
-    """`document` and `selection` can be read and set from a cell; the screen follows."""
+    """The widget. `document` and `selection` can be read and set from a cell, and the screen follows."""
 
     def __init__(self) -> None:
         super().__init__()
         # The last two keep MathJax from reading `$…$` in text from a file.
-        styled(self, "wb-app wb-column tex2jax_ignore mathjax_ignore")
+        add_classes(self, "wb-app wb-column tex2jax_ignore mathjax_ignore")
         self._state = state = State(_VERBS)
         self._top, self._headline, self._tabs = TopBar(state), Headline(state), Tabs(state)
         shortcuts = {
@@ -102,7 +96,11 @@ class App(ipywidgets.Box):
         state.select(map(int, wanted))
 
     def close(self) -> None:
-        """Remove the widget. Its unsaved edits are offered to the next window on their file."""
+        """Remove the widget. Its unsaved edits are offered to the next window on their file.
+
+        Examples:
+            >>> wb.show("sample_configs/hipdnn/wildcards.json").close()
+        """
         if hasattr(self, "_keeper"):
             self._keeper.set_open(is_open=False)
         super().close()
@@ -119,14 +117,14 @@ class App(ipywidgets.Box):
         opening.tell_if_outdated(self._state)
 
     def __repr__(self) -> str:
-        return f"<Workbench on {', '.join(self._state.title(file) for file in self._state.files) or 'no file'}>"
+        return f"<Workbench on {', '.join(self._state.name_file(file) for file in self._state.files) or 'no file'}>"
 
     def _repr_mimebundle_(self, **options: object) -> dict[str, object]:
         live: dict[str, object] = super()._repr_mimebundle_(**options)
         if not static.is_unattended():
-            return live | {"text/html": static.static_view(self._state)}
+            return live | {"text/html": static.render_static_view(self._state)}
         # Given both in one output, an export prefers the widget.
-        display({"text/html": static.for_export(self._state)}, raw=True)
+        display({"text/html": static.render_for_export(self._state)}, raw=True)
         return live
 
     def _follow(self, topic: Topic) -> None:
@@ -138,27 +136,35 @@ class App(ipywidgets.Box):
             self._top.refresh()
             self._headline.follow_place()
         elif topic == "selection":
-            self._tabs.selection_changed()
+            self._tabs.on_selection_change()
         else:
             # Each part is guarded alone, so that one that fails leaves the others current.
-            tabs = {"files": [self._tabs.files_changed], "document": [self._tabs.document_changed]}
-            tabs["saved"] = [self._tabs.saved]
+            tabs = {"files": [self._tabs.on_files_change], "document": [self._tabs.on_document_change]}
+            tabs["saved"] = [self._tabs.on_save]
             for update in (self._top.refresh, *tabs.get(topic, []), self._headline.refresh):
                 self._state.guard(update, is_attempt=False)()
             self._shell.unsaved = any(file.work_at_stake for file in self._state.files)
 
 
 def show(*sources: Loadable | Diff[Named] | Series, workload: Log | None = None) -> App:
-    """The workbench on these paths or documents. With none, it opens on the file picker.
+    """Open the workbench. With no source, it opens on the file picker.
 
-    The last is the one edited, and is compared with the first. A list stands for repeated runs of one
-    side, and a diff for its two sides. A review, or two folders, opens on the list of their files, and
-    a series on its History. With a `workload`, tables and plots show only what it calls.
+    Args:
+        *sources: Paths or documents. The last is the one that is edited, and is compared with the first. A list stands
+            for repeated runs of one side, and a diff for its two sides. A review or two folders open on the list of
+            their files, and a series on its history.
+        workload: A log or a list of problems. Tables and plots then show only what it calls.
+
+    Examples:
+        >>> app = wb.show("sample_configs/tensile/logic_before.yaml", "sample_configs/tensile/logic_after.yaml")
+        >>> app.document.name
+        'logic_after.yaml'
+        >>> app.close()
     """
     app = App()
     state = app._state
     impacts = [source for source in sources if isinstance(source, Impact)]
-    state.workload = as_workload(workload) if workload is not None else impacts[0].workload if impacts else None
+    state.workload = to_workload(workload) if workload is not None else impacts[0].workload if impacts else None
     state.guard(_open, on_screen=False)(state, [s.whole if isinstance(s, Impact) else s for s in sources])
     if state.current is None and state.review is None:
         state.guard(state.go_to, is_attempt=False)("Open")
@@ -182,9 +188,11 @@ def _open(state: State, sources: Sequence[Loadable | Diff[Named] | Series]) -> N
                 return
             options = source.options
             state.threshold = options.threshold
-            groups += [[source.before, *options.before_repeats], [source.after, *options.after_repeats]]
+            # `compare` has seen to it that the repeats are documents of the same kind.
+            repeats = cast(Sequence[Sequence[Document]], (options.before_repeats, options.after_repeats))
+            groups += [[source.before, *repeats[0]], [source.after, *repeats[1]]]
             labels += options.labels or ("", "")
-        elif runs := runs_of(source):
+        elif runs := list_runs(source):
             groups.append(runs)
             labels.append("")
 
@@ -192,7 +200,7 @@ def _open(state: State, sources: Sequence[Loadable | Diff[Named] | Series]) -> N
         loaded = iter(documents)
         sides = [[next(loaded) for _ in group] for group in groups]
         files = [OpenFile(side[0], tuple(side[1:]), label) for side, label in zip(sides, labels, strict=True)]
-        opening.replace_files(state, opening.in_natural_order(files))
+        opening.replace_files(state, opening.sort_runs(files))
 
-    if groups and not opening.opens_by_itself(state, Path(), sources):
-        opening.with_loaded(state, Path(), [run for group in groups for run in group], arrange)
+    if groups and not opening.open_special(state, Path(), sources):
+        opening.load_then(state, Path(), [run for group in groups for run in group], arrange)

@@ -25,7 +25,7 @@ from workbench.cli import (
     uses,
 )
 from workbench.core.errors import WorkbenchError
-from workbench.core.units import printable
+from workbench.core.units import make_printable
 
 _COMMANDS = (
     *(lab, app, show, check, resolve, diff, review, history, series, uses, merge, export),
@@ -40,7 +40,7 @@ A FILE is a path, or REV:path in git. The exit status is 0 when clean; 1 for an 
 an unsettled conflict or a failed gate; 2 for bad input."""
 
 
-def _parser() -> argparse.ArgumentParser:
+def _build_parser() -> argparse.ArgumentParser:
     plain = argparse.RawDescriptionHelpFormatter
     about = "Load, diff, plot, edit and safely save the tuning files of AMD's GPU libraries."
     parser = argparse.ArgumentParser(prog="workbench", description=about, epilog=_EPILOG, formatter_class=plain)
@@ -58,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
 def _parse(words: list[str]) -> argparse.Namespace:
     # As in git, what follows `--` is paths, even with no revision before it. argparse would forget where it stood.
     cut = words.index("--") if words[:1] == ["review"] and "--" in words else len(words)
-    arguments = _parser().parse_args(words[:cut])
+    arguments = _build_parser().parse_args(words[:cut])
     arguments.after_dashes = words[cut + 1 :]
     return arguments
 
@@ -68,7 +68,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(arguments.run(arguments))
     except WorkbenchError as error:
-        print(f"workbench: {printable(str(error))}", file=sys.stderr)
+        print(f"workbench: {make_printable(str(error))}", file=sys.stderr)
         return 2
     except ModuleNotFoundError as error:
         print(f"workbench: this needs {error.name}. Install the workbench with its dependencies.", file=sys.stderr)
@@ -81,7 +81,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         _drop_output()
         return 141
     except OSError as error:
-        print(f"workbench: {printable(str(error))}. The output may be incomplete.", file=sys.stderr)
+        print(f"workbench: {make_printable(str(error))}. The output may be incomplete.", file=sys.stderr)
         _drop_output()
         return 2
     except KeyboardInterrupt:
@@ -89,7 +89,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _drop_output() -> None:
-    """Python would complain again when it flushes at exit."""
+    """Discard the pending output, since Python would complain again when it flushes at exit."""
     try:
         sys.stdout.flush()
     except OSError:
@@ -97,7 +97,7 @@ def _drop_output() -> None:
 
 
 def run() -> NoReturn:
-    """The process. Imports make many objects and no garbage, so searching them for cycles only delays a commit hook."""
+    """Run the process. Imports make many objects and no garbage, so collecting it would only delay a commit hook."""
     gc.set_threshold(200_000)
     status = main()
     gc.freeze()

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    text = serving.notebook_for(arguments.files, arguments.review)
+    text = serving.write_notebook(arguments.files, arguments.review)
     port, token = serving.announce(arguments.port, "")
     os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [str(serving.JUPYTER_FILES), os.getenv("JUPYTER_PATH")]))
 
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
                 "--Voila.port_retries=0",
                 f"--Voila.token={token}",
                 "--Voila.log_level=WARN",
-                # For a page that went without a word, as when the browser is killed.
+                # This ends the kernel of a page that went without a word, as when the browser is killed.
                 f"--MappingKernelManager.cull_idle_timeout={_ABANDONED_SECONDS}",
                 # Voila loads every installed extension, and cannot run Notebook's.
                 "--VoilaConfiguration.extension_denylist=@jupyter-notebook/lab-extension",

@@ -22,10 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.actions.comparing import diff_sides
-    from workbench.actions.impacts import impact
-    from workbench.core.diff import DiffOptions
-    from workbench.report.model import diff_report
+    from workbench.actions.comparison import diff_sides
+    from workbench.actions.workload_impact import measure_impact
+    from workbench.diffs.reports import build_diff_report
+    from workbench.model.diff import DiffOptions
 
     paths = ([arguments.before, *arguments.before_repeat], [arguments.after, *arguments.after_repeat])
     before, after = (side if side[1:] else side[0] for side in paths)
@@ -33,9 +33,9 @@ def run(arguments: argparse.Namespace) -> int:
     result = diff_sides(before, after, options, arguments.arch)
     inputs = [*paths[0], *paths[1]]
     if arguments.logs:
-        workload = output.given_workload(arguments)
-        result, inputs = impact(result, workload), [*inputs, *workload.files]
+        workload = output.read_workload(arguments)
+        result, inputs = measure_impact(result, workload), [*inputs, *workload.files]
     output.emit_report(
-        arguments, diff_report(result, gate=arguments.gate, allow_unjudged=arguments.allow_unjudged), inputs
+        arguments, build_diff_report(result, gate=arguments.gate, allow_unjudged=arguments.allow_unjudged), inputs
     )
     return int(arguments.gate and bool(result.gate(allow_unjudged=arguments.allow_unjudged)))

@@ -17,18 +17,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    format_ = output.chosen_format(arguments)
+    format_ = output.choose_format(arguments)
     if format_ == "parquet" and not arguments.output and sys.stdout.isatty():
         raise WorkbenchError("Parquet is binary. Name a file with -o.")
-    output.emit(arguments, _exported(arguments, format_), arguments.files)
+    output.emit(arguments, _export_bytes(arguments, format_), arguments.files)
     return 0
 
 
-def _exported(arguments: argparse.Namespace, format_: str) -> bytes:
+def _export_bytes(arguments: argparse.Namespace, format_: str) -> bytes:
     from workbench.actions.loading import load
     from workbench.actions.scanning import scan
+    from workbench.cli.reports import pick_default_table
     from workbench.report import data
-    from workbench.report.model import default_table
 
     if arguments.files[1:]:
         if arguments.table:
@@ -38,7 +38,7 @@ def _exported(arguments: argparse.Namespace, format_: str) -> bytes:
         document = load(arguments.files[0], arch=arguments.arch)
         if format_ == "json" and not arguments.table and isinstance(document, data.HasJson):
             return document.to_json().encode()
-        table = document.table(arguments.table or default_table(document))
+        table = document.table(arguments.table or pick_default_table(document))
     if format_ == "parquet":
-        return data.table_parquet(table)
-    return (data.table_csv if format_ == "csv" else data.table_json)(table).encode()
+        return data.write_table_parquet(table)
+    return (data.write_table_csv if format_ == "csv" else data.write_table_json)(table).encode()

@@ -15,10 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.actions.git_setup import set_up
-    from workbench.report.model import lines_report
+    from workbench.actions.git.driver_setup import set_up
+    from workbench.cli.reports import build_lines_report
 
     changes = set_up(arguments.repository, arguments.patterns, undo=arguments.undo)
     done = "git treats tuning files as text again." if arguments.undo else "git now merges and diffs these by meaning."
-    output.emit_report(arguments, lines_report("git-setup", done if changes else "Nothing to change.", changes), [])
+    output.emit_report(
+        arguments, build_lines_report("git-setup", done if changes else "Nothing to change.", changes), []
+    )
     return 0

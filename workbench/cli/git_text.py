@@ -13,8 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.actions.git_driver import as_text
+    from workbench.actions.git.driver import write_stable_text
     from workbench.core.tree import OnDisk
 
-    output.emit(arguments, as_text(arguments.file, OnDisk.at(arguments.file).read()))
+    output.emit(arguments, write_stable_text(arguments.file, OnDisk.from_typed(arguments.file).read()))
     return 0

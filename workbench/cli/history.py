@@ -17,13 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.actions.history import history
-    from workbench.report.model import tables_report
+    from workbench.actions.git.history import history
+    from workbench.cli.reports import build_tables_report
 
     result = history(arguments.file, " ".join(arguments.problem) or None, arguments.rev, arguments.repository)
-    report = tables_report(f"History of {arguments.file}", result)
+    report = build_tables_report(f"History of {arguments.file}", result)
     changes, times, *events = report.sections
     # People get the measurements that the changes have not shown.
     sections = (changes, replace(times, notable=times.table.filter(change="unchanged"), folded=True), *events)
-    output.emit_report(arguments, replace(report, sections=sections, subject=result.series), [arguments.file])
+    output.emit_report(arguments, replace(report, sections=sections, list_charts=result.list_charts), [arguments.file])
     return 0

@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _prepare(arguments: argparse.Namespace) -> tuple[Path, str]:
-    """The folder to serve, and the notebook in it to open."""
+    """Give the folder to serve, and the notebook in it to open."""
     if not arguments.files and arguments.review is None:
         folder = (arguments.dir or Path("workbench-tour")).absolute()
         serving.make_working_copy(folder)
@@ -63,7 +63,7 @@ def _prepare(arguments: argparse.Namespace) -> tuple[Path, str]:
 
     from workbench.core.atomic import write_file
 
-    text = serving.notebook_for(arguments.files, arguments.review)
+    text = serving.write_notebook(arguments.files, arguments.review)
     folder = (arguments.dir or Path(jupyter_data_dir(), "workbench")).absolute()
     notebook = f"review-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.ipynb"
     with suppress(OSError):  # The write below then says what is wrong.

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from workbench.actions.merging import merge
-    from workbench.report.model import tables_report
+    from workbench.cli.reports import build_tables_report
 
     result = merge(
         arguments.ours, *arguments.theirs, base=arguments.base, policy=arguments.policy, threshold=arguments.threshold
@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
             ) from None
     else:
         title = "Nothing written: name the merged file with -o"
-    report = tables_report(title, result)
+    report = build_tables_report(title, result)
     conflicts, sides, files = report.sections
     # With two files they would repeat the conflicts.
     files, sides = (replace(s, notable=s.table if arguments.theirs[1:] else s.table.clear()) for s in (files, sides))

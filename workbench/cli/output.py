@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.core.compression import plain_name
+from workbench.core.compression import strip_suffix
 
 if TYPE_CHECKING:
-    from workbench.core.workload import Workload
     from workbench.report.model import Report
+    from workbench.workloads.workload import Workload
 
 REPORT_FORMATS = ("text", "json", "markdown", "html", "csv")
 _BY_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".csv": "csv", ".parquet": "parquet"}
@@ -43,7 +43,7 @@ def add_workload(parser: argparse.ArgumentParser, flag: str, about: str) -> None
     )
 
 
-def given_workload(arguments: argparse.Namespace) -> "Workload":
+def read_workload(arguments: argparse.Namespace) -> "Workload":
     from workbench.actions.workloads import workload
 
     return workload(*log_paths(arguments), arch=arguments.arch, cu_count=arguments.cu_count)
@@ -59,34 +59,33 @@ def add_repository(parser: argparse.ArgumentParser, default: str | None) -> None
 
 def add_threshold(parser: argparse.ArgumentParser) -> None:
     about = "the smallest change of time that matters, as 0.05 or 5%% (the default)"
-    parser.add_argument("--threshold", type=fraction, default=0.05, help=about)
+    parser.add_argument("--threshold", type=parse_fraction, default=0.05, help=about)
 
 
-def fraction(text: str) -> float:
+def parse_fraction(text: str) -> float:
     return float(text[:-1]) / 100 if text.endswith("%") else float(text)
 
 
-def chosen_format(arguments: argparse.Namespace) -> str:
-    by_suffix = _BY_SUFFIX.get(plain_name(Path(arguments.output or "")).suffix.lower())
+def choose_format(arguments: argparse.Namespace) -> str:
+    by_suffix = _BY_SUFFIX.get(strip_suffix(Path(arguments.output or "")).suffix.lower())
     return str(arguments.format or (by_suffix if by_suffix in arguments.formats else arguments.formats[0]))
 
 
 def emit_report(arguments: argparse.Namespace, report: "Report", inputs: Sequence[str]) -> None:
-    emit(arguments, render(report, chosen_format(arguments)).encode(), inputs)
+    emit(arguments, render(report, choose_format(arguments)).encode(), inputs)
 
 
 def render(report: "Report", format_: str) -> str:
     from workbench.report import data, markdown, text
 
     if format_ == "csv":
-        return data.table_csv(report.sections[0].table)
+        return data.write_table_csv(report.sections[0].table)
     if format_ == "html":
-        from workbench.actions.plotting import charts
         from workbench.plots.theme import Palette
         from workbench.report import html
 
-        return html.page(report, charts(report.subject, Palette()) if report.subject else ())
-    writers = {"text": text.text, "json": data.report_json, "markdown": markdown.markdown}
+        return html.write_page(report, report.list_charts(Palette()))
+    writers = {"text": text.write_text, "json": data.report_json, "markdown": markdown.write_markdown}
     return writers[format_](report)
 
 
@@ -96,6 +95,7 @@ def emit(arguments: argparse.Namespace, data: bytes, inputs: Sequence[str] = ())
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
     else:
-        from workbench.actions.writing import write_outputs
+        from workbench.actions.registry import REGISTRY
+        from workbench.model.output_files import write_outputs
 
-        write_outputs({Path(arguments.output): data}, inputs, overwrite=arguments.overwrite)
+        write_outputs({Path(arguments.output): data}, inputs, REGISTRY, overwrite=arguments.overwrite)

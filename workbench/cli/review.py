@@ -20,16 +20,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.actions.impacts import impact
-    from workbench.actions.reviewing import review
-    from workbench.report.model import diff_report
+    from workbench.actions.git.review import review
+    from workbench.actions.workload_impact import measure_impact
+    from workbench.diffs.reports import build_diff_report
 
     paths = [*arguments.paths, *arguments.after_dashes]
-    workload = output.given_workload(arguments) if arguments.logs else None
+    workload = output.read_workload(arguments) if arguments.logs else None
     whole = review(arguments.revisions, arguments.repository, paths, threshold=arguments.threshold)
-    result = impact(whole, workload) if workload else whole
+    result = measure_impact(whole, workload) if workload else whole
     inputs = [*(str(whole.after.root / file) for file in whole.table()["file"]), *(workload.files if workload else ())]
     output.emit_report(
-        arguments, diff_report(result, gate=arguments.gate, allow_unjudged=arguments.allow_unjudged), inputs
+        arguments, build_diff_report(result, gate=arguments.gate, allow_unjudged=arguments.allow_unjudged), inputs
     )
     return int(arguments.gate and bool(result.gate(allow_unjudged=arguments.allow_unjudged)))

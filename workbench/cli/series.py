@@ -16,16 +16,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.actions.patterns import run_order
     from workbench.actions.series import series
-    from workbench.report.model import series_report
+    from workbench.core.file_patterns import order_runs
+    from workbench.diffs.reports import build_series_report
 
     # A shell sorts the files of a pattern as text. Labels go with the order as typed.
-    runs = [arguments.runs[place] for place in run_order(arguments.runs)] if not arguments.labels else arguments.runs
+    runs = [arguments.runs[place] for place in order_runs(arguments.runs)] if not arguments.labels else arguments.runs
     result = series(runs if runs[1:] else runs[0], arguments.labels, threshold=arguments.threshold)
     output.emit_report(
         arguments,
-        series_report(result, gate=arguments.gate, allow_unjudged=arguments.allow_unjudged),
+        build_series_report(result, gate=arguments.gate, allow_unjudged=arguments.allow_unjudged),
         [*runs, *map(str, result.about.sources)],
     )
     return int(arguments.gate and bool(result.gate(allow_unjudged=arguments.allow_unjudged)))

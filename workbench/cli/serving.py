@@ -44,8 +44,8 @@ def make_working_copy(folder: Path) -> None:
         ) from None
 
 
-def notebook_for(files: Sequence[str], revisions: str | None = None) -> bytes:
-    """One cell that shows these files, or a review ("" is that of the uncommitted changes), in the current folder."""
+def write_notebook(files: Sequence[str], revisions: str | None = None) -> bytes:
+    """Write a notebook whose one cell shows these files or a review. "" reviews the uncommitted changes."""
     import nbformat
 
     for file in files if revisions is None else ():
@@ -53,11 +53,11 @@ def notebook_for(files: Sequence[str], revisions: str | None = None) -> bytes:
             raise WorkbenchError(f"{file}: there is no such file. Check the path.")
     shown = ", ".join(map(repr, files))
     if revisions is not None:
-        from workbench.actions.revisions import Checkout
+        from workbench.actions.git.revisions import Checkout
 
         # A mistake is told here, and not in a browser. The files limit the review.
         with closing(Checkout(".")) as checkout:
-            checkout.span(revisions or None, files)
+            checkout.resolve_span(revisions or None, files)
         shown = f"wb.review({revisions or None!r}{f', paths={list(files)!r}' if files else ''})"
     code = _CELL.format(folder=str(Path.cwd()), files=shown)
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -67,13 +67,13 @@ def notebook_for(files: Sequence[str], revisions: str | None = None) -> bytes:
 
 def announce(wanted_port: int | None, page: str) -> tuple[int, str]:
     """Choose a port and a token, and print the address. Servers run in this process, so `ps` never shows the token."""
-    port = _free_port([wanted_port] if wanted_port is not None else range(_FIRST_PORT, _FIRST_PORT + 200))
+    port = _find_free_port([wanted_port] if wanted_port is not None else range(_FIRST_PORT, _FIRST_PORT + 200))
     token = os.environ.get("JUPYTER_TOKEN") or secrets.token_hex(24)
     print(f"The workbench is at http://{HOST}:{port}/{page}?token={token}\nPress Ctrl+C to stop it.", flush=True)
     return port, token
 
 
-def _free_port(candidates: Sequence[int]) -> int:
+def _find_free_port(candidates: Sequence[int]) -> int:
     for port in candidates:
         try:
             with socket.create_server((HOST, port)) as probe:

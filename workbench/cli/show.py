@@ -16,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from workbench.actions.loading import load
-    from workbench.report.model import document_report
+    from workbench.cli.reports import build_document_report
 
     document = load(arguments.file, arch=arguments.arch)
-    output.emit_report(arguments, document_report(document, arguments.table), [arguments.file])
+    output.emit_report(arguments, build_document_report(document, arguments.table), [arguments.file])
     return 0

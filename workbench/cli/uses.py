@@ -14,13 +14,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.actions.using import uses
+    from workbench.actions.kernel_uses import uses
+    from workbench.cli.reports import build_tables_report
     from workbench.core.errors import WorkbenchError
     from workbench.core.units import count
-    from workbench.report.model import tables_report
 
     result = uses(arguments.kernel, *arguments.paths)
-    output.emit_report(arguments, tables_report(f"Uses of {arguments.kernel}", result), arguments.paths)
+    output.emit_report(arguments, build_tables_report(f"Uses of {arguments.kernel}", result), arguments.paths)
     if result.unreadable:
         raise WorkbenchError(f"{count(len(result.unreadable), 'file')} could not be searched. {result.unreadable[0]}")
     return 0

@@ -1,1 +1,1 @@
-"""What every format shares: documents, diffs, findings, errors, reading and the one atomic write."""
+"""The basics that know no document: bytes, text, errors, findings, limits and the one atomic write."""

@@ -13,8 +13,8 @@ from workbench.core import compression
 from workbench.core.errors import SaveRefused
 
 
-def real_path(path: str | os.PathLike[str]) -> Path:
-    """Where a write lands: through symlinks, so that they stay links."""
+def resolve_real_path(path: str | os.PathLike[str]) -> Path:
+    """Find where a write lands. It goes through symlinks, so that they stay links."""
     try:
         return Path(os.path.realpath(Path(path).expanduser()))
     except (ValueError, RuntimeError) as error:
@@ -22,7 +22,7 @@ def real_path(path: str | os.PathLike[str]) -> Path:
 
 
 @contextmanager
-def writing(target: Path) -> Iterator[None]:
+def lock_for_writing(target: Path) -> Iterator[None]:
     """Hold off other workbench writers for a read-then-write, and report system errors as `SaveRefused`."""
     try:
         with ExitStack() as held:
@@ -39,7 +39,10 @@ def writing(target: Path) -> Iterator[None]:
 
 
 def _lock_folder(folder: Path, held: ExitStack) -> bool:
-    """Locking the folder leaves no lock file and ends with the process. Windows and NFS cannot do it."""
+    """Try to lock a folder.
+
+    Locking the folder leaves no lock file and ends with the process. Windows and NFS cannot do it.
+    """
     if sys.platform == "win32":
         return False
     import fcntl
@@ -54,7 +57,7 @@ def _lock_folder(folder: Path, held: ExitStack) -> bool:
 
 
 def refuse_protected(target: Path) -> None:
-    """Root may write anything, so the mode counts too: someone set it on purpose."""
+    """Refuse a write-protected file. Root may write anything, so the mode counts too: someone set it on purpose."""
     if target.exists() and not target.is_file():
         raise SaveRefused(f"{target} is not a regular file. Give the name of a file.")
     if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
@@ -62,7 +65,7 @@ def refuse_protected(target: Path) -> None:
 
 
 def replace(target: Path, data: bytes, *, like: Path | None = None) -> None:
-    """Make `target` wholly `data`, or leave it wholly as it was. Call it inside `writing`.
+    """Make `target` wholly `data`, or leave it wholly as it was. Call it inside `lock_for_writing`.
 
     It keeps its mode and owner, or takes those of the file that it is to be `like`.
     """
@@ -86,14 +89,14 @@ def replace(target: Path, data: bytes, *, like: Path | None = None) -> None:
 
 def write_file(path: str | os.PathLike[str], data: bytes) -> Path:
     """Write a report or an export atomically."""
-    target = real_path(path)
-    with writing(target):
-        replace(target, compression.as_named(Path(path), data))
+    target = resolve_real_path(path)
+    with lock_for_writing(target):
+        replace(target, compression.compress_as_named(Path(path), data))
     return target
 
 
-def unused_name(target: Path, suffix: str) -> Path:
-    """A name beside `target` for a backup, never that of an earlier one."""
+def find_unused_name(target: Path, suffix: str) -> Path:
+    """Find a name beside `target` for a backup, never that of an earlier one."""
     names = (f"{target.name}{suffix}{f'.{n}' if n else ''}" for n in itertools.count())
     return next(path for path in map(target.with_name, names) if not os.path.lexists(path))
 

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from workbench.core.errors import ReadError, truncated
+from workbench.core.errors import ReadError, build_truncation_error
 from workbench.core.limits import enforce
 
 _STEP_BYTES = 16 << 20
@@ -32,7 +32,7 @@ class Compression(NamedTuple):
                     enforce("max_decompressed_bytes", content.tell(), file)
                     enforce("max_file_bytes", content.tell(), file)
         except EOFError:
-            raise truncated(file) from None
+            raise build_truncation_error(file) from None
         except DAMAGE as error:
             raise ReadError(file, f"its {self.suffix} stream is damaged ({error})", "Copy it again.") from None
         return content.getvalue()
@@ -46,24 +46,24 @@ _KNOWN = (
 )
 
 
-def of_bytes(stored: bytes) -> Compression | None:
+def detect(stored: bytes) -> Compression | None:
     return next((known for known in _KNOWN if known.start.match(stored)), None)
 
 
-def streamed(stored: io.BufferedReader) -> io.BufferedIOBase:
-    """The content, for reading piece by piece."""
-    return form.open(stored) if (form := of_bytes(stored.peek(16))) else stored
+def open_stream(stored: io.BufferedReader) -> io.BufferedIOBase:
+    """Open the content for reading piece by piece."""
+    return form.open(stored) if (form := detect(stored.peek(16))) else stored
 
 
-def _of_name(path: Path) -> Compression | None:
+def _find_by_suffix(path: Path) -> Compression | None:
     return next((known for known in _KNOWN if known.suffix == path.suffix.lower()), None)
 
 
-def as_named(path: Path, data: bytes) -> bytes:
-    """Compressed, if the name says so."""
-    return form.compress(data) if (form := _of_name(path)) else data
+def compress_as_named(path: Path, data: bytes) -> bytes:
+    """Compress the data if the name says so."""
+    return form.compress(data) if (form := _find_by_suffix(path)) else data
 
 
-def plain_name(path: Path) -> Path:
-    """`run.json` for `run.json.gz`."""
-    return path.with_suffix("") if _of_name(path) else path
+def strip_suffix(path: Path) -> Path:
+    """Turn `run.json.gz` into `run.json`."""
+    return path.with_suffix("") if _find_by_suffix(path) else path

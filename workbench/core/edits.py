@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """`python` is an expression that gives the edited document, where `doc` is the one before.
+    """One edit. `python` is an expression that gives the edited document, where `doc` is the one before.
 
     It is empty for an edit that was made from versions that no file holds.
     """
@@ -16,27 +16,29 @@ class Edit:
 
     @classmethod
     def call(cls, description: str, method: str, /, *args: object, **keywords: object) -> "Edit":
-        return cls(description, f"doc.{method}({arguments(*args, **keywords)})")
+        return cls(description, f"doc.{method}({write_arguments(*args, **keywords)})")
 
 
 class Replayable(ABC):
     @abstractmethod
     def replay(self) -> tuple[str, tuple[Edit, ...]] | None:
-        """A file, and the edits that lead from what it holds now to this. None if there is no such file."""
+        """Give a file and the edits that lead from its content to this document, or None if there is no such file."""
 
 
-def apart(now: tuple[Edit, ...], earlier: tuple[Edit, ...]) -> tuple[tuple[Edit, ...], tuple[Edit, ...]]:
-    """The edits made since `earlier`, and those of `earlier` that were undone."""
+def compare_edits(now: tuple[Edit, ...], earlier: tuple[Edit, ...]) -> tuple[tuple[Edit, ...], tuple[Edit, ...]]:
+    """Give the edits made since `earlier`, and those of `earlier` that were undone."""
     shared = sum(a is b for a, b in zip(now, earlier, strict=False))
     return now[shared:], earlier[shared:]
 
 
-def arguments(*args: object, **keywords: object) -> str:
-    """Python source for an argument list. Text from a file goes through `repr`, so it stays text."""
-    return ", ".join([*map(_literal, args), *(f"{key}={_literal(value)}" for key, value in keywords.items())])
+def write_arguments(*args: object, **keywords: object) -> str:
+    """Write python source for an argument list. Text from a file goes through `repr`, so it stays text."""
+    return ", ".join(
+        [*map(_write_literal, args), *(f"{key}={_write_literal(value)}" for key, value in keywords.items())]
+    )
 
 
-def _literal(value: object) -> str:
+def _write_literal(value: object) -> str:
     if not isinstance(value, Replayable):
         return repr(value)
     if (replay := value.replay()) is None or not all(edit.python for edit in replay[1]):
@@ -47,8 +49,8 @@ def _literal(value: object) -> str:
     return source
 
 
-def script(document: Replayable) -> str | None:
-    """A cell that gives this document again. None where no file holds what it would start from."""
+def write_script(document: Replayable) -> str | None:
+    """Write a cell that gives this document again, or None where no file holds what it would start from."""
     if (replay := document.replay()) is None or not all(edit.python for edit in replay[1]):
         return None
     steps = (f"doc = {edit.python}" for edit in replay[1])

@@ -6,7 +6,7 @@ Remedy = Literal["upgrade", "repair"]
 
 
 class WorkbenchError(Exception):
-    """Base of every deliberate error. Its message is written for the user."""
+    """The base of every deliberate error. Its message is written for the user."""
 
 
 class ReadError(WorkbenchError):
@@ -18,7 +18,12 @@ class ReadError(WorkbenchError):
 
     def __str__(self) -> str:
         place = self.file if self.line is None else f"{self.file}, line {self.line}"
-        return f"{place}: {self.cause.rstrip('.')}. {self.remedy}"
+        return f"{place}: {self.advice}"
+
+    @property
+    def advice(self) -> str:
+        """The cause and what to do, for where the place is shown already."""
+        return f"{self.cause.rstrip('.')}. {self.remedy}"
 
 
 class LimitExceeded(ReadError):
@@ -29,7 +34,7 @@ class UnknownFormat(ReadError):
     """A file or folder is nothing that the workbench opens."""
 
 
-class Misnamed(ReadError):
+class MisnamedFile(ReadError):
     """A library would read a file because of its name, and the file holds nothing that it can use."""
 
 
@@ -59,14 +64,21 @@ class SaveRefused(WorkbenchError):
 
 
 class SaveConflict(SaveRefused):
-    """Another program changed or deleted the file since it was read."""
+    """Another program changed or deleted the file since it was read. `cause` says which."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(cause)
+        self.args, self.cause, self._advice = (cause, advice), cause, advice
+
+    def __str__(self) -> str:
+        return f"{self.cause}, so nothing was written. {self._advice}"
 
 
 class WouldOverwrite(SaveRefused):
     """The target is another file that already exists."""
 
 
-def truncated(file: str, line: int | None = None) -> ReadError:
+def build_truncation_error(file: str, line: int | None = None) -> ReadError:
     return ReadError(
         file,
         "the file is truncated: it ends in the middle of its content",

@@ -9,7 +9,7 @@ from workbench.core.units import shorten
 
 
 class Gpu(NamedTuple):
-    """As much of a GPU as is known."""
+    """A GPU, as far as it is known."""
 
     arch: str | None = None
     cu_count: int | None = None
@@ -17,7 +17,7 @@ class Gpu(NamedTuple):
     def fits(self, other: "Gpu") -> bool:
         return all(None in pair or pair[0] == pair[1] for pair in zip(self, other, strict=True))
 
-    def over(self, other: "Gpu") -> "Gpu":
+    def fill_from(self, other: "Gpu") -> "Gpu":
         return Gpu(self.arch or other.arch, self.cu_count or other.cu_count)
 
     def __str__(self) -> str:
@@ -44,21 +44,21 @@ IN_A_LOG = r"Instinct[ _]MI\d{3}[AX]?(?:[/_]MI\d{3}[AX]?)?|gfx[0-9a-f]{3,4}:sram
 
 
 def find_gpu(text: str) -> Gpu | None:
-    """For `gfx942`, `gfx942:sramecc+`, `gfx942/304`, `MI300X` or `AMD Instinct MI300X`."""
+    """Find the GPU that a name such as `gfx942:sramecc+`, `gfx942/304` or `AMD Instinct MI300X` stands for."""
     if gfx := _GFX.fullmatch(re.sub(r":\w+$", "", text.strip().lower())):
         return Gpu(gfx[1], int(gfx[2] or 0) or None)
     found = {PRODUCTS.get(re.sub("[ -]", "", name)) for name in _PRODUCT.findall(text.upper())}
     gpus = list(filter(None, found))
     # The MI250 and the MI250X report one name for both.
-    return gpus[0]._replace(cu_count=None) if gpus[1:] and len({g.arch for g in gpus}) == 1 else _only(found)
+    return gpus[0]._replace(cu_count=None) if gpus[1:] and len({g.arch for g in gpus}) == 1 else _pick_only(found)
 
 
-def _only(found: set[Gpu | None]) -> Gpu | None:
+def _pick_only(found: set[Gpu | None]) -> Gpu | None:
     return next(iter(found)) if len(found) == 1 else None
 
 
-def named_gpu(text: str, served: Sequence[Gpu] = ()) -> Gpu:
-    """`find_gpu`, or an error that lists the GPUs that are `served`."""
+def require_gpu(text: str, served: Sequence[Gpu] = ()) -> Gpu:
+    """Do as `find_gpu`, or raise an error that lists the GPUs that are `served`."""
     if gpu := find_gpu(text):
         return gpu
     here = f" The GPUs here are {', '.join(map(str, served))}." if served else ""
@@ -67,9 +67,9 @@ def named_gpu(text: str, served: Sequence[Gpu] = ()) -> Gpu:
     )
 
 
-def common_gpu(gpus: Iterable[Gpu]) -> Gpu:
-    """All that these say together, or nothing if they cannot be one GPU."""
+def combine_gpus(gpus: Iterable[Gpu]) -> Gpu:
+    """Give all that these say together, or nothing if they cannot be one GPU."""
     named, gpu = set(gpus), UNKNOWN_GPU
     for one in named if all(one.fits(other) for one in named for other in named) else ():
-        gpu = gpu.over(one)
+        gpu = gpu.fill_from(one)
     return gpu

@@ -19,7 +19,7 @@ _WHAT: dict[LimitName, str] = {
 
 @dataclass(slots=True)
 class Limits:
-    """Assign to a field of `wb.limits`, or set its variable: `WORKBENCH_MAX_FILE_BYTES` and so on."""
+    """The limits on input. Assign to a field of `wb.limits`, or set a variable such as `WORKBENCH_MAX_FILE_BYTES`."""
 
     max_file_bytes: int = 1 << 30
     max_decompressed_bytes: int = 512 << 20
@@ -27,16 +27,16 @@ class Limits:
     max_expanded_nodes: int = 10_000_000
 
 
-def _variable(name: str) -> str:
+def _name_variable(name: str) -> str:
     return f"WORKBENCH_{name.upper()}"
 
 
 def _from_environment() -> Limits:
     settings = {}
     for field in fields(Limits):
-        if text := os.environ.get(_variable(field.name), "").strip():
+        if text := os.environ.get(_name_variable(field.name), "").strip():
             if not text.isdecimal():
-                raise WorkbenchError(f"{_variable(field.name)} must be a whole number, not {text!r}.")
+                raise WorkbenchError(f"{_name_variable(field.name)} must be a whole number, not {text!r}.")
             settings[field.name] = int(text)
     return Limits(**settings)
 
@@ -44,17 +44,17 @@ def _from_environment() -> Limits:
 limits = _from_environment()
 
 
-def exceeded(name: LimitName, file: str) -> LimitExceeded:
+def build_limit_error(name: LimitName, file: str) -> LimitExceeded:
     return LimitExceeded(
         file,
         f"{_WHAT[name]} is over the limit of {getattr(limits, name):,}",
-        f"If the file is genuine, raise wb.limits.{name} or set {_variable(name)}.",
+        f"If the file is genuine, raise wb.limits.{name} or set {_name_variable(name)}.",
     )
 
 
 def enforce(name: LimitName, amount: int, file: str) -> None:
     if amount > getattr(limits, name):
-        raise exceeded(name, file)
+        raise build_limit_error(name, file)
 
 
 def enforce_shape(root: object, file: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from workbench.core import atomic, compression
-from workbench.core.edits import Edit, apart
+from workbench.core.edits import Edit, compare_edits
 from workbench.core.errors import SaveConflict, WouldOverwrite
 from workbench.core.source import Source
 
@@ -25,22 +25,22 @@ class Snapshot(NamedTuple):
     def is_in(self, path: Path) -> bool:
         return path.stat().st_size == len(self.stored) and path.read_bytes() == self.stored
 
-    def stored_alike(self, data: bytes) -> bytes:
-        """Other content, compressed as this was."""
-        form = compression.of_bytes(self.stored)
+    def compress_alike(self, data: bytes) -> bytes:
+        """Compress other content as this was compressed."""
+        form = compression.detect(self.stored)
         return self.stored if data == self.data else form.compress(data) if form else data
 
 
 class SaveWatcher(Protocol):
-    def saved(self, origin: "Origin") -> None: ...
+    def on_save(self, origin: "Origin") -> None: ...
 
 
-#: Those who show documents, and must learn of a save that a cell makes. A document holds none, so that it pickles.
+#: These show documents, and must learn of a save that a cell makes. No document holds one, so that it pickles.
 save_watchers: "weakref.WeakSet[SaveWatcher]" = weakref.WeakSet()
 
 
 class Origin:
-    """Remembers what each file held when we last read or wrote it, to tell our writes from others'."""
+    """What each file held when we last read or wrote it, which tells our writes from those of others."""
 
     def __init__(self, source: Source, version: int | None = None) -> None:
         self.name = source.name
@@ -58,34 +58,34 @@ class Origin:
 
     @property
     def file_name(self) -> str:
-        """Without folders or a revision, and in the characters that every browser keeps for a download."""
+        """The name without folders or a revision, in the characters that every browser keeps for a download."""
         return re.sub(r"[^\w .+=,@()-]", "_", re.split("[/:]", self.name)[-1]).strip(" .") or "download"
 
     def fork(self) -> "Origin":
-        """For a result that may be saved elsewhere without redirecting the documents that it came from."""
+        """Copy the origin, so that saving a result elsewhere does not redirect the documents that it came from."""
         forked = copy.copy(self)
         forked._seen = dict(self._seen)
         return forked
 
-    def start_for(self, edits: tuple[Edit, ...]) -> tuple[str, tuple[Edit, ...]] | None:
-        """A file to load, and those of `edits` that it lacks. None if every file holds an edit that was undone."""
+    def find_start(self, edits: tuple[Edit, ...]) -> tuple[str, tuple[Edit, ...]] | None:
+        """Give a file to load and those of `edits` that it lacks, or None if every file holds an undone edit."""
         for place, held in reversed(self._seen.items()):
-            lacking, undone = apart(edits, held.edits)
+            lacking, undone = compare_edits(edits, held.edits)
             if not undone:
                 return str(self.path if self.path and place == self._place(self.path) else place), lacking
         return None
 
     def write(self, path: Path, snapshot: Snapshot, *, overwrite: bool, moves: bool) -> None:
         """Write its `data`. With `moves`, or for a document that had no file, `path` is its own file from then on."""
-        target, backup, data = atomic.real_path(path), None, snapshot.data
+        target, backup, data = atomic.resolve_real_path(path), None, snapshot.data
         seen, is_own = self._seen.get(target), self.path is not None and target == self._place(self.path)
-        stored = seen.stored_alike(data) if seen else compression.as_named(path, data)
-        with atomic.writing(target):
+        stored = seen.compress_alike(data) if seen else compression.compress_as_named(path, data)
+        with atomic.lock_for_writing(target):
             atomic.refuse_protected(target)
             if not overwrite:
                 self._refuse_to_lose(target, seen, is_own=path == self.path)
             if seen and seen.version not in (None, snapshot.version) and target.is_file():
-                backup = atomic.unused_name(target, f".v{seen.version}.bak")
+                backup = atomic.find_unused_name(target, f".v{seen.version}.bak")
                 atomic.replace(backup, target.read_bytes(), like=target)
             atomic.replace(target, stored)
         self._seen.pop(target, None)
@@ -93,29 +93,29 @@ class Origin:
         if is_own or moves or self.path is None or path == self.path:
             self.name, self.path, self.saved, self.last_copy = str(path), path, self._seen[target], None
         for watcher in list(save_watchers):
-            watcher.saved(self)
+            watcher.on_save(self)
 
     def is_outdated(self) -> bool:
-        """Whether its own file holds something else than was last read or written."""
+        """Tell whether its own file holds something else than was last read or written."""
         with suppress(OSError):
             return self.path is not None and self.path.is_file() and not self.saved.is_in(self.path)
         return False
 
     def _place(self, path: Path | None) -> Path | str:
-        return atomic.real_path(path) if path else self.name
+        return atomic.resolve_real_path(path) if path else self.name
 
     @staticmethod
     def _refuse_to_lose(target: Path, seen: Snapshot | None, *, is_own: bool) -> None:
         if seen and target.is_file():
             if not seen.is_in(target):
                 raise SaveConflict(
-                    f"{target} changed on disk since it was loaded, so nothing was written. "
-                    "Merge with it through rebase(), reload it, or save as another file."
+                    f"{target} changed on disk since it was loaded",
+                    "Merge with it through rebase(), reload it, or save as another file.",
                 )
         elif is_own:
             raise SaveConflict(
-                f"{target} was deleted or replaced since it was loaded, so nothing was written. "
-                "Save as another file, or pass overwrite=True to write it again."
+                f"{target} was deleted or replaced since it was loaded",
+                "Save as another file, or pass overwrite=True to write it again.",
             )
         elif target.is_file():
             raise WouldOverwrite(f"{target} already exists. Choose another name, or pass overwrite=True.")

@@ -20,18 +20,18 @@ _AHEAD = 2
 
 
 def map_files(work: Callable[[T], R], items: Sequence[T], label: str, *, total_bytes: int) -> list[R]:
-    """`work` on each item, in order, with progress. Its arguments and results must pickle."""
+    """Run `work` on each item in order, with progress. Its arguments and results must pickle."""
     if len(items) < 2 or total_bytes < _WORTH_WORKERS_BYTES:
         return list(track(map(work, items), label, len(items)))
     # Processes, since parsers hold the interpreter lock; joblib's need no main guard in the user's script.
     from joblib import Parallel, delayed
 
-    jobs = (delayed(_within_limits)(asdict(limits), work, item) for item in items)
+    jobs = (delayed(_run_within_limits)(asdict(limits), work, item) for item in items)
     return list(track(Parallel(n_jobs=-1, return_as="generator")(jobs), label, len(items)))
 
 
 def map_ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """`map` for work that leaves the interpreter lock, such as polars'. It holds only a few items at a time."""
+    """Map work that leaves the interpreter lock, as polars does, over threads. Only a few items are held at a time."""
     with ThreadPoolExecutor(_AHEAD) as pool:
         started = deque[Future[R]]()
         for item in items:
@@ -41,15 +41,15 @@ def map_ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         yield from (future.result() for future in started)
 
 
-def _within_limits(settings: dict[str, int], work: Callable[[T], R], item: T) -> R:
+def _run_within_limits(settings: dict[str, int], work: Callable[[T], R], item: T) -> R:
     for name, value in settings.items():
         setattr(limits, name, value)
     return work(item)
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
-    """Bulk work makes many objects and no cycles. The kernel is the user's, so its setting is restored."""
+def pause_collector() -> Iterator[None]:
+    """Pause the garbage collector, since bulk work makes many objects and no cycles. The user's setting is restored."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -15,7 +15,7 @@ _listener: ContextVar[Listener | None] = ContextVar("progress", default=None)
 
 
 @contextmanager
-def reporting_to(listener: Listener) -> Iterator[None]:
+def report_to(listener: Listener) -> Iterator[None]:
     token = _listener.set(listener)
     try:
         yield

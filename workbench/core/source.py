@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import logging
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +16,8 @@ from workbench.core.limits import enforce
 from workbench.core.tree import Tree
 
 _HEAD_BYTES = 1 << 16
-_MARKS_ALONE = codecs.BOM_UTF8 + codecs.BOM_UTF16
+# The library logs an empty text as a failure to decode, which would reach the terminal.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 _CONFLICT = re.compile(r"^<{7}(?: .*)?\r?$", re.MULTILINE)
 
 
@@ -41,12 +43,17 @@ class Encoding:
     def encode(self, text: str) -> bytes:
         return self.mark + text.encode(self.codec, "replace")
 
+    def encode_utf8(self, text: bytes) -> bytes:
+        """Store a text that is held as UTF-8. A plain UTF-8 file is not copied."""
+        return self.mark + text if self.is_utf8 else self.encode(text.decode(errors="replace"))
+
 
 def _decode(data: bytes) -> tuple[str, Encoding]:
-    if not data.strip(_MARKS_ALONE):
-        # The library takes an empty text for a failure, and says so on the terminal.
-        return "", Encoding(mark=data)
-    # Latin-1 maps every byte, so this always succeeds and loses nothing.
+    """Turn bytes into text. All of the workbench does it here.
+
+    A byte order mark comes first, then the UTF that JSON's standard rule names, and then Latin-1, which takes any
+    bytes and loses none. A statistical guess would be wrong for some short tables that hold a × or a µ.
+    """
     found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "latin-1"])
     codec = codecs.lookup(found.original_encoding or "utf-8").name
     return found.unicode_markup or "", Encoding(codec, data[: len(data) - len(found.markup)])
@@ -62,15 +69,15 @@ class Source:
     packed: bytes | None = None
 
     @classmethod
-    def of(cls, name: str, stored: bytes, place: Tree | None = None) -> "Source":
+    def from_stored(cls, name: str, stored: bytes, place: Tree | None = None) -> "Source":
         enforce("max_file_bytes", len(stored), name)
-        if form := compression.of_bytes(stored):
+        if form := compression.detect(stored):
             return cls(name, form.decompress(stored, name), place, stored)
         return cls(name, stored, place)
 
     @classmethod
     def read(cls, place: Tree) -> "Source":
-        return cls.of(str(place), place.read(), place if place.stamp() else None)
+        return cls.from_stored(str(place), place.read(), place if place.read_stamp() else None)
 
     @property
     def path(self) -> Path | None:
@@ -78,20 +85,21 @@ class Source:
 
     @cached_property
     def encoding(self) -> Encoding:
-        return _decode(self.data)[1]
+        # More ASCII cannot change the answer, and a large file is spared a copy.
+        return _decode(self.data[:_HEAD_BYTES] if self.data.isascii() else self.data)[1]
 
     @cached_property
     def head(self) -> str:
         """The start of the text, for recognising a format. Never fails, even on binary data."""
         return _decode(self.data[:_HEAD_BYTES])[0]
 
-    def text(self) -> str:
-        """The whole text, without a byte order mark and with its own line ends."""
+    def decode(self) -> str:
+        """Give the whole text, without a byte order mark and with its own line ends."""
         return _decode(self.data)[0]
 
-    def utf8(self) -> bytes:
-        """`text()` as UTF-8. A plain UTF-8 file is not copied."""
-        return self.data[len(self.encoding.mark) :] if self.encoding.is_utf8 else self.text().encode()
+    def to_utf8(self) -> bytes:
+        """Give the text as UTF-8. A plain UTF-8 file is not copied."""
+        return self.data[len(self.encoding.mark) :] if self.encoding.is_utf8 else self.decode().encode()
 
     def refuse_non_content(self) -> None:
         """Name what git and failed copies leave in place of a file."""
@@ -107,10 +115,10 @@ class Source:
     def conflict_line(self) -> int | None:
         # Searching for one byte is ten times as fast, and most files have none.
         may_have = b"<" in self.data and (b"\0" in self.data[:_HEAD_BYTES] or b"<<<<<<<" in self.data)
-        text = self.text() if may_have else ""
-        return line_at(text, marker.start()) if "\n=======" in text and (marker := _CONFLICT.search(text)) else None
+        text = self.decode() if may_have else ""
+        return find_line(text, marker.start()) if "\n=======" in text and (marker := _CONFLICT.search(text)) else None
 
 
-def line_at(text: str | bytes, offset: int) -> int:
-    """The 1-based line that holds an offset."""
+def find_line(text: str | bytes, offset: int) -> int:
+    """Find the 1-based line that holds an offset."""
     return 1 + (text.count("\n", 0, offset) if isinstance(text, str) else text.count(b"\n", 0, offset))

@@ -1,7 +1,10 @@
 """The answer first: a sentence and a few figures, under any warning."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from workbench.core.findings import Finding, Findings
 
 Tone = Literal["plain", "good", "bad", "warn"]
 
@@ -14,14 +17,22 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """`warnings` come first on every screen and report; `notes` are the small print after the figures."""
+    """The answer for people.
+
+    `cautions` come first on every screen, and `notes` are the small print after the figures.
+    """
 
     sentence: str
     figures: tuple[Figure, ...] = ()
-    warnings: tuple[str, ...] = ()
+    cautions: Sequence[Finding] = ()
     notes: tuple[str, ...] = ()
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """The messages of the cautions."""
+        return Findings(self.cautions).messages
 
-def counted(label: str, amount: int, tone: Tone = "plain") -> Figure:
-    """A count that takes its tone only when it is not zero."""
+
+def build_count_figure(label: str, amount: int, tone: Tone = "plain") -> Figure:
+    """Make a count that takes its tone only when it is not zero."""
     return Figure(label, f"{amount:,}", tone if amount else "plain")

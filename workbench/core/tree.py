@@ -33,11 +33,11 @@ class Tree(Protocol):
 
     def __truediv__(self, name: str) -> "Tree": ...
 
-    def stamp(self) -> Stamp | None:
-        """None unless it is a file."""
+    def read_stamp(self) -> Stamp | None:
+        """Give the file's size and identity, or None unless it is a file."""
 
-    def names(self) -> list[str] | None:
-        """What it holds, sorted. None unless it is a folder."""
+    def list_names(self) -> list[str] | None:
+        """List what it holds in order, or give None unless it is a folder."""
 
     def read(self) -> bytes: ...
 
@@ -47,7 +47,7 @@ class OnDisk:
     path: Path
 
     @classmethod
-    def at(cls, typed: str | os.PathLike[str], start: Path = Path()) -> "OnDisk":
+    def from_typed(cls, typed: str | os.PathLike[str], start: Path = Path()) -> "OnDisk":
         return cls(start / os.path.expanduser(typed))  # noqa: PTH111 (Path.expanduser fails on `~nobody`)
 
     def __str__(self) -> str:
@@ -64,7 +64,7 @@ class OnDisk:
     def __truediv__(self, name: str) -> "OnDisk":
         return OnDisk(self.path / name)
 
-    def stamp(self) -> Stamp | None:
+    def read_stamp(self) -> Stamp | None:
         try:
             status = self.path.stat()
         except (OSError, ValueError):
@@ -72,14 +72,14 @@ class OnDisk:
         identity = (status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
         return Stamp(status.st_size, identity) if stat.S_ISREG(status.st_mode) else None
 
-    def names(self) -> list[str] | None:
+    def list_names(self) -> list[str] | None:
         try:
             return sorted(os.listdir(self.path))  # noqa: PTH208 (a Path for each name is slow)
         except (OSError, ValueError):
             return None
 
     def read(self) -> bytes:
-        if stamp := self.stamp():
+        if stamp := self.read_stamp():
             enforce("max_file_bytes", stamp.size_bytes, str(self))
         try:
             with self.path.open("rb") as file:
@@ -92,12 +92,12 @@ class OnDisk:
             raise ReadError(str(self), f"cannot be read ({cause})", "Check the path and its permissions.") from None
 
 
-def files_below(folder: Tree, prefix: str = "") -> Iterator[tuple[str, Tree]]:
-    """By their paths from here. What is hidden is left out, and links to folders are not followed."""
-    for name in folder.names() or ():
+def list_files(folder: Tree, prefix: str = "") -> Iterator[tuple[str, Tree]]:
+    """List the files below a folder by their paths. Hidden ones are left out, and links to folders are not followed."""
+    for name in folder.list_names() or ():
         if name.startswith("."):
             continue
-        if (place := folder / name).stamp():
+        if (place := folder / name).read_stamp():
             yield prefix + name, place
         elif not (place.path and place.path.is_symlink()):
-            yield from files_below(place, f"{prefix}{name}/")
+            yield from list_files(place, f"{prefix}{name}/")

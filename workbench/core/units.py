@@ -9,40 +9,42 @@ from pathlib import PurePath
 
 #: The smallest change of time that matters, as a fraction.
 DEFAULT_THRESHOLD = 0.05
+#: The gate fails on one entry that is slower by this many thresholds.
+GATE_THRESHOLDS = 3
 # Control characters, the marks that reorder text, and surrogates from undecodable file names.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _HEADINGS = {"ratio": "Δ time", "perf_ratio": "Δ perf, as recorded"}
 
 
-def _three_digits(value: float) -> str:
+def _format_three_digits(value: float) -> str:
     size = abs(value)
     return f"{value:,.0f}" if size >= 99.95 else f"{value:.1f}" if size >= 9.995 else f"{value:.2f}"
 
 
-def duration(ms: float | None, *, signed: bool = False) -> str:
+def format_duration(ms: float | None, *, signed: bool = False) -> str:
     if ms is None or not math.isfinite(ms):
         return ""
     size = abs(ms)
     scale, unit = (1e3, "µs") if size < 0.9995 else (1.0, "ms") if size < 999.5 else (1e-3, "s")
-    return f"{'−' if ms < 0 else '+' if signed else ''}{_three_digits(size * scale)} {unit}"
+    return f"{'−' if ms < 0 else '+' if signed else ''}{_format_three_digits(size * scale)} {unit}"
 
 
-def byte_size(amount: float | None) -> str:
+def format_byte_size(amount: float | None) -> str:
     if amount is None or amount < 0:
         return ""
     for unit in ("B", "KiB", "MiB", "GiB"):
         if amount < 1024:
-            return f"{amount:.0f} B" if unit == "B" else f"{_three_digits(amount)} {unit}"
+            return f"{amount:.0f} B" if unit == "B" else f"{_format_three_digits(amount)} {unit}"
         amount /= 1024
-    return f"{_three_digits(amount)} TiB"
+    return f"{_format_three_digits(amount)} TiB"
 
 
-def change(ratio: float | None) -> str:
-    """A ratio of times as "+12.3%", or as "24.0×" once percentages stop being readable."""
+def format_change(ratio: float | None) -> str:
+    """Write a ratio of times as "+12.3%", or as "24.0×" once percentages stop being readable."""
     if ratio is None or not math.isfinite(ratio):
         return ""
     if ratio >= 2:
-        return f"{_three_digits(ratio)}×"
+        return f"{_format_three_digits(ratio)}×"
     percent = round((ratio - 1) * 100, 1)
     return f"{percent:+.1f}%".replace("-", "−") if percent else "0.0%"
 
@@ -53,7 +55,7 @@ def count(amount: int, noun: str, plural: str | None = None) -> str:
     return f"{amount:,} {noun}"
 
 
-def printable(text: str) -> str:
+def make_printable(text: str) -> str:
     """Spell out the characters that would act on a terminal or hide on a page."""
     return _INVISIBLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
@@ -63,12 +65,12 @@ def shorten(text: str, width: int) -> str:
 
 
 def shorten_name(name: str, width: int) -> str:
-    """Long names mostly differ at their ends, so the middle goes."""
+    """Shorten a name in its middle, since long names mostly differ at their ends."""
     return name if len(name) <= width else f"{name[: width // 3]}…{name[width // 3 + 1 - width :]}"
 
 
-def distinct_names(paths: Sequence[str]) -> list[str]:
-    """For each path its last part, led by as few of its folders as tell it from the others."""
+def name_distinctly(paths: Sequence[str]) -> list[str]:
+    """Name each path by its last part, led by as few of its folders as tell it from the others."""
     parts = [PurePath(path).parts for path in paths]
     names = [own[-1] if own else "." for own in parts]
     for depth in range(2, max(map(len, parts), default=0) + 1):
@@ -78,8 +80,8 @@ def distinct_names(paths: Sequence[str]) -> list[str]:
     return names
 
 
-def cell(column: str, value: object) -> str:
-    """A table's value as text. The column's name carries its unit."""
+def format_cell(column: str, value: object) -> str:
+    """Write a table's value as text. The column's name carries its unit."""
     if value is None:
         return ""
     if isinstance(value, bool):
@@ -89,19 +91,19 @@ def cell(column: str, value: object) -> str:
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d}"
     if column == "commit":
-        return printable(str(value))[:10]
+        return make_printable(str(value))[:10]
     if isinstance(value, list):
-        return ", ".join(cell(column, item) for item in value)
-    return printable(str(value))
+        return ", ".join(format_cell(column, item) for item in value)
+    return make_printable(str(value))
 
 
 def _number(column: str, value: float) -> str:
     if column.endswith("_ms"):
-        return duration(value, signed=column.startswith("delta"))
+        return format_duration(value, signed=column.startswith("delta"))
     if column.endswith("_bytes") or column == "workspace_size":
-        return byte_size(value)
+        return format_byte_size(value)
     if column.endswith(("ratio", "slowdown")):
-        return change(value)
+        return format_change(value)
     if column == "calls":
         return f"{value:,.15g}"
     if column.endswith(("share", "coverage")):
@@ -109,6 +111,10 @@ def _number(column: str, value: float) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
-def heading(column: str) -> str:
-    """A column's name as a heading for values written by `cell`."""
-    return _HEADINGS.get(column) or printable(re.sub("_(ms|bytes|ratio)$", "", column).replace("_", " "))
+def format_heading(column: str) -> str:
+    """Write a column's name as a heading for the values that `format_cell` writes."""
+    return _HEADINGS.get(column) or make_printable(re.sub("_(ms|bytes|ratio)$", "", column).replace("_", " "))
+
+
+def format_calls(calls: float) -> str:
+    return f"{calls:,.15g} call{'' if calls == 1 else 's'}"

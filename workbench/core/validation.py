@@ -23,26 +23,26 @@ _WANTED = {
 _BOUNDS = {"gt": "over", "ge": "at least", "lt": "under", "le": "at most"}
 
 
-def validated(model: type[M], data: object, what: str) -> M:
-    """`data` as a `model`, or an `EditError` that names `what` and each bad field."""
+def validate(model: type[M], data: object, what: str) -> M:
+    """Make a `model` of `data`, or raise an `EditError` that names `what` and each bad field."""
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise EditError(f"{what} is not valid: {'; '.join(map(in_words, error.errors()[:5]))}.") from None
+        raise EditError(f"{what} is not valid: {'; '.join(map(describe_fault, error.errors()[:5]))}.") from None
 
 
-def in_words(fault: ErrorDetails, place: Sequence[int | str] | None = None) -> str:
-    """Such as "tpb is 'x': it should be a whole number". `place` stands for the path to the field."""
+def describe_fault(fault: ErrorDetails, place: Sequence[int | str] | None = None) -> str:
+    """Word a fault, as in "tpb is 'x': it should be a whole number". `place` stands for the path to the field."""
     steps = fault["loc"] if place is None else place
     name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
     if fault["type"] in ("missing", "extra_forbidden"):
         return f"{name} is {'missing' if fault['type'] == 'missing' else 'unknown'}"
     if isinstance(fault["input"], dict | list | tuple):
-        return f"{name}: {_why(fault)}".removeprefix(": ")
-    return f"{name or 'it'} is {shorten(repr(fault['input']), 60)}: {_why(fault)}"
+        return f"{name}: {_explain_fault(fault)}".removeprefix(": ")
+    return f"{name or 'it'} is {shorten(repr(fault['input']), 60)}: {_explain_fault(fault)}"
 
 
-def _why(fault: ErrorDetails) -> str:
+def _explain_fault(fault: ErrorDetails) -> str:
     context = fault.get("ctx", {})
     if fault["type"] == "value_error":
         return str(context["error"])

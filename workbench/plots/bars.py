@@ -19,9 +19,9 @@ def plot_bars(
     text: Callable[[float], str] = "{:,.0f}".format,
     colour: Callable[[str], str] = lambda _: theme.ACCENT,
 ) -> go.Figure:
-    """The largest values of a frame that has a row per `name`. A bar selects the rows with its name."""
+    """Plot the largest values of a frame that has a row per `name`. A bar selects the rows with its name."""
     if frame.is_empty():
-        return theme.empty("There is nothing to count.")
+        return theme.draw_message("There is nothing to count.")
     shown = frame.sort([value, name], descending=[True, False]).head(_MAX_BARS)
     if shown.height < frame.height:
         title += f" (the largest {shown.height} of {frame.height:,})"
@@ -35,8 +35,8 @@ def plot_bars(
         text=[text(amount) for amount in values],
         textposition="outside",
         cliponaxis=False,
-        **theme.hover(f"{theme.label(item)}: {text(amount)}" for item, amount in zip(names, values, strict=True)),
+        **theme.build_hover(f"{theme.label(item)}: {text(amount)}" for item, amount in zip(names, values, strict=True)),
         **theme.link(names, name),
     )
     xaxis = {"title": {"text": title}, "range": [0, max(values) * 1.22 or 1]}
-    return theme.figure([bars], xaxis=xaxis, yaxis=theme.category_axis(names))
+    return theme.build_figure([bars], xaxis=xaxis, yaxis=theme.build_category_axis(names))

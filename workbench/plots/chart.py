@@ -8,7 +8,10 @@ import plotly.graph_objects as go
 
 @dataclass(frozen=True, slots=True)
 class Chart:
-    """`caption` says how to read it. `draw` takes one of `variants`, such as an op; the first is the default."""
+    """A chart on offer.
+
+    `caption` says how to read it, and `draw` takes one of `variants`, of which the first is usual.
+    """
 
     name: str
     caption: str
@@ -22,5 +25,5 @@ class Chart:
     def distinct_variants(self) -> tuple[str, ...]:
         return self.variants if self.variants_differ else self.variants[:1]
 
-    def as_json(self, variant: str) -> str:
+    def to_json(self, variant: str) -> str:
         return str(self.draw(variant).to_json())

@@ -61,33 +61,33 @@ class Palette:
 
 
 def label(text: object, width: int = 90) -> str:
-    """Text from a file, made inert: plotly reads tags, `%{…}` and `$…$` in labels."""
-    escaped = html.escape(units.shorten(units.printable(str(text)), width), quote=False)
+    """Make text from a file inert, since plotly reads tags, `%{…}` and `$…$` in labels."""
+    escaped = html.escape(units.shorten(units.make_printable(str(text)), width), quote=False)
     return escaped.replace("%{", "&#37;{").replace("$", "&#36;")
 
 
-def figure(traces: Iterable[Any] = (), **layout: Any) -> go.Figure:
+def build_figure(traces: Iterable[Any] = (), **layout: Any) -> go.Figure:
     return go.Figure(list(traces), layout={"template": _TEMPLATE, **layout})
 
 
-def empty(message: str) -> go.Figure:
-    """A figure that says why there is nothing to draw."""
+def draw_message(message: str) -> go.Figure:
+    """Draw a figure that says why there is nothing to draw."""
     note = {"text": label(message, 200), "showarrow": False, "xref": "paper", "yref": "paper", "y": 0.5}
-    return figure(xaxis={"visible": False}, yaxis={"visible": False}, annotations=[note], dragmode=False)
+    return build_figure(xaxis={"visible": False}, yaxis={"visible": False}, annotations=[note], dragmode=False)
 
 
 def link(values: Iterable[object], column: str = "id") -> dict[str, Any]:
-    """Keywords for a trace whose points each stand for the rows that have that value in `column`."""
+    """Give keywords for a trace whose points each stand for the rows that have that value in `column`."""
     return {"customdata": [[value] for value in values], "meta": {"column": column}}
 
 
-def hover(texts: Iterable[str]) -> dict[str, Any]:
-    """Keywords for a trace with one hover text per point. Pass file text through `label` first."""
+def build_hover(texts: Iterable[str]) -> dict[str, Any]:
+    """Give keywords for a trace with one hover text per point. Pass file text through `label` first."""
     return {"hovertext": list(texts), "hoverinfo": "text"}
 
 
-def category_axis(names: Sequence[object], width: int = 40, **extra: Any) -> dict[str, Any]:
-    """An axis with `names` at 0, 1, 2…, from the top. Unlike categories, equal labels stay apart."""
+def build_category_axis(names: Sequence[object], width: int = 40, **extra: Any) -> dict[str, Any]:
+    """Build an axis with `names` at 0, 1, 2…, from the top. Unlike categories, equal labels stay apart."""
     return {
         "tickvals": list(range(len(names))),
         "ticktext": [label(name, width) for name in names],
@@ -110,15 +110,15 @@ def _log_ticks(values: pl.Series) -> list[float]:
     return [step * 10.0**decade for decade in decades for step in steps]
 
 
-def time_axis(times_ms: pl.Series, title: str) -> dict[str, Any]:
-    """A logarithmic axis of milliseconds, labelled in µs, ms or s."""
+def build_time_axis(times_ms: pl.Series, title: str) -> dict[str, Any]:
+    """Build a logarithmic axis of milliseconds, labelled in µs, ms or s."""
     ticks = _log_ticks(times_ms)
     texts = [f"{t * 1e3:g} µs" if t < 1 else f"{t:g} ms" if t < 1000 else f"{t / 1e3:g} s" for t in ticks]
     return {"type": "log", "title": {"text": title}, "tickvals": ticks, "ticktext": texts}
 
 
-def factor_axis(factors: pl.Series, title: str) -> dict[str, Any]:
-    """A logarithmic axis of ratios, labelled 1×, 10× and so on."""
+def build_factor_axis(factors: pl.Series, title: str) -> dict[str, Any]:
+    """Build a logarithmic axis of ratios, labelled 1×, 10× and so on."""
     ticks = _log_ticks(factors)
     return {
         "type": "log",
@@ -128,35 +128,35 @@ def factor_axis(factors: pl.Series, title: str) -> dict[str, Any]:
     }
 
 
-def change_axis(ratios: pl.Series, title: str) -> dict[str, Any]:
-    """A logarithmic axis of ratios near 1, labelled as changes: −10%, 0%, +10%."""
+def build_change_axis(ratios: pl.Series, title: str) -> dict[str, Any]:
+    """Build a logarithmic axis of ratios near 1, labelled as changes: −10%, 0%, +10%."""
     logs = [abs(math.log(r)) for r in (ratios.min(), ratios.max()) if isinstance(r, float) and 0 < r < math.inf]
     reach = math.exp(max(logs, default=0)) - 1
     if reach > 2:
-        return factor_axis(ratios, title)
+        return build_factor_axis(ratios, title)
     step = next(step for step in (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5) if reach / step <= 5)
     ticks = [1 + n * step for n in range(-6, 7) if 1 + n * step > 0.01]
-    texts = [units.change(tick).replace(".0%", "%") for tick in ticks]
+    texts = [units.format_change(tick).replace(".0%", "%") for tick in ticks]
     # Left to itself, plotly would give ratios that are all 1 a whole decade.
     near = {"range": [math.log10(0.985), math.log10(1.015)]} if reach < 0.01 else {}
     return {"type": "log", "title": {"text": title}, "tickvals": ticks, "ticktext": texts, **near}
 
 
-def faded(colour: str) -> str:
-    """A `#rrggbb` colour as a light fill."""
+def fade(colour: str) -> str:
+    """Turn a `#rrggbb` colour into a light fill."""
     return f"rgba({','.join(map(str, bytes.fromhex(colour[1:])))},0.16)"
 
 
-def rule(*, x: float | None = None, y: float | None = None, colour: str = GREY) -> dict[str, Any]:
-    """A dotted line across the plot, for `shapes`."""
+def draw_rule(*, x: float | None = None, y: float | None = None, colour: str = GREY) -> dict[str, Any]:
+    """Draw a dotted line across the plot, for `shapes`."""
     span = {"xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y}
     if x is not None:
         span = {"yref": "paper", "y0": 0, "y1": 1, "x0": x, "x1": x}
     return {"type": "line", "line": {**RULE, "color": colour}, "layer": "below", **span}
 
 
-def remark(text: str, *, below_legend: bool = False) -> list[dict[str, Any]]:
-    """Small print at the top of a plot, for `annotations`: what it leaves out or aggregates."""
+def write_remark(text: str, *, below_legend: bool = False) -> list[dict[str, Any]]:
+    """Write small print at the top of a plot, for `annotations`: what it leaves out or aggregates."""
     place = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "showarrow": False}
     return (
         [{"text": text, "font": {"size": 10}, "yanchor": "top" if below_legend else "bottom", **place}] if text else []

@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from workbench.core.errors import WorkbenchError
-from workbench.problems.datatypes import bench_spelling, type_name, usual_compute_input, usual_compute_type
+from workbench.problems.datatypes import find_type_name, infer_compute_input, infer_compute_type, spell_for_bench
 
 _PROGRAM = re.compile(r"(?<!\S)\S*?(hipblaslt|rocblas)-bench(?:\.exe)?(?!\S)")
 _OPTION = re.compile(r"(?<!\S)--?(?!inf\b|nan\b)([A-Za-z][\w-]*)=?")
@@ -44,7 +44,10 @@ _SHARED_INERT_SWITCHES = "any_stride HMM verify v log_function_name"
 
 @dataclass(frozen=True)
 class _Bench:
-    """`renamed` and `switches` map an option to its keyword. `neutral` options are known only at their defaults."""
+    """A bench.
+
+    `renamed` and `switches` map an option to its keyword. `neutral` ones are known only at their defaults.
+    """
 
     name: str
     precision: str
@@ -102,18 +105,20 @@ class _Options(dict[str, str]):
         super().__init__()
         self.doubts: dict[str, str] = {}
 
-    def doubt(self, name: str, reason: str) -> None:
-        self.doubts.setdefault(f"{_spelled(name)} {self[name]}", reason)
+    def add_doubt(self, name: str, reason: str) -> None:
+        self.doubts.setdefault(f"{_spell_option(name)} {self[name]}", reason)
 
-    def doubt_value(self, name: str, known: str) -> None:
-        self.doubt(name, f"The workbench cannot answer for {_spelled(name)} {self[name]}. It knows only {known}.")
+    def add_value_doubt(self, name: str, known: str) -> None:
+        self.add_doubt(
+            name, f"The workbench cannot answer for {_spell_option(name)} {self[name]}. It knows only {known}."
+        )
 
 
 class Command(NamedTuple):
-    """`words` are the `name=value` words among the options, and `lead` those before the program, as in a log.
+    """A bench command. `words` are the `name=value` words among its options, and `lead` those before the program.
 
-    `doubts` has each option, with its value, whose effect on the choice is not known here, and the reason.
-    The keywords are as if those were left out.
+    `doubts` has each option, with its value, whose effect on the choice is not known here, and the reason. The keywords
+    are as if those were left out.
     """
 
     stated: dict[str, Any]
@@ -124,7 +129,7 @@ class Command(NamedTuple):
 
 
 def read_command(text: str) -> Command | None:
-    """None for a text that is no command. Only one that is malformed is refused."""
+    """Read a command, or give None for a text that is none. Only a malformed one is refused."""
     text = re.sub(r"""\\\s|["']|(?<!\S)#.*""", " ", text)
     program = _PROGRAM.search(text)
     if not program and not _OPTION.search(text):
@@ -134,12 +139,12 @@ def read_command(text: str) -> Command | None:
         raise WorkbenchError(f"{switch} may change the choice, in a way that the files cannot tell. Leave it out.")
     is_rocblas = program[1] == "rocblas" if program else re.search(r"-transpose[AB]|-f(unction)?[ =]+gemm", rest)
     bench = _ROCBLAS if is_rocblas else _HIPBLASLT
-    options, words = _options(rest, bench)
+    options, words = _split_options(rest, bench)
     stated: dict[str, Any] = {name: options[name] for name in ("m", "n", "k") if name in options}
     stated |= {key: options[name] for name, key in {**bench.renamed, "batch_count": "batch"}.items() if name in options}
     stated |= {key: _ON_OFF[options[name]] for name, key in bench.switches.items() if name in options}
-    stated |= _rocblas(options) if is_rocblas else _hipblaslt(options, stated)
-    types = _types(options, bench)
+    stated |= _read_rocblas(options) if is_rocblas else _read_hipblaslt(options, stated)
+    types = _read_types(options, bench)
     # Another routine explains its unknown options, so it is named first.
     doubts = dict(sorted(options.doubts.items(), key=lambda doubt: not doubt[0].startswith("-f ")))
     if options.keys() & _TYPE_OPTIONS.split():
@@ -148,14 +153,14 @@ def read_command(text: str) -> Command | None:
 
 
 def starts_known_word(word: str) -> bool:
-    """Whether it is the start of an option or a value, and not a whole one: what a cut leaves at a line's end."""
+    """Tell whether a word is only the start of an option or a value, which is what a cut leaves at a line's end."""
     types = [f"{name}_r" for name in ("f16", "bf16", "f32", "xf32", "f64", "f8", "bf8", "i8", "i32")]
-    known = [*map(_spelled, (*_HIPBLASLT.options, *_ROCBLAS.options)), *ACTIVATIONS, *types]
+    known = [*map(_spell_option, (*_HIPBLASLT.options, *_ROCBLAS.options)), *ACTIVATIONS, *types]
     return word not in known and any(whole.startswith(word) for whole in known)
 
 
 def write_command(program: str, gemm: Mapping[str, Any], strides: Mapping[str, int]) -> str:
-    """For `hipblaslt` or `rocblas`. It leaves out what that bench has no option for, so read it back to be sure."""
+    """Write a command for `hipblaslt` or `rocblas`. It lacks what that bench has no option for, so read it back."""
     bench, a = _ROCBLAS if program == "rocblas" else _HIPBLASLT, gemm["dtype"]
     options: dict[str, object] = {}
     if bench is _ROCBLAS:
@@ -167,36 +172,36 @@ def write_command(program: str, gemm: Mapping[str, Any], strides: Mapping[str, i
         for name, key in bench.renamed.items()
         if gemm[key]
     }
-    out, compute = gemm["dtype_out"] or a, gemm["compute_type"] or usual_compute_type(a)
+    out, compute = gemm["dtype_out"] or a, gemm["compute_type"] or infer_compute_type(a)
     types = {"a_type": a, "b_type": gemm["dtype_b"] or a, "c_type": out, "d_type": out, "compute_type": compute}
-    options |= {"batch_count": gemm["batch"], **{name: bench_spelling(dtype) for name, dtype in types.items()}}
+    options |= {"batch_count": gemm["batch"], **{name: spell_for_bench(dtype) for name, dtype in types.items()}}
     options |= {name: "" for name, key in bench.switches.items() if gemm[key]}
     if bench is _ROCBLAS:
         options |= {"flags": flags} if (flags := sum(bit for bit, key in _ROCBLAS_FLAGS.items() if gemm[key])) else {}
         options |= {"math_mode": 1} if gemm["xf32"] else {}
     else:
-        options |= _hipblaslt_options(gemm)
-    command = " ".join([bench.name, *(f"{_spelled(name)} {value}".strip() for name, value in options.items())])
+        options |= _write_hipblaslt_options(gemm)
+    command = " ".join([bench.name, *(f"{_spell_option(name)} {value}".strip() for name, value in options.items())])
     if not re.fullmatch(r"[\w -]+", command, re.ASCII):
         raise WorkbenchError("it has text that a command must not hold.")
     return command
 
 
-def _hipblaslt_options(gemm: Mapping[str, Any]) -> dict[str, object]:
-    options: dict[str, object] = {name: bench_spelling(gemm[name]) for name in ("bias_type", "aux_type") if gemm[name]}
+def _write_hipblaslt_options(gemm: Mapping[str, Any]) -> dict[str, object]:
+    options: dict[str, object] = {name: spell_for_bench(gemm[name]) for name in ("bias_type", "aux_type") if gemm[name]}
     options |= {"bias_source": gemm["bias_source"].lower()} if gemm["bias_source"] else {}
     options |= dict.fromkeys(("scaleA", "scaleB"), 1 + (gemm["scale_ab"] == "Vector")) if gemm["scale_ab"] else {}
     options |= dict.fromkeys(("scaleC", "scaleD"), "") if gemm["scale_cd"] else {}
     options |= {} if gemm["strided_batched"] else {"batch_mode": 1}
-    if (narrow := gemm["compute_input"]) and narrow != usual_compute_input(
+    if (narrow := gemm["compute_input"]) and narrow != infer_compute_input(
         gemm["dtype"], gemm["dtype_b"] or gemm["dtype"]
     ):
-        options["compute_type"] = f"f32_{bench_spelling(narrow)}"
+        options["compute_type"] = f"f32_{spell_for_bench(narrow)}"
     return options
 
 
-def _options(text: str, bench: _Bench) -> tuple[_Options, list[str]]:
-    """With the words of our own."""
+def _split_options(text: str, bench: _Bench) -> tuple[_Options, list[str]]:
+    """Give the options of a command, and the words that only we know."""
     known, inert = bench.options, f"{_SHARED_INERT} {bench.inert}".split()
     inert_switches = f"{_SHARED_INERT_SWITCHES} {bench.inert_switches}".split()
     first, *parts = _OPTION.split(re.sub(r"\s*=\s*", "=", text))
@@ -204,9 +209,11 @@ def _options(text: str, bench: _Bench) -> tuple[_Options, list[str]]:
     for written, following in zip(parts[::2], parts[1::2], strict=True):
         name, tail = _LONG.get(written, written), following.split()
         if name not in known:
-            close = "".join(f" Did you mean {_spelled(near)}?" for near in get_close_matches(name, known, 1))
-            given = " ".join([_spelled(written), *(word for word in tail if "=" not in word)])
-            options.doubts[given] = f"{_spelled(written)} is not an option of {bench.name} that is known here.{close}"
+            close = "".join(f" Did you mean {_spell_option(near)}?" for near in get_close_matches(name, known, 1))
+            given = " ".join([_spell_option(written), *(word for word in tail if "=" not in word)])
+            options.doubts[given] = (
+                f"{_spell_option(written)} is not an option of {bench.name} that is known here.{close}"
+            )
             words += [word for word in tail if "=" in word]
             continue
         is_switch = name in bench.switches or name in inert_switches
@@ -215,13 +222,13 @@ def _options(text: str, bench: _Bench) -> tuple[_Options, list[str]]:
         elif is_switch or name in _MAY_STAND_ALONE:
             values = ["true"]
         else:
-            raise WorkbenchError(f"{_spelled(written)} has no value. Give it one.")
+            raise WorkbenchError(f"{_spell_option(written)} has no value. Give it one.")
         while tail and _ONE_PER_GEMM.fullmatch(name) and _NUMBER.fullmatch(tail[0]):
             values.append(tail.pop(0))
         words += tail
         if is_switch and values[0] not in _ON_OFF:
-            reason = f"{_spelled(name)} is a switch, and {values[0]!r} is neither on nor off."
-            options.doubts[f"{_spelled(name)} {values[0]}"] = reason
+            reason = f"{_spell_option(name)} is a switch, and {values[0]!r} is neither on nor off."
+            options.doubts[f"{_spell_option(name)} {values[0]}"] = reason
         elif name not in inert and name not in inert_switches:
             _set(options, name, values, bench.neutral.get(name, _ONE_OF.get(name)))
     if stray := next((word for word in words if "=" not in word), None):
@@ -233,93 +240,96 @@ def _set(options: _Options, name: str, values: list[str], known: tuple[str, ...]
     for value in values:
         if options.setdefault(name, value) != value:
             advice = "Ask about each GEMM of a group by itself." if name in ("m", "n", "k") else "Keep one."
-            raise WorkbenchError(f"{_spelled(name)} is given as both {options[name]} and {value}. {advice}")
+            raise WorkbenchError(f"{_spell_option(name)} is given as both {options[name]} and {value}. {advice}")
     if known and options[name] not in known:
-        options.doubt_value(name, ", ".join(known) if name in _ONE_OF else known[0])
+        options.add_value_doubt(name, ", ".join(known) if name in _ONE_OF else known[0])
         del options[name]
 
 
-def _types(options: _Options, bench: _Bench) -> dict[str, Any]:
-    precision = _type(options, "precision", _type_named(bench.precision))
-    a = _type(options, "a_type", precision)
+def _read_types(options: _Options, bench: _Bench) -> dict[str, Any]:
+    precision = _read_type(options, "precision", _parse_type(bench.precision))
+    a = _read_type(options, "a_type", precision)
     # Only an 8-bit float is ever multiplied by another type, so any other A given alone stands for all.
     if not options.keys() & {"precision", "b_type"} and "Float8" not in a:
         precision = a
-    c = _type(options, "c_type", _type(options, "d_type", precision))
-    if (d := _type(options, "d_type", c)) != c:
-        options.doubt("c_type", f"--c_type is {c} and --d_type is {d}, but kernels take C and D in one type.")
-    types = {"dtype": a, "dtype_b": _type(options, "b_type", precision), "dtype_out": d}
+    c = _read_type(options, "c_type", _read_type(options, "d_type", precision))
+    if (d := _read_type(options, "d_type", c)) != c:
+        options.add_doubt("c_type", f"--c_type is {c} and --d_type is {d}, but kernels take C and D in one type.")
+    types = {"dtype": a, "dtype_b": _read_type(options, "b_type", precision), "dtype_out": d}
     narrow = re.fullmatch(r"(?:c_)?f32_(?:fast_)?(b?f\d+\w*)", options.get("compute_type", ""))
-    if narrow and (compute_input := _type_named(narrow[1])):
+    if narrow and (compute_input := _parse_type(narrow[1])):
         return types | {"compute_type": "Float", "compute_input": compute_input}
     if options.keys() & {"compute_input_typeA", "compute_input_typeB"}:
-        sides = _type(options, "compute_input_typeA", a), _type(options, "compute_input_typeB", types["dtype_b"])
-        types["compute_input"] = usual_compute_input(*sides)
+        sides = (
+            _read_type(options, "compute_input_typeA", a),
+            _read_type(options, "compute_input_typeB", types["dtype_b"]),
+        )
+        types["compute_input"] = infer_compute_input(*sides)
     # rocBLAS accumulates in the type of --precision, and hipBLASLt in 32 bits or more.
     narrows = bench is _ROCBLAS and ("precision" in options or "_ex" not in options.get("function", "_ex"))
-    compute = _type(options, "compute_type", precision if narrows else usual_compute_type(a))
+    compute = _read_type(options, "compute_type", precision if narrows else infer_compute_type(a))
     # hipBLASLt names a complex accumulator by the type of its parts.
     return types | {"compute_type": a if a == f"Complex{compute}" else compute}
 
 
-def _type(options: _Options, name: str, default: str) -> str:
-    if name in options and not _type_named(options[name]):
-        options.doubt_value(name, "a type such as f16_r, bf16_r or f32_r")
-    return _type_named(options.get(name, "")) or default
+def _read_type(options: _Options, name: str, default: str) -> str:
+    if name in options and not _parse_type(options[name]):
+        options.add_value_doubt(name, "a type such as f16_r, bf16_r or f32_r")
+    return _parse_type(options.get(name, "")) or default
 
 
-def _type_named(spelling: str) -> str:
-    return type_name(_LETTERS.get(spelling, spelling.removeprefix("c_"))) or ""
+def _parse_type(spelling: str) -> str:
+    return find_type_name(_LETTERS.get(spelling, spelling.removeprefix("c_"))) or ""
 
 
-def _hipblaslt(options: _Options, stated: Mapping[str, Any]) -> dict[str, Any]:
-    scaling = {name: _among(options, name, _SCALING) for name in _SCALES}
+def _read_hipblaslt(options: _Options, stated: Mapping[str, Any]) -> dict[str, Any]:
+    scaling = {name: _look_up_option(options, name, _SCALING) for name in _SCALES}
     keywords: dict[str, Any] = {}
     if inputs := {scaling["scaleA"], scaling["scaleB"]} - {None, ""}:
         for name in ("scaleA", "scaleB") if len(inputs) > 1 else ():
-            options.doubt(name, "--scaleA and --scaleB differ, but kernels scale both in one way.")
+            options.add_doubt(name, "--scaleA and --scaleB differ, but kernels scale both in one way.")
         keywords["scale_ab"] = max(inputs)
     if scaling["scaleC"] or scaling["scaleD"]:
         keywords["scale_cd"] = True
-    if (is_strided := _among(options, "batch_mode", {"0": True, "1": False})) is not None:
+    if (is_strided := _look_up_option(options, "batch_mode", {"0": True, "1": False})) is not None:
         keywords["strided_batched"] = is_strided
     if "workspace" in options:
         keywords["workspace_bytes"] = options["workspace"]
     # A log names these even when they are not in use.
     for name, switch in {"bias_type": "bias", "bias_source": "bias", "aux_type": "aux"}.items():
         if stated.get(switch) and options.get(name, "default") != "default":
-            keywords[name] = options[name] if name == "bias_source" else _type(options, name, "") or None
+            keywords[name] = options[name] if name == "bias_source" else _read_type(options, name, "") or None
     return keywords
 
 
-def _rocblas(options: _Options) -> dict[str, Any]:
+def _read_rocblas(options: _Options) -> dict[str, Any]:
     function = options.get("function", "gemm_strided_batched_ex")
     if not (form := _ROCBLAS_GEMM.fullmatch(function)):
-        options.doubt_value("function", "gemm or gemm_ex, or a batched form of them")
+        options.add_value_doubt("function", "gemm or gemm_ex, or a batched form of them")
     elif not form[1] and options.get("batch_count", "1") != "1":
         batched = f"gemm_strided_batched{form[2] or ''}"
-        options.doubt("batch_count", f"-f {function} takes no notice of --batch_count, unlike -f {batched}.")
+        options.add_doubt("batch_count", f"-f {function} takes no notice of --batch_count, unlike -f {batched}.")
     flags = options.get("flags", "0")
     if not _NUMBER.fullmatch(flags) or int(flags) & ~(sum(_ROCBLAS_FLAGS) | _CHECK_INDEX_FLAG):
-        options.doubt_value("flags", "0, or a sum of 2, 4, 8, 16 and 32")
+        options.add_value_doubt("flags", "0, or a sum of 2, 4, 8, 16 and 32")
         flags = "0"
     keywords: dict[str, Any] = {keyword: True for bit, keyword in _ROCBLAS_FLAGS.items() if int(flags) & bit}
     if form and form[1] == "_batched":
         keywords["strided_batched"] = False
-    if _among(options, "math_mode", {"0": False, "1": True}):
-        keywords["xf32"] = _types(options, _ROCBLAS)["dtype"] == "Float"
+    if _look_up_option(options, "math_mode", {"0": False, "1": True}):
+        keywords["xf32"] = _read_types(options, _ROCBLAS)["dtype"] == "Float"
     # With 0, rocBLAS manages the workspace itself.
     if options.get("workspace", "0") != "0":
         keywords["workspace_bytes"] = options["workspace"]
     return keywords
 
 
-def _among(options: _Options, name: str, meanings: Mapping[str, Any]) -> Any:
-    """None for an option that is left out, or whose value is unknown."""
+def _look_up_option(options: _Options, name: str, meanings: Mapping[str, Any]) -> Any:
+    """Give an option's meaning, or None if it is left out or its value is unknown."""
     if name in options and options[name] not in meanings:
-        options.doubt_value(name, " or ".join(filter(str.isdecimal, meanings)))
+        options.add_value_doubt(name, " or ".join(filter(str.isdecimal, meanings)))
     return meanings.get(options.get(name, ""))
 
 
-def _spelled(name: str) -> str:
+def _spell_option(name: str) -> str:
     return "-f" if name == "function" else f"-{name}" if len(name) == 1 else f"--{name}"

@@ -12,8 +12,8 @@ def is_command(text: str) -> bool:
     return bool(_OPTION.search(text))
 
 
-def options_of(text: str, programs: Sequence[str]) -> list[tuple[str, list[str]]]:
-    """Each option's name with its values, in order. Words such as `index=5` come last, under the name "".
+def split_options(text: str, programs: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """Give each option's name with its values, in order. Words such as `index=5` come last, under the name "".
 
     What stands before the program's name, such as a prompt or a log's prefix, is no part of the command.
     """

@@ -16,19 +16,19 @@ TF32 = "_cxTF32"
 Extent = tuple[int, ...]
 
 
-def key_pattern(dimensions: int) -> str:
-    """Matches the keys of 2-D or of 3-D convolutions, in Python and in polars alike."""
+def build_key_pattern(dimensions: int) -> str:
+    """Build a pattern for the keys of 2-D or of 3-D convolutions, which Python and polars both read."""
     number, layout = "[0-9]{1,9}", f"[A-Z]{{{dimensions + 2}}}c?"
     tensor, window = "-".join([number] * (dimensions + 1)), "x".join([number] * dimensions)
     numbers = "-".join([tensor, window, tensor, number, window, window, window, number])
     return f"^{numbers}-(?:{PLAIN_LAYOUT[dimensions]}|{layout}-{layout}-{layout})-[A-Z0-9]+-[FBW](?:_[A-Za-z0-9]+)*$"
 
 
-def crossed(extent: Extent, by: str = "x") -> str:
+def join_extent(extent: Extent, by: str = "x") -> str:
     return by.join(map(str, extent))
 
 
-def output_size(size: Extent, window: Extent, pad: Extent, stride: Extent, dilation: Extent) -> Extent:
+def compute_output_size(size: Extent, window: Extent, pad: Extent, stride: Extent, dilation: Extent) -> Extent:
     axes = zip(size, window, pad, stride, dilation, strict=True)
     return tuple(max(1, (x + 2 * p - d * (w - 1) - 1) // s + 1) for x, w, p, s, d in axes)
 
@@ -57,8 +57,8 @@ class Convolution:
     ending: str = ""
 
     @classmethod
-    def of_key(cls, key: str) -> Self:
-        dimensions = next((n for n in PLAIN_LAYOUT if re.fullmatch(key_pattern(n), key)), None)
+    def from_key(cls, key: str) -> Self:
+        dimensions = next((n for n in PLAIN_LAYOUT if re.fullmatch(build_key_pattern(n), key)), None)
         if dimensions is None:
             raise WorkbenchError(f"{shorten(key, 90)!r} is no key that MIOpen asks for. One is {EXAMPLE}.")
         words = key.split("-")
@@ -93,11 +93,11 @@ class Convolution:
     @property
     def key(self) -> str:
         way = 1 if self.direction == "F" else -1
-        first, second = (crossed((self.c, *self.size), "-"), crossed((self.k, *self.out), "-"))[::way]
+        first, second = (join_extent((self.c, *self.size), "-"), join_extent((self.k, *self.out), "-"))[::way]
         layouts = [self.layout] if self.layout == PLAIN_LAYOUT[len(self.size)] else self.layouts[::way]
-        windows = map(crossed, (self.pad, self.stride, self.dilation))
+        windows = map(join_extent, (self.pad, self.stride, self.dilation))
         last = f"{self.direction}{f'_g{self.groups}' if self.groups != 1 else ''}{self.ending}"
-        words = (first, crossed(self.filter), second, self.n, *windows, self.bias, *layouts, self.dtype, last)
+        words = (first, join_extent(self.filter), second, self.n, *windows, self.bias, *layouts, self.dtype, last)
         return "-".join(map(str, words))
 
     @property
@@ -106,16 +106,16 @@ class Convolution:
         return self.layouts[0] if len(set(self.layouts)) == 1 else "-".join(self.layouts)
 
     def __str__(self) -> str:
-        """Such as `F FP16 16×64×56² → 128 3² p1 s2`. What has its usual value is left out."""
+        """Write it like `F FP16 16×64×56² → 128 3² p1 s2`. What has its usual value is left out."""
         power = "²" if len(self.size) == 2 else "³"
-        words = [self.direction, self.dtype, f"{self.n}×{self.c}×{_brief(self.size, power)} → {self.k}"]
-        words.append(_brief(self.filter, power))
+        words = [self.direction, self.dtype, f"{self.n}×{self.c}×{_shorten_extent(self.size, power)} → {self.k}"]
+        words.append(_shorten_extent(self.filter, power))
         for letter, extent, usual in (("p", self.pad, 0), ("s", self.stride, 1), ("d", self.dilation, 1)):
-            words += [letter + _brief(extent)] if set(extent) != {usual} else []
+            words += [letter + _shorten_extent(extent)] if set(extent) != {usual} else []
         words += [f"g{self.groups}"] if self.groups != 1 else []
         words += [self.layout] if self.layout != PLAIN_LAYOUT[len(self.size)] else []
         return " ".join([*words, *self.ending.split("_")[1:]])
 
 
-def _brief(extent: Extent, power: str = "") -> str:
-    return f"{extent[0]}{power}" if len(set(extent)) == 1 else crossed(extent, "×")
+def _shorten_extent(extent: Extent, power: str = "") -> str:
+    return f"{extent[0]}{power}" if len(set(extent)) == 1 else join_extent(extent, "×")

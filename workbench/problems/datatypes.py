@@ -29,19 +29,19 @@ _BY_SPELLING = {spelling: name for name in BY_CODE for spelling in (name.lower()
 _OWN_ACCUMULATOR = ("Double", "ComplexFloat", "ComplexDouble", "Int32", "Int64")
 
 
-def type_name(spelling: str) -> str | None:
-    """Tensile's name for `f16_r`, `fp16`, `torch.float16` and the like."""
+def find_type_name(spelling: str) -> str | None:
+    """Give tensile's name for `f16_r`, `fp16`, `torch.float16` and the like."""
     return _BY_SPELLING.get(spelling.strip().lower().removeprefix("torch.").removesuffix("_r"))
 
 
-def bench_spelling(dtype: str) -> str:
-    """`f16_r` for Half."""
+def spell_for_bench(dtype: str) -> str:
+    """Spell a type as a bench does, such as `f16_r` for Half."""
     short = _ALIASES.get(dtype, dtype.lower()).split()[0]
     return short if short.endswith("_c") else f"{short}_r"
 
 
-def as_fnuz(dtype: str) -> str:
-    """The logs write `f8_r` and `bf8_r` for both encodings of an 8-bit float."""
+def to_fnuz(dtype: str) -> str:
+    """Give an 8-bit float in the FNUZ encoding. The logs write `f8_r` and `bf8_r` for both encodings."""
     return f"{dtype}_fnuz" if dtype.endswith("Float8") else dtype
 
 
@@ -49,12 +49,12 @@ def has_only_fnuz(arch: str | None) -> bool:
     return (arch or "").lower().startswith("gfx94")
 
 
-def usual_compute_type(dtype: str) -> str:
+def infer_compute_type(dtype: str) -> str:
     return dtype if dtype in _OWN_ACCUMULATOR else "Int32" if dtype.startswith("Int8") else "Float"
 
 
-def usual_compute_input(a: str, b: str) -> str:
-    """The type in which A and B are multiplied: the wider one, or a joint name for two 8-bit floats."""
+def infer_compute_input(a: str, b: str) -> str:
+    """Give the type in which A and B are multiplied: the wider one, or a joint name for two 8-bit floats."""
     if a == b or "Float8" not in a:
         return a
     return a.removesuffix("_fnuz") + b if "Float8" in b else b

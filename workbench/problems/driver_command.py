@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import shorten
-from workbench.problems.command import options_of
-from workbench.problems.convolution import PLAIN_LAYOUT, TF32, Convolution, Extent, output_size
+from workbench.problems.command import split_options
+from workbench.problems.convolution import PLAIN_LAYOUT, TF32, Convolution, Extent, compute_output_size
 
 _TYPES = {"conv": "FP32", "convfp16": "FP16", "convbfp16": "BF16", "convint8": "INT8", "convfp8": "FP8"}
 _TYPES |= {"convbfp8": "BF8"}
@@ -50,7 +50,7 @@ class Command(NamedTuple):
 
 
 def read_command(text: str) -> Command:
-    """For a single question, where all of the command must be understood."""
+    """Read a single question, where all of the command must be understood."""
     command = read_logged_command(text)
     if command.unclear:
         raise WorkbenchError(command.unclear)
@@ -58,24 +58,24 @@ def read_command(text: str) -> Command:
 
 
 def read_logged_command(text: str) -> Command:
-    """Whatever stands before the operation's name, such as a log's prefix, is passed over."""
+    """Read a logged command. Whatever stands before the operation's name, such as a log's prefix, is passed over."""
     operation = re.search(r"(?<!\S)conv([a-z0-9]{0,20})(?=[\s\\]+-)", text)
     if not operation:
         raise WorkbenchError(f"A find-db holds convolutions. Paste a command of MIOpenDriver {', '.join(_TYPES)}.")
-    given, unknown = _options(text[operation.start() :], operation[0])
+    given, unknown = _split_options(text[operation.start() :], operation[0])
     dimensions, mode = _number(given, "spatial_dim", 2), given.get("mode", "conv")
     wanted = _number(given, "forw", 0, least=0) or 7
     if dimensions not in PLAIN_LAYOUT or wanted > 7:
         raise WorkbenchError("--spatial_dim is 2 or 3, and -F is 0 or a sum of 1, 2 and 4.")
     dtype = _TYPES.get(operation[0], operation[1].upper())
-    forward = _forward(given, dtype, dimensions, transposed=mode == "trans")
+    forward = _read_forward(given, dtype, dimensions, transposed=mode == "trans")
     letters = zip("BFW" if mode == "trans" else "FBW", _BITS.values(), strict=True)
-    found = tuple(_directed(forward, letter, given) for letter, bit in letters if wanted & bit)
-    doubts = " ".join(_doubts(operation[0], given, unknown, forward))
+    found = tuple(_set_direction(forward, letter, given) for letter, bit in letters if wanted & bit)
+    doubts = " ".join(_list_doubts(operation[0], given, unknown, forward))
     return Command(found, (_TRANSPOSED,) if mode == "trans" else (), doubts)
 
 
-def _doubts(operation: str, given: Mapping[str, str], unknown: list[str], forward: Convolution) -> Iterator[str]:
+def _list_doubts(operation: str, given: Mapping[str, str], unknown: list[str], forward: Convolution) -> Iterator[str]:
     if operation not in _TYPES:
         yield f"{operation} is no operation of MIOpenDriver that is understood here."
     yield from (f"{shorten(flag, 40)!r} is no option of MIOpenDriver that is understood here." for flag in unknown[:3])
@@ -89,13 +89,13 @@ def _doubts(operation: str, given: Mapping[str, str], unknown: list[str], forwar
 
 
 def write_command(convolution: Convolution) -> str:
-    """It holds only numbers and the letters of a key, so a shell finds nothing in it to act on."""
+    """Write a command of only numbers and the letters of a key, so that a shell finds nothing in it to act on."""
     it, dimensions = convolution, len(convolution.size)
     dtype = "INT8" if it.dtype in INT8_TYPES else it.dtype
     operation = next((name for name in _TYPES if _TYPES[name] == dtype), None)
     options: dict[str, object] = {"batchsize": it.n, "in_channels": it.c, "out_channels": it.k}
     for prefix, extent in zip(_EXTENTS, (it.size, it.filter, it.pad, it.stride, it.dilation), strict=False):
-        options |= dict(zip(_names(prefix, dimensions), extent, strict=True))
+        options |= dict(zip(_name_axes(prefix, dimensions), extent, strict=True))
     options |= {"spatial_dim": 3} if dimensions == 3 else {}
     options |= {name: own for name, own in zip(_LAYOUTS, it.layouts, strict=True) if own != PLAIN_LAYOUT[dimensions]}
     casts = _cast_options(it.direction)
@@ -109,11 +109,11 @@ def write_command(convolution: Convolution) -> str:
     return command
 
 
-def _options(text: str, operation: str) -> tuple[dict[str, str], list[str]]:
-    """The values by the options' long names, and the options that are not known."""
+def _split_options(text: str, operation: str) -> tuple[dict[str, str], list[str]]:
+    """Give the values by the options' long names, and the options that are not known."""
     spelt = re.sub(r"""(?<!\S)['"]?-\\?([!@#$%^_])['"]?(?=\s)""", lambda match: f"--{_LONG[match[1]]}", text)
     given, unknown = dict[str, str](), list[str]()
-    for flag, values in options_of(spelt, [operation]):
+    for flag, values in split_options(spelt, [operation]):
         name = _LONG.get(flag, flag)
         if not flag and values:
             raise WorkbenchError(f"{values[0]!r} is no option of MIOpenDriver that is understood here.")
@@ -131,13 +131,13 @@ def _number(given: Mapping[str, str], name: str, default: int, least: int = 1) -
     return int(text)
 
 
-def _names(prefix: str, dimensions: int) -> list[str]:
+def _name_axes(prefix: str, dimensions: int) -> list[str]:
     return [f"{prefix}_{axis}" for axis in "dhw"[-dimensions:]]
 
 
-def _forward(given: Mapping[str, str], dtype: str, dimensions: int, *, transposed: bool) -> Convolution:
+def _read_forward(given: Mapping[str, str], dtype: str, dimensions: int, *, transposed: bool) -> Convolution:
     size, window, pad, stride, dilation, extra = (
-        tuple(_number(given, name, usual, least=min(usual, 1)) for name in _names(prefix, dimensions))
+        tuple(_number(given, name, usual, least=min(usual, 1)) for name in _name_axes(prefix, dimensions))
         for prefix, usual in _EXTENTS.items()
     )
     axes = range(dimensions)
@@ -152,8 +152,8 @@ def _forward(given: Mapping[str, str], dtype: str, dimensions: int, *, transpose
         size, out, c, k, layouts = grown, size, k * groups, c, layouts[::-1]
     else:
         if tuple(reach) == window:
-            pad = _padded(given.get("pad_mode", "default"), pad, size, window, stride)
-        out = output_size(size, window, pad, stride, dilation)
+            pad = _compute_padding(given.get("pad_mode", "default"), pad, size, window, stride)
+        out = compute_output_size(size, window, pad, stride, dilation)
     return Convolution(
         direction="F",
         dtype=dtype,
@@ -171,7 +171,7 @@ def _forward(given: Mapping[str, str], dtype: str, dimensions: int, *, transpose
     )
 
 
-def _padded(mode: str, pad: Extent, size: Extent, window: Extent, stride: Extent) -> Extent:
+def _compute_padding(mode: str, pad: Extent, size: Extent, window: Extent, stride: Extent) -> Extent:
     if mode not in ("default", "same", "valid"):
         raise WorkbenchError(f"--pad_mode is default, same or valid, not {mode!r}.")
     same = tuple(max(w - (x % s or s), 0) // 2 for x, w, s in zip(size, window, stride, strict=True))
@@ -182,9 +182,9 @@ def _cast_options(direction: str) -> dict[str, str]:
     return dict(zip(_CASTS, list(_CASTS.values())[:: 1 if direction == "F" else -1], strict=True))
 
 
-def _directed(forward: Convolution, direction: str, given: Mapping[str, str]) -> Convolution:
+def _set_direction(forward: Convolution, direction: str, given: Mapping[str, str]) -> Convolution:
     casts = ((mark, given.get(name, "-1")) for mark, name in _cast_options(direction).items())
     ending = "".join(f"_{mark}{cast.upper()}" for mark, cast in casts if cast != "-1")
     ending += TF32 if forward.dtype == "FP32" and given.get("math_type") == "0" else ""
-    # By way of the key, which admits only real layouts and types.
-    return Convolution.of_key(replace(forward, direction=direction, ending=ending).key)
+    # Going through the key admits only real layouts and types.
+    return Convolution.from_key(replace(forward, direction=direction, ending=ending).key)

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.validation import in_words
+from workbench.core.validation import describe_fault
 from workbench.problems.bench_command import Command, read_command
-from workbench.problems.datatypes import BY_CODE, as_fnuz, type_name, usual_compute_input, usual_compute_type
+from workbench.problems.datatypes import BY_CODE, find_type_name, infer_compute_input, infer_compute_type, to_fnuz
 
 #: The order in which Tensile stores a size. Batch comes before K.
 DIMENSIONS = ("m", "n", "batch", "k")
@@ -30,30 +30,30 @@ _EXAMPLE = "m=1024 n=512 k=1024 TN Half"
 _SCALING = {"0": "", "False": "", "1": "Scalar", "True": "Scalar", "S": "Scalar", "2": "Vector", "V": "Vector"}
 
 
-def _known_type(spelling: str) -> str:
-    if name := type_name(spelling.removeprefix("c_")):
+def _check_type(spelling: str) -> str:
+    if name := find_type_name(spelling.removeprefix("c_")):
         return name
     raise ValueError(f"it should be one of {', '.join(BY_CODE)}")
 
 
-def _transpose(value: object) -> object:
+def _parse_transpose(value: object) -> object:
     return "NT"[value] if isinstance(value, bool) else value.upper() if isinstance(value, str) else value
 
 
-def _activation(value: object) -> object:
+def _parse_activation(value: object) -> object:
     if not isinstance(value, str):
         return value or False
     return {"none": False, "false": False, "": False, "true": True}.get(value.lower(), value.capitalize())
 
 
-def _scaling(value: object) -> object:
+def _parse_scaling(value: object) -> object:
     word = str(value).capitalize()
     return _SCALING.get(word, word)
 
 
 Extent = Annotated[int, Field(gt=0, le=LARGEST)]
-DataType = Annotated[str, AfterValidator(_known_type)]
-Transpose = Annotated[Literal["N", "T", "C"], BeforeValidator(_transpose)]
+DataType = Annotated[str, AfterValidator(_check_type)]
+Transpose = Annotated[Literal["N", "T", "C"], BeforeValidator(_parse_transpose)]
 
 
 class Gemm(BaseModel):
@@ -76,16 +76,16 @@ class Gemm(BaseModel):
     #: 1 (or True) runs along M and 2 along N, here and in `scale_alpha_vec`.
     bias: int = 0
     bias_type: DataType | None = None
-    bias_source: Annotated[Literal["A", "B", "D"], BeforeValidator(_transpose)] | None = None
+    bias_source: Annotated[Literal["A", "B", "D"], BeforeValidator(_parse_transpose)] | None = None
     #: A name such as Gelu, or True for whichever the kernel offers.
-    activation: Annotated[bool | str, BeforeValidator(_activation)] = False
+    activation: Annotated[bool | str, BeforeValidator(_parse_activation)] = False
     activation_no_guard: bool = False
     aux: bool = False
     aux_type: DataType | None = None
     gradient: bool = False
     grouped: bool = False
     user_args: bool = False
-    scale_ab: Annotated[Literal["Scalar", "Vector", "Block", ""], BeforeValidator(_scaling)] = ""
+    scale_ab: Annotated[Literal["Scalar", "Vector", "Block", ""], BeforeValidator(_parse_scaling)] = ""
     scale_cd: bool = False
     scale_alpha_vec: int = 0
     amax_d: bool = False
@@ -110,32 +110,32 @@ class Gemm(BaseModel):
     @property
     def problem_type(self) -> str:
         """All but the size, as text. Types that follow from the others are left unsaid."""
-        usual = {"dtype_b": self.dtype, "dtype_out": self.dtype, "compute_type": usual_compute_type(self.dtype)}
-        usual["compute_input"] = usual_compute_input(self.dtype, self.dtype_b or self.dtype)
+        usual = {"dtype_b": self.dtype, "dtype_out": self.dtype, "compute_type": infer_compute_type(self.dtype)}
+        usual["compute_input"] = infer_compute_input(self.dtype, self.dtype_b or self.dtype)
         options = {"trans_a": self.trans_a, "trans_b": self.trans_b, "dtype": self.dtype}
         options |= self.model_dump(exclude_defaults=True, exclude=set(DIMENSIONS))
-        return options_text({name: value for name, value in options.items() if value != usual.get(name)})
+        return format_options({name: value for name, value in options.items() if value != usual.get(name)})
 
     def __str__(self) -> str:
-        return f"{size_text(self.size)} {self.problem_type}"
+        return f"{format_size(self.size)} {self.problem_type}"
 
 
-def transposes_of(gemm: Gemm) -> tuple[str, ...]:
-    """As a kernel sees them: for real numbers, C is T."""
+def get_transposes(gemm: Gemm) -> tuple[str, ...]:
+    """Give the transposes as a kernel sees them. For real numbers, C is T."""
     is_real = not gemm.dtype.startswith("Complex")
     return tuple("T" if side == "C" and is_real else side for side in (gemm.trans_a, gemm.trans_b))
 
 
-def in_fnuz(gemm: Gemm) -> Gemm:
-    """With its 8-bit floats in the FNUZ encoding."""
+def convert_to_fnuz(gemm: Gemm) -> Gemm:
+    """Give a GEMM with its 8-bit floats in the FNUZ encoding."""
     types = {name: getattr(gemm, name) for name in ("dtype", "dtype_b", "dtype_out", "compute_input", "aux_type")}
-    changed = {name: as_fnuz(dtype) for name, dtype in types.items() if dtype and as_fnuz(dtype) != dtype}
+    changed = {name: to_fnuz(dtype) for name, dtype in types.items() if dtype and to_fnuz(dtype) != dtype}
     return gemm.model_copy(update=changed) if changed else gemm
 
 
 def make_gemm(keywords: Mapping[str, Any]) -> Gemm:
     try:
-        return Gemm(**by_field(keywords.items()))
+        return Gemm(**normalise_keywords(keywords.items()))
     except ValidationError as error:
         first = error.errors()[0]
     name = first["loc"][0]
@@ -143,40 +143,40 @@ def make_gemm(keywords: Mapping[str, Any]) -> Gemm:
         raise WorkbenchError(f"The GEMM has no {name}. Write it like this: {_EXAMPLE}")
     if first["type"] == "extra_forbidden":
         raise WorkbenchError(f"A GEMM has no {name!r}. Choose from: {', '.join(Gemm.model_fields)}.")
-    raise WorkbenchError(f"{in_words(first, [name])}.")
+    raise WorkbenchError(f"{describe_fault(first, [name])}.")
 
 
-def by_field(keywords: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """Keywords under their own names. One that is given twice must agree with itself."""
+def normalise_keywords(keywords: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Give keywords under their own names. One that is given twice must agree with itself."""
     fields: dict[str, Any] = {}
     for name, value in keywords:
         if value is None:
             continue
-        earlier = fields.setdefault(_field(name), value)
-        if earlier is not value and _meaning(earlier) != _meaning(value):
-            raise WorkbenchError(f"{_field(name)} is given as both {earlier} and {value}. Keep one.")
+        earlier = fields.setdefault(_find_field_name(name), value)
+        if earlier is not value and _normalise_value(earlier) != _normalise_value(value):
+            raise WorkbenchError(f"{_find_field_name(name)} is given as both {earlier} and {value}. Keep one.")
     return fields
 
 
-def _meaning(value: object) -> str:
+def _normalise_value(value: object) -> str:
     word = str(value).lower()
-    return type_name(word) or {"true": "1", "false": "0"}.get(word, word)
+    return find_type_name(word) or {"true": "1", "false": "0"}.get(word, word)
 
 
 def is_keyword(name: str) -> bool:
-    return _field(name) in Gemm.model_fields
+    return _find_field_name(name) in Gemm.model_fields
 
 
-def _field(name: str) -> str:
+def _find_field_name(name: str) -> str:
     return _SYNONYMS.get(name.lower(), name.lower())
 
 
 def parse_keywords(text: str) -> dict[str, Any]:
-    """Keywords from `m=64 n=32 k=16 TN Half bias`, from `64x32x16 TN`, or from a bench command."""
+    """Read keywords from `m=64 n=32 k=16 TN Half bias`, from `64x32x16 TN`, or from a bench command."""
     if command := read_command(text):
         if command.doubts:
             raise WorkbenchError(next(iter(command.doubts.values())))
-        return keywords_of(command)
+        return list_keywords(command)
     pairs: list[tuple[str, Any]] = []
     text = re.sub(r"\s*=\s*", "=", text.strip())
     if size := _SIZE.match(text):
@@ -184,14 +184,14 @@ def parse_keywords(text: str) -> dict[str, Any]:
         text = text[size.end() :]
     for word in text.replace(",", " ").split():
         pairs += _word(word).items()
-    return by_field(pairs)
+    return normalise_keywords(pairs)
 
 
-def keywords_of(command: Command) -> dict[str, Any]:
-    """Without regard to its doubts."""
+def list_keywords(command: Command) -> dict[str, Any]:
+    """List a command's keywords, without regard to its doubts."""
     lead = (word for word in command.lead if "=" in word and _is_ours(word.partition("=")[0]))
     own = [pair for word in (*lead, *command.words) for pair in _word(word).items()]
-    stated = by_field([*command.stated.items(), *own])
+    stated = normalise_keywords([*command.stated.items(), *own])
     # The bench's own types go together, so none of them applies beside a type given in our words.
     unused = ("dtype_b", "dtype_out", "compute_type") if "dtype" in stated else ()
     return {name: value for name, value in command.defaults.items() if name not in unused} | stated
@@ -202,7 +202,7 @@ def _is_ours(name: str) -> bool:
 
 
 def parse_size(text: str, *, ranges: bool) -> tuple[int, ...]:
-    """The inverse of `size_text`."""
+    """Read what `format_size` writes."""
     keywords = parse_keywords(text)
     if not ranges:
         return make_gemm(keywords).size
@@ -218,18 +218,18 @@ def parse_size(text: str, *, ranges: bool) -> tuple[int, ...]:
 def _word(word: str) -> dict[str, Any]:
     name, equals, value = word.partition("=")
     if equals:
-        return {} if name in LEADING else {_field(name): value}
+        return {} if name in LEADING else {_find_field_name(name): value}
     if re.fullmatch("[NTC]{2}", word, re.IGNORECASE):
         return {"trans_a": word[0], "trans_b": word[1]}
-    if type_name(word):
+    if find_type_name(word):
         return {"dtype": word}
-    if is_keyword(word) and _field(word) not in DIMENSIONS:
-        return {_field(word): True}
+    if is_keyword(word) and _find_field_name(word) not in DIMENSIONS:
+        return {_find_field_name(word): True}
     raise WorkbenchError(f"{word!r} is no size, transpose, data type or feature. Write a GEMM like this: {_EXAMPLE}")
 
 
-def size_text(size: Sequence[int | None]) -> str:
-    """A size as `parse_keywords` reads it. Eight numbers are the bounds of a range, where -1 is no bound."""
+def format_size(size: Sequence[int | None]) -> str:
+    """Write a size as `parse_keywords` reads it. Eight numbers are the bounds of a range, where -1 is no bound."""
     if len(size) == 2 * len(DIMENSIONS):
         bounds = ["" if bound == -1 else str(bound) for bound in size]
         pairs = zip(DIMENSIONS, bounds[::2], bounds[1::2], strict=True)
@@ -237,8 +237,8 @@ def size_text(size: Sequence[int | None]) -> str:
     return " ".join(f"{name}={value}" for name, value in zip(DIMENSIONS, size, strict=True) if value is not None)
 
 
-def options_text(options: Mapping[str, Any]) -> str:
-    """Keywords other than the size, as `parse_keywords` reads them."""
+def format_options(options: Mapping[str, Any]) -> str:
+    """Write keywords other than the size, as `parse_keywords` reads them."""
     rest = dict(options)
     words = [rest.pop("trans_a", "") + rest.pop("trans_b", ""), rest.pop("dtype", "")]
     for name, value in rest.items():

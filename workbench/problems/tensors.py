@@ -5,6 +5,6 @@ import re
 STRIDES = r"/[-0-9*x]+"
 
 
-def without_strides(text: str) -> str:
-    """For where space is short. It no longer tells two layouts apart."""
+def drop_strides(text: str) -> str:
+    """Drop the strides where space is short. The text then no longer tells two layouts apart."""
     return re.sub(STRIDES, "", text)

@@ -7,13 +7,13 @@ from typing import Protocol, runtime_checkable
 
 import polars as pl
 
-from workbench.core.units import printable
+from workbench.core.units import make_printable
 from workbench.report.model import Report
 
 # What a spreadsheet would run. A plain negative number, such as an engine id, is not a formula.
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
-_CONTROLS = {char: printable(char) for char in map(chr, range(0x2070)) if printable(char) != char}
+_CONTROLS = {char: make_printable(char) for char in map(chr, range(0x2070)) if make_printable(char) != char}
 
 
 @runtime_checkable
@@ -23,12 +23,12 @@ class HasJson(Protocol):
     def to_json(self) -> str: ...
 
 
-def _rows(table: pl.DataFrame) -> list[dict[str, object]]:
+def _list_rows(table: pl.DataFrame) -> list[dict[str, object]]:
     floats = pl.col(pl.Float32, pl.Float64)
     return table.with_columns(pl.when(floats.is_finite()).then(floats)).to_dicts()
 
 
-def _dumps(value: object) -> str:
+def _dump_json(value: object) -> str:
     text = json.dumps(value, indent=2, ensure_ascii=False, default=str)
     # JSON allows these unescaped, but a terminal acts on them and UTF-8 cannot hold a surrogate.
     return re.sub("[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", lambda m: f"\\u{ord(m[0]):04x}", text) + "\n"
@@ -36,36 +36,36 @@ def _dumps(value: object) -> str:
 
 def report_json(report: Report) -> str:
     summary = report.summary
-    return _dumps(
+    return _dump_json(
         {
             **report.facts,
             "summary": summary.sentence,
             "figures": {figure.label: figure.value for figure in summary.figures},
             "warnings": summary.warnings,
             "notes": summary.notes,
-            **{section.key: _rows(section.table) for section in report.sections},
+            **{section.key: _list_rows(section.table) for section in report.sections},
         }
     )
 
 
-def table_json(table: pl.DataFrame) -> str:
-    return _dumps(_rows(table))
+def write_table_json(table: pl.DataFrame) -> str:
+    return _dump_json(_list_rows(table))
 
 
-def table_csv(table: pl.DataFrame) -> str:
-    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
-    columns = [_inert(_flat(column)) for column in table]
-    names = _inert(pl.Series(table.columns, dtype=pl.String))
+def write_table_csv(table: pl.DataFrame) -> str:
+    """Write a table as CSV. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    columns = [_make_inert(_flatten(column)) for column in table]
+    names = _make_inert(pl.Series(table.columns, dtype=pl.String))
     return pl.DataFrame([column.alias(name) for column, name in zip(columns, names, strict=True)]).write_csv()
 
 
-def table_parquet(table: pl.DataFrame) -> bytes:
+def write_table_parquet(table: pl.DataFrame) -> bytes:
     buffer = io.BytesIO()
     table.write_parquet(buffer)
     return buffer.getvalue()
 
 
-def _flat(column: pl.Series) -> pl.Series:
+def _flatten(column: pl.Series) -> pl.Series:
     if isinstance(column.dtype, pl.Enum | pl.Categorical):
         return column.cast(pl.String)
     if column.dtype.is_nested():
@@ -73,7 +73,7 @@ def _flat(column: pl.Series) -> pl.Series:
     return column
 
 
-def _inert(column: pl.Series) -> pl.Series:
+def _make_inert(column: pl.Series) -> pl.Series:
     if column.dtype != pl.String:
         return column
     text = pl.first()

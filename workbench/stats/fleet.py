@@ -11,8 +11,8 @@ _ROUNDS = 3
 _SHARE = 0.75
 
 
-def paces(times: pl.DataFrame, files: int, threshold: float) -> list[float]:
-    """For each file, the factor by which it is slower than the typical one; 1 unless that is clear.
+def measure_paces(times: pl.DataFrame, files: int, threshold: float) -> list[float]:
+    """Give for each file the factor by which it is slower than the typical one, or 1 unless that is clear.
 
     `times` has `file`, `time_ms`, and a `group` that is equal for one kernel on one problem. Only those that several
     files ran count, since there the kernel cannot be the cause.
@@ -32,8 +32,8 @@ def paces(times: pl.DataFrame, files: int, threshold: float) -> list[float]:
     return [float(clear.get(file, 1)) for file in range(files)]
 
 
-def pace_notes(names: Sequence[str], factors: Sequence[float], *, is_gpu_known: bool) -> list[str]:
-    """`is_gpu_known` says that every file names the GPU that it was tuned on."""
+def write_pace_notes(names: Sequence[str], factors: Sequence[float], *, is_gpu_known: bool) -> list[str]:
+    """Name the slow and the fast files. `is_gpu_known` says that every file names the GPU that it was tuned on."""
     doubt = " The files name no GPU, so this may be another kind of GPU, and then the merge suits neither."
     return [
         f"{name} is {abs(factor - 1):.0%} {'slower' if factor > 1 else 'faster'} throughout, on the same kernels. "

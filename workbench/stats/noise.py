@@ -37,46 +37,49 @@ _HOLLOW = 0.7
 
 @dataclass(frozen=True)
 class Noise:
-    """`spread` is per entry. `drift` is the shared move put down to noise, which is at most `max_drift`."""
+    """The noise of a comparison.
+
+    `spread` is per entry, and `drift` the shared move, up to `max_drift`, put down to it.
+    """
 
     spread: Floats
     drift: float
     max_drift: float
 
 
-def ratio_of(log: float) -> float:
+def to_ratio(log: float) -> float:
     return math.exp(min(log, 700))
 
 
-def robust_sigma(values: Floats) -> float:
+def estimate_robust_sigma(values: Floats) -> float:
     return float(_MAD_TO_SIGMA * np.median(np.abs(values - np.median(values))))
 
 
 def _is_split(moves: Floats) -> bool:
-    """Whether the moves go both ways by a like amount and none is small, as changes do and noise does not."""
+    """Tell whether the moves go both ways by a like amount and none is small, as changes do and noise does not."""
     low, high = np.quantile(np.abs(moves), [0.25, 0.75])
     return bool(low > max(_HOLLOW * high, _ASSUMED_WHEN_UNKNOWN) and 0.2 < np.mean(moves > 0) < 0.8)
 
 
-def between_two_runs(moves: Floats, scatter: Floats, times: Floats) -> Noise:
-    """`scatter` is each entry's combined relative standard deviation, and NaN where it is unknown."""
+def estimate_between_two_runs(moves: Floats, scatter: Floats, times: Floats) -> Noise:
+    """Estimate the noise. `scatter` is each entry's combined relative standard deviation, or NaN where unknown."""
     if moves.size < ENOUGH_ENTRIES:
         own = np.where(np.isnan(scatter), _ASSUMED_WHEN_UNKNOWN, 2 * scatter / SPREADS)
         return Noise(np.maximum(own, _FLOOR_WHEN_ALONE), 0.0, 0.0)
 
-    moves = _without_split(moves)
+    moves = _remove_split(moves)
 
     def spread_and_cap(part: Positions) -> tuple[float, float]:
         known = scatter[part][~np.isnan(scatter[part])]
         typical = float(np.median(known)) if known.size else _ASSUMED_WHEN_UNKNOWN
         # The cap keeps a widespread real change from passing as noise, unless the moves go both ways.
-        cap = max(typical, two_sided_sigma(moves[part]))
+        cap = max(typical, estimate_two_sided_sigma(moves[part]))
         floor = max(typical / 5 if known.size else 0, TIMER_RESOLUTION)
-        return max(min(robust_sigma(moves[part]), cap), floor), cap
+        return max(min(estimate_robust_sigma(moves[part]), cap), floor), cap
 
     everything = np.arange(moves.size)
     spread, cap = (
-        _by_time(lambda part: spread_and_cap(part)[0], everything, times, doubt=1.25),
+        _estimate_by_time(lambda part: spread_and_cap(part)[0], everything, times, doubt=1.25),
         spread_and_cap(everything)[1],
     )
     # An entry whose own samples are wild has a less certain minimum, but only somewhat: often one sample was slow.
@@ -84,31 +87,33 @@ def between_two_runs(moves: Floats, scatter: Floats, times: Floats) -> Noise:
     return Noise(own, float(np.clip(np.median(moves), -cap, cap)), cap)
 
 
-def from_kept(moves: Floats, kept: Positions, times: Floats) -> Noise:
-    """Noise and drift as the entries that `kept` their kernel show them."""
+def estimate_from_kept(moves: Floats, kept: Positions, times: Floats) -> Noise:
+    """Estimate noise and drift as the entries that `kept` their kernel show them."""
     moves = moves.copy()
-    moves[kept] = _without_split(moves[kept])
+    moves[kept] = _remove_split(moves[kept])
 
     def spread(part: Positions) -> float:
-        return max(robust_sigma(moves[part]), TIMER_RESOLUTION)
+        return max(estimate_robust_sigma(moves[part]), TIMER_RESOLUTION)
 
-    return Noise(_by_time(spread, kept, times, doubt=0.5), float(np.median(moves[kept])), spread(kept))
+    return Noise(_estimate_by_time(spread, kept, times, doubt=0.5), float(np.median(moves[kept])), spread(kept))
 
 
-def _without_split(moves: Floats) -> Floats:
-    """Of moves that fall into a slower and a faster group, only the scatter within the groups is noise."""
+def _remove_split(moves: Floats) -> Floats:
+    """Keep only the scatter within a slower and a faster group of moves, since only that is noise."""
     return moves - np.sign(moves) * np.median(np.abs(moves)) if _is_split(moves) else moves
 
 
-def bands_by_time(sample: Positions, times: Floats) -> list[Positions]:
-    """Short problems are noisier than long ones, so each is best compared with those of a like time."""
+def split_by_time(sample: Positions, times: Floats) -> list[Positions]:
+    """Split a sample into bands of like times, since short problems are noisier than long ones."""
     amount = min(max(round(math.sqrt(sample.size / 8)), 1), _MOST_BANDS)
     return np.array_split(sample[np.argsort(times[sample])], amount)
 
 
-def _by_time(spread_of: Callable[[Positions], float], sample: Positions, times: Floats, doubt: float) -> Floats:
-    """A spread for each of the log `times`: that of the whole sample, unless its bands of like times clearly differ."""
-    bands = bands_by_time(sample, times)
+def _estimate_by_time(
+    spread_of: Callable[[Positions], float], sample: Positions, times: Floats, doubt: float
+) -> Floats:
+    """Give each of the log `times` the spread of the whole sample, unless its bands of like times clearly differ."""
+    bands = split_by_time(sample, times)
     overall, centres = spread_of(sample), [np.median(times[band]) for band in bands]
     apart = np.log([spread_of(band) / overall for band in bands])
     # The logarithm of such an estimate from n moves is uncertain by 1.17 / √n. `doubt` times that is discounted.
@@ -119,16 +124,16 @@ def _by_time(spread_of: Callable[[Positions], float], sample: Positions, times: 
     return spread
 
 
-def two_sided_sigma(moves: Floats) -> float:
-    """The spread that shows on both sides of zero and has a full middle, as noise does and changes do not."""
+def estimate_two_sided_sigma(moves: Floats) -> float:
+    """Estimate the spread that shows on both sides of zero and has a full middle, as noise does and changes do not."""
     low, high = np.quantile(moves, [0.16, 0.84])
     middle = 1.5 * _LOWER_QUARTILE_TO_SIGMA * np.quantile(np.abs(moves), 0.25)
     return float(min(2 * max(0.0, min(-low, high)), middle))
 
 
-def from_repeats(moves: Floats, before: Floats, after: Floats) -> Noise | None:
-    """Noise as the repeats of each side show it. They hold log times, a column per run, NaN where absent."""
-    steps = [side[:, i] - side[:, j] for side in (before, after) for i, j in _pairs(side.shape[1])]
+def estimate_from_repeats(moves: Floats, before: Floats, after: Floats) -> Noise | None:
+    """Estimate noise from the repeats of each side. They hold log times, a column per run, with NaN where absent."""
+    steps = [side[:, i] - side[:, j] for side in (before, after) for i, j in _list_pairs(side.shape[1])]
     seen = np.abs(np.concatenate(steps)) if steps else np.empty(0)
     seen = seen[seen > 0]
     if not seen.size:
@@ -144,5 +149,5 @@ def from_repeats(moves: Floats, before: Floats, after: Floats) -> Noise | None:
     return Noise(spread, drift, pair)
 
 
-def _pairs(runs: int) -> list[tuple[int, int]]:
+def _list_pairs(runs: int) -> list[tuple[int, int]]:
     return list(itertools.combinations(range(runs), 2))

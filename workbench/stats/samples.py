@@ -24,11 +24,11 @@ CANDIDATE = ["problem", "engine_name", "knobs"]
 IS_SAMPLE = (pl.col("statistic") == "sample") & pl.col("time_ms").is_not_null()
 
 
-def candidates(samples: pl.DataFrame) -> pl.DataFrame:
-    """A row per candidate, fastest first within each problem, and failed ones last.
+def rank_candidates(samples: pl.DataFrame) -> pl.DataFrame:
+    """Give a row per candidate, fastest first within each problem, and failed ones last.
 
-    `time_ms` is the median of the samples, or the one figure that the source gave. `slowdown` is that
-    time over the problem's best: engines are only ever compared on the same problem.
+    `time_ms` is the median of the samples, or the one figure that the source gave. `slowdown` is that time over the
+    problem's best: engines are only ever compared on the same problem.
     """
     time = pl.col("time_ms")
     raw = time.filter(IS_SAMPLE)
@@ -57,6 +57,6 @@ def candidates(samples: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def best_per_engine(ranked: pl.DataFrame) -> pl.DataFrame:
-    """Of an engine's knob variants on a problem, the fastest."""
+def pick_best_per_engine(ranked: pl.DataFrame) -> pl.DataFrame:
+    """Pick the fastest of an engine's knob variants on each problem."""
     return ranked.unique(["problem", "engine_name"], keep="first", maintain_order=True)

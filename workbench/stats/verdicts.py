@@ -7,18 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from workbench.core.units import GATE_THRESHOLDS
 from workbench.stats.noise import (
     ENOUGH_ENTRIES,
     ROUNDING,
     SPREADS,
     Floats,
     Noise,
-    between_two_runs,
-    from_kept,
-    from_repeats,
-    ratio_of,
+    estimate_between_two_runs,
+    estimate_from_kept,
+    estimate_from_repeats,
+    to_ratio,
 )
-from workbench.stats.recorded import GATE_THRESHOLDS, Flags, counting_moves, least_huge_move, shared_rises
+from workbench.stats.recorded import Flags, compute_least_huge_move, flag_counting_moves, flag_shared_rises
 
 _GATE_SPREADS = 6
 _TOGETHER_SHARE = 0.8
@@ -74,42 +75,50 @@ class Run:
 def judge(
     before: Side, after: Side, threshold: float, kept: pl.Series | None = None
 ) -> tuple[pl.DataFrame, Run | None]:
-    """A row per entry, with null where a side has no time; and the run, if its noise is known.
+    """Give a row per entry, with null where a side has no time; and the run, if its noise is known.
 
     `kept` marks the entries whose kernel stayed. If given, they alone tell the noise where nothing else records it.
     """
-    old, new = (np.column_stack([_logs(run) for run in side.runs]) for side in (before, after))
-    times = pl.DataFrame({"before_ms": _typical(before, old), "after_ms": _typical(after, new)})
-    moves = _logs(times["after_ms"]) - _logs(times["before_ms"])
+    old, new = (np.column_stack([_take_logs(run) for run in side.runs]) for side in (before, after))
+    times = pl.DataFrame(
+        {"before_ms": _compute_typical_time(before, old), "after_ms": _compute_typical_time(after, new)}
+    )
+    moves = _take_logs(times["after_ms"]) - _take_logs(times["before_ms"])
     timed = ~np.isnan(moves)
     if not timed.any():
         return times.match_to_schema(_COLUMNS, missing_columns="insert"), None
 
     # A time that was copied says nothing about noise.
     again = timed & (np.abs(moves) > ROUNDING)
-    scatter = np.hypot(_floats(before.scatter), _floats(after.scatter))[again]
+    scatter = np.hypot(_to_floats(before.scatter), _to_floats(after.scatter))[again]
     # Midway between the sides, since either time alone goes with the move's own noise.
-    lengths = (_logs(times["before_ms"]) + moves / 2)[again]
-    noise, basis = from_repeats(moves[again], old[again], new[again]), " over the repeats"
+    lengths = (_take_logs(times["before_ms"]) + moves / 2)[again]
+    noise, basis = estimate_from_repeats(moves[again], old[again], new[again]), " over the repeats"
     if kept is not None and not any(side.runs[1:] or side.scatter.count() for side in (before, after)):
         stayed = kept.to_numpy()[again]
-        noise = from_kept(moves[again], np.flatnonzero(stayed), lengths) if stayed.sum() >= ENOUGH_ENTRIES else None
+        noise = (
+            estimate_from_kept(moves[again], np.flatnonzero(stayed), lengths)
+            if stayed.sum() >= ENOUGH_ENTRIES
+            else None
+        )
         if noise:
-            rows = _worded(moves[again], noise, f", against {stayed.sum():,} kernels that stayed", threshold)
-            shared = pl.Series(shared_rises(moves[again] - max(noise.drift, 0), ~stayed, threshold))
+            rows = _word_verdicts(moves[again], noise, f", against {stayed.sum():,} kernels that stayed", threshold)
+            shared = pl.Series(flag_shared_rises(moves[again] - max(noise.drift, 0), ~stayed, threshold))
             rows = rows.with_columns(pl.col("fails_gate") | (shared & (pl.col("verdict") == "slower")))
-            rows = _with_huge_moves(rows, moves[again], threshold)
+            rows = _flag_huge_moves(rows, moves[again], threshold)
         else:
-            rows = _as_recorded(moves[again], stayed, threshold)
+            rows = _judge_as_recorded(moves[again], stayed, threshold)
     elif noise:
-        rows = _worded(moves[again], noise, basis, threshold)
+        rows = _word_verdicts(moves[again], noise, basis, threshold)
     else:
-        noise = between_two_runs(moves[again], scatter, lengths)
-        rows = _rule(moves[again], noise, threshold).with_columns(basis=pl.lit(""))
+        noise = estimate_between_two_runs(moves[again], scatter, lengths)
+        rows = _apply_rule(moves[again], noise, threshold).with_columns(basis=pl.lit(""))
         if before.medians is not None and after.medians is not None:
-            rows = _sharpened(rows, (_logs(after.medians) - _logs(before.medians))[again], scatter, lengths, threshold)
+            rows = _sharpen(
+                rows, (_take_logs(after.medians) - _take_logs(before.medians))[again], scatter, lengths, threshold
+            )
         unknown = pl.Series("unknown", np.isnan(scatter) & (scatter.size < ENOUGH_ENTRIES))
-        rows = _with_huge_moves(_with_reasons(rows.hstack([unknown]), threshold), moves[again], threshold)
+        rows = _flag_huge_moves(_add_reasons(rows.hstack([unknown]), threshold), moves[again], threshold)
 
     if not again.all():
         rows = rows.select(pl.all().gather(pl.Series(np.cumsum(again) - 1).scatter(np.flatnonzero(~again), None)))
@@ -123,25 +132,32 @@ def judge(
     return judged[_COLUMNS.names()], run
 
 
-def _worded(moves: Floats, noise: Noise, basis: str, threshold: float) -> pl.DataFrame:
-    return _with_reasons(_rule(moves, noise, threshold).with_columns(basis=pl.lit(basis), unknown=False), threshold)
+def _word_verdicts(moves: Floats, noise: Noise, basis: str, threshold: float) -> pl.DataFrame:
+    return _add_reasons(
+        _apply_rule(moves, noise, threshold).with_columns(basis=pl.lit(basis), unknown=False), threshold
+    )
 
 
-def _with_huge_moves(rows: pl.DataFrame, moves: Floats, threshold: float) -> pl.DataFrame:
-    """Noise that is estimated from the moves themselves must not explain away what no noise does."""
+def _flag_huge_moves(rows: pl.DataFrame, moves: Floats, threshold: float) -> pl.DataFrame:
+    """Flag the huge moves.
+
+    Noise that is estimated from the moves themselves must not explain away what no noise does.
+    """
     move = pl.lit(pl.Series(moves))
-    is_huge = move.abs() > least_huge_move(threshold)
+    is_huge = move.abs() > compute_least_huge_move(threshold)
     is_missed = is_huge & ~pl.col("verdict").is_in(["slower", "faster"])
     way = pl.when(move > 0).then(pl.lit("slower")).otherwise(pl.lit("faster"))
     return rows.with_columns(
         verdict=pl.when(is_missed).then(way).otherwise("verdict"),
-        reason=pl.when(is_missed).then(_signed(move) + pl.lit(": more than any noise explains.")).otherwise("reason"),
+        reason=pl.when(is_missed)
+        .then(_format_move(move) + pl.lit(": more than any noise explains."))
+        .otherwise("reason"),
         fails_gate=pl.col("fails_gate") | (is_huge & (move > 0)),
     )
 
 
-def _as_recorded(moves: Floats, stayed: Flags, threshold: float) -> pl.DataFrame:
-    large = counting_moves(moves, stayed, threshold)
+def _judge_as_recorded(moves: Floats, stayed: Flags, threshold: float) -> pl.DataFrame:
+    large = flag_counting_moves(moves, stayed, threshold)
     move, counts = pl.col("move"), pl.col("large")
     return pl.DataFrame({"move": moves, "large": large}).select(
         verdict=pl.when(~counts)
@@ -149,33 +165,33 @@ def _as_recorded(moves: Floats, stayed: Flags, threshold: float) -> pl.DataFrame
         .when(move > 0)
         .then(pl.lit("slower"))
         .otherwise(pl.lit("faster")),
-        reason=pl.when(counts).then(_signed(move) + pl.lit(_RECORDED)).otherwise(pl.lit(_ONE_TIME)),
+        reason=pl.when(counts).then(_format_move(move) + pl.lit(_RECORDED)).otherwise(pl.lit(_ONE_TIME)),
         noise_share=pl.lit(None, pl.Float64),
         fails_gate=counts & (move > 0),
     )
 
 
-def _floats(values: pl.Series) -> Floats:
+def _to_floats(values: pl.Series) -> Floats:
     array: Floats = values.cast(pl.Float64).to_numpy()
     return np.where(np.isfinite(array), array, np.nan)
 
 
-def _logs(times: pl.Series) -> Floats:
-    array = _floats(times)
+def _take_logs(times: pl.Series) -> Floats:
+    array = _to_floats(times)
     logs: Floats = np.log(np.where(array > 0, array, np.nan))
     return logs
 
 
-def _typical(side: Side, logs: Floats) -> pl.Series:
-    """The first run's time, or the geometric mean of the repeats."""
+def _compute_typical_time(side: Side, logs: Floats) -> pl.Series:
+    """Give the first run's time, or the geometric mean of the repeats."""
     present = ~np.isnan(logs).all(axis=1)
-    times = np.where(present, _floats(side.runs[0]), np.nan)
+    times = np.where(present, _to_floats(side.runs[0]), np.nan)
     if logs.shape[1] > 1:
         times[present] = np.exp(np.nanmean(logs[present], axis=1))
     return pl.Series(times, nan_to_null=True)
 
 
-def _rule(moves: Floats, noise: Noise, threshold: float) -> pl.DataFrame:
+def _apply_rule(moves: Floats, noise: Noise, threshold: float) -> pl.DataFrame:
     step, size = math.log1p(threshold), np.abs(moves)
     # A real move stands out both from zero and from what the whole run drifted.
     spreads = np.minimum(size, np.sign(moves) * (moves - noise.drift)) / noise.spread
@@ -193,12 +209,12 @@ def _rule(moves: Floats, noise: Noise, threshold: float) -> pl.DataFrame:
     )
 
 
-def _sharpened(rows: pl.DataFrame, moves: Floats, scatter: Floats, times: Floats, threshold: float) -> pl.DataFrame:
+def _sharpen(rows: pl.DataFrame, moves: Floats, scatter: Floats, times: Floats, threshold: float) -> pl.DataFrame:
     """Let the medians of raw samples decide where both sides have them, if the minima do not contradict."""
     has = ~np.isnan(moves)
     if not has.any():
         return rows
-    sampled = _rule(moves[has], between_two_runs(moves[has], scatter[has], times[has]), threshold)
+    sampled = _apply_rule(moves[has], estimate_between_two_runs(moves[has], scatter[has], times[has]), threshold)
     sampled = sampled.with_columns(basis=pl.lit(" in the raw samples"))
     minima = rows.filter(has)
     beyond = minima["move"] * sampled["move"].sign() > math.log1p(threshold)
@@ -209,15 +225,17 @@ def _sharpened(rows: pl.DataFrame, moves: Floats, scatter: Floats, times: Floats
     return pl.DataFrame([column.clone().scatter(positions, sampled[column.name]) for column in rows])
 
 
-def _percent(share: pl.Expr) -> pl.Expr:
+def _format_percent(share: pl.Expr) -> pl.Expr:
     return (share * 100).abs().round(1).cast(pl.String)
 
 
-def _signed(move: pl.Expr) -> pl.Expr:
-    return pl.format("{}{}%", pl.when(move < 0).then(pl.lit("−")).otherwise(pl.lit("+")), _percent(move.exp() - 1))
+def _format_move(move: pl.Expr) -> pl.Expr:
+    return pl.format(
+        "{}{}%", pl.when(move < 0).then(pl.lit("−")).otherwise(pl.lit("+")), _format_percent(move.exp() - 1)
+    )
 
 
-def _with_reasons(rows: pl.DataFrame, threshold: float) -> pl.DataFrame:
+def _add_reasons(rows: pl.DataFrame, threshold: float) -> pl.DataFrame:
     move, verdict, limit = pl.col("move"), pl.col("verdict"), f"{threshold * 100:g}%"
     noise, again = pl.col("noise"), "Repeat both runs, or time more iterations."
     why = (
@@ -230,8 +248,8 @@ def _with_reasons(rows: pl.DataFrame, threshold: float) -> pl.DataFrame:
         .otherwise(pl.format(f": beyond the {limit} threshold and the {{}}% that noise explains.", noise))
     )
     share = (SPREADS * pl.col("spread")).exp() - 1
-    reason = pl.concat_str(_signed(move), "basis", why)
-    return rows.with_columns(noise_share=share, noise=_percent(share)).with_columns(reason=reason)
+    reason = pl.concat_str(_format_move(move), "basis", why)
+    return rows.with_columns(noise_share=share, noise=_format_percent(share)).with_columns(reason=reason)
 
 
 def _run(times: pl.DataFrame, moves: Floats, noise: Noise, threshold: float) -> Run:
@@ -247,9 +265,9 @@ def _run(times: pl.DataFrame, moves: Floats, noise: Noise, threshold: float) -> 
     gate = max(least, min(noise.max_drift, 2 * margin)) if many else max(math.log1p(threshold), 1.75 * margin)
     return Run(
         entries=count,
-        geometric_mean=ratio_of(mean),
-        low=ratio_of(mean - margin),
-        high=ratio_of(mean + margin),
+        geometric_mean=to_ratio(mean),
+        low=to_ratio(mean - margin),
+        high=to_ratio(mean + margin),
         before_total_ms=float(old.sum()),
         after_total_ms=float(new.sum()),
         median_delta_ms=float(np.median(new - old)),
@@ -261,7 +279,7 @@ def _run(times: pl.DataFrame, moves: Floats, noise: Noise, threshold: float) -> 
 
 
 def _is_additive(old: Floats, new: Floats) -> bool:
-    """Whether one added amount predicts the new times better than one factor does."""
+    """Tell whether one added amount predicts the new times better than one factor does."""
     by_amount = np.abs(old + np.median(new - old) - new) / new
     by_factor = np.abs(old * np.median(new / old) - new) / new
     return bool(by_amount.mean() < by_factor.mean())

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Protocol, runtime_checkable
 
 import ipywidgets
 import polars as pl
 
 from workbench.core import units
 from workbench.views.parts import markup
-from workbench.views.parts.layout import button, row, styled
+from workbench.views.parts.layout import add_classes, button, row
 from workbench.views.parts.table import Look
 from workbench.views.state import State
 
@@ -20,7 +21,7 @@ class View(ipywidgets.Box):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        styled(self, "wb-column wb-grow")
+        add_classes(self, "wb-column wb-grow")
 
     def refresh(self) -> None:
         """Draw everything from the state: on first showing, and after an edit or a change of files."""
@@ -34,17 +35,17 @@ class View(ipywidgets.Box):
 
 
 class Invitation(View):
-    """Says what a tab needs, above the control that gets it: by default, a button to open another file."""
+    """A view that says what a tab needs, above the control that gets it. By default that opens another file."""
 
     def __init__(self, state: State, title: str, advice: str, control: ipywidgets.Widget | None = None) -> None:
         super().__init__(state)
         choose = state.guard(lambda: state.go_to("Compare with"))
         below = control or row(button("Choose a file…", choose, classes="wb-primary"), classes="wb-centred")
-        self.children = [markup.Html(markup.empty_state(title, advice)), styled(below, "wb-invited")]
+        self.children = [markup.Html(markup.empty_state(title, advice)), add_classes(below, "wb-invited")]
 
 
-def needs_peers(amount: int, title: str, advice: str) -> Callable[[State], Callable[[State], View] | None]:
-    """For `Tab.lacks`."""
+def require_peers(amount: int, title: str, advice: str) -> Callable[[State], Callable[[State], View] | None]:
+    """Make a `Tab.lacks` that asks for this many other open files."""
     invitation = partial(Invitation, title=title, advice=advice)
     return lambda state: invitation if len(state.peers) < amount else None
 
@@ -55,29 +56,29 @@ class Detail(ipywidgets.Box):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        styled(self, "wb-column wb-card wb-grow")
+        add_classes(self, "wb-column wb-card wb-grow")
         self.text = markup.Html()
         self.children = [self.text]
 
     def show(self, rows: pl.DataFrame) -> None:
-        """`rows` are the selected rows: none, one or many."""
+        """Show the selected rows, of which there may be none, one or many."""
         if rows.height == 1:
-            self.text.show(row_facts(rows))
+            self.text.show(render_row_facts(rows))
         elif rows.height:
             self.text.show(markup.empty_state(f"{rows.height:,} rows selected", "Select one to see its values."))
         else:
             self.text.show(markup.empty_state("Nothing selected", "Click a row, or use the arrow keys."))
 
 
-def row_facts(rows: pl.DataFrame, *skipped: str) -> object:
-    """The first row's values, by heading."""
+def render_row_facts(rows: pl.DataFrame, *skipped: str) -> object:
+    """Render the first row's values, by heading."""
     values = rows.drop("id", "before_id", *skipped, strict=False).row(0, named=True)
-    return markup.facts((units.heading(name), units.cell(name, value)) for name, value in values.items())
+    return markup.facts((units.format_heading(name), units.format_cell(name, value)) for name, value in values.items())
 
 
 @dataclass(frozen=True)
 class Tab:
-    """While `lacks` gives a view, that stands in the tab's place and says how to get what is missing."""
+    """A tab. While `lacks` gives a view, that stands in its place and says how to get what is missing."""
 
     title: str
     build: Callable[[State], View]
@@ -94,3 +95,10 @@ class Screen:
     tabs: tuple[Tab, ...]
     look: Callable[[State], Look] = lambda _: Look()
     checks_eagerly: bool = True
+
+
+@runtime_checkable
+class HasScreen(Protocol):
+    """A document whose format has tabs of its own."""
+
+    def build_screen(self) -> Screen: ...

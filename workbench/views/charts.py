@@ -9,11 +9,11 @@ from workbench.plots.chart import Chart
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
-from workbench.views.parts.layout import column, row, set_visible, split, styled
+from workbench.views.parts.layout import add_classes, column, row, set_visible, split
 from workbench.views.parts.plot import Plot
 from workbench.views.parts.table import DataTable
 from workbench.views.state import State
-from workbench.views.weighing import with_calls
+from workbench.views.workload_filter import add_calls_column
 
 
 class ChartPane(ipywidgets.Box):
@@ -29,7 +29,7 @@ class ChartPane(ipywidgets.Box):
     ) -> None:
         """With `on_select`, the rows are not the document's, and have a selection of their own."""
         super().__init__()
-        styled(self, "wb-column wb-grow")
+        add_classes(self, "wb-column wb-grow")
         self._state, self._is_shared = state, on_select is None
         self._charts: dict[str, Chart] = {}
         self._rows, self._lead = pl.DataFrame(), ""
@@ -41,7 +41,7 @@ class ChartPane(ipywidgets.Box):
         self.children = [row(self.chooser, self.variant), self.plot, self._caption]
 
     def show(self, offered: Sequence[Chart], rows: pl.DataFrame, lead: str = "") -> None:
-        """`rows` is the table that the charts link to. `lead` goes before each caption."""
+        """Show the charts on offer. `rows` is the table that the charts link to. `lead` goes before each caption."""
         self._charts, self._rows, self._lead = {chart.name: chart for chart in offered}, rows, lead
         self.chooser.offer(list(self._charts))
         set_visible(self.chooser, len(offered) > 1)
@@ -70,7 +70,9 @@ class ChartsView(View):
         self,
         state: State,
         columns: Sequence[str] | None = None,
-        offer: Callable[[State], Sequence[Chart]] = lambda state: state.charts(state.plotted(type(state.document))),
+        offer: Callable[[State], Sequence[Chart]] = lambda state: state.list_charts(
+            state.get_plotted(type(state.document))
+        ),
     ) -> None:
         super().__init__(state)
         self._columns, self._offer = columns, offer
@@ -83,7 +85,7 @@ class ChartsView(View):
         self.table.look = self.state.look()
         columns = self._columns or document.brief_columns()
         rows = self.state.table()
-        self.table.show(rows, with_calls(columns, rows), selection=self.state.selection)
+        self.table.show(rows, add_calls_column(columns, rows), selection=self.state.selection)
         self.pane.show(self._offer(self.state), rows, "Only what the workload calls." if self.state.coverage else "")
 
     def select(self) -> None:

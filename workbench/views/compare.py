@@ -36,7 +36,7 @@ class CompareView(View):
         self._details_first = details_first
         self.rows = Choice("Rows", guard(lambda _: self._show_table()))
         self.side = Choice("Beside the table", guard(self._choose_side))
-        self.table = DataTable("Changes", guard(self._picked))
+        self.table = DataTable("Changes", guard(self._on_pick))
         self.threshold = ipywidgets.IntSlider(
             round(state.threshold * 100), min=1, max=50, description="Threshold %", continuous_update=False
         )
@@ -54,9 +54,9 @@ class CompareView(View):
         if not self.state.baseline:
             return
         diff = self.state.diff
-        extra = {name: units.heading(name).capitalize() for name in diff.table_names[1:]}
+        extra = {name: units.format_heading(name).capitalize() for name in diff.table_names[1:]}
         self.rows.offer({_NOTABLE: "Changes", _ALL: "All", **extra})
-        self._offered = self.state.charts(diff)
+        self._offered = self.state.list_charts(diff)
         sides = ["Charts", "Details"] if self._offered else ["Details"]
         past = ["History"] if self.state.verbs.has_history(self.state.document) else []
         self.side.offer([*(sides[::-1] if self._details_first else sides), *past, "Runs"])
@@ -116,7 +116,7 @@ class CompareView(View):
             self.state.select(self.state.diff.changes()["id"].head(1))
             self.select()
 
-    def _picked(self, ids: list[int]) -> None:
+    def _on_pick(self, ids: list[int]) -> None:
         if self._on_main_table:
             self.state.select(ids)
         else:

@@ -6,22 +6,22 @@ from functools import partial
 from pathlib import Path
 
 from workbench.core import units
-from workbench.core.coverage import Coverage
 from workbench.core.errors import WorkbenchError
 from workbench.core.gpus import Gpu
-from workbench.core.lookup import UNCLEAR
 from workbench.core.source import Source
-from workbench.plots.workload import coverage_charts
+from workbench.model.answer import UNCLEAR
+from workbench.plots.workload import list_coverage_charts
 from workbench.views.base import Tab, View
 from workbench.views.charts import ChartPane
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.field import Field
-from workbench.views.parts.layout import button, column, row, set_visible, split, styled
+from workbench.views.parts.layout import add_classes, button, column, row, set_visible, split
 from workbench.views.parts.table import DataTable
 from workbench.views.parts.upload import Upload
 from workbench.views.state import Action, Notice, State
-from workbench.views.weighing import OUTCOME_TONES
+from workbench.views.workload_filter import OUTCOME_TONES
+from workbench.workloads.coverage import Coverage
 
 _ADVICE = (
     "Paste lines of a log, or problems as Look up takes them, with calls=N if you like. "
@@ -34,28 +34,28 @@ class AddWorkload(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         guard = state.guard
-        self.problems = Field("Problems", guard(self._typed), placeholder="run/*.log", lines=6)
+        self.problems = Field("Problems", guard(self._on_submit), placeholder="run/*.log", lines=6)
         browse = button("Browse…", guard(lambda: state.browse("Choose a log", self._use)))
         upload = Upload(guard(lambda name, data: self._use(Source(name, data))))
         invitation = markup.empty_state(
             "What does your model call?", "Add its log, to see what is tuned and where the time goes."
         )
-        controls = row(button("Check coverage", guard(self._typed), classes="wb-primary"), browse, upload)
+        controls = row(button("Check coverage", guard(self._on_submit), classes="wb-primary"), browse, upload)
         self.children = [
             markup.Html(invitation),
             column(self.problems, markup.Html(markup.hint(_ADVICE)), controls, classes="wb-invited"),
         ]
 
-    def _typed(self) -> None:
+    def _on_submit(self) -> None:
         if not (text := self.problems.value.strip()):
             raise WorkbenchError("Paste a log or a list, or give its path.")
-        path = self.state.beside_the_file(text)
+        path = self.state.resolve_path(text)
         self._use(path if os.path.lexists(path) or ("*" in text and " " not in text) else text)
 
     def _use(self, log: Path | Source | str) -> None:
         state = self.state
         workload = state.document.coverage(log).workload
-        if not workload.asked:
+        if not workload.queries:
             raise WorkbenchError(" ".join(workload.summary().warnings))
         state.weigh_by(workload)
         state.go_to("Coverage")
@@ -68,8 +68,8 @@ class CoverageView(View):
         self.which = Choice("Table", guard(lambda _: self._show_table()))
         self.gpu = Choice("GPU", guard(self._choose_gpu), look="menu")
         self.table = DataTable("Coverage", guard(self._explain), on_activate=guard(lambda _: self._reveal()))
-        self.charts = ChartPane(state, on_select=self._picked)
-        self._reason = styled(markup.Html(), "wb-grow")
+        self.charts = ChartPane(state, on_select=self._on_pick)
+        self._reason = add_classes(markup.Html(), "wb-grow")
         self._entry = button("Show the entry", guard(self._reveal))
         self._misses = button("", guard(lambda: self._download(rounded=False)), classes="wb-primary")
         self._inexact = button(
@@ -91,13 +91,16 @@ class CoverageView(View):
     def refresh(self) -> None:
         coverage, table = self._coverage, self._coverage.table()
         self.which.offer(
-            {name: "GEMMs" if name == "gemms" else units.heading(name).capitalize() for name in coverage.table_names}
+            {
+                name: "GEMMs" if name == "gemms" else units.format_heading(name).capitalize()
+                for name in coverage.table_names
+            }
         )
         set_visible(self.which, coverage.table_names[1:])
         self.gpu.offer([*map(str, self._gpus)], str(coverage.workload.gpu))
         set_visible(self.gpu, coverage.gpus[1:] or self._gpus[2:])
         missed, inexact = (
-            (table["outcome"] == coverage.lookup.missed).sum(),
+            (table["outcome"] == coverage.document.terms.miss).sum(),
             (~table["outcome"].is_in(["exact", UNCLEAR])).sum(),
         )
         self._misses.description = f"Download {units.count(int(missed), 'miss')}"
@@ -105,7 +108,7 @@ class CoverageView(View):
         self._inexact.description = f"All {inexact:,} not exact"
         set_visible(self._misses, missed)
         set_visible(self._inexact, inexact > missed)
-        self.charts.show(coverage_charts(table, self.state.look().texts.get("problem", str)), table)
+        self.charts.show(list_coverage_charts(table, self.state.look().texts.get("problem", str)), table)
         self._show_table()
 
     def _show_table(self) -> None:
@@ -122,7 +125,7 @@ class CoverageView(View):
         self.table.show(coverage.table(name), columns, selection=(), subtitle=below, empty="None.")
         self._explain([])
 
-    def _picked(self, ids: list[int]) -> None:
+    def _on_pick(self, ids: list[int]) -> None:
         self.which.choose(self._coverage.table_names[0])
         self.table.select(ids)
         self._explain(ids)
@@ -134,17 +137,17 @@ class CoverageView(View):
             markup.hint(*(reasons[:1] if len(reasons) else [" ".join(self._coverage.summary().notes[1:])]))
         )
         self.charts.plot.select(ids if is_main else ())
-        set_visible(self._entry, is_main and self._entries())
+        set_visible(self._entry, is_main and self._list_entry_ids())
 
-    def _entries(self) -> list[int]:
+    def _list_entry_ids(self) -> list[int]:
         main = self.state.document.table_names[0]
-        own, answered = self._coverage.lookup.links[main]
+        own, answered = self._coverage.document.answer_links[main]
         wanted = self.table.selected_rows.filter("found")[answered].implode()
         table = self.state.document.table()
         return table.filter(table[own].is_in(wanted))["id"].to_list()
 
     def _reveal(self) -> None:
-        if self.which.value == self._coverage.table_names[0] and (ids := self._entries()):
+        if self.which.value == self._coverage.table_names[0] and (ids := self._list_entry_ids()):
             self.state.reveal(self.state.first_tab, self.state.document.table_names[0], ids[0])
 
     def _choose_gpu(self, name: str) -> None:
@@ -152,7 +155,7 @@ class CoverageView(View):
         self.state.weigh_by(replace(self._coverage.workload, gpu=gpu))
 
     def _download(self, *, rounded: bool, padded: bool = False) -> None:
-        files = self._coverage.tuner_files("", rounded=rounded, padded=padded)
+        files = self._coverage.build_tuner_files("", rounded=rounded, padded=padded)
         for name, text in files.texts.items():
             self.state.download(name, text.encode())
         fewer = Action("Download the padded sizes", partial(self._download, rounded=rounded, padded=True))

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from workbench.core.findings import Finding, findings_table
+from workbench.core.findings import Findings
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button, column, row, set_visible, split
@@ -13,10 +13,10 @@ from workbench.views.state import State
 class FindingsView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._findings: list[Finding] = []
+        self._findings = Findings()
         self._chosen = 0
         show_row = state.guard(self._show_row)
-        self.table = DataTable("Findings", state.guard(self._picked), on_activate=lambda _: show_row())
+        self.table = DataTable("Findings", state.guard(self._on_pick), on_activate=lambda _: show_row())
         self._text = markup.Html()
         self._fix = button("", state.guard(self._mend), classes="wb-primary")
         self._go = button("Show the row", show_row)
@@ -27,11 +27,11 @@ class FindingsView(View):
         self._findings = self.state.document.check()
         self.children = [self._content if self._findings else self._clean]
         if self._findings:
-            frame = findings_table(self._findings).with_columns(id=pl.int_range(pl.len()))
+            frame = self._findings.table().with_columns(id=pl.int_range(pl.len()))
             self.table.show(frame, ["message"], selection=[0], subtitle=["severity", "code", "where"])
-            self._picked([0])
+            self._on_pick([0])
 
-    def _picked(self, ids: list[int]) -> None:
+    def _on_pick(self, ids: list[int]) -> None:
         self._chosen = ids[0] if ids else self._chosen
         finding = self._findings[self._chosen]
         severity = markup.pill(finding.severity, TONES["severity"][finding.severity])

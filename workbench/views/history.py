@@ -6,7 +6,7 @@ import polars as pl
 from workbench.core import units
 from workbench.plots.timed.dates import plot_dates
 from workbench.views.parts import markup
-from workbench.views.parts.layout import hidden, set_visible, styled
+from workbench.views.parts.layout import add_classes, hide, set_visible
 from workbench.views.parts.plot import Plot
 from workbench.views.parts.table import TONES
 from workbench.views.state import State
@@ -19,14 +19,14 @@ class HistoryCard(ipywidgets.Box):
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        styled(self, "wb-column wb-card wb-grow")
+        add_classes(self, "wb-column wb-card wb-grow")
         self._state = state
         self._head, self._commits = markup.Html(), markup.Html()
-        self.plot = hidden(styled(Plot("Recorded over time"), "wb-dates"))
+        self.plot = hide(add_classes(Plot("Recorded over time"), "wb-dates"))
         self.children = [self._head, self.plot, self._commits]
 
     def show(self, rows: pl.DataFrame) -> None:
-        """`rows` are the selected ones of the main table, or of the diff's."""
+        """Show the history of the selected rows of the main table, or of the diff's."""
         state = self._state
         set_visible(self.plot, False)
         self._commits.show()
@@ -56,7 +56,7 @@ class HistoryCard(ipywidgets.Box):
 
 
 def _commit(row: dict[str, str]) -> object:
-    when = " · ".join(filter(None, (units.cell(name, row[name]) for name in ("date", "commit", "time_ms"))))
+    when = " · ".join(filter(None, (units.format_cell(name, row[name]) for name in ("date", "commit", "time_ms"))))
     pill = markup.pill(row["change"], TONES["change"].get(row["change"], "plain"))
     parts = (
         markup.hint(pill, " ", when),

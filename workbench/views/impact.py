@@ -1,10 +1,10 @@
 """The baseline against the current document, for what a workload calls."""
 
 from workbench.core import units
-from workbench.plots.workload import impact_charts
+from workbench.plots.workload import list_impact_charts
 from workbench.views.base import View
 from workbench.views.charts import ChartPane
-from workbench.views.gate import gate_pill
+from workbench.views.gate import render_gate_pill
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import column, row, split
@@ -19,7 +19,7 @@ class ImpactView(View):
         super().__init__(state)
         self.rows = Choice("Rows", state.guard(lambda _: self.refresh()), ["Changes", "All"])
         self.table = DataTable("Changes", state.guard(self._explain))
-        self.charts = ChartPane(state, on_select=self._picked)
+        self.charts = ChartPane(state, on_select=self._on_pick)
         self._detail = markup.Html()
         self._gate = markup.Html()
         self.children = [split(column(row(self.rows, self._gate), self.table), column(self.charts)), self._detail]
@@ -27,15 +27,15 @@ class ImpactView(View):
     def refresh(self) -> None:
         impact = self.state.impact
         self.table.look = self.state.look()
-        self._gate.show(gate_pill(impact, "this change"))
+        self._gate.show(render_gate_pill(impact, "this change"))
         columns = [name for name in ("problem", "calls", "after_ms", "ratio") if name in impact.brief_columns()]
         empty = "Nothing that the workload calls has changed. Choose All to see each problem."
         rows = impact.changes() if self.rows.value == "Changes" else impact.table()
         self.table.show(rows, columns, selection=rows["id"].head(1), subtitle=_BELOW, empty=empty)
-        self.charts.show(impact_charts(impact.table(), self.table.look.texts.get("problem", str)), impact.table())
+        self.charts.show(list_impact_charts(impact.table(), self.table.look.texts.get("problem", str)), impact.table())
         self._explain([])
 
-    def _picked(self, ids: list[int]) -> None:
+    def _on_pick(self, ids: list[int]) -> None:
         if not self.state.impact.changes()["id"].is_in(ids).any():
             self.rows.choose("All")
         self.table.select(ids)
@@ -43,12 +43,12 @@ class ImpactView(View):
 
     def _explain(self, ids: list[int]) -> None:
         self.charts.plot.select(ids)
-        self._detail.show(*map(_in_words, self.table.selected_rows.head(1).iter_rows(named=True)))
+        self._detail.show(*map(_describe_row, self.table.selected_rows.head(1).iter_rows(named=True)))
 
 
-def _in_words(row: dict[str, str]) -> object:
-    def side(name: str) -> str:
+def _describe_row(row: dict[str, str]) -> object:
+    def describe_side(name: str) -> str:
         answer = filter(None, (row[f"{name}_outcome"] or "by GPU", row[f"{name}_kernel"]))
         return f"{name.capitalize()}: {', '.join(answer)}"
 
-    return markup.hint(units.shorten(f"{side('before')}. {side('after')}.", 260), " ", row["reason"])
+    return markup.hint(units.shorten(f"{describe_side('before')}. {describe_side('after')}.", 260), " ", row["reason"])

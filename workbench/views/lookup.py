@@ -8,14 +8,14 @@ from workbench.core.errors import WorkbenchError
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.field import Field
-from workbench.views.parts.layout import button, column, row, set_visible, styled
+from workbench.views.parts.layout import add_classes, button, column, row, set_visible
 from workbench.views.state import State
 
 
 class LookupView(View):
     """A question as text, and its answer. The answer follows edits.
 
-    Formats override `example` and `answer`, and may add widgets of their own to `result`.
+    Formats override `suggest_example` and `answer`, and may add widgets of their own to `result`.
     """
 
     #: How to write a question.
@@ -24,7 +24,7 @@ class LookupView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         ask = state.guard(self.ask)
-        self.question = styled(Field("Problem", ask), "wb-grow")
+        self.question = add_classes(Field("Problem", ask), "wb-grow")
         self.text = markup.Html()
         self._target: tuple[str, str, int] | None = None
         self._link = button("", state.guard(lambda: self._target and state.reveal(*self._target)))
@@ -32,23 +32,23 @@ class LookupView(View):
         self.bar = row(self.question, button("Look up", ask, classes="wb-primary"), classes="wb-nowrap")
         self.children = [self.bar, markup.Html(markup.hint(self.help)), self.result]
 
-    def example(self) -> str:
-        """A question to start from: the selected row's, or one that the file answers."""
+    def suggest_example(self) -> str:
+        """Suggest a question to start from: the selected row's, or one that the file answers."""
         return ""
 
     def answer(self, question: str) -> Sequence[object]:
-        """Markup that answers the question. A `WorkbenchError` is shown in its place."""
+        """Give markup that answers the question. A `WorkbenchError` is shown in its place."""
         answer = self.state.document.resolve(question)
         return [markup.callout("good" if answer.found else "warn", answer.reason)]
 
     def link(self, label: str, tab: str, table: str, row_id: int) -> None:
-        """For `answer` to offer the way to the row behind it."""
+        """Offer the way to the row behind an answer."""
         self._target, self._link.description, self._link.tooltip = (tab, table, row_id), label, label
         set_visible(self._link, True)
 
     def refresh(self) -> None:
         if not self.question.value:
-            self.question.value = self.example()
+            self.question.value = self.suggest_example()
         self.ask()
 
     def ask(self) -> None:

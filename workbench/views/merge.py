@@ -4,11 +4,12 @@ from functools import partial
 
 import polars as pl
 
-from workbench.core.diff import DiffOptions
-from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
-from workbench.core.merge import Merge, Side
-from workbench.core.units import cell, change, shorten
+from workbench.core.units import format_cell, format_change, shorten
+from workbench.documents.document import Document
+from workbench.merging.documents import list_policies
+from workbench.merging.merge import Merge, Side
+from workbench.model.diff import DiffOptions
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
@@ -36,7 +37,7 @@ class MergeView(View):
         self._instead = markup.Html()
 
     def refresh(self) -> None:
-        policies = self.state.verbs.policies(self.state.document)
+        policies = list_policies(self.state.document)
         # Two files make no majority.
         offered = (name for name in policies if name != "majority" or self.state.peers[1:])
         self.policy.offer({name: _POLICIES.get(name, name) for name in offered}, self.state.file.policy)
@@ -58,12 +59,12 @@ class MergeView(View):
             advice = (
                 "Save to keep the result, or Undo to choose again." if file.unsaved_count else "The result is saved."
             )
-            self._say("Merged", advice)
+            self._show_message("Merged", advice)
             return
         try:
             result = state.merge()
         except WorkbenchError as error:
-            self._say("These files cannot be merged", str(error))
+            self._show_message("These files cannot be merged", str(error))
             return
         self._merge, self.children, self.table.look = result, [self._content], state.look()
         self.table.show(
@@ -76,7 +77,7 @@ class MergeView(View):
         self._show_status(result)
         self._show_selected()
 
-    def _say(self, title: str, advice: str) -> None:
+    def _show_message(self, title: str, advice: str) -> None:
         self._instead.show(markup.empty_state(title, advice))
         self.children = [self._instead]
 
@@ -86,12 +87,10 @@ class MergeView(View):
         names = (
             (waiting.ours_name, waiting.theirs_name)
             if waiting
-            else (state.title(state.file), ", ".join(map(state.title, state.peers)))
+            else (state.name_file(state.file), ", ".join(map(state.name_file, state.peers)))
         )
         preview = (
-            state.verbs.diff(state.document, result.draft, DiffOptions(state.threshold)).summary().sentence
-            if changes
-            else ""
+            state.document.compare(result.draft, DiffOptions(state.threshold)).summary().sentence if changes else ""
         )
         self._status.show(
             markup.heading(summary.sentence),
@@ -115,9 +114,9 @@ class MergeView(View):
         files = [
             (
                 "✓" * taken,
-                f"{file} ({change(paces[file])})" if file in paces else file,
+                f"{file} ({format_change(paces[file])})" if file in paces else file,
                 label,
-                cell("time_ms", time) or cell("perf", perf),
+                format_cell("time_ms", time) or format_cell("perf", perf),
             )
             for file, label, time, perf, taken in sides["file", "label", "time_ms", "perf", "taken"].rows()
         ]

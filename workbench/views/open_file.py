@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from workbench.core.document import Document
-from workbench.core.edits import Edit, apart
-from workbench.core.merge import Side
-from workbench.core.pending import Pending
-from workbench.core.tabular import Tabular
+from workbench.core.edits import Edit, compare_edits
 from workbench.core.tree import Stamp
 from workbench.core.units import count
+from workbench.documents.document import Document
+from workbench.merging.merge import Side
+from workbench.merging.pending_merge import PendingMerge
+from workbench.model.result import Result
 
 
 @dataclass(eq=False)
 class OpenFile:
-    """`repeats` are further runs that sharpen a diff."""
+    """A file that is open in the widget. `repeats` are further runs that sharpen a diff."""
 
     document: Document
     repeats: tuple[Document, ...] = ()
@@ -21,30 +21,30 @@ class OpenFile:
     undone: list[Document] = field(default_factory=list)
     earlier: list[Document] = field(default_factory=list)
     #: Its commits in git once they were asked for, and the newest commit at that time.
-    history: Tabular | None = None
+    history: Result | None = None
     history_head: str = ""
     #: The state of its file on disk when that was last compared with what was loaded.
     stamp: Stamp | None = None
-    pending: Pending | None = None
+    pending: PendingMerge[Document] | None = None
     policy: str = "refuse"
-    #: By problem and both sides as they were shown, so that a decision outlives all but a change of its conflict.
+    #: A decision goes by its problem and both sides as shown, so it outlives all but a change of its conflict.
     decisions: dict[tuple[str, str, str], Side] = field(default_factory=dict)
     #: The edit that merged other open files in, and the documents of all files just after it.
     merge_edit: Edit | None = None
     merged_from: list[Document] = field(default_factory=list)
 
     @property
-    def waiting(self) -> Pending | None:
+    def waiting(self) -> PendingMerge[Document] | None:
         """The merge that is still to be applied. It is so again after an undo."""
         return self.pending if self.pending and self.document.origin is not self.pending.target else None
 
-    def unsaved(self) -> tuple[tuple[Edit, ...], tuple[Edit, ...]]:
-        """The edits made since the last save, and the saved ones undone since."""
-        return apart(self.document.edits, self.document.origin.saved.edits)
+    def list_unsaved(self) -> tuple[tuple[Edit, ...], tuple[Edit, ...]]:
+        """List the edits made since the last save, and the saved ones undone since."""
+        return compare_edits(self.document.edits, self.document.origin.saved.edits)
 
     @property
     def unsaved_count(self) -> int:
-        return sum(map(len, self.unsaved()))
+        return sum(map(len, self.list_unsaved()))
 
     @property
     def work_at_stake(self) -> str:
@@ -54,7 +54,10 @@ class OpenFile:
         return f"{count(len(self.decisions), 'conflict')} settled by hand" if self.decisions else ""
 
     def mark_saved(self) -> None:
-        """A merge that is on disk is over. Undo then leads back to the other side's file, and never past it."""
+        """Note a save.
+
+        A merge that is on disk is over. Undo then leads back to the other side's file, and never past it.
+        """
         if self.pending and not self.waiting:
             since = [step for step in self.earlier if step.origin is self.pending.target]
             self.earlier = since if self.pending.for_git else [self.pending.theirs, *since]

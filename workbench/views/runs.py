@@ -2,19 +2,19 @@
 
 import ipywidgets
 
-from workbench.report.html import page
-from workbench.report.model import diff_report
-from workbench.views.gate import gate_callout
+from workbench.diffs.reports import build_diff_report
+from workbench.report.html import write_page
+from workbench.views.gate import render_gate_callout
 from workbench.views.parts import markup
 from workbench.views.parts.field import Field
-from workbench.views.parts.layout import button, row, styled
+from workbench.views.parts.layout import add_classes, button, row
 from workbench.views.state import State
 
 
 class RunsCard(ipywidgets.Box):
     def __init__(self, state: State) -> None:
         super().__init__()
-        styled(self, "wb-column wb-card wb-grow")
+        add_classes(self, "wb-column wb-card wb-grow")
         self._state = state
         relabel = state.guard(self._relabel)
         self.before = Field("Label for before", relabel, placeholder="GPU, driver or commit")
@@ -26,7 +26,7 @@ class RunsCard(ipywidgets.Box):
     def show(self) -> None:
         state = self._state
         self.before.value, self.after.value = state.baseline.label if state.baseline else "", state.file.label
-        self._text.show(gate_callout(state.diff), *map(markup.hint, state.diff.summary().notes))
+        self._text.show(render_gate_callout(state.diff), *map(markup.hint, state.diff.summary().notes))
 
     def _relabel(self) -> None:
         state = self._state
@@ -36,4 +36,6 @@ class RunsCard(ipywidgets.Box):
 
     def _download(self) -> None:
         state = self._state
-        state.download("diff.html", page(diff_report(state.diff, gate=True), state.charts(state.diff)).encode())
+        state.download(
+            "diff.html", write_page(build_diff_report(state.diff, gate=True), state.list_charts(state.diff)).encode()
+        )

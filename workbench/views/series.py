@@ -8,21 +8,21 @@ import polars as pl
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.summary import Tone
+from workbench.diffs.reports import build_series_report
 from workbench.plots.timed.series import plot_line, plot_runs
-from workbench.report.html import page
-from workbench.report.model import series_report
+from workbench.report.html import write_page
 from workbench.views.base import Invitation, Tab, View
-from workbench.views.gate import gate_pill
+from workbench.views.gate import render_gate_pill
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
-from workbench.views.parts.layout import button, column, row, split, styled
+from workbench.views.parts.layout import add_classes, button, column, row, split
 from workbench.views.parts.plot import Plot
 from workbench.views.parts.table import DataTable
 from workbench.views.state import State
 
 _LINE_HEIGHT = 160
 _TONES: dict[str, Tone] = {"step": "warn", "creep": "warn", "flips": "warn", "tie": "plain"}
-#: By table: its columns, and those on the second line.
+#: Each table has its columns, and those on the second line.
 _COLUMNS = {
     "events": (["problem", "ratio"], ["kind", "since", "what_changed"]),
     "problems": (["problem", "ratio", "noise_share"], []),
@@ -36,16 +36,16 @@ class SeriesView(View):
         super().__init__(state)
         guard = state.guard
         self.which = Choice("Table", guard(lambda _: self._show_table()))
-        self.table = DataTable("Across runs", guard(lambda _: self._chosen()))
+        self.table = DataTable("Across runs", guard(lambda _: self._on_choose()))
         self.picture, self.line = (
-            Plot("Problems by runs", guard(self._picked)),
+            Plot("Problems by runs", guard(self._on_pick)),
             Plot("One problem", height=_LINE_HEIGHT),
         )
         self._names = pl.DataFrame()
-        self._gate, self._reason = markup.Html(), styled(markup.Html(), "wb-grow")
+        self._gate, self._reason = markup.Html(), add_classes(markup.Html(), "wb-grow")
         report = button("Download report", guard(self._download), tooltip="One HTML file with the plots")
         left, right = column(row(self.which, self._gate), self.table), column(self.picture, self.line)
-        self._content = [styled(split(left, right), "wb-halves"), row(self._reason, report, classes="wb-nowrap")]
+        self._content = [add_classes(split(left, right), "wb-halves"), row(self._reason, report, classes="wb-nowrap")]
 
     def refresh(self) -> None:
         try:
@@ -63,7 +63,7 @@ class SeriesView(View):
         )
         self._names = everything.with_columns(id=pl.int_range(pl.len()))
         self.picture.show(plot_runs(series, series.slots, above_a_line=True), self._names)
-        self._gate.show(gate_pill(series, "last run"))
+        self._gate.show(render_gate_pill(series, "last run"))
         self._show_table()
 
     def _show_table(self) -> None:
@@ -75,17 +75,17 @@ class SeriesView(View):
         self.table.show(rows, columns, selection=rows["id"].head(1), subtitle=below, empty=empty)
         self._draw()
 
-    def _picked(self, ids: list[int]) -> None:
+    def _on_pick(self, ids: list[int]) -> None:
         picked = pl.col("problem").is_in(self._names["problem"].gather(ids).implode())
         for name in ("events", "problems"):
             if (rows := self.state.series.table(name).filter(picked)).height:
                 self.which.choose(name)
                 self.table.select(rows["id"].head(1))
-                self._chosen()
+                self._on_choose()
                 return
 
-    def _chosen(self) -> None:
-        """The other tabs follow, if the open run has this problem."""
+    def _on_choose(self) -> None:
+        """Let the other tabs follow, if the open run has this problem."""
         self._draw()
         rows, own = self.table.selected_rows, self.state.document.table()
         if "problem" in rows and "problem" in own:
@@ -100,7 +100,7 @@ class SeriesView(View):
         if "reason" in chosen and series.about.decide_alone:
             about = [chosen["reason"], "The gate is that of the last commit's review."]
         elif "reason" in chosen:
-            others = (text for _, text in series.about.objections)
+            others = (finding.message for finding in series.about.gate_failures)
             about = [chosen["reason"], "It fails the gate." * chosen["fails_gate"], *others]
         else:
             about = [*series.gate(), *series.summary().notes[1:]]
@@ -108,12 +108,14 @@ class SeriesView(View):
 
     def _download(self) -> None:
         series = self.state.series
-        self.state.download("series.html", page(series_report(series), self.state.charts(series)).encode())
+        self.state.download(
+            "series.html", write_page(build_series_report(series), self.state.list_charts(series)).encode()
+        )
 
 
-def _lacks(state: State) -> Callable[[State], View] | None:
+def _require_runs(state: State) -> Callable[[State], View] | None:
     advice = "Open a folder or a pattern of runs, three or more picked with Ctrl+click, or one file that is in git."
     return None if state.has_series else partial(Invitation, title="Too few runs", advice=advice)
 
 
-HISTORY = Tab("History", SeriesView, _lacks)
+HISTORY = Tab("History", SeriesView, _require_runs)

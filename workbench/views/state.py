@@ -11,26 +11,28 @@ from typing import Literal, NamedTuple, TypeVar
 
 import polars as pl
 
-from workbench.core.coverage import Coverage
-from workbench.core.diff import Diff, DiffOptions
-from workbench.core.document import D, Document
 from workbench.core.errors import WorkbenchError
-from workbench.core.merge import Merge, MergeOptions, Side
-from workbench.core.named import Named, names_of
 from workbench.core.origin import Origin, save_watchers
-from workbench.core.progress import reporting_to
+from workbench.core.progress import report_to
 from workbench.core.summary import Tone
-from workbench.core.tabular import Tabular
 from workbench.core.units import DEFAULT_THRESHOLD, shorten_name
-from workbench.core.workload import Workload
+from workbench.diffs.series import Series
+from workbench.documents.document import D, Document
+from workbench.merging.documents import merge_documents
+from workbench.merging.merge import Merge, MergeOptions, Side
+from workbench.merging.rebase import merge_pending
+from workbench.model.diff import Diff, DiffOptions
+from workbench.model.named import Named, name_documents
+from workbench.model.result import Result
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
-from workbench.stats.impact import Impact
-from workbench.stats.series.result import Series
 from workbench.views.open_file import OpenFile
 from workbench.views.parts.table import Look
 from workbench.views.verbs import Verbs
-from workbench.views.weighing import weighed
+from workbench.views.workload_filter import weigh_rows
+from workbench.workloads.coverage import Coverage
+from workbench.workloads.impact import Impact
+from workbench.workloads.workload import Workload
 
 #: files: what is open changed. document: an edit, or a setting of the diff. saved: only the file on disk.
 #: place: another tab or panel shows.
@@ -67,7 +69,7 @@ class State:
         self.threshold = DEFAULT_THRESHOLD
         self.palette = Palette()
         self.notice: Notice | None = None
-        #: None when idle; otherwise what is being done, and the fraction done if it is known.
+        #: This is None when idle, and otherwise what is being done, with the fraction done if it is known.
         self.activity: tuple[str, float | None] | None = None
         #: Set by the app: go to the tab or panel of this name.
         self.go_to: Callable[[str], None] = lambda _: None
@@ -96,7 +98,7 @@ class State:
         for listener in self._listeners:
             listener(topic)
 
-    def saved(self, origin: Origin) -> None:
+    def on_save(self, origin: Origin) -> None:
         """A document was saved, by a click or by a cell."""
         if files := [file for file in self.files if file.document.origin is origin]:
             for file in files:
@@ -114,14 +116,14 @@ class State:
     def document(self) -> Document:
         return self.file.document
 
-    def of(self, kind: type[D]) -> D:
-        """The current document, for a view that is shown only for its kind."""
+    def get_document(self, kind: type[D]) -> D:
+        """Give the current document, for a view that is shown only for its kind."""
         assert isinstance(self.document, kind)
         return self.document
 
-    def title(self, file: OpenFile) -> str:
-        """What to call an open file, wherever it is named."""
-        return file.label or names_of(other.document for other in self.files)[self.files.index(file)]
+    def name_file(self, file: OpenFile) -> str:
+        """Say what to call an open file, wherever it is named."""
+        return file.label or name_documents(other.document for other in self.files)[self.files.index(file)]
 
     @property
     def peers(self) -> list[OpenFile]:
@@ -134,9 +136,9 @@ class State:
         if (old := self.baseline) is None:
             raise WorkbenchError("There is nothing to compare with. Choose an earlier run.")
         if self._diff is None:
-            labels = (self.title(old), self.title(self.file)) if old.label or self.file.label else None
+            labels = (self.name_file(old), self.name_file(self.file)) if old.label or self.file.label else None
             options = DiffOptions(self.threshold, labels, old.repeats, self.file.repeats)
-            self._diff = self.verbs.diff(old.document, self.document, options)
+            self._diff = old.document.compare(self.document, options)
         return self._diff
 
     @property
@@ -149,7 +151,7 @@ class State:
         if self._series is None and self.peers[1:]:
             runs = [file for file in self.files if file.document.kind == self.document.kind]
             self._series = self.verbs.series(
-                [run.document for run in runs], list(map(self.title, runs)), self.threshold
+                [run.document for run in runs], list(map(self.name_file, runs)), self.threshold
             )
         return self._series or self.verbs.series_in(self.history)
 
@@ -159,7 +161,7 @@ class State:
         self._series = series
 
     @property
-    def history(self) -> Tabular:
+    def history(self) -> Result:
         file, head = self.file, self.verbs.newest_commit(self.document)
         if file.history is None or file.history_head != head:
             file.history, file.history_head = self.verbs.history(self.document), head
@@ -172,19 +174,19 @@ class State:
         return bool(file and file.history and file.history_head != self.verbs.newest_commit(file.document))
 
     def merge(self) -> Merge[Document]:
-        """The merge that waits, or else that of the open files, under the policy and the decisions made so far."""
+        """Give the merge that waits, or else that of the open files, under the policy and the decisions made so far."""
         file = self.file
 
-        def merged(choices: dict[str, Side]) -> Merge[Document]:
+        def merge_with(choices: dict[str, Side]) -> Merge[Document]:
             options = MergeOptions(file.policy, choices, self.threshold)
             if file.waiting:
-                return self.verbs.merge_pending(file.document, file.waiting, options)
-            return self.verbs.merge([other.document for other in (file, *self.peers)], options)
+                return merge_pending(file.document, file.waiting, options)
+            return merge_documents([other.document for other in (file, *self.peers)], options)
 
-        result = merged({})
+        result = merge_with({})
         standing = {(conflict.problem, conflict.ours, conflict.theirs) for conflict in result.conflicts}
         choices = {key[0]: side for key, side in file.decisions.items() if key in standing}
-        return merged(choices) if choices else result
+        return merge_with(choices) if choices else result
 
     def weigh_by(self, workload: Workload | None) -> None:
         self.workload, self.selection = workload, ()
@@ -193,8 +195,8 @@ class State:
 
     @property
     def coverage(self) -> Coverage | None:
-        """None without a workload, or for a file that answers no problem."""
-        if self._coverage is None and self.workload and self.verbs.looks_up(self.document):
+        """The workload's coverage. It is None without a workload, or for a file that answers no problem."""
+        if self._coverage is None and self.workload and self.document.can_look_up:
             self._coverage = self.document.coverage(self.workload)
         return self._coverage
 
@@ -204,9 +206,9 @@ class State:
         self._impact = self._impact or self.verbs.impact(self.diff, self.workload)
         return self._impact
 
-    def weighed(self, name: str, table: pl.DataFrame) -> pl.DataFrame:
-        """Rows of one of the document's tables, as the workload leaves them."""
-        return weighed(self.coverage, name, table) if self.coverage else table
+    def filter_by_workload(self, name: str, table: pl.DataFrame) -> pl.DataFrame:
+        """Give rows of one of the document's tables, as the workload leaves them."""
+        return weigh_rows(self.coverage, name, table) if self.coverage else table
 
     def show_row(self, row_id: int) -> None:
         """Go to a row of the main table, even if the workload does not call it."""
@@ -217,23 +219,23 @@ class State:
         self.reveal(self.first_tab, self.document.table_names[0], row_id)
 
     def table(self, name: str | None = None) -> pl.DataFrame:
-        return self.weighed(name or self.document.table_names[0], self.document.table(name))
+        return self.filter_by_workload(name or self.document.table_names[0], self.document.table(name))
 
-    def plotted(self, kind: type[D]) -> D:
-        """The document with only the entries that the workload calls."""
+    def get_plotted(self, kind: type[D]) -> D:
+        """Give the document with only the entries that the workload calls."""
         document = self.coverage.called if self.coverage else self.document
         assert isinstance(document, kind)
         return document
 
-    def diff_of(self, kind: type[T]) -> T:
+    def get_diff(self, kind: type[T]) -> T:
         assert isinstance(self.diff, kind)
         return self.diff
 
-    def charts(self, subject: Document | Diff[Document] | Series) -> Sequence[Chart]:
-        return self.verbs.charts(subject, self.palette)
+    def list_charts(self, subject: Document | Diff[Document] | Series) -> Sequence[Chart]:
+        return subject.list_charts(self.palette)
 
-    def beside_the_file(self, typed: str) -> Path:
-        """A path that the user typed. A relative one starts at the current file's folder."""
+    def resolve_path(self, typed: str) -> Path:
+        """Resolve a path that the user typed. A relative one starts at the current file's folder."""
         path = self.document.path
         return (path.parent if path else Path()) / os.path.expanduser(typed)  # noqa: PTH111 (`~x` must not fail)
 
@@ -298,14 +300,14 @@ class State:
         clears what the last one said. An error comes back if its cause remains.
         """
 
-        def guarded(*args: object) -> None:
+        def run_guarded(*args: object) -> None:
             outermost = self.activity is None
             try:
                 if outermost:
                     self._set_activity(("Working…", None))
                     if is_attempt:
                         self._drop_old_notice()
-                with reporting_to(self._report) if on_screen else nullcontext():
+                with report_to(self._report) if on_screen else nullcontext():
                     action(*args)
             except WorkbenchError as error:
                 self.tell(Notice(str(error), "bad"))
@@ -317,10 +319,10 @@ class State:
                 if outermost:
                     self._set_activity(None)
 
-        return guarded
+        return run_guarded
 
     def _drop_old_notice(self) -> None:
-        """One that asks something stays until it is answered."""
+        """Drop the last notice. One that asks something stays until it is answered."""
         if self.notice and not self.notice.actions:
             self.tell(None)
 

@@ -6,10 +6,10 @@ from typing import ClassVar, NamedTuple
 
 import polars as pl
 
-from workbench.core.document import Document
 from workbench.core.errors import EditError
 from workbench.core.sheet import GROUPED
-from workbench.core.units import change, count, duration
+from workbench.core.units import count, format_change, format_duration
+from workbench.documents.document import Document
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
@@ -25,8 +25,8 @@ class Rules(NamedTuple):
     banned: list[str]
 
 
-def workspace_cap(typed: str) -> int | None:
-    """Bytes, from a number of MiB."""
+def parse_workspace_cap(typed: str) -> int | None:
+    """Turn a number of MiB into bytes."""
     text = typed.strip()
     if "," in text and GROUPED.fullmatch(text):
         raise EditError(f"In the cap {text}, the comma may mark decimals or thousands. Write it without one.")
@@ -37,7 +37,7 @@ def workspace_cap(typed: str) -> int | None:
 
 
 class WhatIfView(View):
-    """A format says which `engines` there are, what the rules would do (`moves`), and how to apply them (`edited`)."""
+    """A format writes `list_engines`, `list_moves` and `apply_rules`."""
 
     #: What the format calls an engine, and the time that it ranks by.
     noun, time = "engine", "time"
@@ -60,36 +60,36 @@ class WhatIfView(View):
         card = column(self.rank_by, self.cap, self.banned, self._outcome, apply, classes="wb-card")
         self.children = [split(column(self.table), card)]
 
-    def engines(self) -> Sequence[str]:
+    def list_engines(self) -> Sequence[str]:
         raise NotImplementedError
 
-    def moves(self, rules: Rules) -> pl.DataFrame:
-        """`id`, `problem`, `engine`, `new_engine`, `before_ms`, `after_ms` and `ratio` of each entry that would change.
+    def list_moves(self, rules: Rules) -> pl.DataFrame:
+        """List what would change, as `id`, `problem`, `engine`, `new_engine`, `before_ms`, `after_ms` and `ratio`.
 
         Those for which nothing fits come first, without a `new_engine`.
         """
         raise NotImplementedError
 
-    def edited(self, rules: Rules) -> Document:
+    def apply_rules(self, rules: Rules) -> Document:
         raise NotImplementedError
 
-    def remarks(self, moves: pl.DataFrame) -> Sequence[object]:
-        """Further markup for the card."""
+    def list_remarks(self, moves: pl.DataFrame) -> Sequence[object]:
+        """Give further markup for the card."""
         return ()
 
     def refresh(self) -> None:
-        self.banned.offer({"": f"no {self.noun}", **{name: name for name in self.engines()}})
+        self.banned.offer({"": f"no {self.noun}", **{name: name for name in self.list_engines()}})
         self._preview()
 
     def select(self) -> None:
         self.table.select(self.state.selection)
 
-    def _rules(self) -> Rules:
-        cap = workspace_cap(self.cap.value)
+    def _read_rules(self) -> Rules:
+        cap = parse_workspace_cap(self.cap.value)
         return Rules(self.rank_by.value or None, cap, [self.banned.value] if self.banned.value else [])
 
     def _preview(self) -> None:
-        listed = self.moves(self._rules())
+        listed = self.list_moves(self._read_rules())
         switches = listed.drop_nulls("new_engine")
         workload = self.state.workload
         stuck = listed.height - switches.height
@@ -98,19 +98,24 @@ class WhatIfView(View):
         empty = "Nothing would change. Choose a rule on the right."
         self.table.show(listed, columns, selection=self.state.selection, empty=empty)
         old, new = (float(switches.drop_nulls("ratio")[name].sum()) for name in ("before_ms", "after_ms"))
-        cost = f"Their {self.time} goes from {duration(old)} to {duration(new)} ({change(new / old)})." if old else ""
+        cost = (
+            f"Their {self.time} goes from {format_duration(old)} to {format_duration(new)} "
+            f"({format_change(new / old)})."
+            if old
+            else ""
+        )
         warning = f"No timed {self.noun} keeps these rules for {count(stuck, 'entry')}, listed first. {self.when_stuck}"
         self._outcome.show(
             markup.heading(f"{count(switches.height, 'entry')} would change") if listed.height else "",
             markup.tag("div", "", cost) if listed.height else markup.hint("No entry would change under these rules."),
             markup.callout("warn", warning) if stuck else "",
             markup.hint(f"This is for the whole file, not only what {workload.name} calls.") if workload else "",
-            *self.remarks(listed),
+            *self.list_remarks(listed),
         )
 
     def _apply(self) -> None:
         self._preview()
-        if (edited := self.edited(self._rules())) is self.state.document:
+        if (edited := self.apply_rules(self._read_rules())) is self.state.document:
             self.state.tell(Notice("No entry changes under these rules."))
         else:
             self.state.edit(edited)

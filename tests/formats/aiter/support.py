@@ -3,7 +3,7 @@
 import random
 
 from tests.support.paths import SAMPLES
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.core.source import Source
 
 FOLDER = SAMPLES / "aiter"
@@ -54,18 +54,26 @@ def codes(document):
     return [finding.code for finding in document.check()]
 
 
+#: Names in the forms that AITER builds. Whether it has these very kernels does not matter.
+_NAMES = {
+    "ck": "a8w8_blockscale_1x128x128_256x{}x128x128_16x16_16x16_1x2_8x32x1_8x32x1_1x16x1x16_8_1x2_intrawave_v1",
+    "cktile": "a8w8_blockscale_cktile_{}x128x128_1x4x1_16x16x64_intrawave_0x1x0_1",
+    "moe": "moe_ck2stages_gemm{}_256x{}x128x128_1x4_MulABScale_v1_Nswizzle0_Quant4_MulRoutedWeight0_F8_F8_B16",
+}
+
+
 def _gemm(m, n, k, factor=1.0, **cells):
     tile = min(max(m, 16), 128)
     backend = cells.get("libtype", "ck" if m < 1024 else "cktile")
     us = (4 + n * k / 3e6 + m * n * k / 6e8) * factor
-    name = f"invented_a8w8_blockscale_{backend}_{cells.pop('tile', tile)}x128x128_intrawave_v1"
+    name = _NAMES[backend].format(cells.pop("tile", tile))
     measured = {"us": round(us, 4), "tflops": round(2e-6 * m * n * k / us, 2), "bw": round((m + n) * k / us / 1e3, 2)}
     return {"M": m, "N": n, "K": k, "libtype": backend, "kernelId": tile // 16, "kernelName": name, **measured, **cells}
 
 
 def _moe(token, **cells):
     first, second = round(30 + token / 9, 2), round(18 + token / 16, 2)
-    names = {f"kernelName{n}": f"moe_ck2stages_invented_gemm{n}_{min(max(token, 32), 128)}x128" for n in (1, 2)}
+    names = {f"kernelName{n}": _NAMES["moe"].format(n, min(max(token, 32), 128)) for n in (1, 2)}
     times = {"us1": first, "us2": second, "us": round(first + second, 2), "err1": "0.0%", "err2": "0.3%"}
     return {"token": token, **names, **times, "tflops": round(token * 50.3 / (first + second), 2), **cells}
 

@@ -12,7 +12,7 @@ def test_a_regression_is_found_removed_and_its_shape_looked_up(lab):
     path = shutil.copy(AFTER, lab.folder / AFTER.name)
     lab.show(BEFORE, path).rows("Changes").filter(has_text="ck → cktile").click()
     lab.segment("Details")
-    lab.sees("After: cktile")
+    lab.sees("After: 30.0 µs")
 
     lab.tab("Timings")
     expect(lab.field("Layer")).to_have_value("N=7168 K=2048")

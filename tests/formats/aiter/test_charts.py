@@ -1,6 +1,6 @@
 import workbench as wb
 from tests.formats.aiter.support import AFTER, BEFORE, FOLDER, MOE, table
-from workbench.actions.plotting import charts
+from workbench.actions.plotting import list_charts
 from workbench.plots.theme import MAX_POINTS, Palette
 
 
@@ -12,7 +12,7 @@ def test_a_curve_is_one_layer_with_a_trace_per_back_end_and_a_ring_on_its_peak()
 
 def test_layers_that_differ_in_anything_are_apart():
     document = table({}, {"token": 32}, {"cu_num": 80}, {"doweight_stage1": 1}, header=MOE)
-    assert len(charts(document, Palette())[0].variants) == 3
+    assert len(list_charts(document, Palette())[0].variants) == 3
 
 
 def test_a_long_curve_is_thinned_and_keeps_its_peak():
@@ -23,7 +23,7 @@ def test_a_long_curve_is_thinned_and_keeps_its_peak():
 
 def test_text_from_a_file_stays_text():
     document = table({"libtype": "<b>x", "kernelName": "<a href=y>"})
-    for chart in charts(document, Palette()):
+    for chart in list_charts(document, Palette()):
         shown = chart.draw(chart.variants[0]).update_traces(customdata=None).to_dict()
         assert "&lt;b&gt;x" in str(shown) and "<b>" not in str(shown) and "<a href" not in str(shown)
 
@@ -31,4 +31,4 @@ def test_text_from_a_file_stays_text():
 def test_a_folder_a_diff_and_an_empty_table():
     assert wb.plot(FOLDER / "configs", "TFLOPS").layout.yaxis.title.text == "TFLOPS"
     assert "512×7168×2048" in str(wb.plot(wb.diff(BEFORE, AFTER), "Largest changes").to_dict())
-    assert charts(table(), Palette()) == []
+    assert list_charts(table(), Palette()) == []

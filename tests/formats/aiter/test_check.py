@@ -17,7 +17,6 @@ from tests.formats.aiter.support import (
 from tests.support.paths import ROOT, SAMPLES
 from workbench.cli import main
 from workbench.core.errors import EditError, SaveRefused, UnknownFormat
-from workbench.core.findings import introduced
 
 MAIN, MODEL, SIBLING = f"{BLOCKSCALE}.csv", f"model_configs/x_{BLOCKSCALE}.csv", "a8w8_blockscale_untuned_gemm.csv"
 
@@ -73,7 +72,7 @@ def test_one_key_twice_in_one_table():
 
 def test_a_finding_is_the_same_after_its_line_and_columns_change():
     before, after = table({"us": 0}, header=without(GEMM, "gfx")), table({"M": 1}, {"us": 0})
-    assert codes(after) == ["no-time"] and introduced(before.check(), after.check()) == []
+    assert codes(after) == ["no-time"] and after.check().subtract(before.check()) == []
 
 
 def test_a_join_keeps_the_lowest_us_even_if_it_is_no_time(tmp_path, capsys):

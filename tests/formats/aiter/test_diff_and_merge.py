@@ -2,7 +2,6 @@ import pytest
 
 import workbench as wb
 from tests.formats.aiter.support import AFTER, BEFORE, BF16, FOLDER, GEMM, MOE, opened, table, text_of, without
-from workbench.formats.aiter.choices import TunedChoices
 
 OLD = without(GEMM, "gfx", "libtype", "tflops", "bw", "errRatio")
 TYPED = GEMM.replace("K,l", "K,q_dtype_w,l")
@@ -15,8 +14,8 @@ def changes(before, after):
 def test_the_sample_retune():
     rows = wb.diff(BEFORE, AFTER).table().filter(change="changed").select("M", "what_changed")
     assert rows.rows() == [
-        (256, "…16x128x128… → …128x128x128…"),
-        (512, "ck → cktile; …ck… → …cktile…"),
+        (256, "tile_m 16 → 128"),
+        (512, "backend ck → cktile"),
         (64, "splitK 0 → 2"),
     ]
 
@@ -43,15 +42,15 @@ def test_an_index_counts_where_there_is_no_name():
 
 def test_moe_names_the_stage():
     after = table({"kernelName2": "Null", "run_1stage": 1}, header=MOE)
-    assert changes(table({}, header=MOE), after) == [("changed", "stage 2 down → none; run_1stage 0 → 1")]
-    assert TunedChoices(table({}, header=MOE)).kernels().rows() == [(0, "up"), (0, "down")]
+    assert changes(table({}, header=MOE), after) == [("changed", "stage2_kernel down → none, run_1stage 0 → 1")]
+    assert table({}, header=MOE).list_kernel_names().rows() == [(0, "up"), (0, "down")]
 
 
 def test_a_new_key_column_pairs_a_row_with_the_one_most_like_it():
     narrow = table({"kernelName": "b"}, name="a8w8_tuned_gemm")
     wide = table({}, {"q_dtype_w": "torch.int8", "kernelName": "b"}, header=TYPED, name="a8w8_tuned_gemm")
-    assert changes(narrow, wide) == [("added", "a"), ("unchanged", "")]
-    assert changes(wide, narrow) == [("unchanged", ""), ("removed", "a")]
+    assert changes(narrow, wide) == [("added", "new: a"), ("unchanged", "")]
+    assert changes(wide, narrow) == [("unchanged", ""), ("removed", "was a")]
     assert "q_dtype_w" in wb.diff(narrow, wide).summary().warnings[0]
 
 
@@ -64,7 +63,7 @@ def test_rows_that_named_no_gpu_are_all_paired_with_the_one_whose_times_are_near
 
 def test_a_conflict_shows_the_times_and_where_the_names_differ():
     conflicts = wb.merge(BEFORE, AFTER).table().select("ours", "theirs").rows()
-    assert conflicts[0] == ("25.5 µs, …16x128x128…", "8.73 µs, …128x128x128…")
+    assert conflicts[0] == ("…256x16x128x128… 25.5 µs", "…256x128x128x128… 8.73 µs")
 
 
 def test_naming_the_gfx_of_an_unknown_cu_count_loses_nothing():
@@ -96,8 +95,8 @@ def test_a_change_to_an_unused_row_is_not_passed_over():
 
 
 def test_the_digest_covers_the_whole_row_and_not_its_place():
-    start, moved, remeasured = (TunedChoices(t).frame() for t in (table({}), table({"M": 1}, {}), table({"bw": 5})))
-    assert start["entry"][0] == moved["entry"][1] != remeasured["entry"][0]
+    start, moved, remeasured = (t.entry_digests for t in (table({}), table({"M": 1}, {}), table({"bw": 5})))
+    assert start["digest"][0] == moved["digest"][1] != remeasured["digest"][0]
 
 
 def test_faster_needs_the_thresholds_margin_and_a_time():
@@ -142,7 +141,7 @@ def test_removing_a_problem_removes_the_rows_that_it_hid():
     assert document.remove_entry(0).table()["in_force"].all()
     assert document.remove_entry([]) is document
     for wrong in (7, "M=1", None, True, [0, 1.0]):
-        with pytest.raises(wb.WorkbenchError, match="There is no entry"):
+        with pytest.raises(wb.WorkbenchError, match="has no entry"):
             document.remove_entry(wrong)
 
 

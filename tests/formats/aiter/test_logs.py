@@ -5,7 +5,7 @@ import pytest
 import workbench as wb
 from tests.formats.aiter.support import BF16, BLOCKSCALE, GEMM, MOE, MOE_KEY, table, text_of, write
 from workbench.core.gpus import Gpu
-from workbench.formats.aiter.notation import ShapeNotation
+from workbench.formats.aiter.log_syntax import ShapeSyntax
 
 MNK, SIZES = "M:16, N:2048, K:3072", "M=16 N=2048 K=3072"
 MISS, PADDED = "not found tuned config in {}, will use default config!", "found padded_M: 16, N:2048, K:3072"
@@ -52,13 +52,13 @@ def answers(document, *lines):
 
 
 def to_tune(document, problems):
-    return document.coverage(problems).tuner_files("", rounded=False)
+    return document.coverage(problems).build_tuner_files("", rounded=False)
 
 
 @pytest.mark.parametrize(("line", "problem", "family", "gpu", "is_miss"), LINES)
 def test_a_line_gives_its_shape_family_and_gpu(line, problem, family, gpu, is_miss):
     work = wb.workload([f"(Worker pid=7) [aiter] {line}"])
-    (asked,) = work.asked
+    (asked,) = work.queries
     assert (asked.problem, asked.subject.family, work.gpu, asked.logged_miss) == (problem, family, gpu, is_miss)
     assert (asked.calls, asked.unclear) == (1, "")
 
@@ -91,7 +91,7 @@ def test_what_is_not_known_is_counted_as_unclear(document, line, cause):
 @pytest.mark.parametrize("line", ["shape is M:16, N:20", f"[fused_moe] using 2stage default for (256, {KEY}"])
 def test_a_cut_line_is_unreadable(line):
     work = wb.workload([line, line])
-    assert not work.asked and work.unreadable[0].lines == 2
+    assert not work.queries and work.unreadable[0].lines == 2
 
 
 def test_no_table_answers_for_another_family(tmp_path):
@@ -134,5 +134,5 @@ def test_a_row_that_the_tuner_could_not_read_is_not_written(asked, cause):
     [("132x64x64", "144,64,64"), ("1025x64x64 family=a4w4_blockscale", "1088,64,64"), ("2x9x64x64", "2,9,64,64")],
 )
 def test_a_padded_shape_is_the_next_that_aiter_tries(asked, padded):
-    notation = ShapeNotation()
-    assert notation.line(notation.padded(*notation.typed(asked))) == padded
+    notation = ShapeSyntax()
+    assert notation.write_line(notation.pad(*notation.read_typed(asked))) == padded

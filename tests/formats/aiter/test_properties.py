@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 import workbench as wb
 from tests.formats.aiter.support import FOLDER, GEMM, opened, table, text_of, without
 from tests.fuzz import damaged, exercise
-from workbench.core.choices import paired
-from workbench.formats.aiter.choices import TunedChoices
+from workbench.model.comparing import pair_entries
 
 _CELLS = {"M": st.sampled_from([1, 16, 32, 96]), "N": st.sampled_from([64, 8192]), "us": st.sampled_from([0, 5, 9.5])}
 _CELLS |= {"kernelName": st.sampled_from(["a8w8_a", "a8w8_b"]), "splitK": st.integers(0, 1)}
@@ -34,8 +33,10 @@ def test_removing_rows_removes_their_lines_and_nothing_else(rows, ids, end, code
 
 @given(ROWS, HEADERS, ROWS, HEADERS)
 def test_taking_every_difference_gives_their_choices_and_keeps_our_other_lines(ours, own, theirs, other):
-    old, new = TunedChoices(table(*ours, header=own)), TunedChoices(table(*theirs, header=other))
-    merged, _ = old.take(new, paired(old, new, across_scopes=False).filter(pl.col("change") != "unchanged"))
+    old, new = table(*ours, header=own), table(*theirs, header=other)
+    merged, _ = old.take_entries(
+        new, pair_entries(old, new, across_scopes=False).filter(pl.col("change") != "unchanged")
+    )
 
     def choice(row):
         return row["M"], row["N"], row["kernelName"], row["splitK"]

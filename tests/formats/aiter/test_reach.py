@@ -4,8 +4,7 @@ import pytest
 
 import workbench as wb
 from tests.formats.aiter.support import BF16, BLOCKSCALE, FOLDER, GEMM, MOE, table, text_of, without
-from workbench.core.findings import introduced
-from workbench.formats.aiter.plots.names import brief, common_words
+from workbench.formats.aiter.plots.names import find_common_words, shorten_problem
 
 GELU, SILU = {"act_type": "ActivationType.Gelu", "kernelName1": "gelu", "us": 120}, {"us": 40}
 ASKED = "token=16 model_dim=4096 inter_dim=512 act_type=Silu"
@@ -62,7 +61,7 @@ def test_a_flag_in_both_words_and_numbers_is_repaired():
 def test_wrong_output_is_an_error_that_stays_the_same_one(tmp_path):
     old = table({"errRatio": 0.9}, header=without(GEMM, "gfx"))
     new = table({"M": 1}, {"errRatio": 0.8, "us": 9}, {"M": 64, "errRatio": 0.9})
-    assert [finding.row_id for finding in introduced(old.errors, new.errors)] == [2]
+    assert [finding.row_id for finding in new.errors.subtract(old.errors)] == [2]
     new.save(tmp_path / f"{BLOCKSCALE}.csv")
 
 
@@ -87,8 +86,8 @@ def test_a_column_that_no_join_can_fill_is_an_error():
 )
 def test_a_row_is_found_as_it_is_shown(document):
     problems = document.table()["problem"]
-    for common in ((), common_words(problems)):
-        shown = [brief(problem, common) for problem in problems]
+    for common in ((), find_common_words(problems)):
+        shown = [shorten_problem(problem, common) for problem in problems]
         assert [document.resolve(text).row_id for text in shown] == list(range(len(shown)))
         assert document.coverage(shown).table()["row_id"].to_list() == list(range(len(shown)))
 

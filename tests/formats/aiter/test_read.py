@@ -127,6 +127,6 @@ def test_a_list_of_shapes_is_no_table(text, name):
 
 def test_no_other_formats_file_is_taken():
     others = [path for path in SAMPLES.rglob("*") if path.is_file() and support.FOLDER not in path.parents]
-    assert [path for path in others if is_table(Source.of(path.name, path.read_bytes()))] == []
+    assert [path for path in others if is_table(Source.from_stored(path.name, path.read_bytes()))] == []
     assert not is_table(Source("bench", b"[0]:transA,transB,m,n,k,splitK,us\n    N,N,1,2,3,0,4.5\n"))
     assert wb.load(AFTER).kind == "aiter-tuned"

@@ -4,7 +4,7 @@ import workbench as wb
 from benchmarks.grown import grow
 from tests.support.configs import CONV, config, entry, measured
 from tests.support.paths import MEASURED, SAMPLES
-from workbench.actions.plotting import charts
+from workbench.actions.plotting import list_charts
 from workbench.formats.hipdnn.plots.intervals import plot_intervals
 from workbench.plots.theme import Palette
 
@@ -29,7 +29,7 @@ def points(figure):
 def test_every_chart_draws_something_or_says_why_not(name):
     document = AWKWARD[name]()
     for subject in (document, wb.diff(document, document)):
-        for chart in charts(subject, Palette()):
+        for chart in list_charts(subject, Palette()):
             figure = chart.draw(chart.variants[-1])
             assert figure.data or figure.layout.annotations[0].text
 
@@ -43,7 +43,7 @@ def test_every_chart_draws_something_or_says_why_not(name):
 )
 def test_no_chart_of_a_measured_run_is_a_placeholder(pair):
     for subject in (wb.load(pair[0]), wb.diff(*pair)):
-        offered = charts(subject, Palette())
+        offered = list_charts(subject, Palette())
         assert len(offered) > 2
         assert [chart.name for chart in offered if not chart.draw(chart.variants[0]).data] == []
 

@@ -18,8 +18,8 @@ def test_added_removed_and_changed_come_with_times():
     ).table()
     assert table.select("change", "what_changed", "before_ms", "after_ms").rows() == [
         ("changed", "A → B", 1, 2),
-        ("added", None, None, None),
-        ("removed", None, 3, None),
+        ("added", "new: MIOPEN_ENGINE", None, None),
+        ("removed", "was MIOPEN_ENGINE", 3, None),
     ]
 
 

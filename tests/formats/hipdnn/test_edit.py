@@ -8,7 +8,7 @@ import pytest
 import workbench as wb
 from tests.support.configs import ANY_BATCH, CONV, MATMUL, codes, config, entry, parsed, text_of
 from tests.support.paths import MEASURED, SAMPLES
-from workbench.core.edits import script
+from workbench.core.edits import write_script
 from workbench.formats.hipdnn.operations import OPERATIONS
 
 
@@ -166,5 +166,5 @@ def test_the_python_of_the_edits_makes_the_same_bytes():
     edited = edited.add_entry(MATMUL, "A").move_entry(5, 0).duplicate_entry(7).delete_entry(9).repick(rank_by="median")
     edited = wb.merge(edited, wb.load(SAMPLES / "hipdnn/wildcards.json").delete_entry(0)).document
     namespace = {}
-    exec(script(edited), namespace)
+    exec(write_script(edited), namespace)
     assert namespace["doc"].to_bytes() == edited.to_bytes()

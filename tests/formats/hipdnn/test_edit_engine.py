@@ -5,9 +5,9 @@ import random
 
 import workbench as wb
 from tests.support.paths import SAMPLES
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.core.source import Source
-from workbench.formats.hipdnn.edit_engine import by_parsing, by_search
+from workbench.formats.hipdnn.edit_engine import set_by_parsing, set_by_search
 
 RUN = SAMPLES / "measured/h100_device_run2.json"
 ODD = ["A", "B", "", "0x1", "é", 'a"b', "engine_name", "min_time_ms", None, 3, {"engine_name": "A", "mode": 1}]
@@ -30,13 +30,13 @@ def test_both_ways_agree():
         content = load_source(Source("c.json", text.replace("\n", newline).encode())).content
         for position, entry in enumerate(content.layout.entries):
             name = rng.choice(["A", "B", "C", "0x1"])
-            if quick := by_search(bytes(entry), name):
+            if quick := set_by_search(bytes(entry), name):
                 searched += 1
-                assert quick == by_parsing(content, position, name)
+                assert quick == set_by_parsing(content, position, name)
     assert len(entries) < searched < 2 * len(entries)
 
 
 def test_what_the_tuner_writes_takes_the_quick_way():
     config = wb.load(RUN)
     for content in (config.content, config.set_engine(range(130), "A").content):
-        assert all(by_search(bytes(entry), "B") for entry in content.layout.entries)
+        assert all(set_by_search(bytes(entry), "B") for entry in content.layout.entries)

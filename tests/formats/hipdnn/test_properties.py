@@ -10,7 +10,7 @@ import workbench as wb
 from tests.support.configs import config, parsed
 from tests.support.paths import SAMPLES
 from workbench.formats.hipdnn.problem import Problem, Tensor, parse_problem
-from workbench.formats.hipdnn.text.floats import float_text
+from workbench.formats.hipdnn.text.floats import write_float
 from workbench.views.open_file import OpenFile
 from workbench.views.state import State
 
@@ -104,12 +104,12 @@ SLOTS = st.lists(st.integers(-3, 3), max_size=3).map(tuple)
 )
 def test_problem_text_reads_back(op, criteria, tensors):
     problem = Problem(op, tuple(sorted(criteria.items())), tuple(tensors))
-    assert parse_problem(problem.text) == problem.in_own_order()
+    assert parse_problem(problem.text) == problem.order_tensors()
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
 def test_floats_read_back(value):
-    assert float(float_text(value)) == value
+    assert float(write_float(value)) == value
 
 
 @given(
@@ -130,5 +130,5 @@ def test_damage_gives_a_finding_or_our_own_error(start, length, noise):
 @given(ENTRIES, st.sampled_from([1, 2]))
 def test_ruling_out_shadows_in_bulk_misses_none(entries, version):
     content = config(*entries, version=version).content
-    one_by_one = {position: content.shadower(position) for position in range(len(entries))}
+    one_by_one = {position: content.find_shadower(position) for position in range(len(entries))}
     assert content.shadowers == {position: first for position, first in one_by_one.items() if first is not None}

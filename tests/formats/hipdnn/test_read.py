@@ -108,3 +108,13 @@ def test_the_published_schema_is_current_and_tells_good_from_bad():
         jsonschema.validate(json.loads(path.read_text()), schema)
     with pytest.raises(jsonschema.ValidationError, match="tensor_id"):
         jsonschema.validate(json.loads(CLEAN.replace("tensor_id", "id")), schema)
+
+
+@pytest.mark.parametrize("odd", [entry(ANY_BATCH), entry("conv_fprop x=1x2/2x1"), entry(MATMUL, '}, {"op"')])
+def test_a_file_reads_the_same_in_blocks_of_any_size(odd, monkeypatch):
+    text = text_of(entry(CONV, "A", 1), odd, entry(MATMUL, "B", 2), entry(CONV, "C"))
+    whole = parsed(text)
+    monkeypatch.setattr("workbench.formats.hipdnn.read._BLOCK_BYTES", 1)
+    in_blocks = parsed(text)
+    assert in_blocks.table().equals(whole.table()) and whole.table().height == 4
+    assert in_blocks.set_engine(2, "D").to_bytes() == whole.set_engine(2, "D").to_bytes()

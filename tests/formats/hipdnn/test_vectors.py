@@ -9,7 +9,7 @@ import pytest
 import workbench as wb
 from tests.support.configs import parsed
 from tests.support.paths import VECTORS, corpus
-from workbench.formats.hipdnn.text.floats import float_text
+from workbench.formats.hipdnn.text.floats import write_float
 
 WRITE, RESOLVE, IDS = (
     json.loads((VECTORS / f"hipdnn/{n}.json").read_bytes()) for n in ("write", "resolve", "engine_ids")
@@ -49,7 +49,7 @@ def test_write(case, tmp_path):
 
 
 def test_floats():
-    assert [float_text(float.fromhex(value)) for value, _ in WRITE["floats"]] == [text for _, text in WRITE["floats"]]
+    assert [write_float(float.fromhex(value)) for value, _ in WRITE["floats"]] == [text for _, text in WRITE["floats"]]
 
 
 @pytest.mark.parametrize("case", WRITE["statistics"])

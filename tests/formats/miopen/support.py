@@ -4,7 +4,7 @@ import math
 import random
 
 from tests.support.paths import SAMPLES
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.core.source import Source
 from workbench.problems.convolution import Convolution
 

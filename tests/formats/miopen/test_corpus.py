@@ -8,7 +8,7 @@ import pytest
 
 import workbench as wb
 from tests.support.paths import corpus
-from workbench.formats.miopen.keys import fields_of
+from workbench.formats.miopen.keys import list_fields
 from workbench.problems.convolution import Convolution
 
 FOLDER = corpus("miopen")
@@ -26,7 +26,7 @@ def test_every_line_and_item_is_read_and_can_be_measured_again(name):
     assert (db.table().height, db.table("candidates").height) == (data.count(b"\n"), data.count(b":"))
     assert db.to_bytes() == data and not db.errors
     for row in db.table().sample(200, seed=1).rows(named=True):
-        assert fields_of(Convolution.of_key(row["problem"])).items() <= row.items()
+        assert list_fields(Convolution.from_key(row["problem"])).items() <= row.items()
         assert db.resolve(db.driver_command(row["problem"])).engine == row["winner"]
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import workbench as wb
 from tests.formats.miopen.support import AFTER, BACKWARD, DAMAGED, FORWARD, WEIGHTS, find_db, line, user_db
-from workbench.core.edits import script
+from workbench.core.edits import write_script
 
 F, B, W = line(FORWARD, A="1.50", B=2, C=3), line(BACKWARD, True, A=1, B="2e0"), line(WEIGHTS, A=1)
 
@@ -32,7 +32,7 @@ def test_a_compressed_file_stays_so_and_its_edits_replay(tmp_path):
     path = tmp_path / "gfx90a68.HIP.fdb.txt.bz2"
     path.write_bytes(bz2.compress((F + B + W).encode()))
     edited, cell = wb.load(path).remove_entry([WEIGHTS]).repick(banned="A").remove_candidate(FORWARD, ["B"]), {}
-    exec(script(edited), cell)
+    exec(write_script(edited), cell)
     assert bz2.decompress(cell["doc"].save().read_bytes()).decode() == line(FORWARD, C=3) + line(
         BACKWARD, True, B="2e0"
     )

@@ -3,9 +3,8 @@
 import pytest
 
 import workbench as wb
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.core.source import Source
-from workbench.formats.miopen.choices import FindChoices
 from workbench.problems.convolution import Convolution
 
 CALL, SEARCH = (f"MIOpen(HIP): Command [LogCmd{kind}Convolution] ./bin/MIOpenDriver" for kind in ("", "Find"))
@@ -76,7 +75,7 @@ def test_what_is_not_known_is_counted_as_unclear(command):
 @pytest.mark.parametrize("prefix", [CALL, SEARCH])
 def test_a_cut_line_is_unreadable(prefix):
     work = wb.workload([f"{prefix} conv {SHAPE}"])
-    assert not work.asked and len(work.unreadable) == 1
+    assert not work.queries and len(work.unreadable) == 1
 
 
 @pytest.mark.parametrize(
@@ -89,7 +88,7 @@ def test_a_cut_line_is_unreadable(prefix):
     ],
 )
 def test_a_shape_is_found_as_it_is_shown(key):
-    db, shown = db_of(HALF, key), str(Convolution.of_key(key))
+    db, shown = db_of(HALF, key), str(Convolution.from_key(key))
     typed = shown.replace("×", "x").replace("→", "->").replace("²", "^2").lower()
     assert db.resolve(shown).row_id == db.resolve(typed).row_id == 1
     assert db.coverage([shown, typed]).table()["entry"].to_list() == [key, key]
@@ -105,4 +104,4 @@ def test_solvers_takes_natural_spellings_and_refuses_others():
 
 
 def test_a_winner_with_a_time_of_0_has_no_time():
-    assert FindChoices(db_of(KEY, time=0)).rows["time_ms"].to_list() == [None]
+    assert db_of(KEY, time=0).active_entries["time_ms"].to_list() == [None]

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 
 import workbench as wb
 from tests.formats.miopen.support import DIRECT, FORWARD, find_db, line
-from workbench.actions.registry import FORMATS
-from workbench.core.choices import paired
-from workbench.formats.miopen import lines as storage
+from workbench.formats.miopen import content
+from workbench.model.comparing import pair_entries
 
 KEYS = [FORWARD.replace("-16-", f"-{n}-") for n in range(1, 7)]
 FORMS = ["{0}:{1},{2},{3}"] * 4 + ["{3}:{0},{1},{2},{3},<unused>"] * 2 + ["{0}", "", "{0}:{1}"]
@@ -54,7 +53,7 @@ def assert_as_if_read_afresh(edited):
 @settings(max_examples=100)
 @given(texts, st.sampled_from([150, 1 << 20]))
 def test_the_reader_agrees_with_a_plain_one(text, block_bytes):
-    with patch.object(storage, "_BLOCK_BYTES", block_bytes):
+    with patch.object(content, "_BLOCK_BYTES", block_bytes):
         db = find_db(text)
     assert db.table("candidates").select("problem", "engine", "time_ms", "workspace_bytes").rows() == plainly_read(text)
     assert db.to_bytes() == text.encode()
@@ -84,7 +83,7 @@ def test_what_if_repick_and_resolve_agree(text, cap):
 
 @given(texts, texts)
 def test_taking_every_difference_gives_their_winners(ours, theirs):
-    ours, theirs = (FORMATS["miopen-find-db"].choices(find_db(text)) for text in (ours, theirs))
-    merged, _ = ours.take(theirs, paired(ours, theirs).filter(pl.col("change") != "unchanged"))
+    ours, theirs = find_db(ours), find_db(theirs)
+    merged, _ = ours.take_entries(theirs, pair_entries(ours, theirs).filter(pl.col("change") != "unchanged"))
     assert_as_if_read_afresh(merged)
-    assert set(wb.diff(merged, theirs.document).table()["change"]) == {"unchanged"}
+    assert set(wb.diff(merged, theirs).table()["change"]) == {"unchanged"}

@@ -58,7 +58,7 @@ def test_what_if_lists_the_stuck_first_and_repick_makes_the_moves():
         (lambda: DB.resolve(f"{FORWARD} workspace_bytes=1", 2), "twice"),
         (lambda: DB.what_if(banned=["Bigg"]), "no solver 'Bigg'"),
         (lambda: DB.remove_entry([FORWARD, "x"]), "no entry 'x'"),
-        (lambda: DB.remove_entry(0), "as text"),
+        (lambda: DB.remove_entry(99), "no entry 99"),
         (lambda: DB.remove_candidate([FORWARD, WEIGHTS], "Big"), "no candidate 'Big'"),
         (lambda: DB.remove_candidate([FORWARD, WEIGHTS], ["A", "B", "C"]), "do not make pairs"),
     ],

@@ -3,7 +3,7 @@
 import json
 
 from tests.support.paths import SAMPLES
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.core.source import Source
 
 BEFORE, AFTER = SAMPLES / "rocfft/gfx90a_before.dat", SAMPLES / "rocfft/gfx90a_after.dat"

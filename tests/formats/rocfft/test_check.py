@@ -92,7 +92,7 @@ def test_a_graph_that_explodes_is_refused_quickly(levels, width):
     assert wb.diff(document, other).changes()["problem"].to_list() == [ROOT]
     assert wb.diff(wb.merge(document, other, policy="theirs").document, other).changes().is_empty()
     with pytest.raises(LimitExceeded):
-        document.resolve(ROOT)
+        document.resolve(ROOT).plan.walk()
 
 
 def test_gcn_arch_name_is_kept_through_an_edit():

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import workbench as wb
 from tests.formats.rocfft.support import AFTER, ARCH, BEFORE, codes, opened
-from workbench.core.edits import script
+from workbench.core.edits import write_script
 from workbench.core.errors import EditError, SaveConflict
 
 OLD, NEW = wb.load(BEFORE), wb.load(AFTER)
@@ -82,7 +82,7 @@ def test_the_python_of_the_edits_makes_them_again():
     edited = OLD.set_kernel(*SHARED, root=SHARERS[0], tpb=6).merge_roots(NEW, [(ARCH, "64_sp_ip_complex")]).prune()
     edited, _ = edited.remove_root(ARCH, SHARERS[1]).add_node(ARCH, "it's", {"sol_node_type": "SOL_BUILTIN_KERNEL"})
     names = {}
-    exec(script(edited), names)
+    exec(write_script(edited), names)
     assert names["doc"].to_bytes() == edited.to_bytes()
 
 

@@ -39,7 +39,7 @@ def answers(*lines):
     ],
 )
 def test_the_layout_tells_the_length_of_a_real_inverse(line, lengths):
-    (asked,) = wb.workload([line]).asked
+    (asked,) = wb.workload([line]).queries
     assert (asked.subject.lengths, asked.unclear) == (lengths, "")
 
 
@@ -72,7 +72,7 @@ def test_what_is_not_known_is_counted_as_unclear(line, cause):
 @pytest.mark.parametrize("line", [f"rocfft-bench --token {TOKEN[:50]}", "rocfft-bench --length 64 --istr"])
 def test_a_cut_line_is_unreadable(line):
     work = wb.workload([line])
-    assert not work.asked and len(work.unreadable) == 1
+    assert not work.queries and len(work.unreadable) == 1
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 import workbench as wb
 from tests.support.paths import VECTORS
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.core.source import Source
 from workbench.formats.rocfft.tokens import Problem, parse_token
 
@@ -32,7 +32,7 @@ def look_up(document, device, problem):
 
 
 def tokens(problem):
-    token = Problem(**problem).token()
+    token = Problem(**problem).to_token()
     assert parse_token(token.full) == token
     return {"minimal": token.minimal, "full": token.full}
 

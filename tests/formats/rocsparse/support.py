@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 from tests.support.paths import SAMPLES
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.core.source import Source
 
 BEFORE, AFTER = SAMPLES / "rocsparse/before.json", SAMPLES / "rocsparse/after.json"

@@ -2,9 +2,9 @@ import pytest
 
 import workbench as wb
 from tests.formats.rocsparse.support import AFTER, BEFORE, report_of
-from workbench.actions.plotting import charts, plot
-from workbench.formats.rocsparse.plots.coverage import coverage_counts
-from workbench.formats.rocsparse.plots.outcomes import outcome_counts
+from workbench.actions.plotting import list_charts, plot
+from workbench.formats.rocsparse.plots.coverage import count_coverage
+from workbench.formats.rocsparse.plots.outcomes import count_outcomes
 from workbench.plots.theme import Palette
 
 REPORT = wb.load(AFTER)
@@ -20,7 +20,7 @@ def test_statuses_are_shares_with_the_worst_routine_first():
 
 
 def test_coverage_leaves_out_a_routine_without_enums():
-    counts = coverage_counts(REPORT.table("routines"))
+    counts = count_coverage(REPORT.table("routines"))
     assert counts.filter(routine="csrmv").row(0) == ("csrmv", 4, 44)
     assert "doti" not in counts["routine"]
 
@@ -30,11 +30,11 @@ def test_arguments_open_on_the_routine_with_most_to_explain():
 
 
 def test_outcomes_are_counted_by_routine():
-    assert outcome_counts(wb.diff(BEFORE, AFTER).changes()).row(0) == ("csrmv", 2, 0, 0, 0, 0)
+    assert count_outcomes(wb.diff(BEFORE, AFTER).changes()).row(0) == ("csrmv", 2, 0, 0, 0, 0)
 
 
 @pytest.mark.parametrize("report", [report_of(), report_of("test_failed", routine="<i>x</i>", level=2)])
 def test_awkward_reports_draw_and_their_text_is_inert(report):
-    for chart in [*charts(report, Palette()), *charts(wb.diff(report_of(), report), Palette())]:
+    for chart in [*list_charts(report, Palette()), *list_charts(wb.diff(report_of(), report), Palette())]:
         figure = chart.draw(chart.variants[0])
         assert "<i>" not in str([figure.layout.to_plotly_json(), [trace.hovertext for trace in figure.data]])

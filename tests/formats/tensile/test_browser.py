@@ -66,7 +66,7 @@ def test_a_librarys_grid_follows_a_look_up_and_a_change(lab):
     lab.sees("Solution 132, used by")
 
     lab.tab("Compare")
-    lab.rows("Changes").filter(has_text="size removed").click()
+    lab.rows("Changes").filter(has_text="was tile").click()
     lab.sees("This was removed")
     lab.tab("Grid")
     expect(lab.field("Shard").locator("option:checked")).to_have_text("TN Half activation bias")

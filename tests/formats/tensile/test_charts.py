@@ -4,11 +4,18 @@ import pytest
 import workbench as wb
 from tests.formats.tensile.support import logic_text, tunableop_text
 from tests.support.paths import SAMPLES
-from workbench.actions.loading import load_source
-from workbench.actions.plotting import charts
+from workbench.actions.plotting import list_charts
+from workbench.actions.registry import load_source
 from workbench.core.source import Source
-from workbench.formats.tensile.plots.grid import Question, Slice, grid_cells, grid_gaps, plot_grid, slices
-from workbench.formats.tensile.plots.work import work_points
+from workbench.formats.tensile.plots.grid import (
+    Question,
+    Slice,
+    find_grid_gaps,
+    list_grid_cells,
+    list_slices,
+    plot_grid,
+)
+from workbench.formats.tensile.plots.work import list_work_points
 from workbench.plots import theme
 
 FOLDER = SAMPLES / "tensile"
@@ -33,13 +40,13 @@ def test_a_tiny_tile_differs_from_its_neighbours_in_colour_and_size():
 
 
 def test_a_gap_is_marked_in_a_grid_but_not_in_a_scatter():
-    assert grid_gaps(grid_cells(Slice(4096, 1).of(SIZES))).rows() == [(3, 6)]
-    assert grid_gaps(grid_cells(SIZES.filter(pl.col("m") == pl.col("n")))).is_empty()
+    assert find_grid_gaps(list_grid_cells(Slice(4096, 1).select_from(SIZES))).rows() == [(3, 6)]
+    assert find_grid_gaps(list_grid_cells(SIZES.filter(pl.col("m") == pl.col("n")))).is_empty()
 
 
 def test_the_fullest_slice_comes_first_unless_all_are_sparse():
-    assert list(slices(SIZES)) == ["K = 1024, batch 1", "every K and batch", "K = 4096, batch 1"]
-    assert next(iter(slices(SIZES.head(6)))) == "every K and batch"
+    assert list(list_slices(SIZES)) == ["K = 1024, batch 1", "every K and batch", "K = 4096, batch 1"]
+    assert next(iter(list_slices(SIZES.head(6)))) == "every K and batch"
 
 
 def test_a_question_lies_between_tuned_sizes_and_its_row_is_framed():
@@ -54,7 +61,7 @@ def test_a_large_grid_keeps_its_smallest_tile_and_says_so():
     sizes = extents.to_frame("m").join(extents.to_frame("n"), how="cross").with_row_index("id")
     edge = pl.when(pl.col("id") == 12_345).then(16).otherwise(128)
     sizes = sizes.with_columns(tile_m=edge, tile_n=edge, tile=edge.cast(pl.String), batch=1, k=8, solution=0)
-    cells = grid_cells(sizes)
+    cells = list_grid_cells(sizes)
     assert cells.height <= theme.MAX_POINTS
     assert cells.filter(tile_m=16)["id"].to_list() == [12_345]
     assert "smallest tile" in plot_grid(sizes).layout.annotations[0].text
@@ -62,7 +69,7 @@ def test_a_large_grid_keeps_its_smallest_tile_and_says_so():
 
 def test_many_times_keep_their_slowest():
     rows = [(m, 64, 64, "Default", 99.0 if m == 2000 else 0.1) for m in range(1, 4001)]
-    points = work_points(load(tunableop_text(rows)).table())
+    points = list_work_points(load(tunableop_text(rows)).table())
     assert (points.height, points["time_ms"].max()) == (theme.MAX_POINTS, 99.0)
 
 
@@ -74,7 +81,7 @@ def test_text_from_a_file_is_inert():
 
 def drawn(subject):
     """How many marks each chart has, by name. A placeholder has none."""
-    figures = {chart.name: chart.draw(chart.variants[-1]) for chart in charts(subject, theme.Palette())}
+    figures = {chart.name: chart.draw(chart.variants[-1]) for chart in list_charts(subject, theme.Palette())}
     return {name: sum(len(trace.x) for trace in figure.data) for name, figure in figures.items()}
 
 

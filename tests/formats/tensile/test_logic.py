@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import workbench as wb
 from tests.formats.tensile.support import KERNELS, logic_solution, logic_text
 from tests.support.paths import SAMPLES
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.core.errors import EditError, ReadError, SaveRefused
 from workbench.core.source import Source
 
@@ -166,10 +166,10 @@ def test_utf16_is_read_and_repaired():
 def test_a_retune_shows_only_what_changed():
     diff = wb.diff(BEFORE, AFTER)
     assert diff.changes().select("change", "m", "n", "k", "what_changed").rows() == [
-        ("changed", 4096, 2048, 1024, "MacroTile0 16 → 256, MacroTile1 16 → 128, DepthU 64 → 32, and 1 more"),
-        ("changed", 8192, 8192, 1024, "MacroTile1 128 → 256"),
-        ("changed", 8192, 8192, 4096, "MacroTile1 128 → 256"),
-        ("added", 512, 4096, 4096, "new size, tile 128x128"),
+        ("changed", 4096, 2048, 1024, "tile_m 16 → 256, tile_n 16 → 128, depth_u 64 → 32, WorkGroupMapping 1 → 8"),
+        ("changed", 8192, 8192, 1024, "tile_n 128 → 256"),
+        ("changed", 8192, 8192, 4096, "tile_n 128 → 256"),
+        ("added", 512, 4096, 4096, "new: solution 8, tile 128x128"),
     ]
     assert diff.table("type_changes").select("parameter", "before", "after").rows() == [("DirectToLds", "false", "0")]
     assert diff.table("solutions").select("change", "tile").rows() == [("added", "256x256")]
@@ -399,7 +399,8 @@ def test_laws(one, other):
     assert backward == {problem: mirror.get(change, change) for problem, change in forward.items()}
     merged = wb.merge(one, other, policy="theirs").document
     assert wb.merge(merged, other, policy="theirs").document.to_bytes() == merged.to_bytes()
-    assert set(wb.diff(other, load_source(Source("x", merged.to_bytes()))).changes()["change"]) <= {"added"}
+    # Where both have the same kernel our row stays, with its perf.
+    assert set(wb.diff(other, load_source(Source("x", merged.to_bytes()))).table()["change"]) <= {"added", "unchanged"}
 
 
 def test_a_tile_of_no_area_is_not_weighed_against_its_neighbours():

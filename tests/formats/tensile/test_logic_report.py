@@ -53,7 +53,7 @@ def test_a_file_wide_change_is_told_once_by_its_leaf():
     assert result.summary().notes[0] == "File-wide: InternalSupportParams.KernArgsVersion 1 → 2."
     assert "1 retuned; 2 have only the file-wide change" in result.summary().sentence
     first, *others = result.changes()["what_changed"]
-    assert first.startswith("MacroTile") and "KernArgs" not in first
+    assert first.startswith("tile_m") and "KernArgs" not in first
     assert others == ["only the file-wide change"] * 2
 
 

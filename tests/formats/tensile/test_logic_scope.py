@@ -4,10 +4,10 @@ import pytest
 
 import workbench as wb
 from tests.formats.tensile.support import KERNELS, logic_solution, logic_text
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.core.errors import EditError
 from workbench.core.source import Source
-from workbench.formats.tensile.logic.document import size_for
+from workbench.formats.tensile.logic.document import parse_fitting_size
 
 ROWS = [((8, 8, 1, 8), 0), ((8, 8, 1, 7), 0)]
 TEXT = logic_text(ROWS)
@@ -105,7 +105,7 @@ def test_a_gemm_that_does_not_fit_the_file_is_a_miss_and_is_not_added(words, mis
     assert not answer.found
     assert answer.reason.startswith(f"This file is for TN Half out=Float on gfx90a, not for {misfit}. Understood as")
     with pytest.raises(EditError, match=f"not for {misfit}"):
-        size_for(logic, f"9x9x9 {words}")
+        parse_fitting_size(logic, f"9x9x9 {words}")
 
 
 def test_what_a_question_leaves_unsaid_is_the_files():
@@ -116,4 +116,4 @@ def test_what_a_question_leaves_unsaid_is_the_files():
     wide = load(logic_text(ROWS, ComputeDataType=4, HighPrecisionAccumulate=True))
     assert [wide.resolve(f"8x8x8 compute_type={name}").found for name in ("f32", "f16")] == [True, False]
     assert load(TEXT).resolve("hipblaslt-bench --transA T").found
-    assert size_for(logic, "9x9x9 TN fp16") == (9, 9, 1, 9)
+    assert parse_fitting_size(logic, "9x9x9 TN fp16") == (9, 9, 1, 9)

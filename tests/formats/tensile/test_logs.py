@@ -60,7 +60,7 @@ def with_keys(keys):
     ],
 )
 def test_a_line_is_understood(line, kind):
-    (asked,) = wb.workload(f"{line}\n").asked
+    (asked,) = wb.workload(f"{line}\n").queries
     assert (asked.problem, asked.unclear) == (f"{SIZE} {kind}", "")
 
 
@@ -99,8 +99,8 @@ def test_what_is_not_modelled_is_counted_as_unclear(line, named):
     ((outcome, calls, reason),) = parsed(TUNED).coverage(work).table().select("outcome", "calls", "reason").rows()
     assert (outcome, calls, work.unreadable) == ("unclear", 2, [])
     assert named in reason
-    (again,) = wb.workload(work.table()).asked
-    assert again.unclear and again.problem == work.asked[0].problem
+    (again,) = wb.workload(work.table()).queries
+    assert again.unclear and again.problem == work.queries[0].problem
     assert parsed(TUNED).coverage([line]).table()["outcome"].to_list() == ["unclear"]
     with pytest.raises(wb.WorkbenchError, match=named):
         parsed(logic_text([((64, 32, 1, 16), 0)])).resolve(line)
@@ -119,7 +119,7 @@ def test_what_is_not_modelled_is_counted_as_unclear(line, named):
 )
 def test_a_damaged_line_is_not_taken_for_a_new_option(line):
     work = wb.workload(f"{line}\n")
-    assert (len(work.asked), len(work.unreadable)) == (0, 1)
+    assert (len(work.queries), len(work.unreadable)) == (0, 1)
 
 
 @pytest.mark.parametrize("quote", ["", '"'])
@@ -136,12 +136,12 @@ def test_a_grouped_profile_counts_each_member(quote):
 def test_other_routines_and_empty_gemms_are_skipped():
     gemmt = """- { rocblas_function: "rocblas_sgemmt_batched", --transposeB: 'N', N: 8, call_count: 1 }"""
     work = wb.workload(f"{gemmt}\n{untuned(64, 0, 16)}\n")
-    assert (work.asked, work.unreadable, work.skipped) == ([], [], 2)
+    assert (work.queries, work.unreadable, work.skipped) == ([], [], 2)
 
 
 def test_a_last_line_without_an_activation_is_whole(tmp_path):
     (tmp_path / "run.log").write_text(BENCH.replace("--activation_type none", "--rotating 0 --cold_iters 0 --iters 0"))
-    assert len(wb.workload(tmp_path / "run.log").asked) == 1
+    assert len(wb.workload(tmp_path / "run.log").queries) == 1
 
 
 def test_a_line_may_name_its_gpu():

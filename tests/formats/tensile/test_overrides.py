@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 import workbench as wb
 from tests.formats.tensile.support import KERNELS, kernel_name, tunableop_text, tuning_text
 from tests.support.paths import SAMPLES
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.core.errors import EditError, ReadError
 from workbench.core.source import Source
 from workbench.core.tree import OnDisk
-from workbench.formats.tensile.overrides.recognise import is_overrides
+from workbench.formats.tensile.overrides.recognition import is_overrides
 
 FOLDER = SAMPLES / "tensile"
 TUNING, RESULTS = ((FOLDER / name).read_text() for name in ("tuning.txt", "tunableop_before.csv"))

@@ -7,7 +7,7 @@ import workbench as wb
 from tests.formats.tensile.support import KERNELS, branches, pack, predicate, shard, solution, table
 from tests.support.paths import SAMPLES
 from workbench.formats.tensile.matching import SizeTable
-from workbench.problems.gemm import make_gemm, parse_keywords, parse_size, size_text
+from workbench.problems.gemm import format_size, make_gemm, parse_keywords, parse_size
 
 
 @pytest.fixture(scope="module")
@@ -153,12 +153,14 @@ def test_a_candidate_names_its_row_of_sizes(library):
 
 @pytest.mark.parametrize("size", [(8, 16, 2, 32), (1, 4, 9, -1, 1, 1, -1, 64), (-1, -1, 1, 1, 1, 1, 1, 1)])
 def test_a_size_as_text_is_read_back(size):
-    assert parse_size(size_text(size), ranges=len(size) == 8) == size
+    assert parse_size(format_size(size), ranges=len(size) == 8) == size
 
 
 def test_coverage_of_a_list(library, tmp_path):
     (tmp_path / "layers.csv").write_text("layer;M;N;K;transA\nqkv;1024;512;1024;T\n")
-    assert library.coverage(tmp_path / "layers.csv").summary().sentence == "1 of 1 GEMM tuned exactly."
+    assert (
+        library.coverage(tmp_path / "layers.csv").summary().sentence == "Of 1 GEMM, 1 hit an exact entry and 0 nothing."
+    )
     listed = library.coverage(["1024x512x1024 TN", {"m": 9, "n": 9, "k": 9}, "9x9x9 TT"])
     assert listed.table().select("outcome", "index").rows() == [("exact", 105), ("grid", 110), ("unanswered", None)]
     frame = pl.DataFrame({"M": [1024], "N": [512], "K": [1024], "layer": ["qkv"]})

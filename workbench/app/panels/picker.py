@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from workbench.actions.loading import load_source
+from workbench.actions.registry import load_source
 from workbench.app import opening
 from workbench.app.panels.folder import FolderPanel
-from workbench.core.document import Document
 from workbench.core.source import Source
 from workbench.core.units import shorten_name
+from workbench.documents.document import Document
 from workbench.views.open_file import OpenFile
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button, set_visible
@@ -18,16 +18,16 @@ _ADVICE = "Ctrl+click the earlier file or folder, then the later, to compare the
 
 
 class Picker(FolderPanel):
-    """With `comparing`, what is chosen goes beside the current file, not in its place."""
+    """The panel that opens files. With `comparing`, what is chosen goes beside the current file, not in its place."""
 
     def __init__(self, state: State, *, comparing: bool = False) -> None:
         guard = state.guard
         self._comparing = comparing
-        self._swap = button("Swap", guard(self._reverse), tooltip="Reverse which is before and which is after")
-        beside = guard(lambda: opening.with_loaded(state, self.folder, self.chosen(), self._add))
+        self._swap = button("Swap", guard(self._swap_sides), tooltip="Reverse which is before and which is after")
+        beside = guard(lambda: opening.load_then(state, self.folder, self.list_chosen(), self._add))
         self._as_baseline = button("Compare with", beside, tooltip="Open as the earlier run")
         title = "Choose the earlier run" if comparing else "Open"
-        super().__init__(state, title, "Open selected", self._swap, Upload(guard(self._uploaded)), self._as_baseline)
+        super().__init__(state, title, "Open selected", self._swap, Upload(guard(self._on_upload)), self._as_baseline)
 
     def refresh(self) -> None:
         set_visible(self._as_baseline, self.state.current and not self._comparing)
@@ -44,10 +44,10 @@ class Picker(FolderPanel):
             self.advice.show(markup.hint("" if self._comparing else _ADVICE))
 
     def take(self, sources: list[Path | str]) -> None:
-        if self._comparing or not opening.opens_by_itself(self.state, self.folder, sources):
-            opening.with_loaded(self.state, self.folder, sources, self._add if self._comparing else self._open)
+        if self._comparing or not opening.open_special(self.state, self.folder, sources):
+            opening.load_then(self.state, self.folder, sources, self._add if self._comparing else self._open)
 
-    def _reverse(self) -> None:
+    def _swap_sides(self) -> None:
         self.table.select(reversed(self.table.selection))
         self.describe()
 
@@ -59,8 +59,8 @@ class Picker(FolderPanel):
         # A tab that asked for a second file gets it.
         self.state.go_to("" if self._comparing else "Compare")
 
-    def _uploaded(self, name: str, data: bytes) -> None:
-        documents = [load_source(Source.of(name, data))]
+    def _on_upload(self, name: str, data: bytes) -> None:
+        documents = [load_source(Source.from_stored(name, data))]
         if self.state.current and self.state.document.kind == documents[0].kind:
             actions = (
                 Action("Open it", lambda: self._open(documents)),

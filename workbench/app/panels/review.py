@@ -4,24 +4,24 @@ import posixpath
 
 import polars as pl
 
-from workbench.actions.folder_diff import FolderDiff
-from workbench.actions.impacts import impact
+from workbench.actions.folders.folder_diff import FolderDiff
+from workbench.actions.workload_impact import measure_impact
 from workbench.app import opening
 from workbench.app.headline import answer
-from workbench.core.gate import MISSING_EVIDENCE
 from workbench.core.units import count
-from workbench.core.workload import Workload
-from workbench.report.html import page
-from workbench.report.model import diff_report
-from workbench.stats.impact import Impact
+from workbench.diffs.reports import build_diff_report
+from workbench.model.gate import MISSING_EVIDENCE
+from workbench.report.html import write_page
 from workbench.views.base import View
-from workbench.views.gate import gate_callout
+from workbench.views.gate import render_gate_callout
 from workbench.views.open_file import OpenFile
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
-from workbench.views.parts.layout import button, column, row, split, styled
+from workbench.views.parts.layout import add_classes, button, column, row, split
 from workbench.views.parts.table import DataTable, Look
 from workbench.views.state import State
+from workbench.workloads.impact import Impact
+from workbench.workloads.workload import Workload
 
 _COUNTS = {
     "removed": "lost",
@@ -42,7 +42,7 @@ class ReviewPanel(View):
         guard = state.guard
         self._shown: tuple[FolderDiff, Workload | None] | None = None
         self._impact: Impact | None = None
-        self._answer = styled(markup.Html(), "wb-review-answer")
+        self._answer = add_classes(markup.Html(), "wb-review-answer")
         self.files = DataTable(
             "Files of the change",
             guard(lambda _: self._show_inside()),
@@ -56,12 +56,12 @@ class ReviewPanel(View):
             on_activate=guard(lambda _: self._open_row()),
             look=_LOOK,
         )
-        self._about = styled(markup.Html(), "wb-grow wb-review-about")
+        self._about = add_classes(markup.Html(), "wb-grow wb-review-about")
         self._open = button(
             "Open in Compare", guard(self._open_row), classes="wb-primary", tooltip="Or double-click a row"
         )
         report = button("Download report", guard(self._download), tooltip="One HTML file")
-        panes = styled(split(column(self.files), column(self.which, self.rows)), "wb-review")
+        panes = add_classes(split(column(self.files), column(self.which, self.rows)), "wb-review")
         self.children = [self._answer, panes, row(self._about, report, self._open, classes="wb-nowrap")]
 
     @property
@@ -70,14 +70,16 @@ class ReviewPanel(View):
         return self.state.review
 
     def refresh(self) -> None:
-        """Coming back from a file finds everything as it was left, unless a file or a branch has changed since."""
-        self.state.review = self._review.refreshed()
+        """Show the review as it was left, unless a file or a branch has changed since."""
+        self.state.review = self._review.refresh()
         review, workload = self._review, self.state.workload
         if (review, workload) == self._shown:
             return
-        self._shown, self._impact = (review, workload), impact(review, workload) if workload else None
+        self._shown, self._impact = (review, workload), measure_impact(review, workload) if workload else None
         summary = (self._impact or review).summary()
-        gate = gate_callout(self._impact or review, "" if self._impact else review.gate_in_brief(), *summary.warnings)
+        gate = render_gate_callout(
+            self._impact or review, "" if self._impact else review.describe_gate_briefly(), *summary.warnings
+        )
         self._answer.show(answer(summary), gate)
         counts = (
             pl.when(pl.col(name) > 0).then(pl.format("{} {}", name, pl.lit(word))) for name, word in _COUNTS.items()
@@ -86,7 +88,7 @@ class ReviewPanel(View):
             name=pl.col("file").str.extract(r"([^/]*)$"),
             counts=pl.concat_str(*counts, separator=", ", ignore_nulls=True),
             folder=pl.col("file").str.strip_prefix(review.common_folder).str.extract(r"^(.*)/"),
-            gate=self._outcomes(),
+            gate=self._word_gate_outcomes(),
         )
         self.files.clear_filter()
         self.files.show(
@@ -99,9 +101,9 @@ class ReviewPanel(View):
         self.which.offer(_TABLES | ({"rows": "Called problems"} if workload else {}), "rows")
         self._show_inside()
 
-    def _outcomes(self) -> pl.Expr:
+    def _word_gate_outcomes(self) -> pl.Expr:
         file, outcomes = pl.col("file"), self._review.outcomes
-        topics = {name: {topic for topic, _ in outcome.all_objections} for name, outcome in outcomes.items()}
+        topics = {name: {finding.code for finding in outcome.gate_failures} for name, outcome in outcomes.items()}
         fails = file.is_in([name for name, own in topics.items() if own.difference(MISSING_EVIDENCE)])
         unjudged = pl.col("fails_gate")
         if self._impact:
@@ -137,35 +139,40 @@ class ReviewPanel(View):
         self._describe()
 
     def _describe(self) -> None:
-        file = self._file()
+        file = self._get_selected_file()
         self._open.disabled = file is None
         words = self._review.table().filter(pl.col("file") == file)["what_changed"] if file else ()
         self._about.show(*(markup.hint(markup.mono(posixpath.basename(file or "")), f": {text}") for text in words))
 
-    def _file(self) -> str | None:
+    def _get_selected_file(self) -> str | None:
         return next(iter((*self.rows.selected_rows["file"], *self.files.selected_rows["file"])), None)
 
     def _open_file(self) -> None:
-        self._step_into(self.files.selected_rows["file"][0], "Compare")
+        self._enter_file(self.files.selected_rows["file"][0], "Compare")
 
     def _open_row(self) -> None:
-        if file := self._file():
+        if file := self._get_selected_file():
             picked = next(iter(self.rows.selected_rows.rows(named=True)), {})
             tab = "Compare" if self.which.value == "rows" else "Findings"
-            self._step_into(
+            self._enter_file(
                 file, tab, picked.get("problem") if picked.get("change") == "moved" else None, picked.get("row_id")
             )
 
-    def _step_into(self, file: str, tab: str, moved: str | None = None, row_id: int | None = None) -> None:
-        """A problem that has `moved` is compared with what it was in the file that it left."""
-        state, sides = self.state, [OpenFile(side) for side in self._review.sides_as_reviewed(file) if side]
+    def _enter_file(self, file: str, tab: str, moved: str | None = None, row_id: int | None = None) -> None:
+        """Open one file of the review.
 
-        def arrive() -> None:
+        A problem that has `moved` is compared with what it was in the file that it left.
+        """
+        state, sides = self.state, [OpenFile(side) for side in self._review.load_sides_as_reviewed(file) if side]
+
+        def show_tab() -> None:
             ids = state.diff.table().filter(problem=moved)["id"] if moved and state.baseline else [row_id]
             state.select(one for one in ids if one is not None)
             state.go_to(state.first_tab if tab == "Compare" and not state.baseline else tab)
 
-        opening.replace_files(state, sides, arrive, keeps_workload=True)
+        opening.replace_files(state, sides, show_tab, keeps_workload=True)
 
     def _download(self) -> None:
-        self.state.download("review.html", page(diff_report(self._impact or self._review, gate=True)).encode())
+        self.state.download(
+            "review.html", write_page(build_diff_report(self._impact or self._review, gate=True)).encode()
+        )

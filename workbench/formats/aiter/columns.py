@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from workbench.core.sheet import header_key
+from workbench.core.sheet import normalise_heading
 
 GPU = ("gfx", "cu_num")
 SIZES = ("B", "M", "N", "K", "token", "model_dim", "inter_dim", "expert", "topk")
@@ -16,7 +16,7 @@ OFF_BY_DEFAULT = (*FLAGS, *_SWITCHES)
 OFF = {name: "False" if name in FLAGS else "0" for name in OFF_BY_DEFAULT}
 WHOLE_NUMBERS = ("cu_num", *SIZES, "shared_expert_id", "use_g1u1", *_SWITCHES)
 _TYPES = ("act_type", "dtype", "outdtype", "q_dtype_a", "q_dtype_w", "q_type")
-#: In the order of a problem's text.
+#: The key columns stand in the order of a problem's text.
 KEYS = (*GPU, *SIZES, "shared_expert_id", *_TYPES, "use_g1u1", *OFF_BY_DEFAULT, "gate_mode")
 
 STAGES = ("kernelName1", "kernelName2")
@@ -33,35 +33,35 @@ BLANKS = ("", "nan", "NaN", "-nan", "None", "NULL", "null", "NA", "N/A", "n/a", 
 _SYNONYMS = {"solidx": "kernelId", "err_ratio": "errRatio", "soltimes": "us", "total_us": "us"}
 _SYNONYMS |= {"tag": "kernelName", "err": "errRatio"}
 _SPELLINGS = {name.replace("_", "").casefold(): name for name in (*_SYNONYMS, *KNOWN)}
-_OURS = "id line width problem family file winner backend time_ms error_share in_force hidden_by clash choice label"
-_OURS += " answered_by misspelt"
+_OURS = "id line width problem family file winner backend time_ms error_share in_force hidden_by clash kernel label"
+_OURS += " answered_by misspelt fingerprint position"
 
 
-def spelt(heading: str) -> str:
-    """A heading that we know, in AITER's own letter case and spacing."""
-    return heading if heading in _SYNONYMS else _SPELLINGS.get(header_key(heading).replace("_", ""), heading)
+def spell_heading(heading: str) -> str:
+    """Write a heading that we know, in AITER's own letter case and spacing."""
+    return heading if heading in _SYNONYMS else _SPELLINGS.get(normalise_heading(heading).replace("_", ""), heading)
 
 
-def name_of(heading: str) -> str:
-    """Our name for a column, which is "" for one with no heading."""
-    name = re.sub(r"\W+", "_", _SYNONYMS.get(spelt(heading), spelt(heading)))
+def name_column(heading: str) -> str:
+    """Give our name for a column, which is "" for one with no heading."""
+    name = re.sub(r"\W+", "_", _SYNONYMS.get(spell_heading(heading), spell_heading(heading)))
     return f"{name}_" if name in (*_OURS.split(), "scope", "rank") else name
 
 
-def key_of(names: Sequence[str]) -> tuple[str, ...]:
-    """The known key columns wherever they stand, and any others that come before the choice."""
+def find_key(names: Sequence[str]) -> tuple[str, ...]:
+    """Find the known key columns wherever they stand, and any others that come before the choice."""
     end = next((n for n, name in enumerate(names) if name in (*_CHOICE, *MEASURES)), len(names))
     if not any(name and name not in (*KEYS, *MEASURES, TAG) for name in names[end:]):
         # Nothing after it can be the choice, so the last column before the time is.
         end = max(end - 1, 0)
-    return ordered([*(name for name in names if name in KEYS), *(n for n in names[:end] if n and n not in KNOWN)])
+    return order_key([*(name for name in names if name in KEYS), *(n for n in names[:end] if n and n not in KNOWN)])
 
 
-def ordered(key: Sequence[str]) -> tuple[str, ...]:
+def order_key(key: Sequence[str]) -> tuple[str, ...]:
     return (*(name for name in KEYS if name in key), *sorted(set(key) - set(KEYS)))
 
 
-def _known(keys: Sequence[str]) -> set[str]:
+def _select_known(keys: Sequence[str]) -> set[str]:
     return {_SYNONYMS.get(name, name) for key in keys if (name := _SPELLINGS.get(key.replace("_", "")))}
 
 
@@ -70,8 +70,8 @@ def _is_sized(names: set[str]) -> bool:
 
 
 def is_tuned_header(keys: Sequence[str]) -> bool:
-    """This and the next take a line's cells as `header_key`s."""
-    names = _known(keys)
+    """Tell whether a line's normalised headings are those of a tuned table."""
+    names = _select_known(keys)
     chooses = {"kernelId", "block_m", "kernelName1"} & names
     is_timed = "us" in names and {"cu_num", "splitK", "libtype"} & names
     # hipblaslt-bench prints m, n, k, splitK and us too.
@@ -79,5 +79,5 @@ def is_tuned_header(keys: Sequence[str]) -> bool:
 
 
 def is_untuned_header(keys: Sequence[str]) -> bool:
-    names = _known(keys)
+    names = _select_known(keys)
     return _is_sized(names) and len(names & set(KEYS)) == len(keys)

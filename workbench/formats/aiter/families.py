@@ -10,7 +10,7 @@ from workbench.formats.aiter.columns import GPU, OFF_BY_DEFAULT
 
 @dataclass(frozen=True)
 class Family:
-    """`name` is empty where a file's name does not tell it. `key` leaves out the GPU."""
+    """A family of tables. `name` is empty where a file's name does not tell it, and `key` leaves out the GPU."""
 
     name: str = ""
     #: The environment variable that names its files, after `AITER_CONFIG_`.
@@ -24,7 +24,7 @@ class Family:
     takes_quickest: bool = False
     is_lower_case: bool = False
 
-    def spelling(self, name: str) -> str:
+    def spell_column(self, name: str) -> str:
         return name.lower() if self.is_lower_case and len(name) == 1 else name
 
 
@@ -53,27 +53,27 @@ _FAMILIES = (
 FAMILIES = {family.name: family for family in _FAMILIES}
 
 
-def named_in(text: str, names: Iterable[str] = FAMILIES) -> str:
-    """The longest of `names` in a file's name, or ""."""
+def find_family_name(text: str, names: Iterable[str] = FAMILIES) -> str:
+    """Find the longest of `names` in a file's name, or ""."""
     return max((name for name in names if name in text), key=len, default="")
 
 
-def full_name(typed: str, names: Iterable[str] = FAMILIES) -> str:
-    """The one of `names` that a short form such as `a8w8_blockscale` stands for, or else the text as it is."""
-    return next((name for name in names if name and _stem(name) == _stem(typed)), typed)
+def expand_name(typed: str, names: Iterable[str] = FAMILIES) -> str:
+    """Find the one of `names` that a short form such as `a8w8_blockscale` stands for, or else the text as it is."""
+    return next((name for name in names if name and _find_stem(name) == _find_stem(typed)), typed)
 
 
-def _stem(name: str) -> str:
+def _find_stem(name: str) -> str:
     return re.sub(r"(un)?tuned|gemm|\.csv$|_", "", name.lower())
 
 
-def untuned_name(family: str) -> str:
+def name_untuned(family: str) -> str:
     return "untuned".join(family.rsplit("tuned", 1))
 
 
-def family_of(file_name: str, key: Collection[str], headings: Collection[str]) -> Family:
-    """By the file's name, as AITER goes. Failing that, a nameless one with the rules that its key suggests."""
-    if name := named_in(file_name):
+def find_family(file_name: str, key: Collection[str], headings: Collection[str]) -> Family:
+    """Find the family by the file's name, as AITER does. Failing that, make a nameless one that suits the key."""
+    if name := find_family_name(file_name):
         return FAMILIES[name]
     is_lower_case, optional = "b" in headings and "cu_num" not in key, {*GPU, *OFF_BY_DEFAULT}
     for family in _FAMILIES:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from workbench.formats.aiter.rows import spelt
+from workbench.formats.aiter.rows import shorten_column
 
 
 class Entry(NamedTuple):
@@ -26,7 +26,7 @@ class Layer:
     """The rows whose keys differ only in the batch size. `key` has the rest, as a problem spells it."""
 
     key: dict[str, str | None]
-    #: By batch size, which is 0 where the key has none.
+    #: The rows go by batch size, which is 0 where the key has none.
     rows: dict[int, Entry] = field(default_factory=dict)
 
     @cached_property
@@ -37,7 +37,7 @@ class Layer:
 class LayerIndex:
     def __init__(self, rows: pl.DataFrame, key: Sequence[str], batch_size: str | None) -> None:
         names = [name for name in key if name != batch_size]
-        keys = rows.select(map(spelt, names)).rows() if names else [()] * rows.height
+        keys = rows.select(map(shorten_column, names)).rows() if names else [()] * rows.height
         sizes = rows[batch_size].to_list() if batch_size else [0] * rows.height
         layers: dict[tuple[str | None, ...], Layer] = {}
         for values, size, rest in zip(keys, sizes, rows.select(Entry._fields).iter_rows(), strict=True):
@@ -47,8 +47,8 @@ class LayerIndex:
         self._layers = list(layers.values())
         self._by_columns: dict[tuple[str, ...], dict[tuple[str, ...], list[Layer]]] = {}
 
-    def having(self, wanted: Mapping[str, str]) -> list[Layer]:
-        """In the order of the file. A row with no `gfx` serves the GPU that AITER runs on, so it fits any."""
+    def find_layers(self, wanted: Mapping[str, str]) -> list[Layer]:
+        """Find the layers with these values, in the order of the file. A row with no `gfx` fits any GPU."""
         names = tuple(name for name in wanted if name != "gfx")
         if names not in self._by_columns:
             groups: dict[tuple[str, ...], list[Layer]] = {}

@@ -8,7 +8,7 @@ import polars as pl
 from workbench.formats.aiter import columns
 from workbench.formats.aiter.families import Family
 from workbench.formats.aiter.index import LayerIndex
-from workbench.formats.aiter.rows import text, typed_rows, words
+from workbench.formats.aiter.rows import build_typed_rows, read_text, spell_key
 from workbench.formats.aiter.spelling import PATTERNS
 from workbench.formats.aiter.table_file import TableFile
 
@@ -16,7 +16,7 @@ BOOKKEEPING = ("id", "line", "width", "file")
 
 
 @dataclass(frozen=True, eq=False)
-class Joined:
+class JoinedFamily:
     """A table that is opened alone is a join of one file."""
 
     family: Family
@@ -28,7 +28,7 @@ class Joined:
     @cached_property
     def key(self) -> tuple[str, ...]:
         key = [name for file in self.files for name in file.key]
-        return columns.ordered([*key, "gfx"] if "cu_num" in key else key)
+        return columns.order_key([*key, "gfx"] if "cu_num" in key else key)
 
     @property
     def batch_size(self) -> str | None:
@@ -37,7 +37,7 @@ class Joined:
 
     @cached_property
     def cells(self) -> pl.DataFrame:
-        """Null where a row's file lacks the column."""
+        """The cells of all files. One is null where a row's file lacks the column."""
         return pl.concat((file.cells.with_columns(file=pl.lit(file.name)) for file in self.files), how="diagonal")
 
     @cached_property
@@ -50,22 +50,23 @@ class Joined:
 
     @cached_property
     def rows(self) -> pl.DataFrame:
-        """With `in_force`. A row whose key another has is `hidden_by` that id, and `clash` says what AITER does.
+        """The typed rows, with `in_force`.
 
-        A MoE row that an earlier one of another activation takes the calls from is `answered_by` that id. It has a
-        key of its own, so it is no repeat. `misspelt` names a key column whose cell AITER never matches.
+        A row whose key another has is `hidden_by` that id, and `clash` says what AITER does. A MoE row that an earlier
+        one of another activation takes the calls from is `answered_by` that id. It has a key of its own, so it is no
+        repeat. `misspelt` names a key column whose cell AITER never matches.
         """
-        rows = typed_rows(self.cells, self.key, fills_gfx=self.family.tries == "rounded")
-        own, survivor = pl.col("id"), self._survivors(rows)
+        rows = build_typed_rows(self.cells, self.key, fills_gfx=self.family.tries == "rounded")
+        own, survivor = pl.col("id"), self._find_survivors(rows)
         is_read = rows.select(~self.lacks_key & (own == survivor)).to_series()
         # A problem's text has no prefixes, and AITER tells cells apart by them too.
         exact = ["problem", *(name for name in self.key if name in PATTERNS), "in_force"]
-        first = self._first(rows.with_columns(in_force=is_read), exact, by_time=self.family.takes_quickest)
+        first = self._find_first(rows.with_columns(in_force=is_read), exact, by_time=self.family.takes_quickest)
         is_purged, is_hidden = own != survivor, pl.lit(is_read) & (own != first)
         is_repeat = ~self.cells.drop(BOOKKEEPING).select(pl.struct(pl.all()).is_first_distinct()).to_series()
         otherwise = "hides" if self.family.tries is None or self.family.is_lenient else "raises"
         on_reading = pl.when(is_repeat).then(pl.lit("drops")).otherwise(pl.lit(otherwise))
-        is_used = pl.lit(is_read) & ~is_hidden & text(rows, columns.TAG).ne_missing(columns.FALLBACK)
+        is_used = pl.lit(is_read) & ~is_hidden & read_text(rows, columns.TAG).ne_missing(columns.FALLBACK)
         rows = rows.with_columns(
             clash=pl.when(is_purged).then(pl.lit("rewrites")).when(is_hidden).then(on_reading),
             hidden_by=pl.when(is_purged).then(survivor).when(is_hidden).then(first),
@@ -95,7 +96,7 @@ class Joined:
 
     @property
     def _misspelt(self) -> pl.Expr:
-        """Of a family that we do not know, only the GPU's spelling is known."""
+        """The key column whose cell AITER never matches. In an unknown family, only the GPU's spelling is known."""
         is_known = self.family.tries or self.family.takes_quickest
         names = [name for name in self.compared if name in PATTERNS and (is_known or name == "gfx")]
         wrong = (pl.when(~pl.col(name).str.contains(PATTERNS[name])).then(pl.lit(name)) for name in names)
@@ -124,7 +125,7 @@ class Joined:
         rest = [name for name in self.key if name != size]
         timed = self.rows.filter(pl.col("in_force") & pl.col("time_ms").is_not_null() & pl.lit(size is not None))
         shown = ("id", "problem", "file", "line", "winner", "backend", "time_ms", "tflops")
-        timed = timed.select(*shown, curve=words(rest), size=pl.col(size or "id"))
+        timed = timed.select(*shown, curve=spell_key(rest), size=pl.col(size or "id"))
         time, best = pl.col("time_ms"), pl.col("time_ms").cum_min()
         return (
             timed.sort("size", descending=True, maintain_order=True)
@@ -135,18 +136,18 @@ class Joined:
             .reverse()
         )
 
-    def _survivors(self, rows: pl.DataFrame) -> pl.Series:
-        """For each row, the id of the one that is left of its key once a join has looked for collisions."""
+    def _find_survivors(self, rows: pl.DataFrame) -> pl.Series:
+        """Find for each row the id of the one that is left of its key once a join has looked for collisions."""
         if columns.TAG in rows.columns:
             # A join fills in 0 for a file with no such column, and takes that for another tag than an empty one.
             rows = rows.with_columns(self.cells[columns.TAG].fill_null("0"))
         key = [name for name in {*self.collides_on, *columns.GPU, columns.TAG} if name in rows.columns]
-        return self._first(rows, key, by_time=True) if self.collides_on and key else rows["id"]
+        return self._find_first(rows, key, by_time=True) if self.collides_on and key else rows["id"]
 
-    def _first(self, rows: pl.DataFrame, key: list[str], *, by_time: bool) -> pl.Series:
-        """For each row, the id of the first with its key, or of the one with the lowest `us`, even if that is 0."""
+    def _find_first(self, rows: pl.DataFrame, key: list[str], *, by_time: bool) -> pl.Series:
+        """Find for each row the id of the first with its key, or of the one with the lowest `us`, even if that is 0."""
         rows = rows.select("id", *key)
         if by_time:
-            us = self.cells.with_columns(us=text(self.cells, "us").cast(pl.Float64).fill_nan(None))["us"]
+            us = self.cells.with_columns(us=read_text(self.cells, "us").cast(pl.Float64).fill_nan(None))["us"]
             rows = rows.with_columns(us).sort("us", nulls_last=True, maintain_order=True)
         return rows.select("id", hidden_by=pl.first("id").over(key)).sort("id")["hidden_by"]

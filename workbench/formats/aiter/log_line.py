@@ -4,11 +4,11 @@ import re
 from typing import NamedTuple
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.notation import cut_off
 from workbench.core.units import shorten
 from workbench.formats.aiter import columns
-from workbench.formats.aiter.families import FAMILIES, MXSCALE, named_in
-from workbench.formats.aiter.question import WORD, value_of
+from workbench.formats.aiter.families import FAMILIES, MXSCALE, find_family_name
+from workbench.formats.aiter.question import WORD, parse_value
+from workbench.model.log_syntax import build_cut_off_error
 
 _GEMM, _SOLUTION = r"shape (?:is )?[BM]: ?\d", r"using \w+ solution:-?\d+ for [mM]="
 _MOE = r"\[fused_moe\] (?:using |no tuned \w+ config for )|FHMoE path requires an exact "
@@ -23,12 +23,12 @@ _A4W4, _A8W8, _BF16, _ASM = "a4w4_blockscale_tuned_gemm", "a8w8_tuned_gemm", "bf
 _BLOCKSCALE, _SHUFFLED = "a8w8_blockscale_tuned_gemm", "a8w8_bpreshuffle_tuned_gemm"
 _MOE_KEY = FAMILIES["tuned_fmoe"].key
 _MOE_SIZES = _MOE_KEY[:5]
-#: By the number of values from the activation on. The bias and the paddings among 10 have left the key again.
+#: The number of values from the activation on tells the family. Bias and paddings, among 10, are no longer in the key.
 _MOE_FAMILIES = {6: "tuned_fmoe", 7: "tuned_fmoe", 10: "tuned_fmoe", 11: "tuned_fhmoe"}
 
 
 class LoggedLookup(NamedTuple):
-    """`key` has the GPU's columns where the line names them. The look-up was in one of `families`.
+    """A look-up in one of `families`, as the log tells it. `key` has the GPU's columns where the line names them.
 
     With `is_repeat`, AITER has logged the same look-up in the line before, at another level or in other words.
     """
@@ -41,7 +41,7 @@ class LoggedLookup(NamedTuple):
 
 
 def read_line(line: str) -> LoggedLookup | None:
-    """None for a text that is not of the log."""
+    """Read a line of the log, or give None for any other text."""
     if not (start := re.search(MARKER, line)):
         return None
     text = line[start.start() :]
@@ -53,37 +53,37 @@ def read_line(line: str) -> LoggedLookup | None:
 
 
 def _read_key(words: str) -> tuple[dict[str, str], str]:
-    """The key, and why it is unclear if it has more than we know."""
+    """Read the key, and why it is unclear if it has more than we know."""
     names = {name.casefold(): name for name in columns.KEYS} | {"otype": "outdtype"}
     pairs = WORD.findall(words)
     key = {names[name.casefold()]: value for name, value in pairs if name.casefold() in names}
     if not {"M", "N", "K"} <= key.keys():
-        raise cut_off()
+        raise build_cut_off_error()
     others = [f"{name}={value}" for name, value in pairs if name.casefold() not in names]
     others += WORD.sub("", words).replace(",", " ").split()
     unclear = f"The line has {shorten(' '.join(others), 80)}, whose effect on the look-up is not known here."
-    return {name: value_of(name, value) for name, value in key.items()}, unclear if others else ""
+    return {name: parse_value(name, value) for name, value in key.items()}, unclear if others else ""
 
 
 def _read_gemm(text: str) -> LoggedLookup:
     if not (outcome := re.search(f"{_MISS}|{_HIT}|!", text)):
-        raise cut_off()
+        raise build_cut_off_error()
     words, rest = re.sub("^shape (is )?", "", text[: outcome.start()]), text[outcome.start() :]
     if re.search("shape (is )?[BM]:", words):
-        raise cut_off()
+        raise build_cut_off_error()
     key, unclear = _read_key(words.replace(_IS_BF16, ""))
-    families = _families_of(text, key)
+    families = _find_families(text, key)
     if families == (_BF16,) and "dtype" not in key:
         unclear = "This release of AITER logs a bf16 miss without its types and bias, which are part of the key."
     if families == (_ASM,):
         unclear = "The line does not say the bias and the output's type, which are part of this table's key."
-    gpu = {name: value_of(name, value) for name, value in re.findall(r"\b(cu_num|gfx) = (\w+)", rest)}
+    gpu = {name: parse_value(name, value) for name, value in re.findall(r"\b(cu_num|gfx) = (\w+)", rest)}
     return LoggedLookup(gpu | key, families, bool(re.match(_MISS, rest)), unclear=unclear)
 
 
-def _families_of(text: str, key: dict[str, str]) -> tuple[str, ...]:
-    """The form of a line narrows them down, and then the name of its file, which a user can choose freely."""
-    named = named_in(" ".join(re.findall(r"(?<![^\s/\\])[^\s/\\]+\.csv", text)))
+def _find_families(text: str, key: dict[str, str]) -> tuple[str, ...]:
+    """Narrow the families by the form of a line, and then by the name of its file, which a user can choose freely."""
+    named = find_family_name(" ".join(re.findall(r"(?<![^\s/\\])[^\s/\\]+\.csv", text)))
     if "B" in key:
         is_scaled = re.search("tuned/padded|on gfx =", text) or named == MXSCALE
         return (MXSCALE if is_scaled else f"{'bf16' if _IS_BF16 in text else 'a8w8'}_tuned_batched_gemm",)
@@ -104,17 +104,17 @@ def _families_of(text: str, key: dict[str, str]) -> tuple[str, ...]:
 
 
 def _read_solution(text: str) -> LoggedLookup:
-    """Since it has `bpreshuffle`, the line of the miss before it says all that this one does."""
+    """Read a line about a solution. One that has `bpreshuffle` only repeats the miss before it."""
     key, unclear = _read_key(text.partition(" for ")[2])
     if "scaleAB" not in key:
-        raise cut_off()
+        raise build_cut_off_error()
     return LoggedLookup(key, (_BF16,), "for M=" in text, "bpreshuffle" in key, unclear)
 
 
 def _read_fallback(text: str) -> LoggedLookup:
     start = re.match(r"\[(\w+)\] gemm_(\w+) untuned (.*?);", text)
     if not start:
-        raise cut_off()
+        raise build_cut_off_error()
     (key, unclear), family = _read_key(start[3]), f"{start[2]}_tuned_gemm"
     # That routine takes only the GPU's own 8-bit float.
     types = {"q_dtype_w": "float8_e4m3fn"} if family == _SHUFFLED else {}
@@ -122,9 +122,9 @@ def _read_fallback(text: str) -> LoggedLookup:
 
 
 def _read_moe(text: str) -> LoggedLookup:
-    """Releases add to both ends of the key, so its values are counted from the activation."""
+    """Read a MoE's line. Releases add to both ends of the key, so its values are counted from the activation."""
     if not (logged := re.search(r" for \(([^()]*)\)", text)):
-        raise cut_off()
+        raise build_cut_off_error()
     values = [re.sub(r"^<|:.*>$", "", value.strip(" '\"")) for value in logged[1].split(",")]
     middle = next((n for n, value in enumerate(values) if n and not value.isdecimal()), 0)
     sizes, types = values[:middle], values[middle:]
@@ -135,7 +135,7 @@ def _read_moe(text: str) -> LoggedLookup:
     key |= zip(FAMILIES[family].key[len(_MOE_SIZES) :], types, strict=False)
     is_known = len(types) in _MOE_FAMILIES and len(sizes) <= len(_MOE_SIZES) + len(columns.GPU)
     return LoggedLookup(
-        {name: value_of(name, value) for name, value in key.items()},
+        {name: parse_value(name, value) for name, value in key.items()},
         (family,),
         is_miss=" default for (" in text or text.startswith("FHMoE"),
         is_repeat="] no tuned " in text,

@@ -1,16 +1,18 @@
 """Which rows of two tables are for the same problem, where their keys have other columns."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import polars as pl
 
 from workbench.formats.aiter import columns
-from workbench.formats.aiter.joined import Joined
-from workbench.formats.aiter.rows import spelt, words
+from workbench.formats.aiter.joined import JoinedFamily
+from workbench.formats.aiter.rows import shorten_column, spell_key
 
 
-def shared_key(old: Joined, new: Joined, *, ignored: Collection[str], strict: bool) -> list[str] | None:
-    """The key columns that both sides have. None if their rows are for different things.
+def find_shared_key(
+    old: JoinedFamily, new: JoinedFamily, *, ignored: Collection[str], strict: bool
+) -> list[str] | None:
+    """Find the key columns that both sides have, or None if their rows are for different things.
 
     With `strict`, a flag that only one side has is off on the other, and no unknown.
     """
@@ -23,13 +25,15 @@ def shared_key(old: Joined, new: Joined, *, ignored: Collection[str], strict: bo
     return sorted((known[0] & known[1] | flags) - set(ignored))
 
 
-def partners(old: Joined, new: Joined, key: list[str], unpaired: tuple[pl.Series, pl.Series]) -> dict[int, int]:
-    """The id in `new` for ids in `old`.
+def _match_rows(
+    old: JoinedFamily, new: JoinedFamily, key: list[str], unpaired: tuple[pl.Series, pl.Series]
+) -> dict[int, int]:
+    """Find the id in `new` for each id in `old`.
 
     Where several fit, a copy of the row does. Failing that, the one from the group, such as a GPU, whose times are
     nearest on the whole: going row by row would mix the groups, and hide real changes.
     """
-    ours, theirs = (_keyed(side, key, ids) for side, ids in zip((old, new), unpaired, strict=True))
+    ours, theirs = (_select_keys(side, key, ids) for side, ids in zip((old, new), unpaired, strict=True))
     groups, ratio = ("the rest", "the rest 2"), pl.col("time_ms 2") / pl.col("time_ms")
     is_same = pl.col("winner").eq_missing(pl.col("winner 2"))
     ranked = ours.join(theirs, on=key, suffix=" 2").sort(
@@ -45,14 +49,34 @@ def partners(old: Joined, new: Joined, key: list[str], unpaired: tuple[pl.Series
     return found
 
 
-def _keyed(side: Joined, key: list[str], ids: pl.Series) -> pl.DataFrame:
-    values = ((spelt(n) if n in side.key else pl.lit("0")).replace("False", "0").alias(n) for n in key)
+def _select_keys(side: JoinedFamily, key: list[str], ids: pl.Series) -> pl.DataFrame:
+    values = ((shorten_column(n) if n in side.key else pl.lit("0")).replace("False", "0").alias(n) for n in key)
     rows = side.rows.filter(pl.col("id").is_in(ids.implode()))
     return rows.select(
-        "id", "winner", "time_ms", *values, words([n for n in side.key if n not in key]).alias("the rest")
+        "id", "winner", "time_ms", *values, spell_key([n for n in side.key if n not in key]).alias("the rest")
     )
 
 
-def caution(old: Joined, new: Joined) -> list[str]:
-    apart = ", ".join(name for name in columns.ordered([*old.key, *new.key]) if (name in old.key) != (name in new.key))
+def describe_key_change(old: JoinedFamily, new: JoinedFamily) -> list[str]:
+    apart = ", ".join(
+        name for name in columns.order_key([*old.key, *new.key]) if (name in old.key) != (name in new.key)
+    )
     return [f"Only one side has {apart} in its key, so each row is paired with the one most like it."] if apart else []
+
+
+def find_partners(
+    old: Sequence[JoinedFamily],
+    new: Sequence[JoinedFamily],
+    unpaired: tuple[pl.Series, pl.Series],
+    ignored: Collection[str],
+    *,
+    strict: bool,
+) -> dict[int, int]:
+    """Find the id in `new` for each unpaired id in `old`, where only the key's columns or the `ignored` ones differ."""
+    found: dict[int, int] = {}
+    for ours in old:
+        for theirs in new:
+            is_counterpart = len(old) == len(new) == 1 or ours.family.name == theirs.family.name
+            if is_counterpart and (key := find_shared_key(ours, theirs, ignored=ignored, strict=strict)):
+                found |= _match_rows(ours, theirs, key, unpaired)
+    return found

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import shorten
 from workbench.formats.aiter import columns
-from workbench.formats.aiter.families import FAMILIES, full_name
-from workbench.formats.aiter.rows import short
-from workbench.formats.aiter.spelling import PATTERNS, cell_for, short_spelling
+from workbench.formats.aiter.families import FAMILIES, expand_name
+from workbench.formats.aiter.rows import shorten_value
+from workbench.formats.aiter.spelling import PATTERNS, spell_briefly, spell_cell
 
 WORD = re.compile(r"""\b(\w+)\s*[=:]\s*['"]?([^\s,'"]+)['"]?""")
-#: From what is shown to `name=value`, in this order.
+#: These turn what is shown into `name=value`, in this order.
 _SHOWN = {
     r"(?<=\d),(?=\d{3}\b)": "",
     r"\b(a8w8|bf16) (?=batched)": r"\1_",
@@ -28,53 +28,53 @@ _ACTIVATIONS = ("Silu", "Gelu", "Swiglu", "Situv2")
 EXAMPLE = "gfx=gfx950 cu_num=256 M=90 N=2048 K=3072"
 
 
-def parse(text: str, known: Collection[str]) -> dict[str, str]:
-    """Values by column, spelt as in a problem. `known` are the columns that may be named, beside `family`."""
+def parse_question(text: str, known: Collection[str]) -> dict[str, str]:
+    """Give the values of a question by column. `known` are the columns that may be named, beside `family`."""
     names = {name.casefold(): name for name in (*known, *columns.GPU, "family", columns.TAG)}
     names |= {brief: name for brief, name in _SHORT_NAMES.items() if name in names.values() and brief not in names}
     asked: dict[str, str] = {}
-    for typed, value in _words(text, known):
+    for typed, value in _split_words(text, known):
         if (name := typed if typed in known else names.get(typed.casefold())) is None:
             raise WorkbenchError(f"{shorten(typed, 40)} is no part of the key, which has: {', '.join(known)}.")
-        if asked.setdefault(name, value_of(name, value)) != value_of(name, value):
+        if asked.setdefault(name, parse_value(name, value)) != parse_value(name, value):
             raise WorkbenchError(f"{name} is given twice, as {asked[name]} and {value}.")
     return asked
 
 
-def _words(text: str, known: Collection[str]) -> Iterator[tuple[str, str]]:
+def _split_words(text: str, known: Collection[str]) -> Iterator[tuple[str, str]]:
     for shown, words in _SHOWN.items():
         text = re.sub(shown, words, text)
     layer = r"model_dim=\1 inter_dim=\2" if re.search(r"(?i)\btoken\b", text) else r"N=\1 K=\2"
     text = re.sub(r"(?<![\w=])(\d+)x(\d+)\b", layer, text)
-    yield from (_named(word, known) for word in WORD.sub("", text).replace(",", " ").split())
+    yield from (_find_column(word, known) for word in WORD.sub("", text).replace(",", " ").split())
     yield from WORD.findall(text)
 
 
-def _named(word: str, known: Collection[str]) -> tuple[str, str]:
-    """The column of a value that stands alone. A flag stands for itself being on."""
+def _find_column(word: str, known: Collection[str]) -> tuple[str, str]:
+    """Find the column of a value that stands alone. A flag stands for itself being on."""
     if word == "doweight":
         return "doweight_stage1", "1"
     if flag := next((name for name in known if name.casefold() == word.casefold()), None):
         if flag in columns.FLAGS or flag not in columns.KEYS:
             return flag, "True"
-    elif name := next((name for name in ("gfx", "dtype", "q_type") if cell_for(name, word)), None):
+    elif name := next((name for name in ("gfx", "dtype", "q_type") if spell_cell(name, word)), None):
         return name, word
-    elif short_spelling("act_type", word) in _ACTIVATIONS:
+    elif spell_briefly("act_type", word) in _ACTIVATIONS:
         return "act_type", word
-    elif full_name(word) in FAMILIES or "tuned" in word:
+    elif expand_name(word) in FAMILIES or "tuned" in word:
         return "family", word
     raise WorkbenchError(f"{shorten(word, 40)!r} is not name=value. Write a problem like {EXAMPLE}.")
 
 
-def value_of(name: str, typed: str) -> str:
+def parse_value(name: str, typed: str) -> str:
     if name == "family":
-        return full_name(typed)
+        return expand_name(typed)
     if name in columns.FLAGS:
         if typed.casefold() not in _TRUTHS:
             raise WorkbenchError(f"{name} is True or False, not {typed!r}.")
         return _TRUTHS[typed.casefold()]
     if name not in columns.WHOLE_NUMBERS:
-        return short_spelling(name, typed) if name in PATTERNS else short(typed)
+        return spell_briefly(name, typed) if name in PATTERNS else shorten_value(typed)
     digits = {"true": "1", "false": "0"}.get(typed.casefold(), typed)
     if not re.fullmatch("-?[0-9]{1,18}", digits) or (name in ("M", "token") and int(digits) < 0):
         raise WorkbenchError(f"{name} is a whole number, not {shorten(typed, 40)!r}.")

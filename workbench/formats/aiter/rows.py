@@ -9,83 +9,88 @@ from workbench.formats.aiter import columns
 
 _GFX_OF_CU_COUNT = {256: "gfx950", 80: "gfx942", 304: "gfx942"}
 _PREFIX = r"^(?:torch|ActivationType|QuantType|GateMode)\."
-#: For tables with no `libtype`. The first that fits a kernel's name counts.
+#: These serve tables with no `libtype`. The first that fits a kernel's name counts.
 _BACKENDS = {"flydsl": "^flydsl", "opus": "^opus", "asm": "^_ZN5aiter|^fmoe_", "cktile": "cktile"}
 _BACKENDS |= {"ck": "^(?:moe_)?ck|^a[48]w[48]_|^bf16_batched"}
 
 
-def short(value: object) -> str:
-    """A key's value as a problem spells it."""
+def shorten_value(value: object) -> str:
+    """Write a key's value as a problem spells it."""
     return re.sub(_PREFIX, "", str(value))
 
 
-def spelt(name: str) -> pl.Expr:
-    """`short`, for a column of typed rows."""
+def shorten_column(name: str) -> pl.Expr:
+    """Do as `shorten_value` for a column of typed rows."""
     text = pl.col(name).cast(pl.String)
     return text.replace({"true": "True", "false": "False"}).str.replace(_PREFIX, "")
 
 
-def words(key: Sequence[str]) -> pl.Expr:
-    """`name=value` for each column that has a value and is not off."""
-    values = (spelt(n).replace(["0", "False"], None) if n in columns.OFF_BY_DEFAULT else spelt(n) for n in key)
+def spell_key(key: Sequence[str]) -> pl.Expr:
+    """Write `name=value` for each column that has a value and is not off."""
+    values = (
+        shorten_column(n).replace(["0", "False"], None) if n in columns.OFF_BY_DEFAULT else shorten_column(n)
+        for n in key
+    )
     pairs = [pl.lit(f"{name}=") + value for name, value in zip(key, values, strict=True)]
     return pl.concat_str(pl.repeat(None, pl.len(), dtype=pl.String), *pairs, separator=" ", ignore_nulls=True)
 
 
-def text(cells: pl.DataFrame, name: str) -> pl.Expr:
-    """A column that may be absent, with null for an empty cell."""
+def read_text(cells: pl.DataFrame, name: str) -> pl.Expr:
+    """Read a column that may be absent, with null for an empty cell."""
     if name not in cells.columns:
         return pl.lit(None, pl.String)
     return pl.when(~pl.col(name).is_in((*columns.BLANKS, "Null"))).then(name)
 
 
-def setting(name: str) -> pl.Expr:
-    """pandas writes 2 as 2.0 once the column has a gap. Null only where the row's file lacks the column."""
+def read_setting(name: str) -> pl.Expr:
+    """Read a setting, which pandas writes as 2.0 for 2 once it has a gap. It is null only where a file lacks it."""
     return pl.col(name).replace([*columns.BLANKS, "Null"], "").str.replace(r"^(-?\d+)\.0+$", "$1")
 
 
-def inferred_gfx(cu_num: pl.Expr) -> pl.Expr:
+def infer_gfx(cu_num: pl.Expr) -> pl.Expr:
     return cu_num.replace_strict(_GFX_OF_CU_COUNT, default=None, return_dtype=pl.String)
 
 
-def gpu_name(key: Sequence[str]) -> pl.Expr:
+def name_gpu(key: Sequence[str]) -> pl.Expr:
     gfx, cus = (pl.col(name).cast(pl.String) if name in key else pl.lit(None, pl.String) for name in columns.GPU)
     return pl.coalesce(gfx + " (" + cus + " CUs)", gfx, cus + " CUs")
 
 
-def typed_rows(cells: pl.DataFrame, key: Sequence[str], *, fills_gfx: bool) -> pl.DataFrame:
-    """`cells` has null where a row's file lacks the column. With `fills_gfx`, an empty `gfx` is inferred too."""
+def build_typed_rows(cells: pl.DataFrame, key: Sequence[str], *, fills_gfx: bool) -> pl.DataFrame:
+    """Type the `cells`, which are null where a row's file lacks the column. `fills_gfx` infers an empty `gfx` too."""
     shown = ("id", "line", "width", "file", *key, "libtype", "kernelName", "us", "tflops", *columns.ERRORS)
-    us, kernels = _number(cells, "us"), [text(cells, name) for name in columns.KERNELS]
+    us, kernels = _number(cells, "us"), [read_text(cells, name) for name in columns.KERNELS]
     names = pl.concat_str(*kernels, separator=" + ", ignore_nulls=True).replace("", None)
-    position = pl.concat_str(text(cells, "libtype").fill_null("kernel"), text(cells, "kernelId"), separator=" ")
+    position = pl.concat_str(
+        read_text(cells, "libtype").fill_null("kernel"), read_text(cells, "kernelId"), separator=" "
+    )
     rows = cells.select(
         *("id", "file", "line"),
-        *(_key_column(cells, name, fills_gfx=fills_gfx).alias(name) for name in key),
-        pl.coalesce(names, position, text(cells, "libtype")).alias("winner"),
-        pl.coalesce(text(cells, "libtype"), _backends(kernels)).alias("backend"),
+        *(_build_key_column(cells, name, fills_gfx=fills_gfx).alias(name) for name in key),
+        pl.coalesce(names, position, read_text(cells, "libtype")).alias("winner"),
+        pl.coalesce(read_text(cells, "libtype"), _infer_backends(kernels)).alias("backend"),
         pl.when(us.is_finite() & (us > 0)).then(us / 1000).alias("time_ms"),
         _number(cells, "tflops").alias("tflops"),
         pl.max_horizontal(_number(cells, name) for name in columns.ERRORS).alias("error_share"),
-        *(_narrowed(cells, name) for name in cells.columns if name not in shown),
+        *(_narrow_column(cells, name) for name in cells.columns if name not in shown),
     )
-    problem = words(key)
+    problem = spell_key(key)
     if columns.TAG in cells.columns:
         is_fallback = pl.lit(cells[columns.TAG] == columns.FALLBACK)
         problem = pl.when(is_fallback).then(problem + f" {columns.TAG}={columns.FALLBACK}").otherwise(problem)
-    return rows.with_columns(problem=problem, tflops=_tflops(key))
+    return rows.with_columns(problem=problem, tflops=_compute_tflops(key))
 
 
 def _number(cells: pl.DataFrame, name: str) -> pl.Expr:
-    cell = text(cells, name)
+    cell = read_text(cells, name)
     value = cell.str.strip_suffix("%").cast(pl.Float64, strict=False).fill_nan(None)
     return pl.when(cell.str.ends_with("%")).then(value / 100).otherwise(value)
 
 
-def _key_column(cells: pl.DataFrame, name: str, *, fills_gfx: bool) -> pl.Expr:
-    cell = text(cells, name)
+def _build_key_column(cells: pl.DataFrame, name: str, *, fills_gfx: bool) -> pl.Expr:
+    cell = read_text(cells, name)
     if name == "gfx":
-        inferred = inferred_gfx(text(cells, "cu_num").cast(pl.Int64))
+        inferred = infer_gfx(read_text(cells, "cu_num").cast(pl.Int64))
         if fills_gfx or name not in cells.columns:
             return pl.coalesce(cell.replace("0", None), inferred)
         return pl.when(pl.col(name).is_null()).then(inferred).otherwise(cell)
@@ -95,20 +100,20 @@ def _key_column(cells: pl.DataFrame, name: str, *, fills_gfx: bool) -> pl.Expr:
         return cell.str.contains("^[Tt1]")
     if name in columns.WHOLE_NUMBERS:
         return cell.cast(pl.Int64)
-    return cell if name in columns.KEYS else _narrowed(cells, name)
+    return cell if name in columns.KEYS else _narrow_column(cells, name)
 
 
-def _narrowed(cells: pl.DataFrame, name: str) -> pl.Expr:
-    """As numbers, where it holds nothing else."""
+def _narrow_column(cells: pl.DataFrame, name: str) -> pl.Expr:
+    """Read a column as numbers, if it holds nothing else."""
     if name in columns.MEASURES:
         return _number(cells, name).alias(name)
-    values = cells.select(setting(name).replace("", None)).to_series()
+    values = cells.select(read_setting(name).replace("", None)).to_series()
     numbers = values.cast(pl.Int64, strict=False)
     is_numeric = numbers.null_count() == values.null_count() and name not in (*columns.KERNELS, columns.TAG)
     return pl.lit(numbers if is_numeric else values)
 
 
-def _backends(kernels: Sequence[pl.Expr]) -> pl.Expr:
+def _infer_backends(kernels: Sequence[pl.Expr]) -> pl.Expr:
     only, first, second = (
         pl.coalesce(pl.when(kernel.str.contains(sign)).then(pl.lit(name)) for name, sign in _BACKENDS.items())
         for kernel in kernels
@@ -116,8 +121,8 @@ def _backends(kernels: Sequence[pl.Expr]) -> pl.Expr:
     return pl.when(first != second).then(first + "+" + second).otherwise(pl.coalesce(only, first, second))
 
 
-def _tflops(key: Sequence[str]) -> pl.Expr:
-    """The tuner's figure or, for a GEMM that has none, the same from its time."""
+def _compute_tflops(key: Sequence[str]) -> pl.Expr:
+    """Give the tuner's figure or, for a GEMM that has none, the same from its time."""
     recorded = pl.when(pl.col("tflops").is_finite() & (pl.col("tflops") > 0) & (pl.col("time_ms") > 0)).then("tflops")
     if not {"M", "N", "K"} <= set(key):
         return recorded

@@ -4,7 +4,7 @@ import re
 
 _FLOATS = "bfloat16|float(?:16|32|64)|float8_(?:e4m3fn|e4m3fnuz|e5m2|e5m2fnuz|e8m0fnu)|float[46]_e[0-9]m[0-9]fn\\w*"
 TYPES = ("dtype", "outdtype", "q_dtype_a", "q_dtype_w")
-#: By column: the prefix, what may follow it, and an example of that.
+#: Each column has its prefix, what may follow it, and an example of that.
 _FORMS = {
     "gfx": ("", "gfx[0-9a-f]+", "gfx950"),
     **dict.fromkeys(TYPES, ("torch.", f"{_FLOATS}|u?int(?:[1-8]|16|32|64)", "bfloat16")),
@@ -19,8 +19,8 @@ _SHORT_TYPES |= {"i8": "int8", "fp4x2": "float4_e2m1fn_x2"}
 _QUANTISATIONS = {"no": "No", "unquantised": "No", "per_tensor": "per_Tensor", "per_token": "per_Token"}
 
 
-def short_spelling(name: str, typed: str) -> str:
-    """A value as a problem spells it, however it was typed: AITER's own spelling, without the prefix."""
+def spell_briefly(name: str, typed: str) -> str:
+    """Write a value as a problem spells it, however it was typed. That is AITER's own spelling, without the prefix."""
     if name not in _FORMS:
         return typed
     word = typed.lower().removeprefix(_FORMS[name][0].lower())
@@ -31,14 +31,14 @@ def short_spelling(name: str, typed: str) -> str:
     return cased.get(name, word)
 
 
-def cell_for(name: str, typed: str) -> str | None:
-    """The cell that AITER would match, or None if this is nothing that it knows."""
+def spell_cell(name: str, typed: str) -> str | None:
+    """Write the cell that AITER would match, or None if this is nothing that it knows."""
     if name not in _FORMS:
         return typed
-    cell = _FORMS[name][0] + short_spelling(name, typed)
+    cell = _FORMS[name][0] + spell_briefly(name, typed)
     return cell if re.match(PATTERNS[name], cell) else None
 
 
-def example_of(name: str) -> str:
+def give_example(name: str) -> str:
     prefix, _, example = _FORMS[name]
     return prefix + example

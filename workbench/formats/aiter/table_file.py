@@ -4,29 +4,20 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import polars as pl
 
-from workbench.core.source import Encoding
+from workbench.core.findings import Fault
+from workbench.core.lines import Lines
 from workbench.formats.aiter.families import Family
-
-
-class Fault(NamedTuple):
-    """Something that we read and AITER would not. Line 0 is the whole file."""
-
-    code: str
-    message: str
-    line: int = 0
 
 
 @dataclass(frozen=True, eq=False)
 class TableFile:
     name: str
     family: Family
-    encoding: Encoding
-    lines: list[str]
-    #: As AITER spells them, and beside them our names, which are "" for a column with no heading.
+    lines: Lines
+    #: The headings are as AITER spells them. Our names beside them are "" for a column with no heading.
     headings: tuple[str, ...]
     names: tuple[str, ...]
     key: tuple[str, ...]
@@ -34,23 +25,18 @@ class TableFile:
     cells: pl.DataFrame
     faults: tuple[Fault, ...]
 
-    @property
-    def newline(self) -> str:
-        first = self.lines[0]
-        return first[len(first.rstrip("\r\n")) :] or "\n"
-
-    def written(self, rows: Iterable[Sequence[str]]) -> list[str]:
-        """Each row as a line of this file."""
+    def write_rows(self, rows: Iterable[Sequence[str]]) -> list[str]:
+        """Write each row as a line of this file, without a line end."""
         out = io.StringIO(newline="")
-        csv.writer(out, lineterminator=self.newline).writerows(rows)
-        return lines_of(out.getvalue())
+        csv.writer(out, lineterminator="\n").writerows(rows)
+        return out.getvalue().split("\n")[:-1]
 
-    def in_order(self, cells: pl.DataFrame) -> list[tuple[str, ...]]:
-        """Rows that have our columns, as their cells stand in this file."""
+    def order_cells(self, cells: pl.DataFrame) -> list[tuple[str, ...]]:
+        """Give the cells of rows that have our columns, in the order of this file."""
         blank = pl.repeat("", pl.len())
         return cells.select((pl.col(name) if name else blank).alias(str(n)) for n, name in enumerate(self.names)).rows()
 
 
-def lines_of(text: str) -> list[str]:
-    """With their ends, and split only where a CSV reader does."""
+def split_lines(text: str) -> list[str]:
+    """Split a text into lines with their ends, and only where a CSV reader does."""
     return list(io.StringIO(text, newline=""))

@@ -14,8 +14,8 @@ SCATTER = pl.when((pl.col("iterations_run").fill_null(2) > 1) & (pl.col("avg_tim
 )
 
 
-def differences(before: pl.DataFrame, after: pl.DataFrame, common: int) -> Iterator[str]:
-    """The tables are of entries; `common` is how many problems both have."""
+def list_differences(before: pl.DataFrame, after: pl.DataFrame, common: int) -> Iterator[str]:
+    """List why two tables of entries may not be comparable. `common` is how many problems both have."""
     for column in ("mode", "strategy"):
         old, new = (table[column].drop_nulls().mode().sort().first() for table in (before, after))
         if old and new and old != new:

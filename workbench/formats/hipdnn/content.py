@@ -1,6 +1,6 @@
 """What a config holds: its text and its rows, kept in step through every edit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -9,12 +9,13 @@ import polars as pl
 
 from workbench.core.progress import track
 from workbench.core.source import Encoding
-from workbench.formats.hipdnn.entry import Rule, rule_of
-from workbench.formats.hipdnn.matching import RuleIndex, match_key, may_fit_any
+from workbench.formats.hipdnn.entry import Rule, parse_rule
+from workbench.formats.hipdnn.matching import RuleIndex, build_match_key, may_fit_any
 from workbench.formats.hipdnn.problem import Problem
 from workbench.formats.hipdnn.rows import build_rows, stack
 from workbench.formats.hipdnn.text import dialect
 from workbench.formats.hipdnn.text.layout import EntryText, Layout
+from workbench.model.patch import Patch
 
 CURRENT_VERSION = 2
 _MAX_CHUNKS = 64
@@ -31,9 +32,13 @@ class FileFault(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Content:
-    """Row n of `rows` describes `layout.entries[n]`. `original` is the file's bytes, until the first edit."""
+    """What a config holds.
 
-    layout: Layout
+    Row n of `rows` describes `layout.entries[n]`, and `original` has the bytes until an edit.
+    """
+
+    #: Only edits need each entry's text, so a file that was just read is cut on first use.
+    pieces: Layout | Callable[[], Layout]
     rows: pl.DataFrame
     version: int
     next_id: int
@@ -41,13 +46,14 @@ class Content:
     faults: tuple[FileFault, ...] = ()
     original: bytes | None = None
 
+    @cached_property
+    def layout(self) -> Layout:
+        return self.pieces if isinstance(self.pieces, Layout) else self.pieces()
+
     def to_bytes(self) -> bytes:
         if self.original is not None:
             return self.original
-        text = self.layout.join()
-        return (
-            self.encoding.mark + text if self.encoding.is_utf8 else self.encoding.encode(text.decode(errors="replace"))
-        )
+        return self.encoding.encode_utf8(self.layout.join())
 
     @cached_property
     def loads(self) -> bool:
@@ -57,31 +63,62 @@ class Content:
     def index(self) -> RuleIndex:
         return RuleIndex(self.rows)
 
-    def rule(self, position: int) -> Rule:
-        return rule_of(self.layout.entries[position], self.version)
+    def get_rule(self, position: int) -> Rule:
+        return parse_rule(self.layout.entries[position], self.version)
 
-    def first_match(self, problem: Problem) -> int | None:
-        return self.index.first_match(match_key(problem, self.version))
+    def find_first_match(self, problem: Problem) -> int | None:
+        return self.index.find_first_match(build_match_key(problem, self.version))
 
-    def shadower(self, position: int) -> int | None:
-        """The earlier entry that takes every problem of this one."""
-        first = self.index.first_covering(self.rows["key"][position])
+    def find_shadower(self, position: int) -> int | None:
+        """Find the earlier entry that takes every problem of this one."""
+        first = self.index.find_first_covering(self.rows["key"][position])
         return first if first is not None and first < position else None
 
     @cached_property
     def shadowers(self) -> dict[int, int]:
-        """`shadower` for every entry that has one and loads."""
+        """The result of `find_shadower` for every entry that has one and loads."""
         rows, key = self.rows.with_row_index("position"), pl.col("key")
         may_fit = may_fit_any(key, rows.drop_nulls("mask")["key"].unique())
         suspects = rows.filter(pl.col("fault").is_null() & (~key.is_first_distinct() | may_fit))
         pairs = track(suspects.select("position", "key").iter_rows(), "Checking entries", suspects.height)
-        firsts = ((position, self.index.first_covering(key)) for position, key in pairs)
+        firsts = ((position, self.index.find_first_covering(key)) for position, key in pairs)
         return {position: first for position, first in firsts if first is not None and first < position}
 
-    def rewritten(self, texts: Mapping[int, bytes]) -> "Content":
-        """With new text for the entries at these positions. They keep their ids."""
+    @cached_property
+    def hits(self) -> list[tuple[int, bool]]:
+        """Each entry's id, and whether it has no wildcard."""
+        return self.rows.select("id", pl.col("mask").is_null()).rows()
+
+    def list_ids(self, positions: Iterable[int] | None = None) -> list[int]:
+        return (self.rows["id"] if positions is None else self.rows["id"].gather(list(positions))).to_list()
+
+    def apply(self, patch: Patch) -> "Content":
+        """Apply a patch whose rows are the texts of entries, and whose header fields are members of the top object."""
+        content = self
+        for name, value in patch.header.items():
+            content = replace(content, pieces=content.layout.set_member(name, value), original=None)
+        known = self.rows.select("id").with_row_index().filter(pl.col("id").is_in(list(patch.put)))
+        if known.height:
+            content = content.rewrite({position: patch.put[row] for position, row in known.iter_rows()})
+        if added := [row for row in patch.put if row >= self.next_id]:
+            texts = [patch.put[row] for row in added]
+            rows = stack([content.rows, content._read_rows(texts, added)])
+            content = content.replace_entries([*content.layout.entries, *texts], rows, max(added) + 1 - self.next_id)
+        if patch.order is None and not patch.remove:
+            return content
+        rows = content.rows.select("id").with_row_index().filter(~pl.col("id").is_in(list(patch.remove)))
+        if patch.order is not None:
+            rows = pl.Series("id", patch.order, pl.Int64).to_frame().join(rows, on="id", maintain_order="left")
+        return content.arrange(rows["index"].to_list())
+
+    def plan_insertion(self, position: int, text: bytes) -> Patch:
+        order = self.list_ids()
+        return Patch({self.next_id: text}, order=[*order[:position], self.next_id, *order[position:]])
+
+    def rewrite(self, texts: Mapping[int, bytes]) -> "Content":
+        """Put new text in place of the entries at these positions. They keep their ids."""
         positions = list(texts)
-        fresh = self._rows_of(list(texts.values()), self.rows["id"].gather(positions).to_list())
+        fresh = self._read_rows(list(texts.values()), self.rows["id"].gather(positions).to_list())
         entries = list(self.layout.entries)
         for position, text in texts.items():
             entries[position] = text
@@ -91,26 +128,21 @@ class Content:
             count = self.rows.height
             take = pl.int_range(count, eager=True).scatter(positions, range(count, count + len(positions)))
             rows = stack([self.rows, fresh])[take]
-        edited = self.with_entries(entries, rows)
+        edited = self.replace_entries(entries, rows)
         if fresh["key"].equals(self.rows["key"].gather(positions)) and "index" in self.__dict__:
             edited.__dict__["index"] = self.index
         return edited
 
-    def inserted(self, position: int, text: bytes) -> "Content":
+    def arrange(self, positions: Sequence[int]) -> "Content":
+        """Keep only these entries, in this order."""
         entries = self.layout.entries
-        rows = stack([self.rows[:position], self._rows_of([text], [self.next_id]), self.rows[position:]])
-        return self.with_entries([*entries[:position], text, *entries[position:]], rows, new_ids=1)
+        return self.replace_entries([entries[n] for n in positions], self.rows[pl.Series(positions, dtype=pl.Int64)])
 
-    def arranged(self, positions: Sequence[int]) -> "Content":
-        """With only these entries, in this order."""
-        entries = self.layout.entries
-        return self.with_entries([entries[n] for n in positions], self.rows[pl.Series(positions, dtype=pl.Int64)])
-
-    def with_entries(self, entries: Sequence[EntryText], rows: pl.DataFrame, new_ids: int = 0) -> "Content":
+    def replace_entries(self, entries: Sequence[EntryText], rows: pl.DataFrame, new_ids: int = 0) -> "Content":
         rows = rows.rechunk() if rows.n_chunks() > _MAX_CHUNKS else rows
-        layout = self.layout.with_entries(entries)
-        return replace(self, layout=layout, rows=rows, next_id=self.next_id + new_ids, original=None)
+        layout = self.layout.replace_entries(entries)
+        return replace(self, pieces=layout, rows=rows, next_id=self.next_id + new_ids, original=None)
 
-    def _rows_of(self, texts: list[bytes], ids: list[int]) -> pl.DataFrame:
-        valid = list(map(dialect.as_valid, texts)) if self.faults else texts
+    def _read_rows(self, texts: list[bytes], ids: list[int]) -> pl.DataFrame:
+        valid = list(map(dialect.make_valid, texts)) if self.faults else texts
         return build_rows(valid, ids, self.version)

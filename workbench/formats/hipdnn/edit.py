@@ -6,15 +6,15 @@ from typing import Any, SupportsIndex
 
 from workbench.core.errors import EditError
 from workbench.formats.hipdnn.content import Content
-from workbench.formats.hipdnn.entry import Rule, items_of
+from workbench.formats.hipdnn.entry import Rule, list_items
 from workbench.formats.hipdnn.operations import ID_SUFFIX
-from workbench.formats.hipdnn.problem import WILDCARD, Problem, tensor_name
+from workbench.formats.hipdnn.problem import WILDCARD, Problem, name_tensor
 from workbench.formats.hipdnn.text import patch
 
 METADATA = "autotune_metadata"
 
 
-def position_in(index: SupportsIndex, count: int, what: str = "entry") -> int:
+def check_position(index: SupportsIndex, count: int, what: str = "entry") -> int:
     if isinstance(index, bool) or not hasattr(index, "__index__") or not 0 <= as_index(index) < count:
         raise EditError(
             f"There is no {what} {index!r}: " + (f"choose from 0 to {count - 1}." if count else "there are none.")
@@ -22,45 +22,48 @@ def position_in(index: SupportsIndex, count: int, what: str = "entry") -> int:
     return as_index(index)
 
 
-def positions_in(indices: int | Iterable[int], content: Content) -> list[int]:
+def check_positions(indices: int | Iterable[int], content: Content) -> list[int]:
     several = indices if isinstance(indices, Iterable) else [indices]
-    return sorted({position_in(index, content.rows.height) for index in several})
+    return sorted({check_position(index, content.rows.height) for index in several})
 
 
-def engine_text(name: object) -> str:
+def spell_engine(name: object) -> str:
     if isinstance(name, bool) or not isinstance(name, str | int) or not str(name).strip():
         raise EditError(f"An engine is a name, or an id in decimal or hex, not {name!r}.")
     return str(name)
 
 
-def editable(content: Content, position: int) -> tuple[bytes, Rule]:
-    rule = content.rule(position)
+def get_editable(content: Content, position: int) -> tuple[bytes, Rule]:
+    rule = content.get_rule(position)
     if not isinstance(rule.value, dict):
         raise EditError(f"Entry {position} is not an object, so it has nothing to edit. Delete it.")
     return bytes(content.layout.entries[position]), rule
 
 
-def with_tensor_order(content: Content, position: int, order: Sequence[int]) -> bytes:
-    text, rule = editable(content, position)
+def set_tensor_order(content: Content, position: int, order: Sequence[int]) -> bytes:
+    text, rule = get_editable(content, position)
     count = len(rule.problem.tensors)
     if sorted(order) != list(range(count)):
         raise EditError(f"Entry {position} has {count} tensors, so the order must hold each of 0 to {count - 1} once.")
     return patch.reorder(text, ["tensors"], order) if count else text
 
 
-def tensor_position(rule: Rule, tensor: int | str) -> int:
+def find_tensor(rule: Rule, tensor: int | str) -> int:
     ids = [item.tensor_id for item in rule.problem.tensors]
     if not isinstance(tensor, str):
-        return position_in(tensor, len(ids), "tensor")
+        return check_position(tensor, len(ids), "tensor")
     for name in (tensor, tensor + ID_SUFFIX):
         if name in ids:
             return ids.index(name)
-    raise EditError(f"The entry has no tensor {tensor!r}. It has: {', '.join(map(tensor_name, ids))}.")
+    raise EditError(f"The entry has no tensor {tensor!r}. It has: {', '.join(map(name_tensor, ids))}.")
 
 
-def with_wildcard(content: Content, position: int, tensor: int, axis: int) -> bytes:
-    """Strides that grow with the dimension become wildcards too, or no other size could match."""
-    text, rule = editable(content, position)
+def set_wildcard(content: Content, position: int, tensor: int, axis: int) -> bytes:
+    """Make a dimension a wildcard.
+
+    Strides that grow with the dimension become wildcards too, or no other size could match.
+    """
+    text, rule = get_editable(content, position)
     if rule.faults:
         raise EditError(f"In entry {position} {rule.faults[0]}. Mend that first.")
     dim, stride = rule.problem.tensors[tensor].dim, rule.problem.tensors[tensor].stride
@@ -75,20 +78,23 @@ def with_wildcard(content: Content, position: int, tensor: int, axis: int) -> by
     return text
 
 
-def as_written(problem: Problem) -> dict[str, Any]:
-    """The members of an entry for a problem, if hipDNN would load it."""
+def write_problem(problem: Problem) -> dict[str, Any]:
+    """Give the members of an entry for a problem, if hipDNN would load it."""
     from workbench.formats.hipdnn.model import ProblemModel
 
     ids = [tensor.tensor_id for tensor in problem.tensors]
     if not ids or not all(ids) or len(set(ids)) < len(ids):
         raise EditError("An entry needs at least one tensor, and each tensor an id of its own.")
-    return ProblemModel.of(problem).as_written()
+    return ProblemModel.from_problem(problem).to_members()
 
 
-def with_problem(content: Content, position: int, problem: Problem) -> bytes:
-    """Timings stay only if the new pattern still covers the shapes that were measured."""
-    text, rule = editable(content, position)
-    new = as_written(problem)
+def set_problem(content: Content, position: int, problem: Problem) -> bytes:
+    """Give an entry another problem.
+
+    Timings stay only if the new pattern still covers the shapes that were measured.
+    """
+    text, rule = get_editable(content, position)
+    new = write_problem(problem)
     if rule.value.get("op") != new["op"]:
         text = patch.put(text, ["op"], new["op"])
     if "criteria" not in new:
@@ -96,7 +102,7 @@ def with_problem(content: Content, position: int, problem: Problem) -> bytes:
     elif rule.faults or rule.problem.criteria != problem.criteria:
         text = patch.put(text, ["criteria"], new["criteria"])
 
-    written = items_of(rule.value.get("tensors")) or []
+    written = list_items(rule.value.get("tensors")) or []
     old_ids = [tensor.get("tensor_id") if isinstance(tensor, dict) else None for tensor in written]
     by_id = {tensor["tensor_id"]: tensor for tensor in new["tensors"]}
     if content.version >= 2 and not rule.faults and sorted(map(str, old_ids)) == sorted(by_id):
@@ -105,11 +111,11 @@ def with_problem(content: Content, position: int, problem: Problem) -> bytes:
         text = patch.put(text, ["tensors"], new["tensors"])
     else:
         for n, (old, tensor) in enumerate(zip(written, new["tensors"], strict=True)):
-            text = _with_tensor(text, ["tensors", n], old, tensor)
-    return text if rule.faults or _covers(problem, rule.problem) else patch.remove(text, [METADATA])
+            text = _replace_tensor(text, ["tensors", n], old, tensor)
+    return text if rule.faults or _covers_shapes(problem, rule.problem) else patch.remove(text, [METADATA])
 
 
-def _with_tensor(text: bytes, route: patch.Route, old: dict[str, object], new: dict[str, object]) -> bytes:
+def _replace_tensor(text: bytes, route: patch.Route, old: dict[str, object], new: dict[str, object]) -> bytes:
     for key in ("tensor_id", "dim", "stride"):
         if key in new and old.get(key) != new[key]:
             text = patch.put(text, [*route, key], new[key])
@@ -118,7 +124,7 @@ def _with_tensor(text: bytes, route: patch.Route, old: dict[str, object], new: d
     return text
 
 
-def _covers(new: Problem, old: Problem) -> bool:
+def _covers_shapes(new: Problem, old: Problem) -> bool:
     def fits(pattern: tuple[int, ...], slots: tuple[int, ...]) -> bool:
         return len(pattern) == len(slots) and all(p in (WILDCARD, s) for p, s in zip(pattern, slots, strict=True))
 

@@ -5,7 +5,7 @@ import re
 import msgspec
 
 from workbench.formats.hipdnn.content import Content
-from workbench.formats.hipdnn.edit import METADATA, editable
+from workbench.formats.hipdnn.edit import METADATA, get_editable
 from workbench.formats.hipdnn.engines import engine_id
 from workbench.formats.hipdnn.text import patch
 
@@ -21,13 +21,13 @@ class _Named(msgspec.Struct):
 _named = msgspec.json.Decoder(_Named).decode
 
 
-def with_engine(content: Content, position: int, name: str) -> bytes:
-    searched = not content.faults and by_search(bytes(content.layout.entries[position]), name)
-    return searched or by_parsing(content, position, name)
+def set_engine(content: Content, position: int, name: str) -> bytes:
+    searched = not content.faults and set_by_search(bytes(content.layout.entries[position]), name)
+    return searched or set_by_parsing(content, position, name)
 
 
-def by_parsing(content: Content, position: int, name: str) -> bytes:
-    text, rule = editable(content, position)
+def set_by_parsing(content: Content, position: int, name: str) -> bytes:
+    text, rule = get_editable(content, position)
     if rule.value.get("engine_name") != name:
         text = patch.put(text, ["engine_name"], name)
     noted = rule.metadata.get(_MEASURED)
@@ -39,8 +39,11 @@ def by_parsing(content: Content, position: int, name: str) -> bytes:
     return text if noted == measured else patch.put(text, [METADATA, _MEASURED], measured)
 
 
-def by_search(text: bytes, name: str) -> bytes | None:
-    """What `by_parsing` gives, for thousands at once. None unless each key that matters is plainly there, and once."""
+def set_by_search(text: bytes, name: str) -> bytes | None:
+    """Do as `set_by_parsing`, fast enough for thousands.
+
+    Give None unless each key that matters is plainly there once.
+    """
     if b"\\" in text or text.count(b'"engine_name"') != 1 or not (name.isascii() and name.isidentifier()):
         return None
     try:
@@ -60,5 +63,5 @@ def by_search(text: bytes, name: str) -> bytes | None:
     if not following or text.count(following) != 1:
         return None
     start = text.index(following)
-    member = f'"{_MEASURED}": "{old}",'.encode() + (patch.line_start(text, start) or b" ")
+    member = f'"{_MEASURED}": "{old}",'.encode() + (patch.read_line_start(text, start) or b" ")
     return text[:start] + member + text[start:]

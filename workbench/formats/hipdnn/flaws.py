@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.formats.hipdnn.operations import CRITERIA, OPERATIONS, Operation
-from workbench.formats.hipdnn.problem import WILDCARD, Problem, tensor_name
+from workbench.formats.hipdnn.problem import WILDCARD, Problem, name_tensor
 
 
 class Flaw(NamedTuple):
@@ -15,10 +15,10 @@ class Flaw(NamedTuple):
     remedy: str
 
 
-def flaws(problem: Problem) -> list[Flaw]:
-    found = list(key_flaws(problem.op, problem.criteria, tuple(t.tensor_id for t in problem.tensors)))
+def find_flaws(problem: Problem) -> list[Flaw]:
+    found = list(find_key_flaws(problem.op, problem.criteria, tuple(t.tensor_id for t in problem.tensors)))
     for tensor in problem.tensors:
-        name = tensor_name(tensor.tensor_id)
+        name = name_tensor(tensor.tensor_id)
         if tensor.stride and len(tensor.stride) != len(tensor.dim):
             cause = f"tensor {name} has {len(tensor.dim)} dimensions and {len(tensor.stride)} strides"
             found.append(Flaw("stride-length", cause, "Give one stride per dimension, or none."))
@@ -29,16 +29,16 @@ def flaws(problem: Problem) -> list[Flaw]:
 
 
 @lru_cache(maxsize=4096)
-def key_flaws(op: str, criteria: tuple[tuple[str, int], ...], ids: tuple[str, ...]) -> tuple[Flaw, ...]:
-    """The flaws that do not depend on shapes, and so are shared by many entries."""
+def find_key_flaws(op: str, criteria: tuple[tuple[str, int], ...], ids: tuple[str, ...]) -> tuple[Flaw, ...]:
+    """Find the flaws that do not depend on shapes, and so are shared by many entries."""
     if op not in OPERATIONS:
         close = difflib.get_close_matches(op.lower(), OPERATIONS, n=1)
         remedy = f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(OPERATIONS)}."
         return (Flaw("unknown-op", f"hipDNN has no op {op!r}", remedy),)
-    return (*_tensor_flaws(op, OPERATIONS[op], ids), *_criteria_flaws(op, OPERATIONS[op], dict(criteria)))
+    return (*_find_tensor_flaws(op, OPERATIONS[op], ids), *_find_criteria_flaws(op, OPERATIONS[op], dict(criteria)))
 
 
-def _tensor_flaws(op: str, operation: Operation, ids: tuple[str, ...]) -> Iterator[Flaw]:
+def _find_tensor_flaws(op: str, operation: Operation, ids: tuple[str, ...]) -> Iterator[Flaw]:
     optional = f", and may have {', '.join(operation.optional)}" if operation.optional else ""
     remedy = f"{op} needs {', '.join(operation.required)}{optional}. Edit the problem."
     if foreign := [name for name in ids if name not in operation.tensor_ids]:
@@ -47,7 +47,7 @@ def _tensor_flaws(op: str, operation: Operation, ids: tuple[str, ...]) -> Iterat
         yield Flaw("missing-tensor", f"it lacks {' and '.join(missing)}", remedy)
 
 
-def _criteria_flaws(op: str, operation: Operation, criteria: dict[str, int]) -> Iterator[Flaw]:
+def _find_criteria_flaws(op: str, operation: Operation, criteria: dict[str, int]) -> Iterator[Flaw]:
     for name in operation.criteria:
         remedy = f"Edit the problem, and give {name} one of: {', '.join(CRITERIA[name].values())}."
         if name not in criteria:

@@ -8,8 +8,8 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 from typing_extensions import Self
 
 from workbench.core.errors import EditError
-from workbench.core.validation import validated
-from workbench.formats.hipdnn.operations import CRITERIA, OPERATIONS, criterion_value
+from workbench.core.validation import validate
+from workbench.formats.hipdnn.operations import CRITERIA, OPERATIONS, find_criterion_value
 from workbench.formats.hipdnn.problem import Problem, Tensor
 
 Int64 = Annotated[int, Field(ge=-(1 << 63), le=(1 << 63) - 1)]
@@ -39,20 +39,20 @@ class ProblemModel(BaseModel):
     def _accept_enum_names(cls, data: Any) -> Any:
         if not isinstance(data, Mapping) or not isinstance(criteria := data.get("criteria") or {}, Mapping):
             return data
-        numbers = {k: (criterion_value(k, v) or v) if isinstance(v, str) else v for k, v in criteria.items()}
+        numbers = {k: (find_criterion_value(k, v) or v) if isinstance(v, str) else v for k, v in criteria.items()}
         return {**data, "criteria": numbers}
 
-    def problem(self) -> Problem:
+    def to_problem(self) -> Problem:
         tensors = tuple(Tensor(t.tensor_id, tuple(t.dim), tuple(t.stride)) for t in self.tensors)
         return Problem(self.op, tuple(sorted(self.criteria.items())), tensors)
 
     @classmethod
-    def of(cls, problem: Problem) -> Self:
+    def from_problem(cls, problem: Problem) -> Self:
         fields = {"op": problem.op, "criteria": dict(problem.criteria), "tensors": problem.tensors}
-        return validated(cls, fields, "The problem")
+        return validate(cls, fields, "The problem")
 
-    def as_written(self) -> dict[str, Any]:
-        """As the tuner writes it: without empty criteria or strides."""
+    def to_members(self) -> dict[str, Any]:
+        """Give the members as the tuner writes them, without empty criteria or strides."""
         return self.model_dump(exclude_defaults=True)
 
 
@@ -64,13 +64,13 @@ class Knob(BaseModel):
     type: Literal["int", "double", "string"] | None = None
     value: int | float | str
 
-    def as_written(self) -> dict[str, Any]:
+    def to_members(self) -> dict[str, Any]:
         kind = self.type or {int: "int", float: "double", str: "string"}[type(self.value)]
         value = float(self.value) if kind == "double" and isinstance(self.value, int) else self.value
         return {"knob_id": self.knob_id, "type": kind, "value": value}
 
 
-def _enum_name(value: object) -> str:
+def _read_enum_name(value: object) -> str:
     """`TuneMode.STANDARD` from the Python binding, or plain text."""
     return str(getattr(value, "name", value)).rpartition(".")[2].lower()
 
@@ -89,10 +89,10 @@ class Result(BaseModel):
     iterations_run: int = 0
     converged: bool = False
     workspace_size: int = 0
-    mode: Annotated[str, BeforeValidator(_enum_name)] = Field(
+    mode: Annotated[str, BeforeValidator(_read_enum_name)] = Field(
         "standard", validation_alias=AliasChoices("mode", "mode_used")
     )
-    strategy: Annotated[str, BeforeValidator(_enum_name)] = Field(
+    strategy: Annotated[str, BeforeValidator(_read_enum_name)] = Field(
         "run_until_stable", validation_alias=AliasChoices("strategy", "strategy_used")
     )
     supports_exhaustive: bool = False
@@ -139,7 +139,12 @@ class ConfigFile(BaseModel):
 
 
 def json_schema() -> dict[str, Any]:
-    """The JSON Schema of a config, for editors."""
+    """Give the JSON Schema of a config, for editors.
+
+    Examples:
+        >>> "engine_overrides" in wb.hipdnn.json_schema()["properties"]
+        True
+    """
     entries = {"items": {"properties": {"tensors": {"items": {"required": ["tensor_id"]}}}}}
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
@@ -149,8 +154,8 @@ def json_schema() -> dict[str, Any]:
     }
 
 
-def problem_in(problem: Mapping[str, Any]) -> Problem:
-    parsed = validated(ProblemModel, problem, "The problem").problem()
+def validate_problem(problem: Mapping[str, Any]) -> Problem:
+    parsed = validate(ProblemModel, problem, "The problem").to_problem()
     _refuse_misspelt(problem, ProblemModel)
     for tensor in problem["tensors"] if isinstance(problem, Mapping) else ():
         _refuse_misspelt(tensor, TensorModel)
@@ -158,7 +163,10 @@ def problem_in(problem: Mapping[str, Any]) -> Problem:
 
 
 def _refuse_misspelt(given: object, model: type[BaseModel]) -> None:
-    """Other keys may stand, as in a whole entry, but `strides` for `stride` would change the answer."""
+    """Refuse a key that is nearly a known one.
+
+    Other keys may stand, as in a whole entry, but `strides` for `stride` would change the answer.
+    """
     keys = set(given) if isinstance(given, Mapping) else set()
     for key in keys - model.model_fields.keys():
         if close := difflib.get_close_matches(str(key).lower(), model.model_fields.keys() - keys, 1, 0.8):

@@ -6,7 +6,7 @@ ID_SUFFIX = "_tensor_uid"
 
 
 class Operation(NamedTuple):
-    """Tensor ids are in the order that the tuner writes, which is the order that version 1 matches by."""
+    """An operation. Its tensor ids are in the order that the tuner writes, which is how version 1 matches them."""
 
     required: tuple[str, ...]
     optional: tuple[str, ...]
@@ -17,7 +17,7 @@ class Operation(NamedTuple):
         return self.required + self.optional
 
 
-def _operation(required: str, optional: str = "", criteria: str = "") -> Operation:
+def _define_operation(required: str, optional: str = "", criteria: str = "") -> Operation:
     ids = [tuple(name + ID_SUFFIX for name in names.split()) for names in (required, optional)]
     return Operation(ids[0], ids[1], tuple(criteria.split()))
 
@@ -25,24 +25,24 @@ def _operation(required: str, optional: str = "", criteria: str = "") -> Operati
 _ATTENTION = "scale attn_mask seq_len_q seq_len_kv seed offset dropout_mask dropout_scale"
 _PAGED_AND_SCALED = "page_table_k page_table_v block_mask sink_token descale_q descale_k descale_v descale_s"
 
-UNKNOWN = _operation("")
+UNKNOWN = _define_operation("")
 OPERATIONS = {
-    "conv_fprop": _operation("x w"),
-    "conv_dgrad": _operation("dy w"),
-    "conv_wgrad": _operation("x dy"),
-    "sdpa_fwd": _operation("q k v", f"{_ATTENTION} {_PAGED_AND_SCALED} scale_s scale_o"),
-    "sdpa_bwd": _operation("q k v o do stats", f"{_ATTENTION} dropout_scale_inv"),
-    "matmul": _operation("a b"),
-    "batchnorm_training": _operation("x scale bias epsilon", "prev_running_mean prev_running_variance momentum"),
-    "batchnorm_inference": _operation("x mean inv_variance scale bias"),
-    "batchnorm_inference_variance_ext": _operation("x mean variance scale bias epsilon"),
-    "batchnorm_backward": _operation("dy x scale", "mean inv_variance"),
-    "layernorm": _operation("x scale bias epsilon", criteria="norm_fwd_phase"),
-    "rmsnorm": _operation("x scale epsilon", "bias", "norm_fwd_phase"),
-    "rmsnorm_backward": _operation("dy x scale inv_rms"),
-    "reduction": _operation("in", criteria="reduction_mode"),
-    "resample_fwd": _operation("x", criteria="resample_mode padding_mode"),
-    "pointwise": _operation("in_0", "in_1 in_2", "pointwise_mode"),
+    "conv_fprop": _define_operation("x w"),
+    "conv_dgrad": _define_operation("dy w"),
+    "conv_wgrad": _define_operation("x dy"),
+    "sdpa_fwd": _define_operation("q k v", f"{_ATTENTION} {_PAGED_AND_SCALED} scale_s scale_o"),
+    "sdpa_bwd": _define_operation("q k v o do stats", f"{_ATTENTION} dropout_scale_inv"),
+    "matmul": _define_operation("a b"),
+    "batchnorm_training": _define_operation("x scale bias epsilon", "prev_running_mean prev_running_variance momentum"),
+    "batchnorm_inference": _define_operation("x mean inv_variance scale bias"),
+    "batchnorm_inference_variance_ext": _define_operation("x mean variance scale bias epsilon"),
+    "batchnorm_backward": _define_operation("dy x scale", "mean inv_variance"),
+    "layernorm": _define_operation("x scale bias epsilon", criteria="norm_fwd_phase"),
+    "rmsnorm": _define_operation("x scale epsilon", "bias", "norm_fwd_phase"),
+    "rmsnorm_backward": _define_operation("dy x scale inv_rms"),
+    "reduction": _define_operation("in", criteria="reduction_mode"),
+    "resample_fwd": _define_operation("x", criteria="resample_mode padding_mode"),
+    "pointwise": _define_operation("in_0", "in_1 in_2", "pointwise_mode"),
 }
 
 _POINTWISE_MODES = """
@@ -64,15 +64,15 @@ CRITERIA: dict[str, dict[int, str]] = {
 }
 
 
-def criterion_value(criterion: str, name: str) -> int | None:
+def find_criterion_value(criterion: str, name: str) -> int | None:
     return next((value for value, known in CRITERIA.get(criterion, {}).items() if known == name.upper()), None)
 
 
-def ids_by_position(op: str, written: tuple[str | None, ...]) -> tuple[tuple[str, ...], bool]:
-    """The ids that version 1 positions stand for, and whether that is certain.
+def infer_ids_by_position(op: str, written: tuple[str | None, ...]) -> tuple[tuple[str, ...], bool]:
+    """Give the ids that version 1 positions stand for, and whether that is certain.
 
-    Position fixes the required tensors. It cannot tell which optional ones are meant, unless all of them
-    are there, they only come in order (pointwise), or the entry names them.
+    Position fixes the required tensors. It cannot tell which optional ones are meant, unless all of them are there,
+    they only come in order (pointwise), or the entry names them.
     """
     operation = OPERATIONS.get(op, UNKNOWN)
     extra = written[len(operation.required) :]

@@ -5,33 +5,36 @@ An entry as the tuner writes it is decoded straight into typed structs. Any othe
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
-from typing import Annotated, Any
+from itertools import chain, islice
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import polars as pl
 from msgspec.structs import astuple
 
 from workbench.core.progress import track
-from workbench.formats.hipdnn import dims
-from workbench.formats.hipdnn.engines import engine_id, engine_label
+from workbench.formats.hipdnn import problem_columns
+from workbench.formats.hipdnn.engines import engine_id, name_engine
 from workbench.formats.hipdnn.entry import read_rule
-from workbench.formats.hipdnn.flaws import flaws, key_flaws
-from workbench.formats.hipdnn.matching import mask_of, match_key
-from workbench.formats.hipdnn.problem import Problem, Tensor, text_template
+from workbench.formats.hipdnn.flaws import find_flaws, find_key_flaws
+from workbench.formats.hipdnn.matching import build_mask, build_match_key
+from workbench.formats.hipdnn.problem import Problem, Tensor, build_text_template
 from workbench.formats.hipdnn.text import dialect
 from workbench.formats.hipdnn.text.layout import EntryText
+from workbench.model.entries import LEADING_COLUMNS
 
 _Int = Annotated[int, msgspec.Meta(ge=-(1 << 63), le=(1 << 63) - 1)]
 _Size = Annotated[int, msgspec.Meta(ge=-1, le=(1 << 63) - 1)]
-# Bounds the Python objects alive at once, and so the peak memory.
+# This bounds the Python objects that are alive at once, and so the peak memory.
 _BATCH = 4096
 _MAX_EXTRA_COLUMNS = 32
 
 
 class _Strict(msgspec.Struct, forbid_unknown_fields=True, gc=False):
-    """Unknown fields would be skipped unchecked, and may hold a number that hipDNN rejects."""
+    """A struct that refuses unknown fields, which would go unchecked and may hold a number that hipDNN rejects."""
 
 
 _NO_KNOBS = msgspec.Raw(b"[]")
@@ -52,7 +55,7 @@ class _Metadata(_Strict):
     mode: str | None = None
     timestamp: str | None = None
     measured_engine_name: str | None = None
-    # Left as text: few lists are distinct, and each of those is parsed once.
+    # The knobs stay text, since few lists are distinct, and each of those is parsed once.
     knobs: msgspec.Raw = _NO_KNOBS
 
 
@@ -70,31 +73,45 @@ class _Entry(_Strict):
     autotune_metadata: _Metadata = msgspec.field(default_factory=_Metadata)
 
 
+class _Unusual(NamedTuple):
+    """What only a pattern has, or an entry that is not as the tuner writes it."""
+
+    #: What hipDNN matches on.
+    key: str | None = None
+    #: The wildcards of a pattern.
+    mask: str | None = None
+    #: Why the file is dropped.
+    fault: str | None = None
+    #: Whether the entry can never match.
+    flawed: bool = False
+    #: The metadata that no known tuner writes.
+    unknown: Mapping[str, Any] = {}
+
+
+#: An entry's problem, op and engine, then its `_Unusual` or None, and then its metadata.
+_Row = tuple[Any, ...]
 _decode_entry = msgspec.json.Decoder(_Entry).decode
+_decode_block = msgspec.json.Decoder(list[_Entry]).decode
 _METADATA_TYPES = {field.name: field.type for field in msgspec.structs.fields(_Metadata)}
 _DTYPES = [pl.Float64] * 3 + [pl.Int64, pl.Boolean] + [pl.Int64] * 2 + [pl.Boolean] * 2 + [pl.String] * 6
 METADATA = pl.Schema(zip(_METADATA_TYPES, _DTYPES, strict=True))
-#: `key` is what hipDNN matches on, `mask` the wildcards of a general rule, `fault` why the file is dropped,
-#: and `flawed` whether the entry can never match.
-_OWN = pl.Schema(
-    {
-        **dict.fromkeys(("problem", "op", "engine_name", "key", "mask", "fault"), pl.String),
-        "flawed": pl.Boolean,
-    }
-)
-_DERIVED = pl.Schema({"engine": pl.String, "engine_id": pl.Int64})
-INTERNAL = ("key", "mask", "fault", "flawed")
-_RESERVED = {*_OWN, *METADATA, *_DERIVED, "id", "index", "measured_time_ms", "margin_ratio", "runner_up", "scatter"}
-_RESERVED |= {*dims.NAMES}
+_USUAL = pl.Schema(dict.fromkeys(("problem", "op", "engine_name"), pl.String) | METADATA)
+_UNUSUAL = pl.Schema({"key": pl.String, "mask": pl.String, "fault": pl.String, "flawed": pl.Boolean})
+INTERNAL = tuple(_UNUSUAL)
+_RESERVED = {*_USUAL, *_UNUSUAL, "engine_id", "id", "index", "measured_time_ms", "margin_ratio", "runner_up", "scatter"}
+_RESERVED |= {*problem_columns.NAMES, *LEADING_COLUMNS, "fingerprint", "position", "label", "engine"}
 
 
 def build_rows(entries: Sequence[EntryText], ids: Sequence[int], version: int) -> pl.DataFrame:
-    """`entries` must be valid JSON. Raises `msgspec.DecodeError` for a number that hipDNN rejects."""
-    starts = range(0, max(len(entries), 1), _BATCH)
-    batches = [_batch(entries[start : start + _BATCH], version) for start in track(starts, "Reading", len(starts))]
-    rows = stack(batches).rechunk()
-    key = rows["key" if version < 2 else "problem"].alias("key")
-    return rows.with_columns(key, pl.Series("id", ids, pl.Int64), *dims.dims(rows["problem"], rows["op"].unique()))
+    """Read entries that are valid JSON. A number that hipDNN rejects raises `msgspec.DecodeError`."""
+    rows = _build_frame((_read_entry(text, version) for text in track(entries, "Reading", len(entries))), version)
+    return rows.with_columns(pl.Series("id", ids, pl.Int64))
+
+
+def build_rows_from_blocks(blocks: Iterable[bytes], version: int) -> pl.DataFrame:
+    """Read JSON lists of entries, and number the entries from 0."""
+    rows = _build_frame(chain.from_iterable(_read_block(block, version) for block in blocks), version)
+    return rows.with_columns(id=pl.int_range(pl.len(), dtype=pl.Int64))
 
 
 def stack(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -102,64 +119,73 @@ def stack(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(frames, how="diagonal_relaxed")
 
 
-def _batch(entries: Sequence[EntryText], version: int) -> pl.DataFrame:
-    own: list[tuple[Any, ...]] = []
-    metadata: list[tuple[Any, ...]] = []
-    extras: dict[str, dict[int, Any]] = {}
-    for position, text in enumerate(entries):
-        try:
-            entry = _decode_entry(text)
-            row = _usual_row(entry) if version >= 2 else None
-        except msgspec.ValidationError:
-            row = None
-        if row is None:
-            row, measured, unknown = _any_row(text, version)
-            for key, value in unknown.items():
-                extras.setdefault(key, {})[position] = value
-        else:
-            measured = entry.autotune_metadata
-        own.append(row)
-        metadata.append(astuple(measured))
-
-    values_by_column = [*zip(*own, strict=True), *zip(*metadata, strict=True)] or [()] * (len(_OWN) + len(METADATA))
-    columns = _with_derived(dict(zip([*_OWN, *METADATA], values_by_column, strict=True)))
-    series = [pl.Series(name, columns[name], dtype) for name, dtype in (_OWN | METADATA | _DERIVED).items()]
-    for name, values in list(extras.items())[:_MAX_EXTRA_COLUMNS]:
-        series.append(_extra_column(name, [values.get(position) for position in range(len(entries))]))
-    return pl.DataFrame(series)
+def _read_block(block: bytes, version: int) -> list[_Row]:
+    with suppress(msgspec.ValidationError):
+        if version >= 2 and all(rows := list(map(_read_usual_entry, _decode_block(block)))):
+            return rows
+    return [_read_entry(text, version) for text in msgspec.json.decode(block, type=list[msgspec.Raw])]
 
 
-def _with_derived(columns: dict[str, Sequence[Any]]) -> dict[str, Sequence[Any]]:
-    names, measured = columns["engine_name"], columns["measured_engine_name"]
-    ids = list(map(engine_id, names))
-    if measured.count(None) < len(measured):
-        measured = [name if name and engine_id(name) != own else None for name, own in zip(measured, ids, strict=True)]
-    return columns | {
-        "engine": list(map(engine_label, names)),
-        "engine_id": ids,
-        "measured_engine_name": measured,
+def _read_entry(text: EntryText, version: int) -> _Row:
+    with suppress(msgspec.ValidationError):
+        if version >= 2 and (row := _read_usual_entry(_decode_entry(text))):
+            return row
+    return _read_any_entry(text, version)
+
+
+def _build_frame(rows: Iterator[_Row], version: int) -> pl.DataFrame:
+    batches = iter(lambda: list(islice(rows, _BATCH)), [])
+    frame = stack(list(map(_build_batch, batches)) or [_build_batch([])]).rechunk()
+    names = frame["engine_name"].unique().to_list()
+    measured = {name: engine_id(name) for name in frame["measured_engine_name"].drop_nulls().unique() if name}
+
+    def look_up(column: str, values: Mapping[str, object], kind: type[pl.DataType]) -> pl.Expr:
+        return pl.col(column).replace_strict(values, default=None, return_dtype=kind)
+
+    own_id = look_up("engine_name", {name: engine_id(name) for name in names}, pl.Int64)
+    return frame.with_columns(
+        key="key" if version < 2 else "problem",
+        engine=look_up("engine_name", {name: name_engine(name) for name in names}, pl.String),
+        engine_id=own_id,
+        measured_engine_name=pl.when(look_up("measured_engine_name", measured, pl.Int64) != own_id).then(
+            "measured_engine_name"
+        ),
         # Older tuners called it auto.
-        "mode": ["standard" if mode == "auto" else mode for mode in columns["mode"]],
-        "knobs": list(map(_knobs_text, map(bytes, columns["knobs"]))),
-    }
+        mode=pl.col("mode").replace("auto", "standard"),
+    )
+
+
+def _build_batch(rows: Sequence[_Row]) -> pl.DataFrame:
+    problems, ops, engines, unusual, *metadata, knobs = list(zip(*rows, strict=True)) or [()] * (4 + len(METADATA))
+    values = (problems, ops, engines, *metadata, list(map(_write_knobs, map(bytes, knobs))))
+    columns = [pl.Series(name, own, kind) for (name, kind), own in zip(_USUAL.items(), values, strict=True)]
+    found = {position: one for position, one in enumerate(unusual) if one} if any(unusual) else {}
+    for name, kind in _UNUSUAL.items():
+        column = pl.Series(name, [getattr(_Unusual(), name)], kind).new_from_index(0, len(rows))
+        columns.append(
+            column.scatter(list(found), pl.Series([getattr(one, name) for one in found.values()], dtype=kind))
+        )
+    for name in islice(dict.fromkeys(name for one in found.values() for name in one.unknown), _MAX_EXTRA_COLUMNS):
+        columns.append(_build_extra_column(name, [one and one.unknown.get(name) for one in unusual]))
+    return pl.DataFrame(columns)
 
 
 @lru_cache(maxsize=4096)
-def _template(op: str, criteria: tuple[tuple[str, int], ...], shape: tuple[Any, ...]) -> str | None:
-    """The text of an exact entry with `%d` for each number, if its tensors are sound and in the op's order.
+def _build_template(op: str, criteria: tuple[tuple[str, int], ...], shape: tuple[Any, ...]) -> str | None:
+    """Write the text of an exact entry with `%d` for each number, if its tensors are sound and in the op's order.
 
     `shape` has each tensor's id, rank and number of strides in turn.
     """
     ids, ranks = shape[::3], shape[1::3]
-    template, order = text_template(op, criteria, ids)
-    if key_flaws(op, criteria, ids) or len(set(ids)) < len(ids) or ranks != shape[2::3] or not all(ranks):
+    template, order = build_text_template(op, criteria, ids)
+    if find_key_flaws(op, criteria, ids) or len(set(ids)) < len(ids) or ranks != shape[2::3] or not all(ranks):
         return None
     slots = ("x".join(["%d"] * rank) for rank in ranks)
     return template.format(*(f"{dims}/{dims}" for dims in slots)) if list(order) == sorted(order) else None
 
 
-def _usual_row(entry: _Entry) -> tuple[Any, ...] | None:
-    """None if something is wrong with the entry."""
+def _read_usual_entry(entry: _Entry) -> _Row:
+    """Read an entry as the tuner writes it. The row is empty if something is wrong with the entry."""
     op, criteria = entry.op, tuple(sorted(entry.criteria.items())) if entry.criteria else ()
     shape: tuple[Any, ...] = ()
     numbers: tuple[int, ...] = ()
@@ -167,33 +193,34 @@ def _usual_row(entry: _Entry) -> tuple[Any, ...] | None:
         dim, stride = tensor.dim, tensor.stride
         shape += (tensor.tensor_id, len(dim), len(stride))
         numbers += dim + stride
-    if (template := _template(op, criteria, shape)) and -1 not in numbers:
-        return template % numbers, op, entry.engine_name, None, None, None, False
+    if (template := _build_template(op, criteria, shape)) and "-" not in (text := template % numbers):
+        return (text, op, entry.engine_name, None) + astuple(entry.autotune_metadata)  # noqa: RUF005
     problem = Problem(op, criteria, tuple(Tensor(t.tensor_id, t.dim, t.stride) for t in entry.tensors))
-    if flaws(problem) or len(set(shape[::3])) < len(entry.tensors):
-        return None
-    return problem.text, op, entry.engine_name, None, mask_of(problem).text if problem.is_general else None, None, False
+    if find_flaws(problem) or len(set(shape[::3])) < len(entry.tensors):
+        return ()
+    unusual = _Unusual(mask=build_mask(problem).text) if problem.is_general else None
+    return problem.text, op, entry.engine_name, unusual, *astuple(entry.autotune_metadata)
 
 
-def _any_row(text: EntryText, version: int) -> tuple[tuple[Any, ...], _Metadata, dict[str, Any]]:
-    rule = read_rule(dialect.loads(text), version)
+def _read_any_entry(text: EntryText, version: int) -> _Row:
+    rule = read_rule(dialect.parse_json(text), version)
     problem, fault = rule.problem, "; ".join(rule.faults[:5]) or None
-    key = match_key(problem, version)
-    mask = mask_of(key).text if key.is_general and not fault else None
-    row = (problem.text, problem.op, rule.engine_name, key.text, mask, fault, not fault and bool(flaws(problem)))
+    key = build_match_key(problem, version)
+    mask = build_mask(key).text if key.is_general and not fault else None
 
     # Older tuners wrote the knobs on the entry itself.
     older = {"knobs": rule.value["knobs"]} if isinstance(rule.value, dict) and "knobs" in rule.value else {}
     measured = _Metadata()
     for name, value in (older | rule.metadata).items():
         if name in _METADATA_TYPES:
-            setattr(measured, name, msgspec.json.encode(value) if name == "knobs" else _converted(name, value))
+            setattr(measured, name, msgspec.json.encode(value) if name == "knobs" else _convert_metadata(name, value))
     unknown = {k: v for k, v in rule.metadata.items() if k not in _RESERVED and k.isidentifier() and k[0] != "_"}
-    return row, measured, unknown
+    unusual = _Unusual(key.text, mask, fault, not fault and bool(find_flaws(problem)), unknown)
+    return problem.text, problem.op, rule.engine_name, unusual, *astuple(measured)
 
 
-def _converted(name: str, value: Any) -> Any:
-    """hipDNN never reads the metadata, so a value of the wrong type is no fault: it is just not shown."""
+def _convert_metadata(name: str, value: Any) -> Any:
+    """Convert a value, or drop one of the wrong type. That is no fault, since hipDNN never reads the metadata."""
     try:
         return msgspec.convert(
             int(value) if isinstance(value, float) and METADATA[name] == pl.Int64 else value, _METADATA_TYPES[name]
@@ -203,14 +230,14 @@ def _converted(name: str, value: Any) -> Any:
 
 
 @lru_cache(maxsize=4096)
-def _knobs_text(text: bytes) -> str | None:
-    value = dialect.loads(text)
+def _write_knobs(text: bytes) -> str | None:
+    value = dialect.parse_json(text)
     listed = [knob for knob in value if isinstance(knob, dict)] if isinstance(value, list) else []
     pairs = value.items() if isinstance(value, dict) else [(knob.get("knob_id"), knob.get("value")) for knob in listed]
     return " ".join(f"{name}={setting}" for name, setting in pairs) or None
 
 
-def _extra_column(name: str, values: list[Any]) -> pl.Series:
+def _build_extra_column(name: str, values: list[Any]) -> pl.Series:
     if all(value is None or type(value) in (int, float) for value in values):
         return pl.Series(name, [None if value is None else float(value) for value in values], pl.Float64)
     return pl.Series(name, [v if v is None or isinstance(v, str) else json.dumps(v) for v in values], pl.String)

@@ -1,5 +1,8 @@
 """Adding a tuning result to a file, with the rules and bytes of hipDNN's own writer."""
 
+# This keeps the aliases of types short in `help`.
+from __future__ import annotations
+
 import codecs
 import json
 import os
@@ -14,9 +17,9 @@ import msgspec
 
 from workbench.core import atomic
 from workbench.core.errors import WorkbenchError
-from workbench.core.limits import enforce, exceeded
+from workbench.core.limits import build_limit_error, enforce
 from workbench.core.units import shorten
-from workbench.core.validation import validated
+from workbench.core.validation import validate
 from workbench.formats.hipdnn.content import CURRENT_VERSION
 from workbench.formats.hipdnn.model import ProblemModel, Result
 from workbench.formats.hipdnn.text import dialect
@@ -56,30 +59,45 @@ def write_results(
     delete_all: bool = False,
     now: datetime | None = None,
 ) -> None:
-    """Record the first result that succeeded, replacing any entry for the same problem.
+    """Record the first result that succeeded, as hipDNN's writer does. Several processes may call this at once.
 
-    `results` are mappings, or hipDNN's `AutotuneResult` objects. A file that is not JSON is moved aside
-    to `<path>.corrupt-<seconds>`. A warning names that backup, or whatever else of the file hipDNN's writer drops.
-    A naive `now` is taken as UTC. Several processes may call this at once.
+    Any entry for the same problem is replaced. A file that is not JSON is moved aside to `<path>.corrupt-<seconds>`. A
+    warning names that backup, or whatever else of the file hipDNN's writer drops.
+
+    Args:
+        path: The config to write or to add to.
+        op: The operation, such as "matmul".
+        tensors: Each tensor's `tensor_id`, `dim` and any `stride`.
+        results: Mappings, or hipDNN's `AutotuneResult` objects, best first.
+        criteria: The operation's criteria, by name.
+        delete_all: Whether to start the file afresh.
+        now: The time to record. One without a time zone is taken as UTC.
+
+    Examples:
+        >>> tensors = [{"tensor_id": "a_tensor_uid", "dim": [4, 8]}, {"tensor_id": "b_tensor_uid", "dim": [8, 2]}]
+        >>> results = [{"engine_name": "HIPBLASLT_ENGINE", "succeeded": True, "min_time_ms": 0.25}]
+        >>> wb.hipdnn.write_results("tuned.json", op="matmul", tensors=tensors, results=results)
+        >>> wb.load("tuned.json").table().select("problem", "time_ms").row(0)
+        ('matmul a=4x8 b=8x2', 0.25)
     """
-    problem = validated(ProblemModel, {"op": op, "criteria": criteria, "tensors": tensors}, "The problem")
-    winner = next((r for r in (validated(Result, item, "A result") for item in results) if r.succeeded), None)
+    problem = validate(ProblemModel, {"op": op, "criteria": criteria, "tensors": tensors}, "The problem")
+    winner = next((r for r in (validate(Result, item, "A result") for item in results) if r.succeeded), None)
     now = now or datetime.now(timezone.utc)
     now = now.astimezone(timezone.utc) if now.tzinfo else now.replace(tzinfo=timezone.utc)
-    target = atomic.real_path(path)
+    target = atomic.resolve_real_path(path)
     notices: list[str] = []
     try:
-        with atomic.writing(target):
+        with atomic.lock_for_writing(target):
             atomic.refuse_protected(target)
-            data = None if delete_all or not target.is_file() else _stored(target)
-            root = {} if data is None else _existing(target, data, now, notices)
+            data = None if delete_all or not target.is_file() else _read_stored(target)
+            root = {} if data is None else _read_existing(target, data, now, notices)
             if winner is None:
                 return
             _check_ids(problem, str(path))
-            entry = {**problem.as_written(), **_outcome(winner, now)}
+            entry = {**problem.to_members(), **_describe_winner(winner, now)}
             old = root.get("engine_overrides")
-            dropped = list(_dropped(data, old)) if data and root else []
-            kept = [other for other in old if not _same_key(other, entry)] if isinstance(old, list) else []
+            dropped = list(_list_dropped(data, old)) if data and root else []
+            kept = [other for other in old if not _have_same_key(other, entry)] if isinstance(old, list) else []
             root.update(engine_overrides=[*kept, entry], version=CURRENT_VERSION)
             atomic.replace(target, serialise(root) + b"\n")
             notices += [
@@ -91,13 +109,13 @@ def write_results(
             warnings.warn(notice, stacklevel=2)
 
 
-def _stored(target: Path) -> bytes:
+def _read_stored(target: Path) -> bytes:
     enforce("max_file_bytes", target.stat().st_size, str(target))
     return target.read_bytes().removeprefix(codecs.BOM_UTF8)
 
 
-def _dropped(data: bytes, entries: object) -> Iterator[str]:
-    """What a file that is valid JSON loses by being written again."""
+def _list_dropped(data: bytes, entries: object) -> Iterator[str]:
+    """Say what a file that is valid JSON loses by being written again."""
     if entries and not isinstance(entries, list):
         yield f"an engine_overrides that is no list ({shorten(json.dumps(entries), 80)})"
     text, _, tail = data.partition(b"\0")
@@ -114,13 +132,13 @@ def _dropped(data: bytes, entries: object) -> Iterator[str]:
         yield f"all but the last value of the repeated key {shorten(repeated[0], 80)!r}"
 
 
-def _existing(target: Path, data: bytes, now: datetime, notices: list[str]) -> dict[str, Any]:
+def _read_existing(target: Path, data: bytes, now: datetime, notices: list[str]) -> dict[str, Any]:
     try:
-        root = dialect.loads(dialect.before_nul(data))
+        root = dialect.parse_json(dialect.cut_at_nul(data))
     except RecursionError:
-        raise exceeded("max_nesting", str(target)) from None
+        raise build_limit_error("max_nesting", str(target)) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        backup = target.rename(atomic.unused_name(target, f".corrupt-{int(now.timestamp())}"))
+        backup = target.rename(atomic.find_unused_name(target, f".corrupt-{int(now.timestamp())}"))
         notices.append(
             f"{target} is not strict JSON ({error}), so it was moved to {backup}, as hipDNN's writer does. "
             "Its entries are no longer in force. To get them back, load the backup, repair() it and merge."
@@ -145,7 +163,7 @@ def _check_ids(problem: ProblemModel, file: str) -> None:
         seen.add(name)
 
 
-def _outcome(winner: Result, now: datetime) -> dict[str, Any]:
+def _describe_winner(winner: Result, now: datetime) -> dict[str, Any]:
     if not winner.engine_name and winner.engine_id is None:
         raise WorkbenchError("The winning result has neither an engine_name nor an engine_id. Give one.")
     metadata = winner.model_dump(exclude={"engine_name", "engine_id", "succeeded", "knobs"})
@@ -154,27 +172,27 @@ def _outcome(winner: Result, now: datetime) -> dict[str, Any]:
     if winner.strategy != "run_until_stable":
         del metadata["converged"]
     if winner.knobs:
-        metadata["knobs"] = [knob.as_written() for knob in winner.knobs]
+        metadata["knobs"] = [knob.to_members() for knob in winner.knobs]
     name = winner.engine_name or hex((winner.engine_id or 0) % (1 << 64))
     return {"engine_name": name, "autotune_metadata": metadata}
 
 
-def _same_key(old: Any, new: dict[str, Any]) -> bool:
-    """The writer's own test, which compares whole JSON objects, and so is narrower than matching."""
+def _have_same_key(old: Any, new: dict[str, Any]) -> bool:
+    """Apply the writer's own test, which compares whole JSON objects, and so is narrower than matching."""
     if not isinstance(old, dict) or old.get("op") != new["op"] or not isinstance(old.get("tensors"), list):
         return False
     criteria = old["criteria"] if isinstance(old.get("criteria"), dict) else {}
     return (
-        _equal(criteria, new.get("criteria", {}))
+        _are_equal(criteria, new.get("criteria", {}))
         and len(old["tensors"]) == len(new["tensors"])
-        and all(any(_equal(tensor, other) for other in old["tensors"]) for tensor in new["tensors"])
+        and all(any(_are_equal(tensor, other) for other in old["tensors"]) for tensor in new["tensors"])
     )
 
 
-def _equal(a: Any, b: Any) -> bool:
-    """As `==`, except that `true` is not 1."""
+def _are_equal(a: Any, b: Any) -> bool:
+    """Compare as `==` does, except that `true` is not 1."""
     if a != b:
         return False
     if isinstance(a, dict):
-        return all(_equal(a[key], b[key]) for key in a)
-    return all(map(_equal, a, b)) if isinstance(a, list) else isinstance(a, bool) == isinstance(b, bool)
+        return all(_are_equal(a[key], b[key]) for key in a)
+    return all(map(_are_equal, a, b)) if isinstance(a, list) else isinstance(a, bool) == isinstance(b, bool)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from workbench.core.findings import Finding, Severity
-from workbench.core.source import Encoding
-from workbench.core.units import change, count, shorten
+from workbench.core.lines import Lines
+from workbench.core.units import count, format_change, shorten
 from workbench.formats.miopen.content import Content
 
 _NAIVE = "ConvDirectNaive"
@@ -26,8 +26,9 @@ _FLAWS: dict[str, tuple[Severity, str, str]] = {
 }
 
 
-def misreadings(content: Content, encoding: Encoding) -> Iterator[Finding]:
-    """What MIOpen would read otherwise than we do throughout the file."""
+def list_misreadings(lines: Lines, content: Content) -> Iterator[Finding]:
+    """List what MIOpen would read otherwise than we do throughout the file."""
+    encoding = lines.encoding
     if encoding.is_wide or encoding.mark:
         cause = f"is in {encoding.label}, so MIOpen finds no key in it"
         cause = cause if encoding.is_wide else "starts with a byte order mark, which MIOpen takes for part of the key"
@@ -37,41 +38,44 @@ def misreadings(content: Content, encoding: Encoding) -> Iterator[Finding]:
             f"There is a carriage return or a space around {count(len(padded), 'line')}. "
             "MIOpen takes it for part of the key, or of the last algorithm's name."
         )
-        where = f"line {content.lines.number(padded[0])}"
+        where = f"line {lines.number(padded[0])}"
         yield Finding("line-ends", "error", message, where, "Repair it.", fix="repair", subject="the file")
 
 
-def flaws(content: Content, rows: pl.DataFrame) -> Iterator[Finding]:
+def list_flaws(lines: Lines, content: Content, rows: pl.DataFrame) -> Iterator[Finding]:
     listed = rows.filter(pl.col("code") != "line-ends")
     in_force = content.entries.select("problem", "id") if listed.height else content.entries.clear()
     listed = listed.join(in_force, on="problem", how="left", maintain_order="left")
     for line, key, code, text, row in listed.select("line", "problem", "code", "text", "id").rows():
         severity, message, remedy = _FLAWS[code]
-        message, where = message.format(repr(shorten(text, 70))), f"line {content.lines.number(line)}"
+        message, where = message.format(repr(shorten(text, 70))), f"line {lines.number(line)}"
         yield Finding(code, severity, message, where, remedy, row, "repair", key or text)
 
 
-def check(content: Content, encoding: Encoding, *, is_user: bool) -> Iterator[Finding]:
-    def about(line: int, key: str, code: str, severity: Severity, message: str, remedy: str) -> Finding:
-        where = f"line {content.lines.number(line)}: {shorten(key, 90)}"
+def check(lines: Lines, content: Content, *, is_user: bool) -> Iterator[Finding]:
+    def build_finding(line: int, key: str, code: str, severity: Severity, message: str, remedy: str) -> Finding:
+        where = f"line {lines.number(line)}: {shorten(key, 90)}"
         return Finding(code, severity, message, where, remedy, line, subject=key)
 
-    yield from misreadings(content, encoding)
-    yield from flaws(content, content.flaws)
+    yield from list_misreadings(lines, content)
+    yield from list_flaws(lines, content, content.flaws)
     zero = content.candidates.filter(time_ms=0).select("line", "problem", "engine", "rank")
     for line, key, solver, rank in zero.rows():
         message = f"{solver} has a time of 0, so it {'wins' if rank == 1 else 'outranks every measured solver'}."
-        yield about(line, key, "zero-time", "warning", message, "Nothing runs in no time. Remove this candidate.")
+        yield build_finding(
+            line, key, "zero-time", "warning", message, "Nothing runs in no time. Remove this candidate."
+        )
     rivals = pl.col("runner_up")
     naive = content.entries.filter(pl.col("winner").str.starts_with(_NAIVE), ~rivals.str.starts_with(_NAIVE))
     for line, key, solver, rival, margin in naive.select("id", "problem", "winner", rivals, "margin_ratio").rows():
-        message = (
-            f"{solver}, a reference solver, wins over {rival}{f', which is at {change(margin)}' if margin else ''}."
+        behind = f", which is at {format_change(margin)}" if margin else ""
+        message = f"{solver}, a reference solver, wins over {rival}{behind}."
+        yield build_finding(
+            line, key, "naive-winner", "warning", message, f"The search may have been disturbed. {_AGAIN}"
         )
-        yield about(line, key, "naive-winner", "warning", message, f"The search may have been disturbed. {_AGAIN}")
     for line, key in content.entries.filter(pl.col("direction").is_null()).select("id", "problem").rows():
         message = "The key has an obsolete or unknown shape, which MIOpen does not ask for."
-        yield about(line, key, "unknown-key", "warning", message, "Remove the entry.")
-    if is_user and not content.lines.ends_whole:
+        yield build_finding(line, key, "unknown-key", "warning", message, "Remove the entry.")
+    if is_user and not lines.ends_with_newline:
         message = "The last line has no line break, so the next record that MIOpen appends will run into it."
         yield Finding("no-final-newline", "warning", message, "the last line", "Repair adds it.", fix="repair")

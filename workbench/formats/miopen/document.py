@@ -1,36 +1,58 @@
 """A find-db as a document."""
 
+import re
 import shlex
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 from typing_extensions import Self
 
-from workbench.core.document import Document
 from workbench.core.edits import Edit
 from workbench.core.errors import EditError, SaveRefused, WorkbenchError
-from workbench.core.findings import Finding
-from workbench.core.notation import uncoloured
+from workbench.core.findings import Finding, warn
+from workbench.core.gpus import Gpu
+from workbench.core.lines import Lines
 from workbench.core.origin import Origin
 from workbench.core.source import Encoding, Source
-from workbench.core.summary import Summary, counted
+from workbench.core.summary import Summary, build_count_figure
 from workbench.core.units import count
+from workbench.documents.line_document import LineDocument
 from workbench.formats.miopen import check, edit, naming, tables
 from workbench.formats.miopen.content import Content
-from workbench.formats.miopen.facets import facet_value
-from workbench.formats.miopen.recognise import refuse_others
-from workbench.formats.miopen.resolve import FindAnswer, resolve
+from workbench.formats.miopen.diff import explain_layers
+from workbench.formats.miopen.facets import parse_facet_value
+from workbench.formats.miopen.keys import KEY_COLUMNS
+from workbench.formats.miopen.layouts import pick_shared_layout
+from workbench.formats.miopen.log_syntax import DriverSyntax, get_convolution
+from workbench.formats.miopen.question import list_keys_tried, read_problem
+from workbench.formats.miopen.recognition import is_find_db, refuse_others
+from workbench.formats.miopen.resolve import STAND_IN, answer_convolution, join_directions
+from workbench.model.answer import Answer
+from workbench.model.comparing import Comparison, DiffDetails
+from workbench.model.entries import Terms
+from workbench.model.log_syntax import strip_colours
+from workbench.model.patch import Patch
+from workbench.model.patching import EntryName, MergeSides
+from workbench.model.query import Query
+from workbench.problems.command import is_command
 from workbench.problems.convolution import Convolution
-from workbench.problems.driver_command import write_command
+from workbench.problems.driver_command import read_command, write_command
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
+    from workbench.plots.chart import Chart
+    from workbench.plots.theme import Palette
+    from workbench.views.base import Screen
+
 Names = str | Iterable[str]
+_LIMIT = re.compile(r"(?<!\S)workspace_bytes=([0-9]{1,18})(?!\S)")
 _BRIEF = {
     "entries": ("problem", "winner", "time_ms", "workspace_bytes", "margin_ratio"),
     "candidates": ("problem", "engine", "time_ms", "workspace_bytes", "slowdown"),
@@ -39,130 +61,339 @@ _BRIEF = {
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class FindDb(Document):
-    """An entry is named by its `problem`, which is MIOpen's key, and a solver is an `engine`."""
+class FindDb(LineDocument):
+    """A MIOpen find-db. An entry is named by its `problem`, which is MIOpen's key, and a solver is an `engine`."""
 
     kind = "miopen-find-db"
     title = "MIOpen find-db"
-    _internal = ("content", "narrowed")
+    table_names = tuple(_BRIEF)
+    problem_columns = KEY_COLUMNS
+    kernel_columns = ("algorithm",)
+    # A solver's name says all, since its algorithm follows from it.
+    compared_columns = ()
+    terms = Terms(kernel="winner", problem="convolution", near=STAND_IN, near_words="that of full precision")
+    log_syntax = DriverSyntax()
 
     content: Content
-    _encoding: Encoding
+
+    @classmethod
+    def recognise(cls, source: Source) -> bool:
+        return is_find_db(source)
+
+    @classmethod
+    def parse(cls, source: Source) -> Self:
+        refuse_others(source)
+        lines = Lines.read(source, splits_at_cr=False)
+        return cls(origin=Origin(source), lines=lines, content=Content.from_bytes(lines.to_utf8()))
+
+    @classmethod
+    def still_reads(cls, old_path: str, new_path: str) -> bool:
+        return naming.find_reader(old_path) in (None, naming.find_reader(new_path))
 
     @property
     def gpu(self) -> str | None:
-        """From the file's name, such as "gfx942 (304 CUs)"."""
-        return naming.gpu_of(self.origin.file_name)
+        """The GPU that the file's name gives, such as "gfx942 (304 CUs)"."""
+        return naming.name_gpu(self.origin.file_name)
 
     @property
     def is_user(self) -> bool:
         """Whether the name is that of a user db, whose records replace the system db's."""
         return naming.is_user_db(self.origin.file_name)
 
-    def resolve(self, problem: str, workspace_bytes: int | None = None) -> FindAnswer:
-        """The solver for a key, a shown shape or an `MIOpenDriver` command, with this much workspace to give."""
-        return resolve(self.content, uncoloured(problem), _limit(workspace_bytes))
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        return tuple(filter(None, [self.gpu]))
 
-    def driver_command(self, problem: str) -> str:
-        """The command that measures a key's convolution again."""
-        return write_command(Convolution.of_key(problem))
+    @property
+    def sibling_key(self) -> Hashable | None:
+        return self.gpu
+
+    # Tables and charts
 
     def solvers(
         self, direction: str | None = None, dtype: str | None = None, layout: str | None = None
     ) -> pl.DataFrame:
-        """The table `solvers`, of only the entries that have these values."""
-        candidates = self.narrowed(direction=direction, dtype=dtype, layout=layout)
-        return tables.solvers_table(candidates, self.content.solvers)
+        """Give the table `solvers` for only some of the entries.
 
-    def narrowed(self, **facets: str | None) -> pl.DataFrame:
+        Args:
+            direction: "F", "B" or "W", or a word such as "forward" or "wgrad".
+            dtype: A type such as "FP16" or "half".
+            layout: A layout such as "NHWC".
+
+        Examples:
+            >>> db = wb.load("sample_configs/miopen/gfx90a68_after.fdb.txt")
+            >>> db.solvers(direction="forward").columns[:4]
+            ['id', 'engine', 'entries', 'wins']
+        """
+        candidates = self.filter_candidates(direction=direction, dtype=dtype, layout=layout)
+        return tables.build_solvers_table(candidates, self.content.solvers)
+
+    def filter_candidates(self, **facets: str | None) -> pl.DataFrame:
+        """Give the candidates of the entries that have these values, in the columns that the solvers' figures need."""
         entries = self.content.entries
-        rows = self.content.candidates.select("line", "problem", "engine", "rank", "slowdown", *facets)
+        rows = self.content.candidates.select("line", "problem", "engine", "rank", "slowdown")
         chosen = [
-            pl.col(name) == facet_value(name, value, entries[name].drop_nulls().unique().to_list())
+            pl.col(name) == parse_facet_value(name, value, entries[name].drop_nulls().unique().to_list())
             for name, value in facets.items()
             if value
         ]
-        return rows.filter(chosen) if chosen else rows
+        if not chosen:
+            return rows
+        is_chosen = entries.select(pl.all_horizontal(chosen).fill_null(value=False)).to_series()
+        return rows.filter(is_chosen[self.content.owners])
 
     def plot(self, problem: str) -> "go.Figure":
-        """Time against workspace for the candidates of one entry."""
+        """Draw time against workspace for the candidates of one entry.
+
+        Args:
+            problem: The entry's key.
+
+        Examples:
+            >>> db = wb.load("sample_configs/miopen/gfx90a68_after.fdb.txt")
+            >>> figure = db.plot(db.table()["problem"][0])
+        """
         from workbench.formats.miopen.plots.workspace import plot_workspace
         from workbench.plots.theme import Palette
 
-        ranked = self.content.candidates_of(self._entries(problem)["id"][0])
+        ranked = self.content.select_candidates(self.find_entries(problem)["id"][0])
         return plot_workspace(ranked, Palette().learn(ranked["engine"]))
 
-    def what_if(self, max_workspace_bytes: int | None = None, banned: Names = ()) -> pl.DataFrame:
-        """The entries that would get another solver: first those for which none is left, then the costliest."""
-        solvers = _listed(banned)
-        if unknown := set(solvers) - set(self.content.solvers):
-            raise EditError(f"{self.name} has no solver {min(unknown)!r}. Its table 'solvers' lists them.")
-        return tables.moves(self.content, _limit(max_workspace_bytes), solvers)
+    def list_charts(self, palette: "Palette") -> Sequence["Chart"]:
+        from workbench.formats.miopen.plots.charts import list_document_charts
 
-    def repick(self, max_workspace_bytes: int | None = None, banned: Names = ()) -> Self:
-        """Make the moves of `what_if`, by removing the candidates that rank ahead of each new winner."""
-        solvers = _listed(banned)
-        moved = self.what_if(max_workspace_bytes, solvers).drop_nulls("new_engine").select("new_rank", line="id")
-        ahead = self.content.candidates.join(moved, on="line").filter(pl.col("rank") < pl.col("new_rank"))
-        label = f"Pick another solver for {count(moved.height, 'entry')}"
-        record = Edit.call(label, "repick", max_workspace_bytes=_limit(max_workspace_bytes), banned=solvers)
-        return self._patched(record, edit.without_solvers(self.content, ahead))
+        return list_document_charts(self, palette)
 
-    def remove_entry(self, problem: Names) -> Self:
-        """Remove one key or many, with any later lines that repeat them."""
-        keys = self._entries(problem)["problem"]
-        record = Edit.call(f"Remove {_told(keys, 'entry')}", "remove_entry", _literal(keys))
-        return self._patched(record, edit.without_keys(self.content, keys))
+    def build_screen(self) -> "Screen":
+        from workbench.formats.miopen.views.screens import SCREEN
 
-    def remove_candidate(self, problem: Names, engine: Names) -> Self:
-        """Either may be one or many; two lists are read in pairs. An entry goes with its last candidate."""
-        keys, solvers = _listed(problem), _listed(engine)
-        size = len(solvers) if len(keys) == 1 else len(keys)
-        if len(solvers) not in (1, size):
-            raise EditError(f"{count(len(keys), 'problem')} and {count(len(solvers), 'engine')} do not make pairs.")
-        columns = [(names * size if len(names) == 1 else names) for names in (keys, solvers)]
-        asked = pl.DataFrame(columns, {"problem": pl.String, "engine": pl.String}, orient="col")
-        held = self.content.candidates_of(self._entries(keys)["id"]).select("line", "problem", "engine")
-        pairs = asked.unique(maintain_order=True).join(held, asked.columns, "left", maintain_order="left")
-        for key, solver, _ in pairs.filter(pl.col("line").is_null()).head(1).rows():
-            raise EditError(f"The entry {key} has no candidate {solver!r}.")
-        label = f"Remove {_told(pairs['engine'], 'solver')} from {_told(pairs['problem'], 'entry')}"
-        record = Edit.call(label, "remove_candidate", _literal(pairs["problem"]), _literal(pairs["engine"]))
-        return self._patched(record, edit.without_solvers(self.content, pairs))
-
-    def repair(self) -> Self:
-        """With bare line feeds, and without the lines and items that MIOpen skips or cannot use."""
-        patch, plain = edit.mended(self.content), not (self._encoding.mark or self._encoding.is_wide)
-        if plain and not patch:
-            return self
-        dropped = sum(not text for text in patch.values())
-        label = "Write the file as MIOpen does" + (f", without {count(dropped, 'unusable line')}" if dropped else "")
-        content = self.content.patched(patch) if patch else self.content
-        return self._edited(Edit.call(label, "repair"), content=content, _encoding=Encoding())
-
-    @property
-    def table_names(self) -> tuple[str, ...]:
-        return tuple(_BRIEF)
-
-    def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
-        return _BRIEF[name or "entries"]
+        return SCREEN
 
     def summary(self) -> Summary:
         entries, whose = self.content.entries, "A user db" if self.is_user else "A find-db"
         sentence = f"{whose} of {count(entries.height, 'convolution')}{f' for {self.gpu}' if self.gpu else ''}."
         figures = (
-            counted("candidates", self.content.candidates.height),
-            counted("solvers", self.content.solver_count),
-            counted("won by a time of 0", int((entries["time_ms"] == 0).sum()), "warn"),
+            build_count_figure("candidates", self.content.candidates.height),
+            build_count_figure("solvers", self.content.solver_count),
+            build_count_figure("won by a time of 0", int((entries["time_ms"] == 0).sum()), "warn"),
         )
         note = "Each record replaces the system db's for its key. Compare the two to see what that hides."
-        obstacles = tuple(f"MIOpen would misread {first.where}. {first.message}" for first in self._obstacles[:1])
+        obstacles = [
+            warn(first.code, f"MIOpen would misread {first.where}. {first.message}") for first in self._obstacles[:1]
+        ]
         return Summary(sentence, figures, obstacles, (note,) if self.is_user else ())
 
-    def to_bytes(self) -> bytes:
-        lines = self.content.lines
-        data = lines.to_bytes() if lines.patches else lines.original.data
-        return data if self._encoding == Encoding() else self._encoding.encode(data.decode())
+    def _read_entries(self) -> pl.DataFrame:
+        return self.content.entries.drop("digest").with_columns(kernel="winner", in_force=True)
+
+    def _build_table(self, name: str) -> pl.DataFrame:
+        if name == "candidates":
+            return self._order_columns(tables.list_candidates(self.content))
+        return self.solvers() if name == "solvers" else super()._build_table(name)
+
+    def _pick_brief_columns(self, name: str) -> tuple[str, ...]:
+        return _BRIEF[name]
+
+    # Looking up
+
+    def resolve(self, problem: str, workspace_bytes: int | None = None) -> Answer:
+        """Say which solver MIOpen would run for a convolution.
+
+        Args:
+            problem: A key, a shape as the widget shows it, or an `MIOpenDriver` command.
+            workspace_bytes: The most workspace that the caller has to give.
+
+        Examples:
+            >>> db = wb.load("sample_configs/miopen/gfx90a68_after.fdb.txt")
+            >>> db.resolve("F FP16 16×64×56² → 128 3² p1 s2", workspace_bytes=0).workspace_bytes
+            0
+        """
+        question, limit = strip_colours(problem), _cap_workspace(workspace_bytes)
+        if stated := _LIMIT.search(question):
+            if limit not in (None, int(stated[1])):
+                raise WorkbenchError("The workspace limit is given twice. Leave it out of the question.")
+            question, limit = question.replace(stated[0], "", 1), int(stated[1])
+        if not is_command(question):
+            return answer_convolution(
+                self.lines, self.content, list_keys_tried(read_problem(question), any_output=False), limit
+            )
+        convolutions, notes, _ = read_command(question)
+        tried = (list_keys_tried(pick_shared_layout(one), any_output=True) for one in convolutions)
+        return join_directions([answer_convolution(self.lines, self.content, keys, limit) for keys in tried], notes)
+
+    def find_answer(self, query: Query, gpu: Gpu) -> Answer:
+        logged = get_convolution(query)
+        keyed = logged if logged.key == query.problem else Convolution.from_key(query.problem)
+        return answer_convolution(self.lines, self.content, list_keys_tried(keyed, any_output=True), None)
+
+    @property
+    def only_arch(self) -> str | None:
+        # MIOpen takes the db with the nearest CU count, so that need not be equal.
+        return naming.find_arch(self.origin.file_name)
+
+    @property
+    def answer_links(self) -> Mapping[str, tuple[str, str]]:
+        return {**super().answer_links, "candidates": ("problem", "entry")}
+
+    def driver_command(self, problem: str) -> str:
+        """Write the `MIOpenDriver` command that measures a convolution again.
+
+        Args:
+            problem: The convolution's key.
+
+        Examples:
+            >>> db = wb.load("sample_configs/miopen/gfx90a68_after.fdb.txt")
+            >>> db.driver_command(db.table()["problem"][0]).split()[0]
+            'MIOpenDriver'
+        """
+        return write_command(Convolution.from_key(problem))
+
+    # Editing
+
+    def what_if(self, max_workspace_bytes: int | None = None, banned: Names = ()) -> pl.DataFrame:
+        """List the entries that would get another solver: first those for which none is left, then the costliest.
+
+        Args:
+            max_workspace_bytes: The most workspace that a solver may need.
+            banned: One solver or many that may not run.
+
+        Examples:
+            >>> db = wb.load("sample_configs/miopen/gfx90a68_after.fdb.txt")
+            >>> db.what_if(max_workspace_bytes=0)["new_workspace_bytes"].max()
+            0
+        """
+        solvers = _list_names(banned)
+        if unknown := set(solvers) - set(self.content.solvers):
+            raise EditError(f"{self.name} has no solver {min(unknown)!r}. Its table 'solvers' lists them.")
+        return tables.list_moves(self.content, _cap_workspace(max_workspace_bytes), solvers)
+
+    def repick(self, max_workspace_bytes: int | None = None, banned: Names = ()) -> Self:
+        """Make the moves of `what_if`, by removing the candidates that rank ahead of each new winner.
+
+        Args:
+            max_workspace_bytes: The most workspace that a solver may need.
+            banned: One solver or many that may not run.
+
+        Examples:
+            >>> db = wb.load("sample_configs/miopen/gfx90a68_after.fdb.txt")
+            >>> db.repick(max_workspace_bytes=2**20).edits[0].description
+            'Pick another solver for 37 entries'
+        """
+        solvers = _list_names(banned)
+        moved = self.what_if(max_workspace_bytes, solvers).drop_nulls("new_engine").select("new_rank", line="id")
+        ahead = self.content.candidates.join(moved, on="line").filter(pl.col("rank") < pl.col("new_rank"))
+        label = f"Pick another solver for {count(moved.height, 'entry')}"
+        record = Edit.call(label, "repick", max_workspace_bytes=_cap_workspace(max_workspace_bytes), banned=solvers)
+        return self.apply(edit.plan_solver_removal(self.lines, self.content, ahead), record)
+
+    def remove_entry(self, problem: EntryName | Iterable[EntryName]) -> Self:
+        """Remove one entry or many, with any later lines that repeat their keys.
+
+        Args:
+            problem: A key or an `id`, or many of them.
+
+        Examples:
+            >>> db = wb.load("sample_configs/miopen/gfx90a68_after.fdb.txt")
+            >>> db.table().height - db.remove_entry(db.table()["problem"][0]).table().height
+            1
+        """
+        return super().remove_entry(problem)
+
+    def remove_candidate(self, problem: Names, engine: Names) -> Self:
+        """Remove solvers from entries. An entry goes with its last candidate.
+
+        Args:
+            problem: One key or many.
+            engine: One solver or many. Two lists are read in pairs.
+
+        Examples:
+            >>> db = wb.load("sample_configs/miopen/gfx90a68_after.fdb.txt")
+            >>> zero = db.table("candidates").filter(time_ms=0)
+            >>> db.remove_candidate(zero["problem"], zero["engine"]).table("candidates").filter(time_ms=0).height
+            0
+        """
+        keys, solvers = _list_names(problem), _list_names(engine)
+        size = len(solvers) if len(keys) == 1 else len(keys)
+        if len(solvers) not in (1, size):
+            raise EditError(f"{count(len(keys), 'problem')} and {count(len(solvers), 'engine')} do not make pairs.")
+        columns = [(names * size if len(names) == 1 else names) for names in (keys, solvers)]
+        asked = pl.DataFrame(columns, {"problem": pl.String, "engine": pl.String}, orient="col")
+        held = self.content.select_candidates(self.find_entries(keys)["id"]).select("line", "problem", "engine")
+        pairs = asked.unique(maintain_order=True).join(held, asked.columns, "left", maintain_order="left")
+        for key, solver, _ in pairs.filter(pl.col("line").is_null()).head(1).rows():
+            raise EditError(f"The entry {key} has no candidate {solver!r}.")
+        label = f"Remove {_describe_names(pairs['engine'], 'solver')} from {_describe_names(pairs['problem'], 'entry')}"
+        record = Edit.call(label, "remove_candidate", _to_argument(pairs["problem"]), _to_argument(pairs["engine"]))
+        return self.apply(edit.plan_solver_removal(self.lines, self.content, pairs), record)
+
+    def repair(self) -> Self:
+        patch, encoding = edit.plan_repair(self.lines, self.content), self.lines.encoding
+        if not (patch or encoding.mark or encoding.is_wide):
+            return self
+        dropped = f", without {count(len(patch.remove), 'unusable line')}" if patch.remove else ""
+        mended = self.apply(patch)
+        mended = replace(mended, lines=replace(mended.lines, encoding=Encoding()))
+        return self.record_edit(mended, Edit.call(f"Write the file as MIOpen does{dropped}", "repair"))
+
+    def plan_removal(self, ids: pl.Series) -> Patch:
+        return edit.plan_key_removal(
+            self.content, self.content.entries.filter(pl.col("id").is_in(ids.implode()))["problem"]
+        )
+
+    def _apply(self, patch: Patch) -> Self:
+        lines = self.lines.edit(patch.put, patch.remove)
+        return replace(
+            self, lines=lines, content=self.content.patch({n: lines[n] for n in (*patch.put, *patch.remove)})
+        )
+
+    # Comparing and merging. A merge moves whole lines, since a line is the result of one search.
+
+    def select_diff_rows(self, after: Self, pairs: pl.DataFrame) -> pl.DataFrame:
+        return pairs.drop_nulls(f"{user}_id") if (user := self._find_user_side(after)) else pairs
+
+    def extend_diff_table(self, comparison: Comparison[Self]) -> pl.DataFrame:
+        return comparison.table.with_columns(before_winner="before_kernel", after_winner="after_kernel")
+
+    def explain_diff(self, comparison: Comparison[Self]) -> DiffDetails:
+        if not (user := comparison.before._find_user_side(self)):
+            return DiffDetails()
+        candidates = (self if self.is_user else comparison.before).content.candidates
+        return explain_layers(comparison.pairs, user, candidates, comparison.options.threshold)
+
+    def _find_user_side(self, after: Self) -> str | None:
+        """Say which side is the user db, if MIOpen would read the two together."""
+        if self.is_user == after.is_user or self.lost_scopes(after):
+            return None
+        return "after" if after.is_user else "before"
+
+    def prepare_merge(self, theirs: Self) -> tuple[Self, Self, list[str]]:
+        unused = sum((theirs.list_leftovers(None) - self.list_leftovers(None)).values())
+        notes = [f"Left out of {theirs.name}: {count(unused, 'line')} that MIOpen does not use."] if unused else []
+        return self, theirs, notes
+
+    def plan_copy(self, theirs: Self, pairs: pl.DataFrame) -> Patch:
+        # An unusable line of ours would hide their line for its key.
+        added = pairs.filter(pl.col("before_id").is_null())["problem"]
+        return edit.plan_key_removal(self.content, added).then(super().plan_copy(theirs, pairs))
+
+    def finish_merge(self, sides: MergeSides[Self]) -> Patch:
+        if sides.base:
+            return Patch()
+        ours, theirs = (
+            side.content.entries.select("problem", "winner", "digest") for side in (sides.ours, sides.theirs)
+        )
+        others = ours.join(theirs, on=["problem", "winner"]).filter(pl.col("digest") != pl.col("digest_right")).height
+        remark = f"For {count(others, 'entry')}, {sides.theirs.name} has the same winner in another line. Ours stays."
+        return Patch(notes=[remark] if others else [])
+
+    def list_leftovers(self, base: Self | None) -> Counter[str]:
+        return Counter(
+            self.lines[line].strip() for line in edit.list_unused_lines(self.content).unique(maintain_order=True)
+        )
+
+    def _digest_entries(self) -> pl.Series:
+        return self.content.entries["digest"]
+
+    # Checking and saving
 
     def save_refusal(self) -> SaveRefused | None:
         for finding in self._obstacles:
@@ -170,8 +401,8 @@ class FindDb(Document):
             return SaveRefused(f"{cause} Repair it first.", "repair")
         return None
 
-    def _usage(self) -> str:
-        folder = shlex.quote(str(self._usable_path.parent))
+    def _write_usage(self, path: Path) -> str:
+        folder = shlex.quote(str(path.parent))
         comment = "# MIOpen looks for the file under its usual name, and a running process sees it after a restart."
         if self.is_user:
             return f"{comment}\nexport MIOPEN_USER_DB_PATH={folder}"
@@ -180,36 +411,13 @@ class FindDb(Document):
     @cached_property
     def _obstacles(self) -> list[Finding]:
         broken = self.content.flaws.filter(pl.col("code").is_in(["damaged-line", "merged-line"])).head(1)
-        return [*check.misreadings(self.content, self._encoding), *check.flaws(self.content, broken)]
-
-    def _entries(self, problem: Names) -> pl.DataFrame:
-        keys = pl.Series(_listed(problem), dtype=pl.String)
-        found = self.content.entries.select("id", "problem").filter(pl.col("problem").is_in(keys.implode()))
-        for key in keys.filter(~keys.is_in(found["problem"].implode())).head(1):
-            raise EditError(f"{self.name} has no entry {key!r}. Name one by its key, the column 'problem'.")
-        return found
-
-    def _patched(self, record: Edit, patch: edit.Patch) -> Self:
-        return self._edited(record, content=self.content.patched(patch)) if patch else self
-
-    def _build_table(self, name: str) -> pl.DataFrame:
-        if name == "solvers":
-            return self.solvers()
-        return self.content.entries.drop("digest") if name == "entries" else self.content.candidates.drop("line")
+        return [*check.list_misreadings(self.lines, self.content), *check.list_flaws(self.lines, self.content, broken)]
 
     def _check(self) -> Iterable[Finding]:
-        return check.check(self.content, self._encoding, is_user=self.is_user)
+        return check.check(self.lines, self.content, is_user=self.is_user)
 
 
-def read(source: Source) -> FindDb:
-    refuse_others(source)
-    # Nearly every file is ASCII, which spares decoding it to find out. UTF-16 has a NUL at its start.
-    is_plain = source.data.isascii() and b"\0" not in source.data[:4]
-    data, encoding = (source.data, Encoding()) if is_plain else (source.utf8(), source.encoding)
-    return FindDb(origin=Origin(source), content=Content.of(data), _encoding=encoding)
-
-
-def _listed(names: Names) -> list[str]:
+def _list_names(names: Names) -> list[str]:
     listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
     for name in listed:
         if not isinstance(name, str):
@@ -217,15 +425,15 @@ def _listed(names: Names) -> list[str]:
     return listed
 
 
-def _limit(amount: int | None) -> int | None:
+def _cap_workspace(amount: int | None) -> int | None:
     if amount is not None and not (isinstance(amount, Integral | float) and amount >= 0):
         raise WorkbenchError(f"A workspace limit is a number of bytes, 0 or more, not {amount!r}.")
     return None if amount is None else int(min(amount, 2**62))
 
 
-def _told(names: pl.Series, noun: str) -> str:
+def _describe_names(names: pl.Series, noun: str) -> str:
     return str(names[0]) if names.n_unique() == 1 else count(names.n_unique(), noun)
 
 
-def _literal(names: pl.Series) -> str | list[str]:
+def _to_argument(names: pl.Series) -> str | list[str]:
     return str(names[0]) if names.n_unique() == 1 else names.to_list()

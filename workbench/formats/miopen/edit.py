@@ -1,77 +1,60 @@
-"""Each edit as the new text of the lines that it changes, by id. A removed line is ""."""
+"""The patches that edit a find-db."""
 
 from collections.abc import Collection, Iterable
 
 import polars as pl
 
+from workbench.core.lines import Lines
 from workbench.formats.miopen.content import Content
-from workbench.formats.miopen.parse import OLD_FORM, PADDING, solver_of
+from workbench.formats.miopen.parse import OLD_FORM, PADDING, read_solver
+from workbench.model.patch import Patch
 
-Patch = dict[int, str]
-_WHOLE_LINES = ("skipped-line", "damaged-line", "merged-line", "repeated-key")
+#: The findings of lines that MIOpen passes over or fails on as a whole.
+_UNUSED = ("skipped-line", "damaged-line", "merged-line", "repeated-key")
 
 
-def without_keys(content: Content, keys: pl.Series) -> Patch:
-    """Every line of these keys, or one that the first hid would come into force."""
+def list_unused_lines(content: Content, *which: pl.Expr) -> pl.Series:
+    return content.flaws.filter(pl.col("code").is_in(_UNUSED), *which)["line"]
+
+
+def plan_key_removal(content: Content, keys: pl.Series) -> Patch:
+    """Plan to remove every line of these keys, or one that the first hid would come into force."""
     named = pl.col("problem").is_in(keys.implode())
-    in_force = content.entries.select(pl.col("id").filter(named))["id"]
-    return dict.fromkeys([*in_force, *unused_lines(content, named)], "")
+    return Patch(remove=[*content.entries.select(pl.col("id").filter(named))["id"], *list_unused_lines(content, named)])
 
 
-def without_solvers(content: Content, pairs: pl.DataFrame) -> Patch:
-    """`pairs` are candidates. An entry that loses its last one goes."""
-    gone = pairs.group_by("line").agg("engine", pl.first("problem"))
+def plan_solver_removal(lines: Lines, content: Content, candidates: pl.DataFrame) -> Patch:
+    """Plan to remove these candidates. An entry that loses its last one goes."""
+    gone = candidates.group_by("line").agg("engine", pl.first("problem"))
     gone = gone.join(content.entries.select("candidates", line="id"), on="line")
-    emptied = pl.col("engine").list.len() == pl.col("candidates")
-    thinned = gone.filter(~emptied).select("line", "engine").rows()
-    patch = {line: _thinned(content.lines[line], solvers) for line, solvers in thinned}
-    return patch | without_keys(content, gone.filter(emptied)["problem"])
+    is_emptied = pl.col("engine").list.len() == pl.col("candidates")
+    thinned = gone.filter(~is_emptied).select("line", "engine").rows()
+    patch = Patch({line: _drop_solvers(lines[line], solvers) for line, solvers in thinned})
+    return patch.then(plan_key_removal(content, gone.filter(is_emptied)["problem"]))
 
 
-def taken(ours: Content, theirs: Content, pairs: pl.DataFrame) -> Patch:
-    """Their lines in place of ours, and at the end those that we lack."""
-    lone = pairs.filter(pl.col("before_id").is_null() | pl.col("after_id").is_null())
-    patch = without_keys(ours, lone["problem"])
-    for own, their in pairs.select("before_id", "after_id").drop_nulls().rows():
-        patch[own] = _around(ours.lines[own], theirs.lines[their].strip(f"{PADDING}\n"))
-    added = lone["after_id"].drop_nulls()
-    if len(added) and (last := ours.lines.last) is not None:
-        text = patch.get(last, ours.lines[last])
-        patch |= {last: f"{text}\n"} if text and not text.endswith("\n") else {}
-    for line, their in enumerate(added, ours.lines.next_id):
-        patch[line] = theirs.lines[their].strip(f"{PADDING}\n") + "\n"
-    return patch
-
-
-def mended(content: Content) -> Patch:
-    """Without the lines and items that MIOpen cannot use, and with a bare line feed after each line."""
-    lines, flaws = content.lines, content.flaws
-    patch = {line: lines[line].strip(f"{PADDING}\n") + "\n" for line in flaws["line"]}
-    if (last := lines.last) is not None and not lines[last].endswith("\n"):
-        patch.setdefault(last, f"{lines[last]}\n")
+def plan_repair(lines: Lines, content: Content) -> Patch:
+    """Plan to drop the lines and items that MIOpen cannot use, and to end each line with a bare line feed."""
+    flaws = content.flaws
+    put = {line: lines[line].strip(f"{PADDING}\n") + "\n" for line in flaws["line"]}
+    if (last := lines.last_id) is not None and not lines.ends_with_newline:
+        put.setdefault(last, f"{lines[last]}\n")
     for line in flaws.filter(pl.col("code").is_in(["skipped-item", "repeated-solver"]))["line"]:
-        key, _, items = patch[line][:-1].partition("=")
-        patch[line] = f"{key}={';'.join(_usable(items.split(';')))}\n"
-    return patch | dict.fromkeys(unused_lines(content), "")
+        key, _, items = put[line][:-1].partition("=")
+        put[line] = f"{key}={';'.join(_keep_usable(items.split(';')))}\n"
+    return Patch(put).then(Patch(remove=list_unused_lines(content).to_list()))
 
 
-def unused_lines(content: Content, *which: pl.Expr) -> pl.Series:
-    return content.flaws.filter(pl.col("code").is_in(_WHOLE_LINES), *which)["line"]
-
-
-def _usable(items: Iterable[str]) -> Iterable[str]:
+def _keep_usable(items: Iterable[str]) -> Iterable[str]:
     first: dict[str, str] = {}
     for item in items:
         if ":" in item.partition(",")[0] and (item.count(",") > 2 or not item.startswith(OLD_FORM)):
-            first.setdefault(solver_of(item), item)
+            first.setdefault(read_solver(item), item)
     return first.values()
 
 
-def _thinned(line: str, solvers: Collection[str]) -> str:
-    key, _, items = line.strip(f"{PADDING}\n").partition("=")
-    return _around(line, f"{key}={';'.join(item for item in items.split(';') if solver_of(item) not in solvers)}")
-
-
-def _around(line: str, record: str) -> str:
-    """Another record, with this line's padding and line end."""
-    return line.replace(line.strip(f"{PADDING}\n"), record, 1)
+def _drop_solvers(line: str, solvers: Collection[str]) -> str:
+    record = line.strip(f"{PADDING}\n")
+    key, _, items = record.partition("=")
+    kept = ";".join(item for item in items.split(";") if read_solver(item) not in solvers)
+    return line.rstrip("\r\n").replace(record, f"{key}={kept}", 1)

@@ -23,15 +23,15 @@ _SPELLINGS = {
 }
 
 
-def facet_value(name: str, typed: object, stored: Collection[str]) -> str:
-    """`stored` are the values that the db has, which may be others than those known here."""
+def parse_facet_value(name: str, typed: object, stored: Collection[str]) -> str:
+    """Read a direction, a type or a layout. `stored` are the db's values, which may be others than those known here."""
     known = dict.fromkeys(sorted(stored), "") | _SPELLINGS[name]
-    word = _plain(str(typed).removeprefix("torch."))
+    word = _normalise(str(typed).removeprefix("torch."))
     for value, others in known.items():
-        if word in (_plain(value), *others.split()):
+        if word in (_normalise(value), *others.split()):
             return value
     raise WorkbenchError(f"{shorten(repr(typed), 40)} is no {name}. Use one of {', '.join(known)}.")
 
 
-def _plain(text: str) -> str:
+def _normalise(text: str) -> str:
     return "".join(filter(str.isalnum, text)).lower()

@@ -1,30 +1,33 @@
-"""The fields of every key, as columns. `Convolution.of_key` reads a single one the same way."""
+"""The fields of every key, as columns. `Convolution.from_key` reads a single one the same way."""
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from workbench.problems.convolution import EXAMPLE, Convolution, crossed, key_pattern
+from workbench.problems.convolution import EXAMPLE, Convolution, build_key_pattern, join_extent
 
 #: What the solvers' figures can be narrowed by.
 FACETS = ("direction", "dtype", "layout")
+#: The columns of a key. `variant` has what else tells two keys apart: a bias, a cast or TF32, or a whole unknown key.
+_SHAPE = ("n", "c", "d", "h", "w", "k", "filter", "pad", "stride", "dilation", "groups")
+KEY_COLUMNS = (*FACETS, *_SHAPE, "out_d", "out_h", "out_w", "variant")
 
 
-def fields_of(convolution: Convolution) -> dict[str, str | int | None]:
-    """The columns that tell one convolution from another. The output's size follows from them."""
+def list_fields(convolution: Convolution) -> dict[str, str | int | None]:
+    """Give the columns that tell one convolution from another. The output's size follows from them."""
     it = convolution
     d, h, w = (None, *it.size)[-3:]
     windows = {"filter": it.filter, "pad": it.pad, "stride": it.stride, "dilation": it.dilation}
     return {
         **{"direction": it.direction, "dtype": it.dtype, "layout": it.layout},
         **{"n": it.n, "c": it.c, "d": d, "h": h, "w": w, "k": it.k, "groups": it.groups},
-        **{name: crossed(extent) for name, extent in windows.items()},
+        **{name: join_extent(extent) for name, extent in windows.items()},
     }
 
 
-def key_columns(keys: pl.Series) -> pl.DataFrame:
-    """The forward convolution's shape, whatever the direction. All null for a key that MIOpen never asks for."""
-    known = keys.str.contains(f"{key_pattern(2)}|{key_pattern(3)}")
+def split_keys(keys: pl.Series) -> pl.DataFrame:
+    """Give the forward convolution's shape, whatever the direction. It is null for a key that MIOpen never asks for."""
+    known = keys.str.contains(f"{build_key_pattern(2)}|{build_key_pattern(3)}")
     split = (keys if known.all() else keys.set(~known, EXAMPLE)).str.split("-")
     words, counts = split.explode(), split.list.len().to_numpy().astype(np.int64)
     end = counts.cumsum()
@@ -52,4 +55,7 @@ def key_columns(keys: pl.Series) -> pl.DataFrame:
         "groups": last.str.extract("^._g([0-9]{1,9})").cast(pl.Int64).fill_null(1),
         **{"out_d": number(y + 1).set(~deep, None), "out_h": number(y + 1 + depth), "out_w": number(y + 2 + depth)},
     }
-    return pl.DataFrame(columns) if known.all() else pl.DataFrame(columns).select(pl.when(known).then(pl.all()))
+    table = pl.DataFrame(columns) if known.all() else pl.DataFrame(columns).select(pl.when(known).then(pl.all()))
+    bias, ending = pl.lit(words[pad + 3]), pl.lit(last.str.extract("^.(?:_g[0-9]+)?_(.+)"))
+    variant = pl.concat_str(pl.when(bias != "0").then("bias=" + bias), ending, separator=" ", ignore_nulls=True)
+    return table.with_columns(variant=pl.when(known).then(variant.replace("", None)).otherwise(keys))

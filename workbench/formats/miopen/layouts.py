@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from workbench.problems.convolution import PLAIN_LAYOUT, Convolution, Extent
 
-#: In the order in which MIOpen tries them.
+#: MIOpen tries the layouts in this order.
 _SHARED = {2: ("NCHW", "NHWC", "CHWN"), 3: ("NCDHW", "NDHWC")}
 
 
-def with_shared_layout(it: Convolution) -> Convolution:
-    """An axis of length 1 lets a tensor fit several layouts, and MIOpen takes one that all three tensors fit."""
+def pick_shared_layout(it: Convolution) -> Convolution:
+    """Pick a layout that all three tensors fit, as MIOpen does. An axis of length 1 lets a tensor fit several."""
     axes, options = PLAIN_LAYOUT[len(it.size)], _SHARED[len(it.size)]
     if it.layout in options or any(sorted(layout) != sorted(axes) for layout in it.layouts):
         return it
@@ -23,7 +23,7 @@ def with_shared_layout(it: Convolution) -> Convolution:
 
 
 def _fits(dim: Extent, own: str, layout: str, *, is_strict: bool) -> bool:
-    """Whether the strides of a packed tensor never rise in the order of `layout`. Only a strict test counts 1s."""
+    """Tell whether the strides of a packed tensor never rise in the order of `layout`. Only a strict test counts 1s."""
     lengths = dict(zip(PLAIN_LAYOUT[len(dim) - 2], dim, strict=True))
     strides, step = {}, 1
     for axis in reversed(own):

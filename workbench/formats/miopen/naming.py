@@ -6,26 +6,34 @@ import re
 _GPU = re.compile(r"(gfx(?:1\d|[6-9])\d[0-9a-f])(?:([4-9a-f][0-9a-f]|[1-9][0-9a-f]{2})|_(\d\d?))?(?![0-9a-z])")
 
 
-def gpu_of(name: str) -> str | None:
-    """`gfx942 (304 CUs)` for `gfx942130.HIP.fdb.txt`."""
+def name_gpu(name: str) -> str | None:
+    """Turn `gfx942130.HIP.fdb.txt` into `gfx942 (304 CUs)`."""
     if not (match := _GPU.search(name)):
         return None
     units = int(match[2], 16) if match[2] else match[3]
     return f"{match[1]} ({units} CUs)" if units else match[1]
 
 
-def read_as(path: str) -> tuple[str | None, str] | None:
-    """The GPU and back end for which MIOpen opens a file of this name, if it opens one. Its build unpacks `.bz2`."""
+def find_arch(name: str) -> str | None:
+    """Give `gfx942` for `gfx942130.HIP.fdb.txt`."""
+    return match[1] if (match := _GPU.search(name)) else None
+
+
+def find_reader(path: str) -> tuple[str | None, str] | None:
+    """Give the GPU and back end for which MIOpen opens a file of this name, if it opens one.
+
+    Its build unpacks `.bz2`.
+    """
     name = path.rpartition("/")[2]
     if not (_GPU.fullmatch(name.partition(".")[0]) and re.search(r"\.u?fdb\.txt(\.bz2)?$", name)):
         return None
-    return gpu_of(name), next((part for part in name.split(".") if part in ("HIP", "OpenCL")), "")
+    return name_gpu(name), next((part for part in name.split(".") if part in ("HIP", "OpenCL")), "")
 
 
 def is_user_db(name: str) -> bool:
     return "ufdb" in name.split(".")
 
 
-def short_name(solver: str) -> str:
-    """The longest names share their middle, and differ at the end."""
+def shorten_solver(solver: str) -> str:
+    """Shorten a solver's name. The longest ones share their middle, and differ at the end."""
     return re.sub("ImplicitGemm(GTCDynamic)?", lambda match: "…GTC…" if match[1] else "…", solver)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from workbench.formats.miopen.keys import FACETS, key_columns
+from workbench.formats.miopen.keys import split_keys
 
 #: What an editor may leave around a line. We read past it, but MIOpen does not.
 PADDING = " \t\r"
@@ -22,7 +22,7 @@ _FLOAT32_MAX = 3.4e38
 _line, _time = pl.col("line"), pl.col("time_ms")
 
 
-class Parsed(NamedTuple):
+class ParsedBlock(NamedTuple):
     """Each frame starts with the line. `keys` has every line's `problem`; `flaws` also a `code` and a `text`."""
 
     keys: pl.DataFrame
@@ -31,36 +31,36 @@ class Parsed(NamedTuple):
     flaws: pl.DataFrame
 
 
-def solver_of(item: str) -> str:
+def read_solver(item: str) -> str:
     name, _, values = item.partition(":")
     return values.partition(",")[0] if name.startswith(OLD_FORM) else name
 
 
-def flawed(rows: pl.DataFrame, code: str, text: str) -> pl.DataFrame:
+def mark_flawed(rows: pl.DataFrame, code: str, text: str) -> pl.DataFrame:
     return rows.select("line", "problem", code=pl.lit(code), text=text)
 
 
-def parse(block: pl.DataFrame) -> Parsed:
-    """Of `line` and `text`. Each line is read alone, so a repeated key is left to the caller."""
+def parse_block(block: pl.DataFrame) -> ParsedBlock:
+    """Parse a frame of `line` and `text`. Each line is read alone, so a repeated key is left to the caller."""
     bare = block["text"].str.strip_chars(PADDING)
     key, body, beyond = bare.str.splitn("=", 3).struct.unnest()
     lines = block.with_columns(bare=bare, problem=key.set(body.is_null() | (key == ""), None), body=body, beyond=beyond)
     keyed = lines.drop_nulls("problem")
 
-    skipped, items = _parted(_items(keyed), pl.col("skipped"))
-    again, items = _parted(items, ~(_line * 2**32 + pl.col("solver").to_physical()).is_first_distinct())
-    merged, garbled = keyed.drop_nulls("beyond"), _damaged(items)
+    skipped, items = _partition(_split_items(keyed), pl.col("skipped"))
+    again, items = _partition(items, ~(_line * 2**32 + pl.col("solver").to_physical()).is_first_distinct())
+    merged, garbled = keyed.drop_nulls("beyond"), _find_damaged(items)
     broken = pl.concat([merged["line"], garbled["line"]])
     items = items.filter(~_line.is_in(broken.implode())) if len(broken) else items
 
-    entries, candidates = _ranked(items.drop("item", "skipped"))
+    entries, candidates = _rank_items(items.drop("item", "skipped"))
     entries = entries.with_columns(digest=lines["bare"].hash().gather(lines["line"].search_sorted(entries["id"])))
     usable = _line.is_in(entries["id"].implode())
     padded = pl.col("bare").str.len_bytes() < pl.col("text").str.len_bytes()
     unread = lines if entries.height < lines.height else lines.clear()
     # The rows to look in, which of them have the flaw, its code, and the column to quote.
     flaws = (
-        flawed(rows.filter(which), code, text)
+        mark_flawed(rows.filter(which), code, text)
         for rows, which, code, text in (
             (lines, padded, "line-ends", "problem"),
             (unread, (pl.col("bare") != "") & ~usable & ~_line.is_in(broken.implode()), "skipped-line", "bare"),
@@ -71,18 +71,18 @@ def parse(block: pl.DataFrame) -> Parsed:
         )
         if rows.height or rows is lines
     )
-    return Parsed(lines.select("line", "problem"), entries, candidates, pl.concat(flaws))
+    return ParsedBlock(lines.select("line", "problem"), entries, candidates, pl.concat(flaws))
 
 
-def _parted(rows: pl.DataFrame, which: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Those rows, and the others. Mostly there are none, and nothing is copied."""
+def _partition(rows: pl.DataFrame, which: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Give these rows, and the others. Mostly there are none, and nothing is copied."""
     marks = rows.select(which).to_series()
     return (rows.filter(marks), rows.filter(~marks)) if marks.any() else (rows.clear(), rows)
 
 
-def _items(keyed: pl.DataFrame) -> pl.DataFrame:
+def _split_items(keyed: pl.DataFrame) -> pl.DataFrame:
     items = keyed.select("line", "problem", item=pl.col("body").str.split(";")).explode("item")
-    _, items = _parted(items, pl.col("item").fill_null("") == "")
+    _, items = _partition(items, pl.col("item").fill_null("") == "")
     head, second, third, fourth = items["item"].str.split_exact(",", 3).struct.unnest()
     name, first = head.str.splitn(":", 2).struct.unnest()
     old = name.str.starts_with(OLD_FORM)
@@ -99,8 +99,11 @@ def _items(keyed: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _damaged(items: pl.DataFrame) -> pl.DataFrame:
-    """An algorithm that we do not know may be a newer one, so only what cannot be a name counts against it."""
+def _find_damaged(items: pl.DataFrame) -> pl.DataFrame:
+    """Find the garbled items.
+
+    An algorithm that we do not know may be a newer one, so only what cannot be a name counts against it.
+    """
     names = items["algorithm"].unique().to_list()
     whole = [name for name in names if name and name.isidentifier() and name not in _CUT_ALGORITHMS]
     sound = (_time.abs() < _FLOAT32_MAX) & (pl.col("workspace_bytes") >= 0) & (pl.col("engine") != "")
@@ -109,10 +112,14 @@ def _damaged(items: pl.DataFrame) -> pl.DataFrame:
     return items.filter(~sound.fill_null(value=False))
 
 
-def _ranked(items: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _rank_items(items: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     # The bits of a float sort as MIOpen ranks: positive times upwards, then negative ones away from zero.
     bits = (items["time_ms"].to_numpy() + 0.0).astype(np.float32).view(np.uint32)
     line = items["line"].to_numpy()
+    # A name that was split from a line would keep the text of the whole block alive.
+    names = items["solver"].unique().cast(pl.String).to_list()
+    numbers = items["solver"].cast(pl.Enum(names)).to_physical()
+    items = items.with_columns(engine=pl.Series(names, dtype=pl.String).gather(numbers))
     items = items[np.argsort(line << 32 | bits, kind="stable")]
     first = np.flatnonzero(np.diff(line, prepend=-1))
     sizes = np.diff(first, append=len(line))
@@ -127,9 +134,9 @@ def _ranked(items: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         winner="engine",
         time_ms="time_ms",
         workspace_bytes="workspace_bytes",
+        algorithm="algorithm",
         runner_up=pl.when(rivalled).then(second["engine"]),
         margin_ratio=pl.when(rivalled, _time > 0).then(second["slowdown"]),
         candidates=pl.Series(sizes),
     )
-    entries = entries.hstack(key_columns(entries["problem"]))
-    return entries, items.hstack(entries.select(FACETS).cast(pl.Categorical)[np.repeat(np.arange(len(first)), sizes)])
+    return entries.hstack(split_keys(entries["problem"])), items

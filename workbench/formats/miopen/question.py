@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import shorten
-from workbench.problems.convolution import PLAIN_LAYOUT, TF32, Convolution, Extent, output_size
+from workbench.problems.convolution import PLAIN_LAYOUT, TF32, Convolution, Extent, compute_output_size
 from workbench.problems.driver_command import INT8_TYPES
 
 SHOWN = r"[FBWfbw] \w+ \d+[×x]\d+[×x]"
@@ -21,13 +21,13 @@ _TYPED = {r"(?<=\d) ?[X*] ?(?=\d)": "×", "->": "→", r"\^2": "²", r"\^3": "³
 
 
 def read_problem(text: str) -> Convolution:
-    """A key, alone or as a db's whole line, or a shown shape."""
+    """Read a key, alone or as a db's whole line, or a shown shape."""
     words = " ".join(text.split())
-    return _read_shape(words) if re.match(SHOWN, words) else Convolution.of_key(words.partition("=")[0].strip())
+    return _read_shape(words) if re.match(SHOWN, words) else Convolution.from_key(words.partition("=")[0].strip())
 
 
-def keys_tried(it: Convolution, *, any_output: bool) -> list[Convolution]:
-    """In order. Without a record of its own, TF32 is served by that of full precision.
+def list_keys_tried(it: Convolution, *, any_output: bool) -> list[Convolution]:
+    """List the keys in the order tried. Without a record of its own, TF32 is served by that of full precision.
 
     `any_output` is for `convint8`, which leaves the output's type open.
     """
@@ -45,7 +45,7 @@ def _read_shape(text: str) -> Convolution:
         raise refusal
     dimensions = 3 if "³" in shape["size"] or shape["size"].count("×") == 2 else 2
     usual = {"size": "", "filter": "", "pad": "0", "stride": "1", "dilation": "1"}
-    extents = {name: _extent(shape[name] or value, dimensions) for name, value in usual.items()}
+    extents = {name: _parse_extent(shape[name] or value, dimensions) for name, value in usual.items()}
     if {*map(len, extents.values())} != {dimensions} or 0 in extents["stride"]:
         raise refusal
     layouts = (shape["layouts"] or PLAIN_LAYOUT[dimensions]).split("-")
@@ -56,7 +56,7 @@ def _read_shape(text: str) -> Convolution:
         n=int(shape["n"]),
         c=int(shape["c"]),
         k=int(shape["k"]),
-        out=output_size(*extents.values()),
+        out=compute_output_size(*extents.values()),
         size=extents["size"],
         filter=extents["filter"],
         pad=extents["pad"],
@@ -65,10 +65,10 @@ def _read_shape(text: str) -> Convolution:
         groups=int(shape["groups"] or 1),
         ending="".join(f"_{word[:2].lower()}{word[2:]}" for word in shape["ending"].split()),
     )
-    # By way of the key, which admits only real layouts and types.
-    return Convolution.of_key(it.key)
+    # Going through the key admits only real layouts and types.
+    return Convolution.from_key(it.key)
 
 
-def _extent(text: str, dimensions: int) -> Extent:
+def _parse_extent(text: str, dimensions: int) -> Extent:
     numbers = tuple(map(int, text.rstrip("²³").split("×")))
     return numbers if numbers[1:] else numbers * dimensions

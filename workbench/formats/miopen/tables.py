@@ -7,21 +7,28 @@ import numpy as np
 import polars as pl
 
 from workbench.formats.miopen.content import Content
+from workbench.formats.miopen.keys import KEY_COLUMNS
 
 _rank, _slowdown = pl.col("rank"), pl.col("slowdown")
 
 
-def contested(candidates: pl.DataFrame) -> pl.DataFrame:
-    """Those with a time and a timed rival. A solver that ran alone would count as 1× whatever its speed."""
+def list_candidates(content: Content) -> pl.DataFrame:
+    """List every candidate with the columns of its key. There can be a million, so their texts are categories."""
+    keys = content.entries.select(KEY_COLUMNS).cast({pl.String: pl.Categorical})[content.owners]
+    return content.candidates.drop("line").with_columns(kernel="engine", in_force=_rank == 1).hstack(keys)
+
+
+def select_contested(candidates: pl.DataFrame) -> pl.DataFrame:
+    """Select the timed candidates that have a timed rival. One that ran alone would count as 1× whatever its speed."""
     timed = candidates.drop_nulls("slowdown")
     line = pl.col("line")
     return timed.filter((line == line.shift()) | (line == line.shift(-1)))
 
 
-def solvers_table(candidates: pl.DataFrame, solvers: tuple[str, ...]) -> pl.DataFrame:
+def build_solvers_table(candidates: pl.DataFrame, solvers: tuple[str, ...]) -> pl.DataFrame:
     alone = (_rank == 1) & (_rank.shift(-1, fill_value=1) == 1)
     counts = candidates.select("engine", wins=_rank == 1, alone=alone).group_by("engine")
-    slowdowns = contested(candidates.select("line", "engine", "slowdown")).group_by("engine")
+    slowdowns = select_contested(candidates.select("line", "engine", "slowdown")).group_by("engine")
     return (
         counts.agg(entries=pl.len(), wins=pl.sum("wins"), alone=pl.sum("alone"))
         .join(slowdowns.agg(median_slowdown=_slowdown.median(), worst_slowdown=_slowdown.max()), "engine", "left")
@@ -37,19 +44,19 @@ def solvers_table(candidates: pl.DataFrame, solvers: tuple[str, ...]) -> pl.Data
     )
 
 
-def moves(content: Content, cap: int | None, banned: Collection[str]) -> pl.DataFrame:
-    """The entries whose winner breaks the rules, each with the first candidate that keeps them."""
+def list_moves(content: Content, cap: int | None, banned: Collection[str]) -> pl.DataFrame:
+    """List the entries whose winner breaks the rules, each with the first candidate that keeps them."""
 
-    def allowed(solver: str) -> pl.Expr:
+    def keeps_rules(solver: str) -> pl.Expr:
         fits = pl.lit(value=True) if cap is None else pl.col("workspace_bytes") <= cap
         return fits & ~pl.col(solver).is_in(list(banned))
 
-    loses = content.entries.select(~allowed("winner")).to_series()
+    loses = content.entries.select(~keeps_rules("winner")).to_series()
     theirs = np.repeat(loses.to_numpy(), content.entries["candidates"].to_numpy())
     heirs = content.candidates.select(
         "engine", "workspace_bytes", id="line", after_ms="time_ms", new_rank="rank"
     ).filter(theirs)
-    heirs = heirs.filter(allowed("engine")).filter(pl.col("id").ne_missing(pl.col("id").shift()))
+    heirs = heirs.filter(keeps_rules("engine")).filter(pl.col("id").ne_missing(pl.col("id").shift()))
     losing = content.entries.select("id", "problem", "workspace_bytes", engine="winner", before_ms="time_ms")
     before, after = pl.col("before_ms"), pl.col("after_ms")
     return (

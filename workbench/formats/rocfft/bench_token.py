@@ -17,7 +17,7 @@ SPREAD = "The FFT is spread over several devices, and rocFFT looks up the parts 
 
 
 def read_token(token: str) -> tuple[list[tuple[str, list[str]]], str]:
-    """The options of rocfft-bench that say the same, and why the FFT is unclear if the token has more than those."""
+    """Give the options of rocfft-bench that say the same, and why the FFT is unclear if the token has more."""
     if not (head := _HEAD.match(token)):
         raise WorkbenchError(f"The token {shorten(token, 60)} is cut off or garbled before its batch.")
     kind, direction, lengths, precision, placement, batch = head.groups()

@@ -8,13 +8,13 @@ from workbench.core.findings import Finding, Severity
 from workbench.core.progress import track
 from workbench.core.units import count
 from workbench.formats.rocfft import tokens
-from workbench.formats.rocfft.check_text import WHOLE_FILE, text_findings
+from workbench.formats.rocfft.check_text import WHOLE_FILE, check_text
 from workbench.formats.rocfft.content import Content
 from workbench.formats.rocfft.graph import Graph
-from workbench.formats.rocfft.kernels import breaches
+from workbench.formats.rocfft.kernels import find_breaches
 from workbench.formats.rocfft.model import DUMMY, INTERNAL, LEAF, Node, Ref
 from workbench.formats.rocfft.schemes import NONE, SCHEMES
-from workbench.formats.rocfft.tables import root_id
+from workbench.formats.rocfft.tables import compute_root_id
 
 _RETUNE = "Edit the kernel's settings."
 _REPLACE = "Copy the plan again from a sound map, or remove it."
@@ -45,12 +45,12 @@ _FUSED = {None: "NONE", "fwd": "R2C_POST", "bwd": "C2R_PRE"}
 _Fault = tuple[str, str]
 
 
-def findings(content: Content, graph: Graph) -> Iterator[Finding]:
-    return chain(text_findings(content, graph), _Checker(graph).findings())
+def list_findings(content: Content, graph: Graph) -> Iterator[Finding]:
+    return chain(check_text(content, graph), _Checker(graph).list_findings())
 
 
-def wrong_ebtype(graph: Graph, root: Ref) -> str | None:
-    """What is wrong, if a root reaches a kernel that has the real step of another kind of transform fused in."""
+def describe_wrong_ebtype(graph: Graph, root: Ref) -> str | None:
+    """Say what is wrong, if a root reaches a kernel that has the real step of another kind of transform fused in."""
     if not (token := tokens.parse_token(root.token)):
         return None
     direction = token.direction if token.kind == "real" else None
@@ -68,32 +68,34 @@ class _Checker:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
 
-    def findings(self) -> Iterator[Finding]:
+    def list_findings(self) -> Iterator[Finding]:
         graph = self.graph
         for key, entry in graph.entries.items():
-            yield from (self._finding(key.top, fault, str(key)) for fault in _entry_faults(key.token, entry.nodes))
+            yield from (
+                self._build_finding(key.top, fault, str(key)) for fault in _find_entry_faults(key.token, entry.nodes)
+            )
         for ref, node in track(graph.nodes.items(), "Checking nodes", len(graph.nodes)):
-            faults = self._kernel_faults(ref, node) if node.is_kernel else self._step_faults(ref, node)
-            yield from (self._finding(ref, fault, str(ref)) for fault in dict.fromkeys(faults))
+            faults = self._find_kernel_faults(ref, node) if node.is_kernel else self._step_faults(ref, node)
+            yield from (self._build_finding(ref, fault, str(ref)) for fault in dict.fromkeys(faults))
         for parent, child in graph.cycles:
-            yield self._finding(parent, ("cycle", f"The pointer to {child.token} closes a cycle."), str(parent))
+            yield self._build_finding(parent, ("cycle", f"The pointer to {child.token} closes a cycle."), str(parent))
         for root in graph.roots:
-            yield from (self._finding(root, fault, str(root.key)) for fault in self._plan_faults(root))
+            yield from (self._build_finding(root, fault, str(root.key)) for fault in self._plan_faults(root))
         if graph.unreachable:
             message = (
                 f"No root reaches {count(len(graph.unreachable), 'node')}. Merges leave these, and they do no harm."
             )
             yield Finding("unreachable-nodes", "info", message, WHOLE_FILE, "Prune the map to delete them.")
 
-    def _finding(self, ref: Ref, fault: _Fault, where: str) -> Finding:
+    def _build_finding(self, ref: Ref, fault: _Fault, where: str) -> Finding:
         code, message = fault
         severity, remedy = _RULES[code]
         root = self._a_root.get(ref)
-        return Finding(code, severity, message, where, remedy, root and root_id(root.key), subject=str(ref.key))
+        return Finding(code, severity, message, where, remedy, root and compute_root_id(root.key), subject=str(ref.key))
 
     @cached_property
     def _a_root(self) -> dict[Ref, Ref]:
-        """For each node in use, one root that reaches it."""
+        """One root that reaches each node in use."""
         roots = {root: root for root in self.graph.roots}
         for ref in reversed(self.graph.bottom_up):
             for child in self.graph.children[ref] if ref in roots else ():
@@ -101,10 +103,10 @@ class _Checker:
         return roots
 
     @staticmethod
-    def _kernel_faults(ref: Ref, node: Node) -> Iterator[_Fault]:
+    def _find_kernel_faults(ref: Ref, node: Node) -> Iterator[_Fault]:
         if kernel := node.kernel_key:
-            yield from ((breach.code, breach.message) for breach in breaches(kernel))
-            if tokens.is_kernel_token(ref.token) and ref.token != (proper := tokens.kernel_token(kernel)):
+            yield from ((breach.code, breach.message) for breach in find_breaches(kernel))
+            if tokens.is_kernel_token(ref.token) and ref.token != (proper := tokens.write_kernel_token(kernel)):
                 yield "token-mismatch", f"By its key, this kernel belongs under {proper}."
 
     def _step_faults(self, ref: Ref, node: Node) -> Iterator[_Fault]:
@@ -122,9 +124,9 @@ class _Checker:
         if fault := self.graph.unfinished.get(ref):
             yield "incomplete-plan", f"The plan cannot run: {fault}."
         for child in children:
-            yield from self._pointer_faults(ref, node, child)
+            yield from self._find_pointer_faults(ref, node, child)
 
-    def _pointer_faults(self, ref: Ref, node: Node, child: Ref) -> Iterator[_Fault]:
+    def _find_pointer_faults(self, ref: Ref, node: Node, child: Ref) -> Iterator[_Fault]:
         target = self.graph.nodes.get(child)
         if target is None:
             yield "dangling-pointer", f"It points at option {child.option} of {child.token}, which does not exist."
@@ -139,7 +141,7 @@ class _Checker:
                 yield "leaf-mismatch", f"The leaf's scheme is {node.scheme}, and its kernel's is {kernel.scheme}."
             token = tokens.parse_token(ref.token)
             if token and (token.lengths[: len(kernel.shape)], token.precision) != (kernel.shape, kernel.precision):
-                has = f"{tokens.size_text(kernel.shape)} in {kernel.precision} precision"
+                has = f"{tokens.format_lengths(kernel.shape)} in {kernel.precision} precision"
                 yield "leaf-mismatch", f"The leaf is for {ref.token}, and its kernel for {has}."
 
     def _plan_faults(self, root: Ref) -> Iterator[_Fault]:
@@ -149,11 +151,11 @@ class _Checker:
             yield "oversized-plan", f"The plan expands to {size}. No FFT needs more than a few dozen."
         if len(precisions := extent.precisions | ({token.precision} if token else set())) > 1:
             yield "mixed-precision", f"The plan mixes {' and '.join(sorted(precisions))} precision."
-        if message := wrong_ebtype(self.graph, root):
+        if message := describe_wrong_ebtype(self.graph, root):
             yield "ebtype-mismatch", message
 
 
-def _entry_faults(token: str, nodes: tuple[Node, ...]) -> Iterator[_Fault]:
+def _find_entry_faults(token: str, nodes: tuple[Node, ...]) -> Iterator[_Fault]:
     if not nodes:
         yield "empty-entry", "The entry has no nodes."
     if len(types := {node.type for node in nodes}) > 1 and any(node.is_kernel for node in nodes):

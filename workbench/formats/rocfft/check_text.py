@@ -6,22 +6,22 @@ from workbench.core.errors import Remedy
 from workbench.core.findings import Finding, Severity
 from workbench.core.progress import track
 from workbench.core.units import count
-from workbench.formats.rocfft import mend
+from workbench.formats.rocfft import repairs
 from workbench.formats.rocfft.content import Content
 from workbench.formats.rocfft.graph import Graph
 from workbench.formats.rocfft.model import CURRENT_VERSION
-from workbench.formats.rocfft.tables import root_id
+from workbench.formats.rocfft.tables import compute_root_id
 
 WHOLE_FILE = "the whole file"
 _REPAIR = "Repair rewrites this in rocFFT's own layout."
 _REMEDIES = {"missing-key": "Repair fills in the default, or works out tpb or wgs. Check the value afterwards."}
 
 
-def obstacles(content: Content, graph: Graph) -> Iterator[Finding]:
-    """What keeps today's rocFFT from reading the map as it is meant. Each of these stops a save."""
+def list_obstacles(content: Content, graph: Graph) -> Iterator[Finding]:
+    """List what keeps today's rocFFT from reading the map as it is meant. Each of these stops a save."""
     if content.version != CURRENT_VERSION:
         message = f"This is version {content.version}, and rocFFT reads only version {CURRENT_VERSION}."
-        if lost := sum(map(graph.is_root, mend.lost_in_upgrade(content, graph))):
+        if lost := sum(map(graph.is_root, repairs.list_lost_in_upgrade(content, graph))):
             message += f" Upgrading deletes {count(lost, 'root')} built on invalid half_lds kernels."
         yield Finding("old-version", "error", message, WHOLE_FILE, "Upgrade it.", fix="upgrade")
         return
@@ -32,18 +32,18 @@ def obstacles(content: Content, graph: Graph) -> Iterator[Finding]:
         yield Finding(fault.code, "error", fault.message, WHOLE_FILE, _REPAIR, fix="repair")
     for entry in track(content.entries, "Checking entries", len(content.entries)):
         if fault := entry.misreading:
-            row = root_id(entry.key) if graph.is_root(entry.key.top) else None
+            row = compute_root_id(entry.key) if graph.is_root(entry.key.top) else None
             remedy = _REMEDIES.get(fault.code, _REPAIR)
             yield Finding(fault.code, "error", fault.message, str(entry.key), remedy, row, "repair")
-    for ref in mend.callbacks(graph):
+    for ref in repairs.list_callbacks(graph):
         message = "Version 3 has no callback scheme, so rocFFT refuses the whole file."
         yield Finding(
             "callback-leaf", "error", message, str(ref), "Repair removes the leaf.", fix="repair", subject=str(ref.key)
         )
 
 
-def text_findings(content: Content, graph: Graph) -> Iterator[Finding]:
-    yield from obstacles(content, graph)
+def check_text(content: Content, graph: Graph) -> Iterator[Finding]:
+    yield from list_obstacles(content, graph)
     is_current = content.version == CURRENT_VERSION
     for entry in content.entries:
         if entry is not content.by_key[entry.key]:
@@ -54,10 +54,10 @@ def text_findings(content: Content, graph: Graph) -> Iterator[Finding]:
     if is_current and not (content.is_json and all(e.misreading or e.is_strict_json for e in content.entries)):
         message = "The text is not strict JSON with plain numbers and booleans, so it cannot be compiled into rocFFT."
         yield Finding("loose-json", "warning", message, WHOLE_FILE, _REPAIR, fix="repair")
-    yield from _arch_names(graph)
+    yield from _check_arch_names(graph)
 
 
-def _arch_names(graph: Graph) -> Iterator[Finding]:
+def _check_arch_names(graph: Graph) -> Iterator[Finding]:
     named = [node.kernel_key.gcn_arch_name is not None for node in graph.nodes.values() if node.kernel_key]
     if not any(named):
         return

@@ -6,14 +6,14 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from workbench.formats.rocfft.graph import MAX_SHOWN_STEPS
-from workbench.formats.rocfft.plan import Step, value_text
+from workbench.formats.rocfft.plan import Step, format_value
 from workbench.formats.rocfft.schemes import CALLBACK
 
 _MOST_NAMED = 3
 
 
 class Pair(NamedTuple):
-    """`fields` names what differs between the two: "scheme", or fields of their kernels."""
+    """Two steps side by side. `fields` names what differs between them: "scheme", or fields of their kernels."""
 
     depth: int
     before: Step | None
@@ -21,13 +21,15 @@ class Pair(NamedTuple):
     fields: tuple[str, ...]
 
 
-def side_by_side(before: Step | None, after: Step | None, ignored: tuple[str, ...] = ()) -> list[Pair]:
-    """A step that only one plan has stands beside None."""
-    return list(islice(_pairs(0, before, after, ignored), MAX_SHOWN_STEPS))
+def align_plans(before: Step | None, after: Step | None, ignored: tuple[str, ...] = ()) -> list[Pair]:
+    """Pair the steps of two plans. A step that only one plan has stands beside None."""
+    return list(islice(_pair_steps(0, before, after, ignored), MAX_SHOWN_STEPS))
 
 
-def _pairs(depth: int, before: Step | None, after: Step | None, ignored: tuple[str, ...]) -> Iterator[Pair]:
-    fields = tuple(name for name in _differing(before, after) if name not in ignored) if before and after else ()
+def _pair_steps(depth: int, before: Step | None, after: Step | None, ignored: tuple[str, ...]) -> Iterator[Pair]:
+    fields = (
+        tuple(name for name in _list_differing_fields(before, after) if name not in ignored) if before and after else ()
+    )
     yield Pair(depth, before, after, fields)
     old, new = (step.children[:MAX_SHOWN_STEPS] if step else () for step in (before, after))
     matcher = SequenceMatcher(None, [s.scheme for s in old], [s.scheme for s in new], autojunk=False)
@@ -35,29 +37,29 @@ def _pairs(depth: int, before: Step | None, after: Step | None, ignored: tuple[s
         olds, news = old[old_start:old_end], new[new_start:new_end]
         # A callback stands for no other step, even where one took its place.
         for left, right in zip_longest(*([s for s in side if s.scheme != CALLBACK] for side in (olds, news))):
-            yield from _pairs(depth + 1, left, right, ignored)
+            yield from _pair_steps(depth + 1, left, right, ignored)
         for left, right in zip_longest(*([s for s in side if s.scheme == CALLBACK] for side in (olds, news))):
-            yield from _pairs(depth + 1, left, right, ignored)
+            yield from _pair_steps(depth + 1, left, right, ignored)
 
 
-def _differing(before: Step, after: Step) -> list[str]:
+def _list_differing_fields(before: Step, after: Step) -> list[str]:
     if (before.scheme, before.fault, before.is_leaf) != (after.scheme, after.fault, after.is_leaf):
         return ["scheme"]
     if not (before.kernel and after.kernel):
         return ["kernel"] if before.kernel or after.kernel else []
-    old, new = before.kernel.fields(), after.kernel.fields()
+    old, new = before.kernel.list_fields(), after.kernel.list_fields()
     return [name for name in old | new if old.get(name) != new.get(name)]
 
 
-def what_changed(pairs: list[Pair]) -> str:
-    phrases = list(dict.fromkeys(_phrases(pairs)))
+def describe_pairs(pairs: list[Pair]) -> str:
+    phrases = list(dict.fromkeys(_list_phrases(pairs)))
     more = [f"and {len(phrases) - _MOST_NAMED} more"] if len(phrases) > _MOST_NAMED else []
     # The callback comes first: it is often all that an upgrade did, and must not be cut off.
     phrases.sort(key=lambda phrase: not phrase.startswith("callback"))
     return "; ".join([*phrases[:_MOST_NAMED], *more]) or "the plan differs"
 
 
-def _phrases(pairs: list[Pair]) -> Iterator[str]:
+def _list_phrases(pairs: list[Pair]) -> Iterator[str]:
     told_at: int | None = None
     for depth, before, after, fields in pairs:
         lone = None if before and after else before or after
@@ -76,8 +78,8 @@ def _phrases(pairs: list[Pair]) -> Iterator[str]:
 def _change(before: Step, after: Step, fields: tuple[str, ...]) -> str:
     if fields == ("scheme",) or not (before.kernel and after.kernel):
         return f"{_name(before)} → {_name(after)}"
-    old, new = before.kernel.fields(), after.kernel.fields()
-    changes = (f"{name} {value_text(name, old.get(name))} → {value_text(name, new.get(name))}" for name in fields)
+    old, new = before.kernel.list_fields(), after.kernel.list_fields()
+    changes = (f"{name} {format_value(name, old.get(name))} → {format_value(name, new.get(name))}" for name in fields)
     return f"{_name(after)}: {', '.join(changes)}"
 
 

@@ -6,12 +6,13 @@ from functools import cached_property
 
 from workbench.core.errors import EditError
 from workbench.formats.rocfft.content import Content, Entry
-from workbench.formats.rocfft.graph import Graph, interchangeable, signature
+from workbench.formats.rocfft.graph import Graph, compute_signature, identify_by_effect
 from workbench.formats.rocfft.model import DUMMY, PLACEHOLDER, Kernel, Key, Node, Pointer, Ref
+from workbench.model.patch import Patch
 
 
 class Draft:
-    """Additions to a map. Options only ever grow here, so every address stays valid."""
+    """A set of additions to a map. Options only ever grow here, so every address stays valid."""
 
     def __init__(self, content: Content, graph: Graph) -> None:
         self._content, self._graph = content, graph
@@ -19,7 +20,7 @@ class Draft:
 
     @cached_property
     def _signatures(self) -> dict[Ref, bytes]:
-        return dict(self._graph.signatures(interchangeable))
+        return dict(self._graph.compute_signatures(identify_by_effect))
 
     @cached_property
     def _options(self) -> dict[tuple[Key, bytes], int]:
@@ -29,15 +30,15 @@ class Draft:
 
     def add(self, key: Key, node: Node, *, root: bool = False, dedupe: bool = True) -> int:
         """Add a node as rocFFT does, and return its option."""
-        nodes = self._nodes(key)
+        nodes = self._get_nodes(key)
         if not nodes and (node.solves_problem or root):
             nodes.append(PLACEHOLDER)
         if root:
             self.release_root(key)
             nodes[0] = node
             return 0
-        below = (self._signatures.get(p.within(key.arch), b"missing") for p in node.solution_childnodes)
-        mark = signature(node, below, interchangeable)
+        below = (self._signatures.get(p.to_ref(key.arch), b"missing") for p in node.solution_childnodes)
+        mark = compute_signature(node, below, identify_by_effect)
         option = self._options.setdefault((key, mark), len(nodes))
         if dedupe and option < len(nodes):
             return option
@@ -49,19 +50,19 @@ class Draft:
         """Where other plans use a root as a step, give them a copy, so that the root is free to change."""
         top = key.top
         if self._graph.is_root(top) and (parents := self._graph.parents.get(top)):
-            option = self.add(key, self._nodes(key)[0], dedupe=False)
+            option = self.add(key, self._get_nodes(key)[0], dedupe=False)
             for parent in parents:
-                self._put(parent, _repointed(self._nodes(parent.key)[parent.option], key.arch, {top: option}))
+                self._put(parent, _repoint(self._get_nodes(parent.key)[parent.option], key.arch, {top: option}))
 
     def copy_root(self, source: Graph, top: Ref) -> None:
         """Copy a plan from another map, reusing the equal nodes that are here already."""
         if source.extents[top].has_cycle:
             raise EditError(f"The plan of {top.key} in {source.file} has a cycle, so it cannot be copied.")
         options: dict[Ref, int] = {}
-        for ref in source.below([top]):
+        for ref in source.list_below([top]):
             if missing := [child for child in source.children[ref] if child not in source.nodes]:
                 raise EditError(f"The plan of {top.key} in {source.file} cannot be copied: {missing[0]} is missing.")
-            options[ref] = self.add(ref.key, _repointed(source.nodes[ref], ref.arch, options), root=ref == top)
+            options[ref] = self.add(ref.key, _repoint(source.nodes[ref], ref.arch, options), root=ref == top)
 
     def set_kernel(self, ref: Ref, kernel: Kernel, root: Ref | None = None) -> None:
         """Replace a kernel. For one `root`, whatever it shares on the way to the kernel is copied first."""
@@ -71,43 +72,45 @@ class Draft:
             self._put(ref, retuned)
             return
         self.release_root(root.key)
-        shared = set(graph.below(other for other in graph.roots_above(ref) if other != root)) - {root}
-        on_the_way, options = set(graph.above([ref])), dict[Ref, int]()
-        for step in filter(on_the_way.__contains__, graph.below([root])):
-            node = retuned if step == ref else _repointed(graph.nodes[step], step.arch, options)
+        shared = set(graph.list_below(other for other in graph.list_roots_above(ref) if other != root)) - {root}
+        on_the_way, options = set(graph.list_above([ref])), dict[Ref, int]()
+        for step in filter(on_the_way.__contains__, graph.list_below([root])):
+            node = retuned if step == ref else _repoint(graph.nodes[step], step.arch, options)
             if step in shared:
                 options[step] = self.add(step.key, node, dedupe=False)
             else:
                 self._put(step, node)
 
-    def finish(self) -> Content:
-        """The new content, or the old one itself if nothing differs."""
+    def finish(self) -> Patch:
+        """Give the entries that differ now."""
         content = self._content
-        entries: dict[Key, Entry | None] = {}
+        entries: dict[Key, Entry] = {}
         for key, nodes in self._changed.items():
-            entry = content.by_key.get(key) or Entry.new(key, content.newline)
+            entry = content.by_key.get(key) or Entry.create_empty(key, content.newline)
             if tuple(nodes) != entry.nodes:
                 first = max(entry.serials, default=-1) + 1
                 serials = (*entry.serials, *range(first, first + len(nodes) - len(entry.serials)))
-                entries[key] = entry.holding(dict(zip(serials, nodes, strict=True)), content.newline)
-        return _with_entries(content, entries)
+                entries[key] = entry.replace_nodes(dict(zip(serials, nodes, strict=True)), content.newline)
+        return Patch(entries)
 
-    def _nodes(self, key: Key) -> list[Node]:
+    def _get_nodes(self, key: Key) -> list[Node]:
         if key not in self._changed:
             entry = self._content.by_key.get(key)
             self._changed[key] = list(entry.nodes if entry else ())
         return self._changed[key]
 
     def _put(self, ref: Ref, node: Node) -> None:
-        self._nodes(ref.key)[ref.option] = node
+        self._get_nodes(ref.key)[ref.option] = node
 
 
-def _repointed(node: Node, arch: str, options: dict[Ref, int]) -> Node:
-    return node.pointing(tuple(p.to(options.get(p.within(arch), p.child_option)) for p in node.solution_childnodes))
+def _repoint(node: Node, arch: str, options: dict[Ref, int]) -> Node:
+    return node.replace_pointers(
+        tuple(p.to(options.get(p.to_ref(arch), p.child_option)) for p in node.solution_childnodes)
+    )
 
 
-def without(content: Content, doomed: Collection[Ref]) -> Content:
-    """Delete nodes and every pointer to them, then renumber once. A root's slot is never given to a step."""
+def plan_deletion(content: Content, doomed: Collection[Ref]) -> Patch:
+    """Plan to delete nodes and every pointer to them, then renumber once. A root's slot is never given to a step."""
     doomed = set(doomed)
     gaps: dict[Key, list[int]] = {}
     for ref in sorted(doomed):
@@ -118,7 +121,7 @@ def without(content: Content, doomed: Collection[Ref]) -> Content:
 
     def follow(pointers: Iterable[Pointer], arch: str) -> Iterable[Pointer]:
         for pointer in pointers:
-            if (child := pointer.within(arch)) not in doomed:
+            if (child := pointer.to_ref(arch)) not in doomed:
                 yield pointer.to(child.option - bisect_left(gaps.get(child.key, ()), child.option))
 
     entries: dict[Key, Entry | None] = {}
@@ -126,10 +129,10 @@ def without(content: Content, doomed: Collection[Ref]) -> Content:
         nodes = {entry.serials[0]: PLACEHOLDER} if key in held else {}
         for option, (serial, node) in enumerate(zip(entry.serials, entry.nodes, strict=True)):
             if Ref(*key, option) not in doomed:
-                nodes[serial] = node.pointing(tuple(follow(node.solution_childnodes, key.arch)))
+                nodes[serial] = node.replace_pointers(tuple(follow(node.solution_childnodes, key.arch)))
         if tuple(nodes.values()) != entry.nodes:
-            entries[key] = entry.holding(nodes, content.newline) if nodes else None
-    return _with_entries(content, entries)
+            entries[key] = entry.replace_nodes(nodes, content.newline) if nodes else None
+    return Patch({key: new for key, new in entries.items() if new}, [key for key, new in entries.items() if not new])
 
 
 def _must_hold_slot(nodes: tuple[Node, ...], removed: list[int]) -> bool:
@@ -138,12 +141,3 @@ def _must_hold_slot(nodes: tuple[Node, ...], removed: list[int]) -> bool:
     if 0 not in gone or heir is None:
         return False
     return heir.is_root_at_top or nodes[0].is_root_at_top or nodes[0].type == DUMMY
-
-
-def _with_entries(content: Content, changed: dict[Key, Entry | None]) -> Content:
-    """None deletes a key, and with it any repeat that would otherwise come to light."""
-    if not changed:
-        return content
-    kept = (e for e in content.entries if changed.get(e.key, e))
-    present = [changed.get(e.key) or e if e is content.by_key[e.key] else e for e in kept]
-    return content.holding([*present, *(e for key, e in changed.items() if e and key not in content.by_key)])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from workbench.core.limits import enforce, limits
 from workbench.formats.rocfft.content import Entry
 from workbench.formats.rocfft.model import DUMMY, LEAF, Kernel, Key, Node, Ref
-from workbench.formats.rocfft.steps import incomplete
+from workbench.formats.rocfft.steps import describe_missing_steps
 from workbench.formats.rocfft.tokens import parse_token
 
 #: What of a kernel counts when two trees are compared.
@@ -17,23 +17,23 @@ MAX_SHOWN_STEPS = 200
 _MOST = 1 << 62
 
 
-def every_field(kernel: Kernel) -> object:
-    return kernel.fields()
+def identify_by_all_fields(kernel: Kernel) -> object:
+    return kernel.list_fields()
 
 
-def interchangeable(kernel: Kernel) -> object:
-    """rocFFT's identity, and `ebtype`: without it a backward transform could be given a forward kernel."""
-    return kernel.identity(), kernel.config.ebtype
+def identify_by_effect(kernel: Kernel) -> object:
+    """Give rocFFT's identity and `ebtype`, without which a backward transform could be given a forward kernel."""
+    return kernel.identify(), kernel.config.ebtype
 
 
-def signature(node: Node, children: Iterable[bytes], view: KernelView) -> bytes:
-    """Equal for equal trees, whatever their tokens and options."""
+def compute_signature(node: Node, children: Iterable[bytes], view: KernelView) -> bytes:
+    """Compute a digest that is equal for equal trees, whatever their tokens and options."""
     content = (node.type, node.scheme, node.kernel_key and view(node.kernel_key), *children)
     return hashlib.blake2b(repr(content).encode(), digest_size=16).digest()
 
 
 class Extent(NamedTuple):
-    """Of the tree below a node, with a shared node counted each time. `fused` holds its kernels' `ebtype`s."""
+    """The size of the tree below a node, with a shared node counted each time. `fused` has its kernels' `ebtype`s."""
 
     nodes: int
     depth: int
@@ -62,7 +62,7 @@ class Graph:
 
     @cached_property
     def roots_by_size(self) -> dict[tuple[str, tuple[int, ...], str], list[Ref]]:
-        """By arch, lengths and precision."""
+        """The roots by arch, lengths and precision."""
         roots: dict[tuple[str, tuple[int, ...], str], list[Ref]] = {}
         for root in self.roots:
             if token := parse_token(root.token):
@@ -76,7 +76,7 @@ class Graph:
     @cached_property
     def children(self) -> dict[Ref, list[Ref]]:
         """Where each node points, whether or not there is a node there."""
-        return {ref: [p.within(ref.arch) for p in node.solution_childnodes] for ref, node in self.nodes.items()}
+        return {ref: [p.to_ref(ref.arch) for p in node.solution_childnodes] for ref, node in self.nodes.items()}
 
     @cached_property
     def parents(self) -> dict[Ref, list[Ref]]:
@@ -86,12 +86,12 @@ class Graph:
                 parents.setdefault(child, []).append(ref)
         return parents
 
-    def below(self, starts: Iterable[Ref]) -> list[Ref]:
-        """`starts` and their descendants, each once: children first, left to right."""
+    def list_below(self, starts: Iterable[Ref]) -> list[Ref]:
+        """List `starts` and their descendants, each once: children first, left to right."""
         return list(self._walk(starts, self.children))
 
-    def above(self, starts: Iterable[Ref]) -> list[Ref]:
-        """`starts` and their ancestors."""
+    def list_above(self, starts: Iterable[Ref]) -> list[Ref]:
+        """List `starts` and their ancestors."""
         return list(self._walk(starts, self.parents))
 
     def _walk(self, starts: Iterable[Ref], edges: Mapping[Ref, list[Ref]]) -> Iterator[Ref]:
@@ -112,26 +112,26 @@ class Graph:
     @cached_property
     def bottom_up(self) -> list[Ref]:
         """Every node, after its children. Only a pointer that closes a cycle leads to a later one."""
-        return self.below(self.nodes)
+        return self.list_below(self.nodes)
 
     @cached_property
     def used(self) -> set[Ref]:
-        return set(self.below(self.roots))
+        return set(self.list_below(self.roots))
 
     @cached_property
     def unreachable(self) -> list[Ref]:
         return [ref for ref, node in self.nodes.items() if ref not in self.used and node.type != DUMMY]
 
-    def roots_above(self, ref: Ref) -> list[Ref]:
-        return sorted(filter(self.is_root, self.above([ref])))
+    def list_roots_above(self, ref: Ref) -> list[Ref]:
+        return sorted(filter(self.is_root, self.list_above([ref])))
 
     @cached_property
     def root_tokens(self) -> dict[Ref, list[str]]:
-        """For each node in use, the roots that reach it."""
+        """The roots that reach each node in use."""
         tokens: dict[Ref, list[str]] = {}
         visits = 0
         for root in self.roots:
-            for ref in (reached := self.below([root])):
+            for ref in (reached := self.list_below([root])):
                 tokens.setdefault(ref, []).append(root.token)
             visits += len(reached)
             enforce("max_expanded_nodes", visits, self.file)
@@ -163,15 +163,15 @@ class Graph:
     @cached_property
     def unfinished(self) -> dict[Ref, str]:
         """The nodes in use whose steps do not add up, and what they lack. An oversized plan has a worse fault."""
-        refs = self.below(root for root in self.roots if not self.extents[root].is_oversized)
-        return {ref: fault for ref in refs if (fault := incomplete(self.nodes, ref, self.children[ref]))}
+        refs = self.list_below(root for root in self.roots if not self.extents[root].is_oversized)
+        return {ref: fault for ref in refs if (fault := describe_missing_steps(self.nodes, ref, self.children[ref]))}
 
-    def signatures(self, view: KernelView) -> dict[Ref, bytes]:
+    def compute_signatures(self, view: KernelView) -> dict[Ref, bytes]:
         if view not in self._signatures:
             found: dict[Ref, bytes] = {}
             for ref in self.bottom_up:
                 below = (b"cycle" if self._is_cyclic(c) else found.get(c, b"missing") for c in self.children[ref])
-                found[ref] = signature(self.nodes[ref], below, view)
+                found[ref] = compute_signature(self.nodes[ref], below, view)
             self._signatures[view] = found
         return self._signatures[view]
 

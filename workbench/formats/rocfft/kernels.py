@@ -10,42 +10,44 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
 from workbench.core.errors import EditError
 from workbench.core.findings import Severity
-from workbench.core.validation import validated
+from workbench.core.validation import validate
 from workbench.formats.rocfft.model import TUNABLE, Kernel
-from workbench.formats.rocfft.plan import value_text
-from workbench.formats.rocfft.runtime import readable_name
-from workbench.formats.rocfft.schemes import SINGLE_2D, family
+from workbench.formats.rocfft.plan import format_value
+from workbench.formats.rocfft.runtime import cut_name
+from workbench.formats.rocfft.schemes import SINGLE_2D, find_family
 
 _RADICES = {*range(2, 12), 13, 16, 17}
 _MAX_WORKGROUP = 1024
 
 
-class Breach(NamedTuple):
+class KernelFault(NamedTuple):
     code: str
     severity: Severity
     message: str
 
 
-def breaches(kernel: Kernel) -> Iterator[Breach]:
-    yield from (Breach("kernel-factors", "error", message) for message in _wrong_factors(kernel))
-    yield from (Breach("kernel-threads", "error", message) for message in _wrong_threads(kernel))
+def find_breaches(kernel: Kernel) -> Iterator[KernelFault]:
+    yield from (KernelFault("kernel-factors", "error", message) for message in _find_wrong_factors(kernel))
+    yield from (KernelFault("kernel-threads", "error", message) for message in _find_wrong_threads(kernel))
     if has_invalid_half_lds(kernel):
-        yield Breach("half-lds", "error", f"half_lds gives wrong results in an {family(kernel.scheme)} kernel.")
-    yield from (Breach("unusual-setting", "warning", message) for message in _broken_habits(kernel))
+        yield KernelFault(
+            "half-lds", "error", f"half_lds gives wrong results in an {find_family(kernel.scheme)} kernel."
+        )
+    yield from (KernelFault("unusual-setting", "warning", message) for message in _find_unusual_settings(kernel))
 
 
 def has_invalid_half_lds(kernel: Kernel) -> bool:
-    return kernel.config.half_lds and family(kernel.scheme) in ("sbrc", "sbcr")
+    return kernel.config.half_lds and find_family(kernel.scheme) in ("sbrc", "sbcr")
 
 
-def _workgroup_size(kernel: Kernel) -> int:
+def _compute_workgroup_size(kernel: Kernel) -> int:
     (first, second), tpt = kernel.lengths, kernel.config.tpt
     return max(tpt[0] * second, tpt[1] * first) if kernel.scheme == SINGLE_2D else kernel.config.tpb * tpt[0]
 
 
-def _wrong_factors(kernel: Kernel) -> Iterator[str]:
+def _find_wrong_factors(kernel: Kernel) -> Iterator[str]:
     (first, second), factors = kernel.lengths, kernel.config.factors
-    listed, product = value_text("factors", factors), math.prod(factors)
+    listed, product = format_value("factors", factors), math.prod(factors)
     if kernel.scheme == SINGLE_2D:
         if not product or product != first * second or first not in accumulate(factors, mul):
             yield f"The factors {listed} must multiply first to {first} and then to {second}."
@@ -56,11 +58,11 @@ def _wrong_factors(kernel: Kernel) -> Iterator[str]:
         yield f"A 1D kernel's second length must be 0, not {second}."
 
 
-def _wrong_threads(kernel: Kernel) -> Iterator[str]:
+def _find_wrong_threads(kernel: Kernel) -> Iterator[str]:
     config, is_2d = kernel.config, kernel.scheme == SINGLE_2D
     if not config.tpb or not all(config.tpt[: 1 + is_2d]):
         yield "tpb and tpt must be at least 1."
-    elif config.wgs != (expected := _workgroup_size(kernel)):
+    elif config.wgs != (expected := _compute_workgroup_size(kernel)):
         rule = "the larger of each tpt times the other length" if is_2d else "tpb × tpt"
         yield f"wgs is {config.wgs}, but must be {rule}, which is {expected}."
     if config.wgs > _MAX_WORKGROUP:
@@ -71,8 +73,8 @@ def _wrong_threads(kernel: Kernel) -> Iterator[str]:
         yield f"A 1D kernel's second tpt must be 0, not {config.tpt[1]}."
 
 
-def _broken_habits(kernel: Kernel) -> Iterator[str]:
-    config, kind = kernel.config, family(kernel.scheme)
+def _find_unusual_settings(kernel: Kernel) -> Iterator[str]:
+    config, kind = kernel.config, find_family(kernel.scheme)
     if config.tpt[0] and kernel.lengths[0] % config.tpt[0]:
         yield f"tpt {config.tpt[0]} does not divide the length {kernel.lengths[0]}."
     if odd := sorted(set(config.factors) - _RADICES - {0}):
@@ -105,39 +107,41 @@ class Settings(BaseModel):
     factors: Annotated[tuple[_Amount, ...], Field(min_length=1, max_length=64)]
 
 
-def retuned(kernel: Kernel, changes: Mapping[str, object]) -> Kernel:
-    """`kernel` with other settings. `wgs` follows from the rest unless it is given."""
+def retune(kernel: Kernel, changes: Mapping[str, object]) -> Kernel:
+    """Give `kernel` with other settings. `wgs` follows from the rest unless it is given."""
     if unknown := changes.keys() - set(TUNABLE):
         raise EditError(f"{min(unknown)} is not a tunable setting. Those are: {', '.join(TUNABLE)}.")
     values = {name: getattr(kernel.config, name) for name in TUNABLE} | dict(changes)
     if isinstance(values["tpt"], int):
         values["tpt"] = (values["tpt"], 0)
-    result = _configured(kernel, dict(validated(Settings, values, "The edit")))
+    result = _replace_settings(kernel, dict(validate(Settings, values, "The edit")))
     if "wgs" not in changes:
-        result = _configured(kernel, dict(validated(Settings, values | {"wgs": _workgroup_size(result)}, "The edit")))
-    for breach in breaches(result):
+        result = _replace_settings(
+            kernel, dict(validate(Settings, values | {"wgs": _compute_workgroup_size(result)}, "The edit"))
+        )
+    for breach in find_breaches(result):
         if breach.code != "unusual-setting":
             raise EditError(breach.message)
     return result
 
 
-def completed(kernel: Kernel) -> Kernel:
-    """With a missing `tpb` or `wgs` worked out from the other, and `gcn_arch_name` cut as rocFFT cuts it."""
+def complete_kernel(kernel: Kernel) -> Kernel:
+    """Work out a missing `tpb` or `wgs` from the other, and cut `gcn_arch_name` as rocFFT does."""
     config = kernel.config
     if "tpb" not in config.model_fields_set and config.tpt[0]:
-        kernel = _configured(kernel, {"tpb": 1 if kernel.scheme == SINGLE_2D else config.wgs // config.tpt[0]})
-    if "wgs" not in config.model_fields_set and (size := _workgroup_size(kernel)) < 1 << 31:
-        kernel = _configured(kernel, {"wgs": size})
+        kernel = _replace_settings(kernel, {"tpb": 1 if kernel.scheme == SINGLE_2D else config.wgs // config.tpt[0]})
+    if "wgs" not in config.model_fields_set and (size := _compute_workgroup_size(kernel)) < 1 << 31:
+        kernel = _replace_settings(kernel, {"wgs": size})
     name = kernel.gcn_arch_name
-    return kernel if name is None else kernel.model_copy(update={"gcn_arch_name": readable_name(name)})
+    return kernel if name is None else kernel.model_copy(update={"gcn_arch_name": cut_name(name)})
 
 
-def _configured(kernel: Kernel, settings: Mapping[str, object]) -> Kernel:
+def _replace_settings(kernel: Kernel, settings: Mapping[str, object]) -> Kernel:
     return kernel.model_copy(update={"kernelConfig": kernel.config.model_copy(update=settings)})
 
 
 def parse_numbers(name: str, text: str) -> list[int]:
-    """Whole numbers as people type them: `4 4 4`, `4,4,4`, `4x4x4` or `[4, 4, 4]`."""
+    """Read whole numbers as people type them: `4 4 4`, `4,4,4`, `4x4x4` or `[4, 4, 4]`."""
     words = text.translate(str.maketrans(",;x×·*[]()", " " * 10)).split()
     if not words or not all(word.isdecimal() and len(word) < 19 for word in words):
         raise EditError(f"{name} takes whole numbers, not {text!r}.")
@@ -145,7 +149,7 @@ def parse_numbers(name: str, text: str) -> list[int]:
 
 
 def parse_settings(typed: Mapping[str, str]) -> dict[str, object]:
-    """Settings from the text of a form, by name."""
+    """Read settings from the text of a form, by name."""
     settings: dict[str, object] = {}
     for name, text in typed.items():
         numbers = parse_numbers(name, text)

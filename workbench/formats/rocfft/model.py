@@ -23,8 +23,8 @@ SWITCHES = ("use_3steps", "half_lds", "dir_reg", "buffer_inst")
 TUNABLE = (*SWITCHES, "tpb", "wgs", "tpt", "factors")
 
 
-def _whole(value: object) -> object:
-    """rocFFT reads `"6"` and `6.9` as 6."""
+def _to_whole_number(value: object) -> object:
+    """Read `"6"` and `6.9` as 6, as rocFFT does."""
     if isinstance(value, bool):
         raise ValueError("it should be a number")
     if isinstance(value, float | str) and (match := re.fullmatch(r"(-?[0-9]{1,18})\.[0-9]*", str(value))):
@@ -32,14 +32,14 @@ def _whole(value: object) -> object:
     return value
 
 
-def _known_scheme(name: str) -> str:
+def _check_scheme(name: str) -> str:
     if name not in schemes.SCHEMES:
         raise ValueError("rocFFT has no such scheme")
     return name
 
 
-Count = Annotated[int, Field(ge=0, lt=1 << 32), BeforeValidator(_whole)]
-SchemeName = Annotated[str, AfterValidator(_known_scheme)]
+Count = Annotated[int, Field(ge=0, lt=1 << 32), BeforeValidator(_to_whole_number)]
+SchemeName = Annotated[str, AfterValidator(_check_scheme)]
 # A length bound also makes pydantic refuse half of a surrogate pair, which no table could hold.
 Name = Annotated[str, Field(max_length=10_000)]
 
@@ -50,7 +50,7 @@ class Key(NamedTuple):
 
     @property
     def top(self) -> "Ref":
-        """Option 0, the slot of a root."""
+        """The address of option 0, which is the slot of a root."""
         return Ref(self.arch, self.token, 0)
 
     def __str__(self) -> str:
@@ -75,8 +75,8 @@ class Ref(NamedTuple):
 class Part(BaseModel):
     model_config = ConfigDict(frozen=True, extra="allow")
 
-    def members(self) -> Iterator[tuple[str, Any]]:
-        """The keys that rocFFT writes and expects, with their values."""
+    def list_members(self) -> Iterator[tuple[str, Any]]:
+        """List the keys that rocFFT writes and expects, with their values."""
         return ((name, value) for name, value in self.__dict__.items() if value is not None)
 
 
@@ -90,7 +90,7 @@ class Config(Part):
     tpt: tuple[Count, Count] = (0, 0)
     factors: Annotated[tuple[Count, ...], Field(max_length=256)] = (0,)
     ebtype: Literal["NONE", "R2C_POST", "C2R_PRE"] = "NONE"
-    direction: Annotated[int, Field(gt=-(1 << 31), lt=1 << 31), BeforeValidator(_whole)] = -1
+    direction: Annotated[int, Field(gt=-(1 << 31), lt=1 << 31), BeforeValidator(_to_whole_number)] = -1
     static_dim: Count = 0
     placement: Literal["IP", "OP", "NA"] = "NA"
     iAryType: ArrayType = "CI"  # noqa: N815
@@ -111,15 +111,17 @@ class Kernel(Part):
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """`lengths` without the zero that pads a 1D kernel's."""
+        """The `lengths` without the zero that pads a 1D kernel's."""
         return self.lengths if self.lengths[1] else self.lengths[:1]
 
-    def fields(self) -> dict[str, Any]:
-        """Every field by name, those of the config among them."""
-        return {name: value for name, value in (*self.members(), *self.config.members()) if name != "kernelConfig"}
+    def list_fields(self) -> dict[str, Any]:
+        """Give every field by name, those of the config among them."""
+        return {
+            name: value for name, value in (*self.list_members(), *self.config.list_members()) if name != "kernelConfig"
+        }
 
-    def identity(self) -> tuple[Any, ...]:
-        """What makes two kernels the same to rocFFT, as a key that sorts."""
+    def identify(self) -> tuple[Any, ...]:
+        """Give what makes two kernels the same to rocFFT, as a key that sorts."""
         return (
             self.lengths,
             get_args(Precision).index(self.precision),
@@ -134,7 +136,7 @@ class Pointer(Part):
     child_token: Name
     child_option: Count
 
-    def within(self, arch: str) -> Ref:
+    def to_ref(self, arch: str) -> Ref:
         return Ref(arch, self.child_token, self.child_option)
 
     def to(self, option: int) -> Self:
@@ -178,11 +180,11 @@ class Node(Part):
         """Whether this node answers a user's FFT when it is option 0."""
         return self.type == INTERNAL or (self.type == LEAF and self.solves_problem)
 
-    def members(self) -> Iterator[tuple[str, Any]]:
+    def list_members(self) -> Iterator[tuple[str, Any]]:
         skipped = ("using_scheme", "solution_childnodes") if self.is_kernel else ()
-        return (member for member in super().members() if member[0] not in skipped)
+        return (member for member in super().list_members() if member[0] not in skipped)
 
-    def pointing(self, pointers: tuple[Pointer, ...]) -> Self:
+    def replace_pointers(self, pointers: tuple[Pointer, ...]) -> Self:
         same = pointers == self.solution_childnodes
         return self if same else self.model_copy(update={"solution_childnodes": pointers})
 

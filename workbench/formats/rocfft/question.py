@@ -4,13 +4,13 @@ import re
 from typing import NamedTuple
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.notation import cut_off
 from workbench.core.sheet import GROUPED
 from workbench.core.units import shorten
 from workbench.formats.rocfft import bench_token
 from workbench.formats.rocfft.kernels import parse_numbers
 from workbench.formats.rocfft.tokens import PRECISIONS, Token
-from workbench.problems.command import is_command, options_of
+from workbench.model.log_syntax import build_cut_off_error
+from workbench.problems.command import is_command, split_options
 
 HOW = "Give a token such as 64_64_sp_op_complex, words such as 64x64 single op complex fwd batch=10, or a command."
 
@@ -49,7 +49,7 @@ _Options = list[tuple[str, list[str]]]
 
 
 class Question(NamedTuple):
-    """`fields` are those of a `Problem`. `is_logged` says that rocfft-bench's command has a form that rocFFT logs."""
+    """The `fields` of a `Problem`. `is_logged` says that rocfft-bench's command has a form that rocFFT logs."""
 
     fields: dict[str, object]
     unclear: str = ""
@@ -59,17 +59,17 @@ class Question(NamedTuple):
 def read_question(text: str) -> Question:
     if bare := re.fullmatch(rf"(?:\S*/)?({bench_token.START}\w*)", text.strip("\"', ")):
         options, unclear = bench_token.read_token(bare[1])
-        return Question(_parse_fields(" ".join(_command_words(options))), unclear)
+        return Question(_parse_fields(" ".join(_list_command_words(options))), unclear)
     if not is_command(text):
         return Question(_parse_fields(text.lower()))
-    options, doubts = _known_options(options_of(text, ("rocfft-bench", "rocfft-rider")))
+    options, doubts = _select_known_options(split_options(text, ("rocfft-bench", "rocfft-rider")))
     names = {name for name, _ in options}
     is_logged = "rocfft-rider" not in text and ("--token" in text or {"itype", "idist", "odist", "ooffset"} <= names)
-    return Question(_parse_fields(" ".join(_command_words(options))), " ".join(doubts[:3]), is_logged)
+    return Question(_parse_fields(" ".join(_list_command_words(options))), " ".join(doubts[:3]), is_logged)
 
 
-def _known_options(given: _Options) -> tuple[_Options, list[str]]:
-    """With a token spelt out, and a sentence for each thing that is not understood."""
+def _select_known_options(given: _Options) -> tuple[_Options, list[str]]:
+    """Give the known options, with a token spelt out, and a sentence for each thing that is not understood."""
     options, doubts = _Options(), list[str]()
     for option, values in given:
         if option == "token" and len(values) == 1:
@@ -79,28 +79,28 @@ def _known_options(given: _Options) -> tuple[_Options, list[str]]:
         elif not option or option in _KNOWN:
             options.append((option, values))
         elif not values and any(name.startswith(option) for name in _KNOWN) and option[1:]:
-            raise cut_off()
+            raise build_cut_off_error()
         else:
-            doubts.append(f"The command's {_spelt(option, values)} is not understood.")
+            doubts.append(f"The command's {_spell_option(option, values)} is not understood.")
     return options, doubts
 
 
-def _spelt(option: str, values: list[str]) -> str:
+def _spell_option(option: str, values: list[str]) -> str:
     return shorten(" ".join([f"-{'-' * (len(option) > 1)}{option}", *values]), 80)
 
 
 def _parse_fields(text: str) -> dict[str, object]:
-    """Every word is understood, or refused."""
+    """Read the fields of a problem. Every word is understood, or refused."""
     text = re.sub(r"\b(in|out.of) place\b", lambda words: "ip" if words[1] == "in" else "op", text)
     fields: dict[str, object] = {}
     for word in re.sub(r"\s*=\s*|(?<=\d)\s*[x×*]\s*(?=\d)", lambda gap: gap[0].strip(), text).split():
-        for name, value in _meaning(word.rstrip(",")).items():
+        for name, value in _parse_word(word.rstrip(",")).items():
             if fields.setdefault(name, value) != value:
                 raise WorkbenchError(f"The problem gives its {name} twice. {HOW}")
     return fields
 
 
-def _meaning(word: str) -> dict[str, object]:
+def _parse_word(word: str) -> dict[str, object]:
     name, _, text = word.partition("=")
     if word in _WORDS or name in _WORDS.get(text, ()):
         return _WORDS[text or word]
@@ -115,12 +115,12 @@ def _meaning(word: str) -> dict[str, object]:
 
 
 def _may_be_one_number(text: str) -> bool:
-    """`16,384` and `1,000` may be, while `128,128` is plainly two lengths."""
+    """Tell whether commas may mark thousands, as in `16,384`. `128,128` is plainly two lengths."""
     is_power_of_two = bool(GROUPED.fullmatch(text)) and int(re.sub(r"\D", "", text)).bit_count() == 1
     return is_power_of_two or bool(re.search(r",0\d", text))
 
 
-def _command_words(options: _Options) -> list[str]:
+def _list_command_words(options: _Options) -> list[str]:
     words: list[str] = []
     for option, values in options:
         name = _SHORT.get(option, option)
@@ -139,7 +139,7 @@ def _command_words(options: _Options) -> list[str]:
                 words.append(f"{_NUMERIC[name]}={'x'.join(numbers)}")
         elif name not in _WITHOUT_EFFECT:
             raise WorkbenchError(
-                f"The command's {_spelt(option, values)} is not understood. Correct it, or leave it out."
+                f"The command's {_spell_option(option, values)} is not understood. Correct it, or leave it out."
             )
     return words
 

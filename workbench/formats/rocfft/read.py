@@ -5,18 +5,18 @@ from pydantic import ValidationError
 from workbench.core.errors import ReadError
 from workbench.core.limits import enforce_shape, limits
 from workbench.core.progress import track
-from workbench.core.source import Source, line_at
+from workbench.core.source import Source, find_line
 from workbench.core.units import shorten
-from workbench.core.validation import in_words
+from workbench.core.validation import describe_fault
 from workbench.formats.rocfft.content import Content, Entry
 from workbench.formats.rocfft.model import CURRENT_VERSION, Record
-from workbench.formats.rocfft.syntax import Element, outline
+from workbench.formats.rocfft.syntax import Element, scan_outline
 
 
 def read_content(source: Source) -> Content:
-    text = source.text()
-    found = outline(source.name, text)
-    version = _version(source.name, found.members.pop("Version", CURRENT_VERSION))
+    text = source.decode()
+    found = scan_outline(source.name, text)
+    version = _read_version(source.name, found.members.pop("Version", CURRENT_VERSION))
     if found.list_start is None:
         raise ReadError(source.name, "there is no list called Data", "Check that this is a whole solution map.")
     entries, end = [], found.list_start
@@ -30,7 +30,7 @@ def read_content(source: Source) -> Content:
     return Content(version, tuple(entries), head, tail, newline, source.encoding, found.members)
 
 
-def _version(file: str, value: object) -> int:
+def _read_version(file: str, value: object) -> int:
     for version in range(CURRENT_VERSION + 1):
         if str(value) in (f"{version}", f"{version}.0"):
             return version
@@ -45,7 +45,7 @@ def _record(file: str, text: str, element: Element) -> Record:
     try:
         return Record.model_validate(element.value)
     except ValidationError as error:
-        line = line_at(text, element.start)
+        line = find_line(text, element.start)
         raise ReadError(
-            file, f"in the entry that starts here, {in_words(error.errors()[0])}", "Correct it.", line
+            file, f"in the entry that starts here, {describe_fault(error.errors()[0])}", "Correct it.", line
         ) from None

@@ -21,25 +21,25 @@ class Misreading(NamedTuple):
     message: str
 
 
-def readable_name(name: str) -> str:
-    """An arch or a token, cut where rocFFT cuts it."""
+def cut_name(name: str) -> str:
+    """Cut an arch or a token where rocFFT cuts it."""
     return match[0] if (match := _NAME.search(name)) else "_"
 
 
-def entry_misreading(text: str, record: Record, tail: str | None = None) -> Misreading | None:
-    """`tail` is the rest of the file, for the last entry."""
+def find_entry_misreading(text: str, record: Record, tail: str | None = None) -> Misreading | None:
+    """Find where rocFFT misreads an entry. For the last entry, `tail` is the rest of the file."""
 
     def read(reader: _Reader) -> None:
-        reader.part(record)
+        reader.read_part(record)
         if tail is not None:
             reader.end_of_list("Data")
 
     return _follow(text + (tail or ""), read)
 
 
-def head_misreading(head: str, tail: str, *, is_empty: bool) -> Misreading | None:
+def find_head_misreading(head: str, tail: str, *, is_empty: bool) -> Misreading | None:
     def read(reader: _Reader) -> None:
-        reader.member("Version", CURRENT_VERSION)
+        reader.read_member("Version", CURRENT_VERSION)
         reader.seek("Data")
         if is_empty:
             reader.end_of_list("Data")
@@ -56,7 +56,7 @@ def _follow(text: str, read: Callable[["_Reader"], None], elsewhere: str = "") -
 
 
 class _Lost(Exception):
-    """Its arguments are those of a `Misreading`."""
+    """The reader has lost its place. The arguments are those of a `Misreading`."""
 
 
 class _Reader:
@@ -65,15 +65,15 @@ class _Reader:
         self._elsewhere = elsewhere
         self._at = 0
 
-    def part(self, part: Part) -> None:
-        for name, value in part.members():
+    def read_part(self, part: Part) -> None:
+        for name, value in part.list_members():
             if name not in part.model_fields_set and part.model_fields_set:
-                raise _Lost("missing-key", _missing(name))
-            self.member(name, value)
+                raise _Lost("missing-key", _describe_missing_key(name))
+            self.read_member(name, value)
 
-    def member(self, name: str, value: object) -> None:
+    def read_member(self, name: str, value: object) -> None:
         self.seek(name)
-        self._value(name, value)
+        self._read_value(name, value)
 
     def seek(self, name: str) -> None:
         try:
@@ -82,32 +82,32 @@ class _Reader:
             if name in self._words or name in self._elsewhere:
                 message = f"The key {name} is out of order. rocFFT reads keys in a fixed order, and crashes on this."
                 raise _Lost("key-order", message) from None
-            raise _Lost("missing-key", _missing(name)) from None
+            raise _Lost("missing-key", _describe_missing_key(name)) from None
 
     def end_of_list(self, name: str) -> None:
-        if (word := self._next()) != "]":
+        if (word := self._take_word()) != "]":
             raise _Lost(
                 "trailing-key",
                 f"{shorten(word, 40)!r} stands where rocFFT expects the end of {name}. "
                 "It misses the end, and silently folds later entries into this one or crashes.",
             )
 
-    def _value(self, name: str, value: object) -> None:
+    def _read_value(self, name: str, value: object) -> None:
         if isinstance(value, Part):
-            self.part(value)
+            self.read_part(value)
         elif isinstance(value, tuple):
             for item in value:
-                self._value(name, item)
+                self._read_value(name, item)
             self.end_of_list(name)
         else:
-            _compare(name, value, self._next())
+            _compare(name, value, self._take_word())
 
-    def _next(self) -> str:
+    def _take_word(self) -> str:
         self._at += 1
         return self._words[self._at - 1] if self._at <= len(self._words) else ""
 
 
-def _missing(name: str) -> str:
+def _describe_missing_key(name: str) -> str:
     return f"The key {name} is missing. rocFFT takes it from a later node and loses all between, or crashes."
 
 

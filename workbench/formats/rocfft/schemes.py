@@ -13,7 +13,7 @@ class Scheme(NamedTuple):
 
 NONE, CALLBACK, SINGLE_2D = "CS_NONE", "CS_KERNEL_APPLY_CALLBACK", "CS_KERNEL_2D_SINGLE"
 
-#: In the order of rocFFT's enum, by which its writer sorts.
+#: The schemes stand in the order of rocFFT's enum, by which its writer sorts.
 SCHEMES: dict[str, Scheme] = {
     NONE: Scheme("Nothing"),
     "CS_KERNEL_STOCKHAM": Scheme("Row FFT", True, "sbrr"),
@@ -69,7 +69,7 @@ SCHEMES: dict[str, Scheme] = {
 POSITION = {name: position for position, name in enumerate(SCHEMES)}
 
 
-def family(scheme: str) -> str:
-    """sbrr, sbcc, sbrc, sbcr or 2d_single; empty for a scheme without a tunable kernel."""
+def find_family(scheme: str) -> str:
+    """Give sbrr, sbcc, sbrc, sbcr or 2d_single, or "" for a scheme without a tunable kernel."""
     abbreviation = SCHEMES[scheme].abbreviation
     return "sbrc" if abbreviation.startswith("sbrc") else abbreviation

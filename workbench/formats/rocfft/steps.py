@@ -7,11 +7,11 @@ from typing import NamedTuple
 from workbench.core.units import count
 from workbench.formats.rocfft.model import INTERNAL, Node, Ref
 from workbench.formats.rocfft.schemes import CALLBACK, NONE, SCHEMES
-from workbench.formats.rocfft.tokens import parse_token, size_text
+from workbench.formats.rocfft.tokens import format_lengths, parse_token
 
 
 class _Needs(NamedTuple):
-    """`passes` of 1D FFTs in all, and `helpers` that copy or transpose: None where rocFFT may fuse those away."""
+    """The `passes` of 1D FFTs in all, and the `helpers` that copy or transpose, or None where rocFFT may fuse those."""
 
     passes: int | None
     helpers: int | None
@@ -35,8 +35,8 @@ _NEEDS = {
 }
 
 
-def incomplete(nodes: Mapping[Ref, Node], ref: Ref, children: list[Ref]) -> str | None:
-    """What a node's steps lack, as part of a sentence. Absent and unknown children are faults of other names."""
+def describe_missing_steps(nodes: Mapping[Ref, Node], ref: Ref, children: list[Ref]) -> str | None:
+    """Say what a node's steps lack, as part of a sentence. Absent and unknown children are faults of other names."""
     node = nodes[ref]
     if node.type != INTERNAL or node.scheme not in _NEEDS or not children:
         return None
@@ -50,7 +50,8 @@ def incomplete(nodes: Mapping[Ref, Node], ref: Ref, children: list[Ref]) -> str 
     # A real transform works on halved or padded lengths, so only its number of passes is known.
     whole = "REAL" in node.scheme or math.prod(lengths) == math.prod(own.lengths)
     if len(lengths) != (needs.passes or len(own.lengths)) or not whole:
-        return f"the steps transform {size_text(lengths) or 'nothing'}, which does not make {size_text(own.lengths)}"
+        done = format_lengths(lengths) or "nothing"
+        return f"the steps transform {done}, which does not make {format_lengths(own.lengths)}"
     if needs.helpers not in (None, helpers):
         return f"the scheme needs {count(needs.helpers or 0, 'step')} to copy or transpose, and has {helpers}"
     return None

@@ -57,30 +57,37 @@ class Token(NamedTuple):
         layout += ["odist", self.odist, "ioffset", self.ioffset, "ooffset", self.ooffset]
         return "_".join(map(str, [self.minimal, *direction, *layout]))
 
-    def in_words(self) -> str:
+    def describe(self) -> str:
         direction = {"fwd": " forward", "bwd": " backward"}.get(self.direction or "", "")
         placement = "in place" if self.placement == "ip" else "out of place"
         batch = "" if self.batch is None else f", batch {self.batch:,}"
-        return f"{size_text(self.lengths)} {self.kind}{direction}, {self.precision} precision, {placement}{batch}"
+        return f"{format_lengths(self.lengths)} {self.kind}{direction}, {self.precision} precision, {placement}{batch}"
 
 
 def parse_token(text: str) -> Token | None:
-    """None for a token that names no problem. rocFFT never parses one, so any name is legal."""
+    """Parse a token, or give None if it names no problem. rocFFT never parses one, so any name is legal."""
     if not (match := _PROBLEM.fullmatch(text)):
         return None
     if bool(match["direction"]) != (match["kind"] == "real" or bool(match["batch"])):
         return None
-    precision, lengths = PRECISIONS[match["precision"]], _numbers(match["lengths"])
+    precision, lengths = PRECISIONS[match["precision"]], _parse_numbers(match["lengths"])
     token = Token(match["abbreviation"], lengths, precision, match["placement"], match["kind"], match["direction"])
     if not match["batch"]:
         return token
     batch, idist, odist, ioffset, ooffset = map(int, match.group("batch", "idist", "odist", "ioffset", "ooffset"))
     return Token(
-        *token[:6], batch, _numbers(match["istride"]), _numbers(match["ostride"]), idist, odist, ioffset, ooffset
+        *token[:6],
+        batch,
+        _parse_numbers(match["istride"]),
+        _parse_numbers(match["ostride"]),
+        idist,
+        odist,
+        ioffset,
+        ooffset,
     )
 
 
-def _numbers(text: str) -> tuple[int, ...]:
+def _parse_numbers(text: str) -> tuple[int, ...]:
     return tuple(map(int, text.split("_")))
 
 
@@ -88,11 +95,11 @@ def is_kernel_token(text: str) -> bool:
     return bool(_KERNEL.fullmatch(text))
 
 
-def kernel_token(kernel: Kernel) -> str:
+def write_kernel_token(kernel: Kernel) -> str:
     return f"kernel_len{'x'.join(map(str, kernel.shape))}_{kernel.precision}_{SCHEMES[kernel.scheme].abbreviation}"
 
 
-def size_text(lengths: tuple[int, ...]) -> str:
+def format_lengths(lengths: tuple[int, ...]) -> str:
     return "×".join(map(str, lengths))
 
 
@@ -119,24 +126,26 @@ class Problem(BaseModel):
     ooffset: _Distance = 0
 
     @model_validator(mode="after")
-    def _one_stride_per_length(self) -> Self:
+    def _check_strides(self) -> Self:
         if any(strides is not None and len(strides) != len(self.lengths) for strides in (self.istride, self.ostride)):
             raise ValueError("istride and ostride need one number per length")
         return self
 
-    def token(self) -> Token:
+    def to_token(self) -> Token:
         in_row = out_row = self.lengths[0]
         if self.kind == "real":
             # The complex side holds half a spectrum, and in place the real rows are padded to fit it.
             half = self.lengths[0] // 2 + 1
             real = 2 * half if self.placement == "ip" else self.lengths[0]
             in_row, out_row = (real, half) if self.direction == "fwd" else (half, real)
-        istride, idist = self._layout(in_row, self.istride, self.idist)
-        ostride, odist = self._layout(out_row, self.ostride, self.odist)
+        istride, idist = self._complete_layout(in_row, self.istride, self.idist)
+        ostride, odist = self._complete_layout(out_row, self.ostride, self.odist)
         what = (self.lengths, self.precision, self.placement, self.kind, self.direction)
         return Token(None, *what, self.batch, istride, ostride, idist, odist, self.ioffset, self.ooffset)
 
-    def _layout(self, row: int, strides: tuple[int, ...] | None, distance: int | None) -> tuple[tuple[int, ...], int]:
+    def _complete_layout(
+        self, row: int, strides: tuple[int, ...] | None, distance: int | None
+    ) -> tuple[tuple[int, ...], int]:
         extents = (row, *self.lengths[1:])
         if strides is None:
             strides = (1,)
@@ -146,8 +155,8 @@ class Problem(BaseModel):
 
 
 def is_contiguous(token: Token) -> bool:
-    """Whether its layout is the default one. A single transform has no use for its distances."""
+    """Tell whether its layout is the default one. A single transform has no use for its distances."""
     what = ("lengths", "precision", "placement", "kind", "direction")
-    usual = Problem.model_construct(**{name: getattr(token, name) for name in what}).token()
+    usual = Problem.model_construct(**{name: getattr(token, name) for name in what}).to_token()
     names = ("istride", "ostride", *(() if token.batch == 1 else ("idist", "odist")))
     return all(getattr(token, name) == getattr(usual, name) for name in names)

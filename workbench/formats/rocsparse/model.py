@@ -18,11 +18,11 @@ Count = Annotated[int, Field(ge=0, lt=1 << 40)]
 Text = Annotated[str, Field(max_length=1 << 24)]
 
 
-def worst(statuses: Iterable[Status]) -> Status:
+def pick_worst(statuses: Iterable[Status]) -> Status:
     return min(statuses, key=STATUSES.index, default=STATUSES[-1])
 
 
-def _as_pairs(value: object) -> object:
+def _to_pairs(value: object) -> object:
     return list(value.items()) if isinstance(value, dict) else value
 
 
@@ -38,9 +38,9 @@ class Test(Part):
 
 
 class Class(Part):
-    """`input` is a list of pairs, since two arguments of one enum type have the same key."""
+    """A class of tests. `input` is a list of pairs, since two arguments of one enum type have the same key."""
 
-    input: Annotated[tuple[tuple[Text, Text], ...], BeforeValidator(_as_pairs)]
+    input: Annotated[tuple[tuple[Text, Text], ...], BeforeValidator(_to_pairs)]
     status: Status
     num_tests: Count
     stats: dict[Status, Count]
@@ -48,9 +48,9 @@ class Class(Part):
 
     @property
     def worst_status(self) -> Status:
-        """Unlike `status`, which is merely that of the first test that is not reproducible."""
+        """The worst status of its tests. `status` is merely that of the first test that is not reproducible."""
         counted = [status for status, amount in self.stats.items() if amount]
-        return worst([*counted, *(test.status for test in self.tests or ()), self.status])
+        return pick_worst([*counted, *(test.status for test in self.tests or ()), self.status])
 
     @property
     def has_run(self) -> bool:
@@ -70,7 +70,7 @@ class Results(Part):
 
 
 class Config(Part):
-    """`date` is the day on which the test program was compiled."""
+    """The settings of a run. `date` is the day on which the test program was compiled."""
 
     date: Text
     command: Text

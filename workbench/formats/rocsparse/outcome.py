@@ -11,22 +11,22 @@ WORSE, LOST, NEW_OUTPUT, BETTER, NEW = OUTCOMES = ("worse", "lost coverage", "ne
 Counts = Mapping[Status, int]
 
 
-def outcome(before: Counts, after: Counts) -> str:
-    """For counts that differ. Added tests may explain more bad results, but not a new worst status."""
+def judge_counts(before: Counts, after: Counts) -> str:
+    """Judge counts that differ. Added tests may explain more bad results, but not a new worst status."""
     old, new = (list(accumulate(counts.get(status, 0) for status in TEST_STATUSES)) for counts in (before, after))
     # Each value is now the number of tests at least that bad, and the last is all of them.
     growth = new[-1] - old[-1]
     steps = list(zip(old[:-1], new[:-1], strict=True))
     if any(now > was + max(growth, 0) or (now and not was) for was, now in steps):
         return WORSE
-    if growth < 0 or _without_evidence(after) > _without_evidence(before) + growth:
+    if growth < 0 or _count_without_evidence(after) > _count_without_evidence(before) + growth:
         return LOST
     return BETTER if any(now < was for was, now in steps) else NEW
 
 
-def _without_evidence(counts: Counts) -> int:
+def _count_without_evidence(counts: Counts) -> int:
     return counts.get("non_tested", 0) + counts.get("irrelevant", 0)
 
 
-def counts_text(counts: Counts) -> str:
+def format_counts(counts: Counts) -> str:
     return ", ".join(f"{counts[status]:,} {status}" for status in TEST_STATUSES if counts.get(status)) or "no tests"

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from workbench.core.tabular import row_id
-from workbench.formats.rocsparse.arguments import coverage_fraction, named_input, split_names
-from workbench.formats.rocsparse.model import STATUSES, TEST_STATUSES, Class, Content, Routine, worst
+from workbench.formats.rocsparse.arguments import count_combinations, name_arguments, split_names
+from workbench.formats.rocsparse.model import STATUSES, TEST_STATUSES, Class, Content, Routine, pick_worst
+from workbench.model.result import make_row_id
 
 _COUNTS: dict[str, Any] = dict.fromkeys(("num_tests", *STATUSES), pl.Int64)
 _TESTS: dict[str, Any] = {
@@ -39,7 +39,7 @@ BRIEF = {
 }
 
 
-class Placed(NamedTuple):
+class PlacedClass(NamedTuple):
     """A class with its routine, its named arguments, its id and those of its tests."""
 
     routine: str
@@ -54,27 +54,30 @@ class Placed(NamedTuple):
 
 
 class _Ids:
-    """Ids come from names, so that they agree between reports. A repeated name is told apart by its turn."""
+    """A source of ids.
+
+    They come from names, so that they agree between reports, and a repeated name counts its turn.
+    """
 
     def __init__(self) -> None:
         self._seen = Counter[object]()
 
     def __call__(self, *key: object) -> int:
         self._seen[key] += 1
-        return row_id(*key, self._seen[key])
+        return make_row_id(*key, self._seen[key])
 
 
-def placed_classes(content: Content) -> Iterator[Placed]:
+def list_classes(content: Content) -> Iterator[PlacedClass]:
     ids = _Ids()
     for routine in content.results.routines:
         for class_ in routine.classification:
             tests = [ids(test.name) for test in class_.tests or ()]
-            yield Placed(
-                routine.name, class_, named_input(routine.name, class_), ids(routine.name, class_.input), tests
+            yield PlacedClass(
+                routine.name, class_, name_arguments(routine.name, class_), ids(routine.name, class_.input), tests
             )
 
 
-def tests_table(classes: list[Placed]) -> pl.DataFrame:
+def build_tests_table(classes: list[PlacedClass]) -> pl.DataFrame:
     rows = [
         (test_id, placed.routine, test.name, test.status, test.hash, test.description, arguments, placed.id)
         for placed in classes
@@ -92,16 +95,16 @@ def tests_table(classes: list[Placed]) -> pl.DataFrame:
     return split.select(pl.exclude(ending.columns), *ending.columns)
 
 
-def _counts(class_: Class) -> dict[str, int]:
+def _count_tests(class_: Class) -> dict[str, int]:
     counts: dict[str, int] = {status: class_.stats.get(status, 0) for status in TEST_STATUSES}
     return {"num_tests": sum(counts.values()), **counts, "non_executed": int(not class_.has_run)}
 
 
-def classes_table(classes: list[Placed]) -> pl.DataFrame:
+def build_classes_table(classes: list[PlacedClass]) -> pl.DataFrame:
     rows = [
         (
             *(placed.id, placed.routine, placed.arguments, placed.class_.status, placed.class_.worst_status),
-            *_counts(placed.class_).values(),
+            *_count_tests(placed.class_).values(),
             " ".join(f"{kind}={value}" for kind, value in placed.class_.input),
         )
         for placed in classes
@@ -109,25 +112,25 @@ def classes_table(classes: list[Placed]) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=_CLASSES, orient="row")
 
 
-def routines_table(content: Content) -> pl.DataFrame:
+def build_routines_table(content: Content) -> pl.DataFrame:
     ids = _Ids()
-    rows = [(ids(routine.name), routine.name, *_routine(routine)) for routine in content.results.routines]
+    rows = [(ids(routine.name), routine.name, *_describe_routine(routine)) for routine in content.results.routines]
     return pl.DataFrame(rows, schema=_ROUTINES, orient="row")
 
 
-def _routine(routine: Routine) -> tuple[object, ...]:
+def _describe_routine(routine: Routine) -> tuple[object, ...]:
     totals = Counter[str]()
     for class_ in routine.classification:
-        totals.update(_counts(class_))
-    fraction = coverage_fraction(routine)
+        totals.update(_count_tests(class_))
+    fraction = count_combinations(routine)
     coverage = fraction[0] / fraction[1] if fraction and routine.coverage is None else routine.coverage
     run, possible = fraction or (sum(class_.has_run for class_ in routine.classification), None)
-    status = worst(class_.worst_status for class_ in routine.classification)
+    status = pick_worst(class_.worst_status for class_ in routine.classification)
     return status, coverage, run, possible, *(totals[name] for name in _COUNTS)
 
 
-def arguments_table(classes: list[Placed], tests: pl.DataFrame) -> pl.DataFrame:
-    """How the tests with each value of an argument fared. Arguments that best separate the two results come first.
+def build_arguments_table(classes: list[PlacedClass], tests: pl.DataFrame) -> pl.DataFrame:
+    """Say how the tests with each value of an argument fared. The most telling arguments come first.
 
     Enum arguments are counted from the classes, which every level has; the others from the tests' names.
     """
@@ -163,4 +166,6 @@ def arguments_table(classes: list[Placed], tests: pl.DataFrame) -> pl.DataFrame:
     mean = pl.col("non_reproducible").sum() / judged.sum()
     separation = ((judged * (pl.col("share") - mean) ** 2).sum() / (pl.len() - 1)).over("routine", "argument")
     table = table.sort("routine", -separation.round(9), "argument", -pl.col("share"), "value")
-    return table.select(pl.Series("id", [row_id(*key) for key in table.select(keys).rows()], dtype=pl.Int64), pl.all())
+    return table.select(
+        pl.Series("id", [make_row_id(*key) for key in table.select(keys).rows()], dtype=pl.Int64), pl.all()
+    )

@@ -33,23 +33,23 @@ class Assert(NamedTuple):
         return f"{DIMENSIONS[self.dimension]} {_TESTS[self.test][0]} {self.value}"
 
 
-def parameter_asserts(parameters: Parameters) -> frozenset[Assert]:
+def read_parameter_asserts(parameters: Parameters) -> frozenset[Assert]:
     found = [("SizeMultiple", dimension, parameters.get(name)) for name, dimension in _PARAMETERS.items()]
     for test in _TESTS:
         if isinstance(bounds := parameters.get(f"Assert{test}"), dict):
             found += [(test, dimension, value) for dimension, value in bounds.items()]
-    return _binding(found)
+    return _keep_binding(found)
 
 
-def predicate_asserts(terms: Iterable[tuple[str, int, object]]) -> frozenset[Assert]:
-    """`terms` are the type, index and value of predicates among `SIZE_PREDICATES`."""
-    return _binding(
+def read_predicate_asserts(terms: Iterable[tuple[str, int, object]]) -> frozenset[Assert]:
+    """Read the asserts in `terms`, which are the type, index and value of predicates among `SIZE_PREDICATES`."""
+    return _keep_binding(
         ("SizeMultiple", _PREDICATES[kind], value) if kind in _PREDICATES else (kind, index, value)
         for kind, index, value in terms
     )
 
 
-def _binding(found: Iterable[tuple[str, Any, Any]]) -> frozenset[Assert]:
+def _keep_binding(found: Iterable[tuple[str, Any, Any]]) -> frozenset[Assert]:
     return frozenset(
         Assert(test, dimension, value)
         for test, dimension, value in found
@@ -58,8 +58,8 @@ def _binding(found: Iterable[tuple[str, Any, Any]]) -> frozenset[Assert]:
     )
 
 
-def rejected(sizes: pl.DataFrame, solution: str, asserts: Mapping[int, Collection[Assert]]) -> pl.DataFrame:
-    """The rows whose solution, in that column, rejects their own size, each with what it `needs`. Ranges pass."""
+def find_rejected(sizes: pl.DataFrame, solution: str, asserts: Mapping[int, Collection[Assert]]) -> pl.DataFrame:
+    """Find the rows whose solution, in that column, rejects their own size, each with what it `needs`. Ranges pass."""
     rows = [(number, *item, str(item)) for number, items in asserts.items() for item in sorted(items)]
     schema = {solution: pl.Int64, "test": pl.String, "dimension": pl.Int64, "bound": pl.Int64, "needs": pl.String}
     points = sizes.filter(pl.col("m_max").is_null()) if "m_max" in sizes.columns else sizes

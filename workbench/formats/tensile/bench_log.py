@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.notation import cut_off
-from workbench.formats.tensile.overrides.facts import key_facts
+from workbench.formats.tensile.overrides.facts import list_key_facts
 from workbench.formats.tensile.overrides.model import OPS, Row
+from workbench.model.log_syntax import build_cut_off_error
 from workbench.problems.bench_command import ACTIVATIONS, read_command, starts_known_word
-from workbench.problems.datatypes import type_name
-from workbench.problems.gemm import LARGEST, LEADING, Gemm, is_keyword, keywords_of, make_gemm
-from workbench.problems.logged_gemm import Call, call_of, unclear_call
+from workbench.problems.datatypes import find_type_name
+from workbench.problems.gemm import LARGEST, LEADING, Gemm, is_keyword, list_keywords, make_gemm
+from workbench.problems.logged_gemm import Call, make_call, make_unclear_call
 
 HIPBLASLT, ROCBLAS, PYTORCH = "hipBLASLt", "rocBLAS", "PyTorch"
 MARKER = (
@@ -48,63 +48,72 @@ _WHAT_RAN = ("kernel_name", "solution_name")
 
 
 def read_line(text: str) -> tuple[str, list[Call], int]:
-    """The library, its GEMMs, and how often they were called. There are none for another routine."""
+    """Give a line's library, its GEMMs, and how often they were called. There are none for another routine."""
     if text.startswith("{"):
         if (named := _PROFILED_ROUTINE.search(text)) and not _A_GEMM.fullmatch(named[1]) and "}" in text:
             return ROCBLAS, [], 1
-        command, calls = _profile_as_command(text)
+        command, calls = _convert_profile(text)
     elif text.startswith(("hipblaslt", "rocblas")):
         command, calls = " ".join(text.split()), 1
     else:
-        return PYTORCH, list(_of_signature(text)), 1
+        return PYTORCH, list(_read_signature_calls(text)), 1
     library, routine = HIPBLASLT if command.startswith("hipblaslt") else ROCBLAS, _ROUTINE.search(command)
     if routine and not _A_GEMM.fullmatch(routine[1]):
         return library, [], calls
     if routine and "grouped" in routine[1] and not re.search(" --?m ", command):
-        return library, [unclear_call(f"(unclear: {routine[1]})", "rocBLAS logs no sizes for a grouped GEMM.")], calls
-    return library, list(_of_command(command)), calls
+        return (
+            library,
+            [make_unclear_call(f"(unclear: {routine[1]})", "rocBLAS logs no sizes for a grouped GEMM.")],
+            calls,
+        )
+    return library, list(_read_command_calls(command)), calls
 
 
-def _of_command(command: str) -> Iterator[Call]:
-    """A grouped GEMM has several."""
+def _read_command_calls(command: str) -> Iterator[Call]:
+    """Read the calls of a command. A grouped GEMM has several."""
     values: dict[str, list[str]] = {}
     sized = re.sub(r" --size([mnk])\b", r" -\1", command) if "--size" in command else command
     for name, numbers in _PER_CALL.findall(sized):
         values.setdefault(name, []).extend(numbers.split())
     # A command that was typed seldom has the strides, and may leave the compute type out.
     if "--api_method" in command and ("--compute_type " if "--stride_d" in command else "_type ") not in command:
-        raise cut_off()
+        raise build_cut_off_error()
     rest = _PER_CALL.sub("", sized)
     members = {len(values.get(name, ())) for name in "mnk"}
     if 0 in members:
         raise WorkbenchError("It lacks one of -m, -n and -k, so it may be cut off.")
     if re.search(r"--batch_count[ =]0\b", rest):
         return
-    template, kind, unclear = _problem_type(rest)
+    template, kind, unclear = _read_problem_type(rest)
     if len(members) > 1 or (members != {1} and not template.grouped):
         raise WorkbenchError("It gives a size twice. Two lines may have run together.")
     for member in range(len(values["m"])):
-        own = {name: _extent(name, values[name][: member + 1][-1]) for name in (*"mnk", *LEADING) if name in values}
+        own = {
+            name: _parse_extent(name, values[name][: member + 1][-1]) for name in (*"mnk", *LEADING) if name in values
+        }
         size = {name: own[name] for name in "mnk"}
         if all(size.values()):
-            call = call_of(template.model_copy(update=size), {} if unclear else own, kind)
+            call = make_call(template.model_copy(update=size), {} if unclear else own, kind)
             yield call._replace(unclear=unclear) if unclear else call
 
 
-def _extent(name: str, text: str) -> int:
+def _parse_extent(name: str, text: str) -> int:
     if not re.fullmatch("[0-9]{1,19}", text) or int(text) > LARGEST:
         raise WorkbenchError(f"{name} is a whole number, not {text!r}.")
     return int(text)
 
 
 @lru_cache(maxsize=4096)
-def _problem_type(text: str) -> tuple[Gemm, str, str]:
-    """The GEMM at some size, its type as text, and why it is unclear. A log has few of these, however many sizes."""
+def _read_problem_type(text: str) -> tuple[Gemm, str, str]:
+    """Give the GEMM at some size, its type as text, and why it is unclear.
+
+    A log has few of these, however many sizes.
+    """
     if text.count("-bench") > 1:
         raise WorkbenchError("It names the program twice. Two lines may have run together.")
     if (command := read_command(text)) is None:
-        raise cut_off()
-    keywords = keywords_of(command)
+        raise build_cut_off_error()
+    keywords = list_keywords(command)
     if str(keywords.get("bias_source")).upper() == "D":
         del keywords["bias_source"]
     gemm = make_gemm(keywords)
@@ -112,7 +121,7 @@ def _problem_type(text: str) -> tuple[Gemm, str, str]:
         return gemm, gemm.problem_type, ""
     words, last = " ".join(command.doubts), text.split()[-1]
     if last in words.split() and starts_known_word(last):
-        raise cut_off()
+        raise build_cut_off_error()
     if not _PLAIN_WORDS.fullmatch(words):
         raise WorkbenchError(f"No library writes {words!r}, so the line seems to be damaged.")
     # The type that stands in for an unknown one must not show.
@@ -120,11 +129,11 @@ def _problem_type(text: str) -> tuple[Gemm, str, str]:
     return gemm, f"{known} (unclear: {words})", next(iter(command.doubts.values()))
 
 
-def _profile_as_command(text: str) -> tuple[str, int]:
-    """A profile's keys are the bench's options."""
+def _convert_profile(text: str) -> tuple[str, int]:
+    """Turn a line of a profile into a command. Its keys are the bench's options."""
     inside, closed, _ = text[1:].partition("}")
     if not closed:
-        raise cut_off()
+        raise build_cut_off_error()
     # A group's members follow its key as further pairs, the last of them with no comma before it.
     inside = re.sub(r"""(grouped_gemm["']?:)\s*["']?\s*(?=m:)""", r"\1 true, ", inside)
     inside = re.sub(r"(?<=\d) (?=stride_e:)", ", ", inside)
@@ -142,10 +151,10 @@ def _profile_as_command(text: str) -> tuple[str, int]:
         elif name.lower() not in (*_WHAT_RAN, "rocblas_function", "call_count"):
             option = name.lower() if len(name) == 1 else re.sub("^trans", "transpose", name) if routine else name
             words += [f"--{option}", _FLAGS.get(value, value) if name == "flags" else value]
-    return " ".join(words), _extent("call_count", named.get("call_count", "1"))
+    return " ".join(words), _parse_extent("call_count", named.get("call_count", "1"))
 
 
-def _of_signature(text: str) -> Iterator[Call]:
+def _read_signature_calls(text: str) -> Iterator[Call]:
     parts = _SIGNATURE.fullmatch(text)
     sizes = _PARAMETERS.fullmatch(parts[3]) if parts else None
     if not parts or not sizes:
@@ -153,22 +162,22 @@ def _of_signature(text: str) -> Iterator[Call]:
             "It should be an operator and its sizes, as in GemmTunableOp_Half_TN,tn_8_16_32_ld_32_32_8."
         )
     if sizes["rest"] and _CUT_PARAMETERS.fullmatch(sizes["rest"]):
-        raise cut_off()
+        raise build_cut_off_error()
     row = Row(0, "tunableop", {"operator": parts[1], "parameters": parts[3], "winner": ""}, range(0))
-    facts, signature = key_facts(row), f"{parts[1]},{parts[3]}"
+    facts, signature = list_key_facts(row), f"{parts[1]},{parts[3]}"
     if 0 in (facts[name] for name in ("m", "n", "k", "batch")):
         return
-    leading = {name: _extent(name, facts[name]) for name in LEADING if name in facts}
+    leading = {name: _parse_extent(name, facts[name]) for name in LEADING if name in facts}
     keywords = {name: value for name, value in facts.items() if is_keyword(name) and name != "c_type"}
     keywords |= {} if keywords.get("bias") else {"bias_type": None}
     types = [keywords.get(name) for name in ("dtype", "dtype_b", "dtype_out", "bias_type")]
     unknown = [row.meaning.op if row.meaning.op not in OPS else None, sizes["rest"]]
-    if words := " ".join(dict.fromkeys(filter(None, [*unknown, *(t for t in types if t and not type_name(t))]))):
+    if words := " ".join(dict.fromkeys(filter(None, [*unknown, *(t for t in types if t and not find_type_name(t))]))):
         gemm = make_gemm({name: keywords[name] for name in ("m", "n", "k", "batch", "trans_a", "trans_b")})
-        call = call_of(gemm, {}, f"{parts[2]} (unclear: {words})", signature)
+        call = make_call(gemm, {}, f"{parts[2]} (unclear: {words})", signature)
         yield call._replace(unclear=f"{words} in PyTorch's key is not known here.")
         return
     gemm = make_gemm(keywords)
     if leading.get("ldc", gemm.m) < gemm.m and gemm.n > 1:
-        raise cut_off()
-    yield call_of(gemm, leading | {"ldd": leading.get("ldc", 0)}, signature=signature)
+        raise build_cut_off_error()
+    yield make_call(gemm, leading | {"ldd": leading.get("ldc", 0)}, signature=signature)

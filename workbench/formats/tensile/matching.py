@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.problems.gemm import DIMENSIONS, size_text
+from workbench.problems.gemm import DIMENSIONS, format_size
 
 Key = tuple[int, ...]
 #: Whether the solution in the row at this position accepts the GEMM.
@@ -21,9 +21,13 @@ _DISTANCES = {
 }
 RULES = ("Equality", "Range", "GridBased", *_DISTANCES)
 
+#: The outcome of a look-up that a table rounds to one of its rows.
+GRID = "grid"
+GRID_CAVEAT = "A grid answer is the kernel of a nearby size, so tuning may gain something."
+
 
 class Match(NamedTuple):
-    """`position` counts rows as stored. `folded` is the size searched for, once batch is folded into M or N."""
+    """A row that answers. `position` counts rows as stored, and `folded` is the size with batch folded into M or N."""
 
     position: int
     folded: Key | None = None
@@ -31,7 +35,7 @@ class Match(NamedTuple):
 
 
 class SizeTable:
-    """Keys under one rule. `dimensions` names their columns; a range has two bounds for each."""
+    """A table of keys under one rule. `dimensions` names their columns, and a range has two bounds for each."""
 
     def __init__(self, rule: str, dimensions: Sequence[str], keys: Sequence[Key], speeds: Sequence[float]) -> None:
         self.rule, self.dimensions, self._stored = rule, tuple(dimensions), keys
@@ -47,43 +51,43 @@ class SizeTable:
         return self.rule in RULES and bool(self.dimensions) and set(self.dimensions) <= set(DIMENSIONS)
 
     def search(self, size: Key, usable: Usable) -> Iterator[Match]:
-        """The rows that answer `(m, n, batch, k)`, best first. Only a grid gives more than one."""
+        """Find the rows that answer `(m, n, batch, k)`, best first. Only a grid gives more than one."""
         wanted = self._project(size)
         if self.rule == "GridBased":
-            yield from self._grid(wanted, lambda row: usable(self._order[row]))
+            yield from self._search_grid(wanted, lambda row: usable(self._order[row]))
             return
-        positions = (self._order[row] for row in self._tried(wanted))
+        positions = (self._order[row] for row in self._list_tried(wanted))
         yield from map(Match, islice(filter(usable, positions), 1))
 
     def is_exact(self, match: Match, size: Key) -> bool:
         return self.rule not in ("GridBased", "Range") and self._stored[match.position] == self._project(size)
 
     def explain(self, match: Match, size: Key) -> str:
-        """How the row was found, as the end of a sentence."""
+        """Say how the row was found, as the end of a sentence."""
         key = self._stored[match.position]
         if self.is_exact(match, size):
             return f"an exact hit in the {self.rule} table"
         if self.rule == "Range":
-            return f"the first range that holds it, {size_text(key)}"
+            return f"the first range that holds it, {format_size(key)}"
         if self.rule != "GridBased":
-            return f"the nearest usable size by {self.rule} distance, {self._text(key)}"
-        folded = f", after folding the batch to give {self._text(match.folded)}" if match.folded else ""
+            return f"the nearest usable size by {self.rule} distance, {self._format_key(key)}"
+        folded = f", after folding the batch to give {self._format_key(match.folded)}" if match.folded else ""
         moved = ", as the nearer cells have no usable solution" if match.moved else ""
-        return f"the grid point {self._text(key)}{folded}{moved} (7.1 rules)"
+        return f"the grid point {self._format_key(key)}{folded}{moved} (7.1 rules)"
 
-    def _text(self, key: Key) -> str:
+    def _format_key(self, key: Key) -> str:
         return " ".join(f"{name}={value}" for name, value in zip(self.dimensions, key, strict=True))
 
     def _project(self, size: Key) -> Key:
         return tuple(size[DIMENSIONS.index(name)] for name in self.dimensions)
 
-    def _tried(self, wanted: Key) -> Sequence[int]:
-        """The sorted rows that a table other than a grid considers, in order."""
+    def _list_tried(self, wanted: Key) -> Sequence[int]:
+        """List the sorted rows that a table other than a grid considers, in order."""
         if self.rule == "Equality":
             row = bisect_left(self._keys, wanted)
             return [row] if self._keys[row : row + 1] == [wanted] else []
         if self.rule == "Range":
-            return [row for row, bounds in enumerate(self._keys) if _within(wanted, bounds)][:1]
+            return [row for row, bounds in enumerate(self._keys) if _is_within(wanted, bounds)][:1]
         if not self._keys:
             return []
         distances = _DISTANCES[self.rule](self._matrix, np.array(wanted, dtype=float)).sum(axis=1)
@@ -93,7 +97,7 @@ class SizeTable:
     def _matrix(self) -> np.ndarray:
         return np.array(self._keys, dtype=float)
 
-    def _grid(self, wanted: Key, usable: Usable) -> Iterator[Match]:
+    def _search_grid(self, wanted: Key, usable: Usable) -> Iterator[Match]:
         keys, start, folded = self._keys, 0, None
         rows = range(0)
         while start < len(keys):
@@ -114,16 +118,16 @@ class SizeTable:
             yield Match(self._order[row], folded, moved=True)
 
     def _round_up(self, rows: range, column: int, wanted: Key) -> range:
-        """Those of `rows` with the least value that is at least the wanted one, or else with the largest."""
+        """Keep those of `rows` with the least value that is at least the wanted one, or else with the largest."""
 
-        def value(key: Key) -> int:
+        def get_value(key: Key) -> int:
             return key[column]
 
         keys = self._keys
-        first = bisect_left(keys, min(wanted[column], keys[rows[-1]][column]), rows.start, rows.stop, key=value)
-        return range(first, bisect_right(keys, keys[first][column], first, rows.stop, key=value))
+        first = bisect_left(keys, min(wanted[column], keys[rows[-1]][column]), rows.start, rows.stop, key=get_value)
+        return range(first, bisect_right(keys, keys[first][column], first, rows.stop, key=get_value))
 
 
-def _within(size: Key, bounds: Key) -> bool:
+def _is_within(size: Key, bounds: Key) -> bool:
     sides = zip(size, bounds[::2], bounds[1::2], strict=True)
     return all(low <= value and (high == -1 or value <= high) for value, low, high in sides)

@@ -1,13 +1,16 @@
 """Kernel parameters: the few that describe a solution at a glance, and how two sets of them differ."""
 
+import re
 import zlib
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
-from workbench.formats.tensile.yaml_text import flow
+from workbench.core.columns import TILE
+from workbench.formats.tensile.yaml_text import write_flow
+from workbench.model.kernel_changes import ABSENT, Difference, describe_differences, tabulate_differences
 
 Parameters = Mapping[str, Any]
 
@@ -20,7 +23,6 @@ GLANCE = {
     "tile_m": pl.Int64,
     "tile_n": pl.Int64,
 }
-ABSENT = "(absent)"
 #: What people tune, the weightiest first, as a logic file and a built library spell it. The rest mostly follows.
 _TUNED = """
     macrotile macrotile0 macrotile1 customkernelname depthu globalsplitu matrixinstruction workgroup streamk miwavetile
@@ -30,137 +32,133 @@ _TUNED = """
     storevectorwidth storeremapvectorwidth nontemporala nontemporalb nontemporalc nontemporald clusterlocalread
     numelementsperbatchstore storepriorityopt ldspada ldspadb
 """
+#: The parameters that a column of `GLANCE` holds, in lower case.
+COLUMN_NAMES = {"macrotile0": "tile_m", "macrotile1": "tile_n", "depthu": "depth_u", "globalsplitu": "split"}
+GLANCE_PARAMETERS = ("tile_m", "tile_n", "depth_u", "split", "instruction")
 _PLACES = {name: place for place, name in enumerate(_TUNED.split())}
 #: What each switch makes idle when it is 0, as a logic file and as a built library spell them.
 _STAGGERING = {
     "StaggerU": ("StaggerUStride", "StaggerUMapping"),
     **dict.fromkeys(("staggerU", "SU"), ("staggerUMapping", "staggerStrideShift", "SUS", "SUM")),
 }
-_NAMED_IN_BRIEF = 3
 _PLAIN = {int, bool, str}
 
 
-class Difference(NamedTuple):
-    parameter: str
-    before: str
-    after: str
-
-
-def shape_text(extents: Iterable[object]) -> str | None:
+def format_shape(extents: Iterable[object]) -> str | None:
     return "x".join(map(str, extents)) or None
 
 
-def differences(before: Parameters, after: Parameters) -> list[Difference]:
-    """The parameters whose values differ, the tile first. `0` equals `false`, and `1` equals `1.0`."""
+def find_differences(before: Parameters, after: Parameters) -> list[Difference]:
+    """List the parameters whose values differ, the tile first. `0` equals `false`, and `1` equals `1.0`."""
     if before == after:
         return []
     # NaN is unequal to itself, but is spelled alike.
-    return sorted((found for found in _leaves(before, after, "") if found.before != found.after), key=_rank)
+    return sorted(
+        (found for found in _compare_leaves(before, after, "") if found.before != found.after), key=_rank_difference
+    )
 
 
-def _leaves(before: Parameters, after: Parameters, path: str) -> Iterator[Difference]:
+def _compare_leaves(before: Parameters, after: Parameters, path: str) -> Iterator[Difference]:
     names = [name for name, value in before.items() if after.get(name, ABSENT) != value]
     for name in (*names, *(after.keys() - before.keys())):
         if isinstance(before.get(name), dict) and isinstance(after.get(name), dict):
-            yield from _leaves(before[name], after[name], f"{path}{name}.")
+            yield from _compare_leaves(before[name], after[name], f"{path}{name}.")
         else:
-            yield Difference(f"{path}{name}", _text(before, name), _text(after, name))
+            yield Difference(f"{path}{name}", _format_parameter(before, name), _format_parameter(after, name))
 
 
-def essential(parameters: Parameters) -> dict[str, Any]:
-    """Without what a tool derived (`_name`), and with 0 for the details of a staggering that is off."""
+def keep_essential(parameters: Parameters) -> dict[str, Any]:
+    """Drop what a tool derived (`_name`), and put 0 for the details of a staggering that is off."""
     kept = {name: value for name, value in parameters.items() if name[:1] != "_"}
-    return kept | dict.fromkeys(_idle(parameters), 0)
+    return kept | dict.fromkeys(_list_idle(parameters), 0)
 
 
 def have_no_effect(found: Iterable[Difference], parameters: Parameters) -> bool:
-    """Whether these differences, between `parameters` and others, leave the kernel the same."""
-    return all(name[:1] == "_" or name in _idle(parameters) for name, _, _ in found)
+    """Tell whether these differences, between `parameters` and others, leave the kernel the same."""
+    return all(name[:1] == "_" or name in _list_idle(parameters) for name, _, _ in found)
 
 
-def _idle(parameters: Parameters) -> list[str]:
+def _list_idle(parameters: Parameters) -> list[str]:
     return [name for switch, names in _STAGGERING.items() if parameters.get(switch) == 0 for name in names]
 
 
-def counted_differences(found: Iterable[Difference]) -> pl.DataFrame:
-    """Each distinct difference, with the number of `places` that have it."""
-    table = differences_table(((times, *change) for change, times in Counter(found).items()), places=pl.Int64)
+def count_differences(found: Iterable[Difference]) -> pl.DataFrame:
+    """List each distinct difference, with the number of `places` that have it."""
+    table = tabulate_differences(((times, *change) for change, times in Counter(found).items()), places=pl.Int64)
     return table.select(pl.exclude("places"), "places")
 
 
-def type_changes(before: Parameters, after: Parameters) -> list[Difference]:
-    """The parameters that are equal in value and differ only in scalar type."""
+def list_type_changes(before: Parameters, after: Parameters) -> list[Difference]:
+    """List the parameters that are equal in value and differ only in scalar type."""
     return [
-        Difference(name, flow(value), flow(after[name]))
+        Difference(name, write_flow(value), write_flow(after[name]))
         for name, value in before.items()
-        if name in after and value is not after[name] and value == after[name] and _retyped(value, after[name])
+        if name in after and value is not after[name] and value == after[name] and _is_retyped(value, after[name])
     ]
 
 
-def in_brief(found: list[Difference]) -> str:
-    named = ", ".join(f"{name} {before} → {after}" for name, before, after in found[:_NAMED_IN_BRIEF])
-    return named if len(found) <= _NAMED_IN_BRIEF else f"{named}, and {len(found) - _NAMED_IN_BRIEF} more"
-
-
-def tuned_among(names: Iterable[str]) -> list[str]:
-    """The weightiest first."""
+def select_tuned(names: Iterable[str]) -> list[str]:
+    """Select the parameters that people tune, the weightiest first."""
     return sorted((name for name in names if name.lower() in _PLACES), key=lambda name: _PLACES[name.lower()])
 
 
-def tuned_first(found: list[Difference]) -> str:
-    """`in_brief` of what people tune, and only a count of what follows from that."""
-    tuned = [change for change in found if change.parameter.lower() in _PLACES]
-    rest = len(found) - len(tuned)
-    return f"{in_brief(tuned)} ({rest} derived or minor)" if tuned and rest else in_brief(found)
+def describe_solutions(found: list[Difference]) -> str:
+    """Word how two solutions differ: what people tune, under its column's name, and only a count of what follows."""
+    tuned = [one for change in found if change.parameter.lower() in _PLACES for one in _convert_to_columns(change)]
+    rest = sum(change.parameter.lower() not in _PLACES for change in found)
+    words = describe_differences(tuned or found)
+    return f"{words} ({rest} derived or minor)" if tuned and rest else words
 
 
-def kernel_in_words(parameters: Parameters) -> str:
-    """The weightiest parameters, and a digest of all that tell one kernel from another."""
-    kept = essential(parameters)
-    named = (f"{name} {flow(kept[name])}" for name in tuned_among(kept)[:6] if kept[name] != "")
-    spelt = flow(dict(sorted(kept.items()))).replace("true", "1").replace("false", "0")
+def _convert_to_columns(change: Difference) -> list[Difference]:
+    """Name a difference by its columns. A built library stores the tile as one list."""
+    old, new = (re.findall("[0-9]+", side)[:2] for side in change[1:])
+    if change.parameter == "macroTile" and len(old) == len(new) == 2:
+        return [Difference(*sides) for sides in zip(TILE, old, new, strict=True) if sides[1] != sides[2]]
+    return [change._replace(parameter=COLUMN_NAMES.get(change.parameter.lower(), change.parameter))]
+
+
+def describe_kernel(parameters: Parameters) -> str:
+    """Write the weightiest parameters, and a digest of all that tell one kernel from another."""
+    kept = keep_essential(parameters)
+    named = (f"{name} {write_flow(kept[name])}" for name in select_tuned(kept)[:6] if kept[name] != "")
+    spelt = write_flow(dict(sorted(kept.items()))).replace("true", "1").replace("false", "0")
     return f"{', '.join(named)} [{zlib.crc32(spelt.encode(errors='replace')):08x}]"
 
 
-def fingerprint(parameters: Parameters, names: Collection[str] | None = None) -> Hashable:
-    """Equal for solutions that have no `differences`, in `names` if they are given."""
+def compute_fingerprint(parameters: Parameters, names: Collection[str] | None = None) -> Hashable:
+    """Compute a value that is equal for solutions that do not differ, in `names` if they are given."""
     ordered = tuple(sorted(parameters if names is None else names))
     values = map(parameters.__getitem__, ordered)
-    return ordered, tuple([value if type(value) in _PLAIN else _frozen(value) for value in values])
+    return ordered, tuple([value if type(value) in _PLAIN else _freeze(value) for value in values])
 
 
-def differences_table(found: Iterable[tuple[Any, ...]], **leading: type[pl.DataType]) -> pl.DataFrame:
-    """Rows that end in a `Difference`. `leading` types the values before it."""
-    schema = leading | dict.fromkeys(Difference._fields, pl.String)
-    return pl.DataFrame(list(map(tuple, found)), schema=schema, orient="row").with_columns(id=pl.int_range(pl.len()))
-
-
-def values_table(values: Parameters) -> pl.DataFrame:
-    columns = {"id": range(len(values)), "parameter": list(values), "value": list(map(flow, values.values()))}
+def build_values_table(values: Parameters) -> pl.DataFrame:
+    columns = {"id": range(len(values)), "parameter": list(values), "value": list(map(write_flow, values.values()))}
     return pl.DataFrame(columns, schema={"id": pl.Int64, "parameter": pl.String, "value": pl.String})
 
 
-def _text(parameters: Parameters, name: str) -> str:
-    return flow(parameters[name]) if name in parameters else ABSENT
+def _format_parameter(parameters: Parameters, name: str) -> str:
+    return write_flow(parameters[name]) if name in parameters else ABSENT
 
 
-def _rank(difference: Difference) -> tuple[bool, bool, int, str]:
-    """The tile first; last, what a tool derived (`_name`) or what only one release records."""
+def _rank_difference(difference: Difference) -> tuple[bool, bool, int, str]:
+    """Put the tile first, and last what a tool derived (`_name`) or what only one release records."""
     key = difference.parameter.lower()
     return ABSENT in difference[1:], key.startswith("_"), _PLACES.get(key, len(_PLACES)), key
 
 
-def _retyped(before: Any, after: Any) -> bool:
+def _is_retyped(before: Any, after: Any) -> bool:
     if isinstance(before, dict):
-        return any(_retyped(value, after[key]) for key, value in before.items())
+        return any(_is_retyped(value, after[key]) for key, value in before.items())
     if isinstance(before, list):
-        return any(map(_retyped, before, after))
+        return any(map(_is_retyped, before, after))
     return type(before) is not type(after)
 
 
-def _frozen(value: Any) -> Hashable:
+def _freeze(value: Any) -> Hashable:
     if isinstance(value, dict):
-        return frozenset((key, _frozen(item)) for key, item in value.items())
+        return frozenset((key, _freeze(item)) for key, item in value.items())
     if isinstance(value, list | tuple | set):
-        return tuple(map(_frozen, value))
+        return tuple(map(_freeze, value))
     return value if value == value else "nan"

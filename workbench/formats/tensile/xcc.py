@@ -3,8 +3,8 @@
 CHECK = "WorkgroupMappingXCCCheck"
 
 
-def xcc_fault(xcc: object, group: object, cu_count: int | None) -> str:
-    """Why the library's check rejects it, or "". A `group` of -1 stands for the CU count.
+def explain_xcc_fault(xcc: object, group: object, cu_count: int | None) -> str:
+    """Say why the library's check rejects a mapping, or give "". A `group` of -1 stands for the CU count.
 
     `cu_count` is the one that the solution is for. One for any count is run without the mapping where it does not fit.
     """

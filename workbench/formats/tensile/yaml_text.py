@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.core.errors import ReadError, truncated
+from workbench.core.errors import ReadError, build_truncation_error
 from workbench.core.limits import enforce, enforce_shape
 from workbench.formats.tensile.yaml_parser import loads
 
@@ -20,40 +20,40 @@ _RESERVED = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 
 
 def parse_yaml(text: str, file: str) -> Any:
-    bare = without_comments(text)
+    bare = blank_comments(text)
     _enforce_brackets(bare, file)
     _enforce_merges(bare, file)
     try:
         value = loads(text)
     except (ValueError, TypeError, OverflowError) as error:
-        raise _syntax_error(str(error), text, file) from None
+        raise _build_syntax_error(str(error), text, file) from None
     enforce_shape(value, file)
     return value
 
 
-def without_comments(text: str) -> str:
-    """`text` with blanks in place of its comments, so that offsets stay."""
+def blank_comments(text: str) -> str:
+    """Give `text` with blanks in place of its comments, so that offsets stay."""
     return _COMMENT.sub(lambda comment: " " * len(comment[0]), text) if "#" in text else text
 
 
-def comments(text: str) -> list[str]:
+def list_comments(text: str) -> list[str]:
     return [comment.strip() for comment in _COMMENT.findall(text)] if "#" in text else []
 
 
-def skeleton(text: str) -> str:
-    """`without_comments`, and with filler in place of quoted text, so that all punctuation left is structure."""
+def reduce_to_structure(text: str) -> str:
+    """Blank the comments and fill the quoted text, so that all punctuation that is left is structure."""
     return _QUOTED_OR_COMMENT.sub(lambda found: ("x" if found[1] else " ") * len(found[0]), text)
 
 
 def _enforce_brackets(text: str, file: str) -> None:
-    """The parser's time grows with the square of this depth, so it is measured beforehand."""
+    """Limit the depth of brackets beforehand, since the parser's time grows with its square."""
     codes = np.frombuffer(text.encode().translate(None, _NOT_BRACKETS), np.uint8)
     steps = np.where((codes == ord("[")) | (codes == ord("{")), 1, -1)
     enforce("max_nesting", int(steps.cumsum().max(initial=0)), file)
 
 
 def _enforce_merges(text: str, file: str) -> None:
-    """The parser copies what a merge key names, so the most that it could copy is bounded beforehand."""
+    """Limit beforehand what merge keys could copy, since the parser copies all that they name."""
     if "<<" in text or "merge" in text:
         most = text.count(":")
         for following in re.split(r"<<|[!:]merge", text)[1:]:
@@ -61,23 +61,23 @@ def _enforce_merges(text: str, file: str) -> None:
             enforce("max_expanded_nodes", most, file)
 
 
-def _syntax_error(message: str, text: str, file: str) -> ReadError:
+def _build_syntax_error(message: str, text: str, file: str) -> ReadError:
     place = re.search(r"line (\d+) column \d+: ", message)
     line = int(place[1]) if place else None
     if line and line > text.rstrip().count("\n") and (line > text.count("\n") or "end of stream" in message):
-        return truncated(file, min(line, text.count("\n") + 1))
+        return build_truncation_error(file, min(line, text.count("\n") + 1))
     cause = message[place.end() :] if place else message
     return ReadError(file, f"this is not valid YAML ({cause})", "Check the indentation and brackets there.", line)
 
 
-def flow(value: object) -> str:
-    """A value on one line."""
+def write_flow(value: object) -> str:
+    """Write a value on one line."""
     if type(value) is int:
         return str(value)
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{write_flow(key)}: {write_flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(flow, value)) + "]"
+        return "[" + ", ".join(map(write_flow, value)) + "]"
     if isinstance(value, float):
         if not math.isfinite(value):
             return str(value).replace("inf", ".inf").replace("nan", ".nan")

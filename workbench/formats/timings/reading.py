@@ -8,7 +8,7 @@ import polars as pl
 
 from workbench.core.errors import ReadError
 from workbench.core.findings import Finding
-from workbench.core.sheet import header_separator
+from workbench.core.sheet import find_header_separator
 from workbench.core.source import Source
 from workbench.stats.samples import SCHEMA
 
@@ -21,15 +21,15 @@ _QUOTED = 120
 
 @dataclass(frozen=True)
 class Reading:
-    """`tool` names the source, for people."""
+    """What a reader found. `tool` names the source, for people."""
 
     tool: str
     samples: pl.DataFrame
     findings: tuple[Finding, ...] = ()
 
 
-def tidy(file: str, rows: pl.DataFrame | Iterable[Mapping[str, Any]]) -> pl.DataFrame:
-    """With every column of the schema, in its type. Other columns are a candidate's settings, and are kept."""
+def tidy_rows(file: str, rows: pl.DataFrame | Iterable[Mapping[str, Any]]) -> pl.DataFrame:
+    """Give the rows every column of the schema, in its type. Other columns are a candidate's settings, and are kept."""
     try:
         frame = rows if isinstance(rows, pl.DataFrame) else pl.DataFrame(list(rows), infer_schema_length=None)
         if frame.is_empty():
@@ -60,17 +60,17 @@ def tidy(file: str, rows: pl.DataFrame | Iterable[Mapping[str, Any]]) -> pl.Data
 
 
 def has_header(source: Source, *keys: str) -> bool:
-    """Whether one of the first lines is a CSV header with these columns."""
-    return header_separator("\n".join(source.head.splitlines()[:_TITLE_ROWS]), keys) is not None
+    """Tell whether one of the first lines is a CSV header with these columns."""
+    return find_header_separator("\n".join(source.head.splitlines()[:_TITLE_ROWS]), keys) is not None
 
 
-def unfinished(what: str) -> Finding:
+def warn_unfinished(what: str) -> Finding:
     message = f"{what} did not finish, so candidates may be missing."
     return Finding("unfinished-run", "warning", message, "the whole file", "Run it again, or copy the whole file.")
 
 
-def unread(lines: Sequence[tuple[int, str]]) -> tuple[Finding, ...]:
-    """For numbered lines that may concern a candidate, and gave no timing."""
+def warn_unread(lines: Sequence[tuple[int, str]]) -> tuple[Finding, ...]:
+    """Warn of numbered lines that may concern a candidate, and gave no timing."""
     remedy = "See whether a problem or candidate is missing."
     return tuple(
         Finding("unread-line", "warning", f"No timing was read from {text[:_QUOTED]!r}.", f"line {number}", remedy)

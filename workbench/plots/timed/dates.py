@@ -8,7 +8,7 @@ from workbench.plots import theme
 
 
 def plot_dates(rows: pl.DataFrame) -> go.Figure:
-    """`rows` are those of a history's `times`. A value holds until the next commit, so the line has steps."""
+    """Plot rows of a history's `times`. A value holds until the next commit, so the line has steps."""
     column = "time_ms" if rows["time_ms"].count() else "perf"
     rows = rows.filter(pl.col(column) > 0).reverse()
     switched = (rows["change"] != "unchanged").to_list()
@@ -23,11 +23,16 @@ def plot_dates(rows: pl.DataFrame) -> go.Figure:
             "size": [13 if new else 7 for new in switched],
         },
         cliponaxis=False,
-        **theme.hover(
-            f"{theme.label(text)}<br>{units.cell(column, value)}" for text, value in rows["subject", column].rows()
+        **theme.build_hover(
+            f"{theme.label(text)}<br>{units.format_cell(column, value)}"
+            for text, value in rows["subject", column].rows()
         ),
     )
     axis = (
-        theme.time_axis(rows[column], "recorded time") if column == "time_ms" else {"title": {"text": "recorded perf"}}
+        theme.build_time_axis(rows[column], "recorded time")
+        if column == "time_ms"
+        else {"title": {"text": "recorded perf"}}
     )
-    return theme.figure([trace], yaxis=axis, xaxis={"showgrid": False}, annotations=theme.remark("★ another kernel"))
+    return theme.build_figure(
+        [trace], yaxis=axis, xaxis={"showgrid": False}, annotations=theme.write_remark("★ another kernel")
+    )

@@ -7,8 +7,8 @@ from workbench.plots.timed.largest import plot_largest_changes
 from workbench.plots.timed.moves import plot_moves
 
 
-def timed_diff_charts(table: pl.DataFrame, label: pl.Expr | None = None) -> list[Chart]:
-    """`label` is a shorter name for a problem."""
+def list_timed_diff_charts(table: pl.DataFrame, label: pl.Expr | None = None) -> list[Chart]:
+    """List the charts of a diff with times. `label` gives a shorter name for a problem."""
     if not table["ratio"].count():
         return []
     short = pl.col("problem") if label is None else label

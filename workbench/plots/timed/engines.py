@@ -8,21 +8,24 @@ from workbench.plots import theme
 from workbench.plots.chart import Chart
 from workbench.plots.timed.heatmap import plot_heatmap
 from workbench.plots.timed.strips import plot_strips
-from workbench.stats.samples import best_per_engine
+from workbench.stats.samples import pick_best_per_engine
 
 
-def engine_charts(ranked: pl.DataFrame, palette: theme.Palette) -> list[Chart]:
-    """Each op has engines of its own, so where problems name an op there is a chart per op."""
+def list_engine_charts(ranked: pl.DataFrame, palette: theme.Palette) -> list[Chart]:
+    """List the charts of engines.
+
+    Each op has engines of its own, so where problems name an op there is a chart per op.
+    """
     op = pl.col("problem").str.extract(r"^(\w+) \w+=").fill_null("")
-    engines = best_per_engine(ranked.drop_nulls("slowdown")).with_columns(op=op)
+    engines = pick_best_per_engine(ranked.drop_nulls("slowdown")).with_columns(op=op)
     ops = tuple(engines["op"].unique(maintain_order=True)) or ("",)
 
-    def slowdowns(op: str) -> object:
+    def draw_slowdowns(op: str) -> object:
         return plot_strips(
             engines.filter(op=op),
             group="engine_name",
             value="slowdown",
-            axis=theme.factor_axis,
+            axis=theme.build_factor_axis,
             title="time over the best engine on the same problem",
             colour=palette,
             link="problem",
@@ -30,7 +33,7 @@ def engine_charts(ranked: pl.DataFrame, palette: theme.Palette) -> list[Chart]:
         )
 
     offers: list[tuple[str, str, Callable[[str], object]]] = [
-        ("Slowdown", "A point is one engine on one problem; at 1× it was the fastest there.", slowdowns),
+        ("Slowdown", "A point is one engine on one problem; at 1× it was the fastest there.", draw_slowdowns),
         (
             "Heatmap",
             "A gap is an engine that was not tried on that problem.",

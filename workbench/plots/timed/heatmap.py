@@ -5,7 +5,7 @@ import math
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.core.units import change, duration
+from workbench.core.units import format_change, format_duration
 from workbench.plots import theme
 
 _MAX_PROBLEMS = 200
@@ -15,10 +15,10 @@ _CAP = 10
 
 
 def plot_heatmap(engines: pl.DataFrame) -> go.Figure:
-    """`engines` has a row per problem and engine, fastest first. A cell selects its problem."""
+    """Plot a row per problem and engine, fastest first. A cell selects its problem."""
     engines = engines.drop_nulls("slowdown")
     if engines.is_empty():
-        return theme.empty("There are no times to plot.")
+        return theme.draw_message("There are no times to plot.")
     best = engines.group_by("problem").agg(pl.min("time_ms")).sort("time_ms", "problem")
     problems = best.tail(_MAX_PROBLEMS)["problem"].to_list()
     ranked = engines.group_by("engine_name").agg(pl.median("slowdown"), n=pl.len())
@@ -26,9 +26,9 @@ def plot_heatmap(engines: pl.DataFrame) -> go.Figure:
     shown = engines.filter(pl.col("problem").is_in(problems)).select("problem", "engine_name", "slowdown", "time_ms")
     cells = {(problem, name): (slowdown, time) for problem, name, slowdown, time in shown.rows()}
 
-    def text(problem: str, name: str) -> str:
+    def describe_cell(problem: str, name: str) -> str:
         slowdown, time = cells.get((problem, name), (None, None))
-        return f"{theme.label(problem)}<br>{theme.label(name)}: {duration(time)} ({change(slowdown)})"
+        return f"{theme.label(problem)}<br>{theme.label(name)}: {format_duration(time)} ({format_change(slowdown)})"
 
     ticks = (1, 2, 5, _CAP)
     heatmap = go.Heatmap(
@@ -45,20 +45,20 @@ def plot_heatmap(engines: pl.DataFrame) -> go.Figure:
         xgap=1,
         ygap=2,
         hoverongaps=False,
-        hovertext=[[text(problem, name) for problem in problems] for name in names],
+        hovertext=[[describe_cell(problem, name) for problem in problems] for name in names],
         hoverinfo="text",
         customdata=[[[problem] for problem in problems] for _ in names],
         meta={"column": "problem"},
     )
     cut = best.height > len(problems) or ranked.height > len(names)
-    return theme.figure(
+    return theme.build_figure(
         [heatmap],
         xaxis={
             "title": {"text": "problems, from the shortest to the longest"},
             "showticklabels": False,
             "showgrid": False,
         },
-        yaxis=theme.category_axis(names, 28),
-        annotations=theme.remark(f"the {len(problems)} longest problems and {len(names)} engines" if cut else ""),
+        yaxis=theme.build_category_axis(names, 28),
+        annotations=theme.write_remark(f"the {len(problems)} longest problems and {len(names)} engines" if cut else ""),
         dragmode=False,
     )

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.core.units import change, duration
+from workbench.core.units import format_change, format_duration
 from workbench.plots import theme
 
 #: Colour and shape, so that colour is never the only signal.
@@ -19,40 +19,45 @@ _BINS = 40
 
 
 def plot_moves(diff_table: pl.DataFrame, y: Literal["ratio", "delta_ms", "after_ms"]) -> go.Figure:
-    """A constant factor is a flat band of ratios. A constant overhead is a flat band of differences."""
+    """Plot each move against its time.
+
+    A constant factor is a flat band of ratios. A constant overhead is a flat band of differences.
+    """
     timed = diff_table.filter(pl.col("ratio").is_finite())
     if timed.is_empty():
-        return theme.empty("No problem has a time on both sides.")
+        return theme.draw_message("No problem has a time on both sides.")
     scale = 1000 if y == "delta_ms" else 1
     timed = timed.with_columns(y=pl.col(y) * scale)
     crowded = timed.height > theme.MAX_POINTS
-    shown = most_telling(timed, theme.MAX_POINTS // 6) if crowded else timed
-    traces = [*(_band(timed) if crowded else []), *_points(shown)]
+    shown = pick_most_telling(timed, theme.MAX_POINTS // 6) if crowded else timed
+    traces = [*(_draw_band(timed) if crowded else []), *_draw_points(shown)]
     # Among hundreds of points the rings would hide the verdicts.
-    traces += [] if crowded else _changed_rings(shown)
+    traces += [] if crowded else _draw_changed_rings(shown)
     remark = f"{timed.height:,} problems: the median and 5–95% band,<br>and {describe_part(shown, timed)}"
-    layout: dict[str, Any] = {"xaxis": theme.time_axis(timed["before_ms"], "time before"), "showlegend": True}
+    layout: dict[str, Any] = {"xaxis": theme.build_time_axis(timed["before_ms"], "time before"), "showlegend": True}
     notes = []
     if crowded:
         # Inside the plot it would cover the slower points, which lie at the top.
         layout["xaxis"]["title"] = {"text": f"time before<br><sub>{remark}</sub>"}
     if y == "ratio":
-        layout |= {"yaxis": theme.change_axis(timed["ratio"], "change in time"), "shapes": [theme.rule(y=1)]}
+        layout |= {"yaxis": theme.build_change_axis(timed["ratio"], "change in time"), "shapes": [theme.draw_rule(y=1)]}
     elif y == "after_ms":
         ends = [timed["before_ms"].min(), timed["before_ms"].max()]
         traces.insert(0, go.Scatter(x=ends, y=ends, mode="lines", line=theme.RULE, name="no change", hoverinfo="skip"))
-        layout["yaxis"] = theme.time_axis(timed["after_ms"], "time after")
+        layout["yaxis"] = theme.build_time_axis(timed["after_ms"], "time after")
     else:
         median = timed.select(pl.median("y")).item()
-        axis, clipped = _difference_axis(timed["y"], timed.filter(verdict="slower").select(pl.max("y")).item() or 0)
-        text = f"median {duration(median / scale, signed=True)}{f'; {clipped} off the scale' if clipped else ''}"
-        layout |= {"yaxis": axis, "shapes": [theme.rule(y=0), theme.rule(y=median, colour=theme.ACCENT)]}
+        axis, clipped = _build_difference_axis(
+            timed["y"], timed.filter(verdict="slower").select(pl.max("y")).item() or 0
+        )
+        text = f"median {format_duration(median / scale, signed=True)}{f'; {clipped} off the scale' if clipped else ''}"
+        layout |= {"yaxis": axis, "shapes": [theme.draw_rule(y=0), theme.draw_rule(y=median, colour=theme.ACCENT)]}
         notes.append({"text": text, "xref": "paper", "x": 1, "y": median, "yanchor": "bottom", "showarrow": False})
-    return theme.figure(traces, annotations=notes, **layout)
+    return theme.build_figure(traces, annotations=notes, **layout)
 
 
-def most_telling(timed: pl.DataFrame, amount: int) -> pl.DataFrame:
-    """The rows to draw where not all fit: the slower ones first, and then the largest of the other moves."""
+def pick_most_telling(timed: pl.DataFrame, amount: int) -> pl.DataFrame:
+    """Pick the rows to draw where not all fit: the slower ones first, and then the largest of the other moves."""
     slower = timed.filter(verdict="slower").top_k(amount, by="ratio")
     others = timed.join(slower, on="id", how="anti").top_k(amount - slower.height, by=pl.col("ratio").log().abs())
     return pl.concat([slower, others])
@@ -67,8 +72,8 @@ def describe_part(shown: pl.DataFrame, timed: pl.DataFrame) -> str:
     return " and ".join([*parts, *([f"the {others:,} largest {'other ' * bool(slower)}moves"] if others else [])])
 
 
-def _difference_axis(microseconds: pl.Series, worst: float) -> tuple[dict[str, Any], int]:
-    """A few long problems move by far more than the rest, and would flatten them. The `worst` regression stays."""
+def _build_difference_axis(microseconds: pl.Series, worst: float) -> tuple[dict[str, Any], int]:
+    """Clip the few long problems that move by far more than the rest. The `worst` regression stays in view."""
     low, high = (microseconds.quantile(share) or 0.0 for share in (0.05, 0.95))
     room = max(high - low, abs(high), abs(low), 1e-3) * 0.5
     bounds = (min(low - room, 0), max(high + room, 1.05 * worst))
@@ -79,12 +84,13 @@ def _difference_axis(microseconds: pl.Series, worst: float) -> tuple[dict[str, A
 def describe(rows: pl.DataFrame) -> list[str]:
     columns = rows.select("problem", "before_ms", "after_ms", "ratio", "what_changed")
     return [
-        f"{theme.label(problem)}<br>{duration(old)} → {duration(new)} ({change(ratio)}) {theme.label(what or '')}"
+        f"{theme.label(problem)}<br>{format_duration(old)} → {format_duration(new)} "
+        f"({format_change(ratio)}) {theme.label(what or '')}"
         for problem, old, new, ratio, what in columns.rows()
     ]
 
 
-def _points(rows: pl.DataFrame) -> list[go.Scatter]:
+def _draw_points(rows: pl.DataFrame) -> list[go.Scatter]:
     verdict = pl.col("verdict").fill_null("inconclusive")
     groups = ((name, rows.filter(verdict == name)) for name in VERDICT_MARKS)
     return [
@@ -94,7 +100,7 @@ def _points(rows: pl.DataFrame) -> list[go.Scatter]:
             mode="markers",
             name=name,
             marker={"color": VERDICT_MARKS[name][0], "symbol": VERDICT_MARKS[name][1], "size": 7},
-            **theme.hover(describe(group)),
+            **theme.build_hover(describe(group)),
             **theme.link(group["id"]),
         )
         for name, group in groups
@@ -102,14 +108,14 @@ def _points(rows: pl.DataFrame) -> list[go.Scatter]:
     ]
 
 
-def _changed_rings(rows: pl.DataFrame) -> list[go.Scatter]:
+def _draw_changed_rings(rows: pl.DataFrame) -> list[go.Scatter]:
     changed = rows.filter(change="changed")
     marker = {"symbol": "circle-open", "size": 15, "color": theme.WARN, "line": {"width": 2}}
     x, y = changed["before_ms"].to_list(), changed["y"].to_list()
     return [go.Scatter(x=x, y=y, mode="markers", name="changed", marker=marker, hoverinfo="skip")] if x else []
 
 
-def _band(rows: pl.DataFrame) -> list[go.Scatter]:
+def _draw_band(rows: pl.DataFrame) -> list[go.Scatter]:
     value = pl.col("y")
     bins = (
         rows.sort("before_ms")

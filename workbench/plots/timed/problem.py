@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.core.units import change, duration, shorten
+from workbench.core.units import format_change, format_duration, shorten
 from workbench.plots import theme
 from workbench.plots.chart import Chart
 from workbench.plots.timed.strips import jitter
@@ -18,8 +18,8 @@ _MAX_SAMPLES = 400
 _VIOLIN_FROM = 10
 
 
-def problem_charts(ranked: pl.DataFrame, samples: pl.DataFrame, palette: theme.Palette) -> list[Chart]:
-    """`ranked` and `samples` are the candidates and the tidy rows of one problem."""
+def list_problem_charts(ranked: pl.DataFrame, samples: pl.DataFrame, palette: theme.Palette) -> list[Chart]:
+    """List the charts of one problem, given its `ranked` candidates and its tidy `samples`."""
     ranked, raw = ranked.drop_nulls("time_ms"), samples.filter(IS_SAMPLE)
     ranking = Chart("Ranking", "Each candidate against the best.", lambda _: plot_ranking(ranked, palette))
     if raw.is_empty() or ranked.is_empty():
@@ -37,45 +37,49 @@ def problem_charts(ranked: pl.DataFrame, samples: pl.DataFrame, palette: theme.P
     ]
 
 
-def _names(ranked: pl.DataFrame) -> list[str]:
-    """An engine's knobs are named only where it has several variants."""
+def _name_candidates(ranked: pl.DataFrame) -> list[str]:
+    """Name the candidates. An engine's knobs are named only where it has several variants."""
     pairs = zip(ranked["engine_name"], ranked["knobs"], ranked["engine_name"].is_duplicated(), strict=True)
     return [f"{name} {shorten(knobs, 18)}".strip() if several else name for name, knobs, several in pairs]
 
 
-def _with_samples(ranked: pl.DataFrame, raw: pl.DataFrame) -> Iterator[tuple[str, dict[str, Any], pl.DataFrame]]:
+def _attach_samples(ranked: pl.DataFrame, raw: pl.DataFrame) -> Iterator[tuple[str, dict[str, Any], pl.DataFrame]]:
     top = ranked.head(_MAX_DISTRIBUTIONS)
-    for name, row in zip(_names(top), top.rows(named=True), strict=True):
+    for name, row in zip(_name_candidates(top), top.rows(named=True), strict=True):
         yield name, row, raw.filter(engine_name=row["engine_name"], knobs=row["knobs"]).head(_MAX_SAMPLES)
 
 
 def plot_ranking(ranked: pl.DataFrame, palette: theme.Palette) -> go.Figure:
     if ranked.is_empty():
-        return theme.empty("No candidate ran.")
+        return theme.draw_message("No candidate ran.")
     top = ranked.head(_MAX_RANKED)
     points = go.Scatter(
         x=top["slowdown"].to_list(),
         y=list(range(top.height)),
         mode="markers+text",
         marker={"color": [palette(name) for name in top["engine_name"]], "size": 10},
-        text=[f" {duration(time)}" for time in top["time_ms"]],
+        text=[f" {format_duration(time)}" for time in top["time_ms"]],
         textposition="middle right",
         cliponaxis=False,
-        **theme.hover(f"{theme.label(n)}: {change(s)}" for n, s in zip(_names(top), top["slowdown"], strict=True)),
+        **theme.build_hover(
+            f"{theme.label(n)}: {format_change(s)}" for n, s in zip(_name_candidates(top), top["slowdown"], strict=True)
+        ),
     )
-    return theme.figure(
+    return theme.build_figure(
         [points],
-        xaxis=theme.factor_axis(top["slowdown"], f"{top['statistic'][0]} time over the best"),
-        yaxis=theme.category_axis(_names(top), 26),
-        shapes=[theme.rule(x=1)],
-        annotations=theme.remark(f"the best {top.height} of {ranked.height}" if top.height < ranked.height else ""),
+        xaxis=theme.build_factor_axis(top["slowdown"], f"{top['statistic'][0]} time over the best"),
+        yaxis=theme.build_category_axis(_name_candidates(top), 26),
+        shapes=[theme.draw_rule(x=1)],
+        annotations=theme.write_remark(
+            f"the best {top.height} of {ranked.height}" if top.height < ranked.height else ""
+        ),
         margin={"r": 60, "t": 18},
     )
 
 
 def plot_distributions(ranked: pl.DataFrame, raw: pl.DataFrame, palette: theme.Palette) -> go.Figure:
-    """Engines differ by factors while each varies by a percent, so on one axis each would be a dot."""
-    rows = list(_with_samples(ranked, raw))
+    """Give each engine an axis, since engines differ by factors while each varies by a percent."""
+    rows = list(_attach_samples(ranked, raw))
     traces: list[Any] = []
     layout: dict[str, Any] = {"annotations": [], "showlegend": False, "margin": {"t": 2, "l": 150, "b": 2}}
     for position, (name, row, samples) in enumerate(rows):
@@ -84,10 +88,10 @@ def plot_distributions(ranked: pl.DataFrame, raw: pl.DataFrame, palette: theme.P
         suffix = str(position + 1) if position else ""
         axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
         if len(times) >= _VIOLIN_FROM:
-            shape = {"line": {"color": colour, "width": 1}, "fillcolor": theme.faded(colour), "spanmode": "hard"}
+            shape = {"line": {"color": colour, "width": 1}, "fillcolor": theme.fade(colour), "spanmode": "hard"}
             traces.append(go.Violin(x=times, y0=0, width=1, points=False, hoverinfo="skip", **shape, **axes))
         marker = {"color": colour, "size": 3.5 if len(times) >= _VIOLIN_FROM else 7, "opacity": 0.75}
-        hover = theme.hover(map(duration, samples["time_ms"]))
+        hover = theme.build_hover(map(format_duration, samples["time_ms"]))
         traces.append(go.Scatter(x=times, y=jitter(len(times), 0.5), mode="markers", marker=marker, **hover, **axes))
         top, height = 1 - position / len(rows), 1 / len(rows)
         layout[f"yaxis{suffix}"] = {
@@ -102,13 +106,13 @@ def plot_distributions(ranked: pl.DataFrame, raw: pl.DataFrame, palette: theme.P
             "tickfont": {"size": 10},
             "tickangle": 0,
         }
-        standing = change(row["slowdown"]) if position else "best"
-        text = f"<b>{theme.label(name, 19)}</b><br>{duration(row['time_ms'])}, {standing}"
+        standing = format_change(row["slowdown"]) if position else "best"
+        text = f"<b>{theme.label(name, 19)}</b><br>{format_duration(row['time_ms'])}, {standing}"
         layout["annotations"].append(
             {"text": text, "xref": "paper", "yref": "paper", "x": 0, "y": top, "xanchor": "left", "xshift": -148}
             | {"yanchor": "top", "align": "left", "showarrow": False, "font": {"size": 11}}
         )
-    return theme.figure(traces, **layout)
+    return theme.build_figure(traces, **layout)
 
 
 def plot_iterations(ranked: pl.DataFrame, raw: pl.DataFrame, palette: theme.Palette) -> go.Figure:
@@ -121,9 +125,9 @@ def plot_iterations(ranked: pl.DataFrame, raw: pl.DataFrame, palette: theme.Pale
             mode="lines+markers",
             line={"color": palette(row["engine_name"]), "width": 1},
             marker={"size": 4, "symbol": symbol},
-            **theme.hover(f"{theme.label(name)}: {duration(time)}" for time in samples["time_ms"]),
+            **theme.build_hover(f"{theme.label(name)}: {format_duration(time)}" for time in samples["time_ms"]),
         )
-        for symbol, (name, row, samples) in zip(symbols, _with_samples(ranked, raw), strict=False)
+        for symbol, (name, row, samples) in zip(symbols, _attach_samples(ranked, raw), strict=False)
     ]
     yaxis = {"title": {"text": "against its median"}, "ticksuffix": "%"}
-    return theme.figure(traces, xaxis={"title": {"text": "iteration"}}, yaxis=yaxis)
+    return theme.build_figure(traces, xaxis={"title": {"text": "iteration"}}, yaxis=yaxis)

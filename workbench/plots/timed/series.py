@@ -2,16 +2,17 @@
 
 import math
 import os
+from typing import Protocol
 
 import numpy as np
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.core.units import change, duration, shorten_name
+from workbench.core.units import format_change, format_duration, shorten_name
 from workbench.plots import theme
 from workbench.plots.chart import Chart
-from workbench.problems.tensors import without_strides
-from workbench.stats.series.result import EVERY_PROBLEM, Series
+from workbench.problems.tensors import drop_strides
+from workbench.stats.series.events import EVERY_PROBLEM, Analysis
 
 _LABELLED_ROWS, _MOST_ROWS, _TICKS = 16, 200, 8
 _DIVERGING = ((0, theme.ACCENT), (0.5, "rgba(128,134,142,0.12)"), (1, theme.BAD))
@@ -20,8 +21,25 @@ _ALIGNED = {"l": 76, "r": 52}
 _MARKS = {"step": "triangle-right", "creep": "diamond", "flips": "x"}
 
 
-def series_charts(series: Series, palette: theme.Palette, only: pl.Series | None = None) -> list[Chart]:
-    """Of all its problems, or `only` these."""
+class Series(Protocol):
+    """What these charts need of a series."""
+
+    analysis: Analysis
+    threshold: float
+
+    @property
+    def labels(self) -> list[str]: ...
+
+    @property
+    def slots(self) -> pl.Series: ...
+
+    def table(self, name: str | None = None) -> pl.DataFrame: ...
+
+    def list_problem_times(self, slot: int) -> pl.DataFrame: ...
+
+
+def list_series_charts(series: Series, palette: theme.Palette, only: pl.Series | None = None) -> list[Chart]:
+    """List the charts of all the problems of a series, or of `only` these."""
     slots = series.slots
     if only is not None:
         slots = slots.filter(series.analysis.runs.problems.gather(slots).is_in(only.implode()))
@@ -44,7 +62,7 @@ def series_charts(series: Series, palette: theme.Palette, only: pl.Series | None
 
 
 def plot_runs(series: Series, slots: pl.Series, *, above_a_line: bool = False) -> go.Figure:
-    """The problems with an event, and then the slowest. The top row is what all problems share.
+    """Plot the problems with an event, and then the slowest. The top row is what all problems share.
 
     `above_a_line` it leaves the names to a table, and the runs to the axis of `plot_line`.
     """
@@ -54,7 +72,7 @@ def plot_runs(series: Series, slots: pl.Series, *, above_a_line: bool = False) -
     effect, logs = analysis.together.effect, analysis.runs.logs[shown]
     moves = np.vstack([effect - np.median(effect[:3]), logs - analysis.levels[shown, :1]])
     if np.isnan(logs).all():
-        return theme.empty("There are no times to plot.")
+        return theme.draw_message("There are no times to plot.")
     problems = [EVERY_PROBLEM, *analysis.runs.problems.gather(shown)]
     reach = min(max(float(np.nanquantile(np.abs(moves), 0.99)), math.log1p(3 * series.threshold)), math.log(2))
     labels = list(map(theme.label, series.labels))
@@ -76,7 +94,7 @@ def plot_runs(series: Series, slots: pl.Series, *, above_a_line: bool = False) -
         ygap=int(len(problems) <= 60),
         hoverongaps=False,
         hovertext=[
-            [f"{name}<br>{run}: {change(ratio)}" for run, ratio in zip(labels, row, strict=True)]
+            [f"{name}<br>{run}: {format_change(ratio)}" for run, ratio in zip(labels, row, strict=True)]
             for name, row in zip(map(theme.label, problems), np.exp(moves).tolist(), strict=True)
         ],
         hoverinfo="text",
@@ -96,22 +114,22 @@ def plot_runs(series: Series, slots: pl.Series, *, above_a_line: bool = False) -
             "line": {"color": "#24292f", "width": 1},
         },
         **theme.link(marked["problem"], "problem"),
-        **theme.hover(
+        **theme.build_hover(
             f"{theme.label(problem)}<br>{theme.label(reason)}" for problem, reason in marked["problem", "reason"].rows()
         ),
     )
-    names = theme.category_axis([without_strides(name) for name in problems], 56, tickfont={"size": 10})
+    names = theme.build_category_axis([drop_strides(name) for name in problems], 56, tickfont={"size": 10})
     part = f"the worst {len(shown)} of {len(slots):,}"
     if events.filter(pl.col("ratio") < 1, pl.col("problem_id").is_in(shown.tolist())).height:
         part = f"{len(shown)} of {len(slots):,}, events first"
     if is_dense or above_a_line:
         names |= {"tickvals": [0], "ticktext": ["all"], "title": {"text": part}}
-    layout = {"xaxis": _run_axis(series), "yaxis": names, "dragmode": False, "showlegend": False}
+    layout = {"xaxis": _build_run_axis(series), "yaxis": names, "dragmode": False, "showlegend": False}
     if above_a_line:
-        layout |= {"xaxis": _run_axis(series) | {"visible": False}, "margin": _ALIGNED | {"t": 4, "b": 0}}
+        layout |= {"xaxis": _build_run_axis(series) | {"visible": False}, "margin": _ALIGNED | {"t": 4, "b": 0}}
     elif not is_dense and len(shown) < len(slots):
-        layout["annotations"] = theme.remark(part)
-    return theme.figure([heatmap, marks], **layout)
+        layout["annotations"] = theme.write_remark(part)
+    return theme.build_figure([heatmap, marks], **layout)
 
 
 def plot_line(series: Series, slot: int | None, palette: theme.Palette) -> go.Figure:
@@ -123,13 +141,15 @@ def plot_line(series: Series, slot: int | None, palette: theme.Palette) -> go.Fi
             y=runs["ratio"].to_list(),
             mode="lines+markers",
             line={"color": theme.ACCENT, "width": 1.2},
-            **theme.hover(f"{theme.label(run)}: {change(ratio)}" for run, ratio in runs["run", "ratio"].rows()),
+            **theme.build_hover(
+                f"{theme.label(run)}: {format_change(ratio)}" for run, ratio in runs["run", "ratio"].rows()
+            ),
         )
-        traces, axis = [points], theme.change_axis(runs["ratio"], "all, against the first")
+        traces, axis = [points], theme.build_change_axis(runs["ratio"], "all, against the first")
     else:
-        rows = series.line(slot).drop_nulls("time_ms").with_columns(pl.col("label").fill_null("none"))
+        rows = series.list_problem_times(slot).drop_nulls("time_ms").with_columns(pl.col("label").fill_null("none"))
         if rows.is_empty():
-            return theme.empty("This problem has no time in any run.")
+            return theme.draw_message("This problem has no time in any run.")
         own_or_shared = pl.col("problem_id").fill_null(slot) == slot
         steps = series.table().filter(own_or_shared, event="step")["run_index"].implode()
         # The old level holds until just before a step.
@@ -144,14 +164,14 @@ def plot_line(series: Series, slot: int | None, palette: theme.Palette) -> go.Fi
             showlegend=False,
         )
         groups = rows.partition_by("label")
-        traces = [line, *(_points(group, number, palette) for number, group in enumerate(groups))]
-        axis = theme.time_axis(rows["time_ms"], "time")
+        traces = [line, *(_draw_points(group, number, palette) for number, group in enumerate(groups))]
+        axis = theme.build_time_axis(rows["time_ms"], "time")
     marks = [
         {
             "x": run,
             "y": 1,
             "yref": "paper",
-            "text": f"{name} {change(ratio)}",
+            "text": f"{name} {format_change(ratio)}",
             "showarrow": False,
             "xanchor": "right" if 2 * run > len(series.labels) else "left",
             "yanchor": "top",
@@ -159,12 +179,12 @@ def plot_line(series: Series, slot: int | None, palette: theme.Palette) -> go.Fi
         for name, run, ratio in events["event", "run_index", "ratio"].head(4).rows()
     ]
     shapes = [
-        theme.rule(x=run, colour=theme.BAD if ratio > 1 else theme.GOOD)
+        theme.draw_rule(x=run, colour=theme.BAD if ratio > 1 else theme.GOOD)
         for run, ratio in events["run_index", "ratio"].rows()
     ]
-    return theme.figure(
+    return theme.build_figure(
         traces,
-        xaxis=_run_axis(series),
+        xaxis=_build_run_axis(series),
         yaxis=axis,
         annotations=marks,
         shapes=shapes,
@@ -173,33 +193,36 @@ def plot_line(series: Series, slot: int | None, palette: theme.Palette) -> go.Fi
     )
 
 
-def _points(rows: pl.DataFrame, number: int, palette: theme.Palette) -> go.Scatter:
+def _draw_points(rows: pl.DataFrame, number: int, palette: theme.Palette) -> go.Scatter:
     name, symbols = rows["label"][0], ("circle", "square", "diamond", "triangle-up", "cross")
     return go.Scatter(
         x=rows["run_index"].to_list(),
         y=rows["time_ms"].to_list(),
         name=theme.label(shorten_name(name, 20)),
         mode="markers",
-        marker={"color": _colour(name, number, palette), "symbol": symbols[number % len(symbols)], "size": 7},
+        marker={"color": _pick_colour(name, number, palette), "symbol": symbols[number % len(symbols)], "size": 7},
         showlegend=number < 2,
         cliponaxis=False,
-        **theme.hover(
-            f"{theme.label(run)}: {duration(time)}<br>{theme.label(name)}"
+        **theme.build_hover(
+            f"{theme.label(run)}: {format_duration(time)}<br>{theme.label(name)}"
             for run, time in rows["run", "time_ms"].rows()
         ),
     )
 
 
-def _colour(name: str, number: int, palette: theme.Palette) -> str:
-    """A file can have more kernels than there are colours, and one problem's must still differ."""
+def _pick_colour(name: str, number: int, palette: theme.Palette) -> str:
+    """Pick a kernel's colour.
+
+    A file can have more kernels than there are colours, and one problem's must still differ.
+    """
     return theme.COLOURS[number % len(theme.COLOURS)] if palette(name) == theme.GREY else palette(name)
 
 
-def _run_axis(series: Series) -> dict[str, object]:
-    """Labelled by what tells the runs apart."""
+def _build_run_axis(series: Series) -> dict[str, object]:
+    """Build an axis that is labelled by what tells the runs apart."""
     labels = series.labels
-    start = len(_common_start(labels))
-    end = len(_common_start([label[start:][::-1] for label in labels]))
+    start = len(_find_common_start(labels))
+    end = len(_find_common_start([label[start:][::-1] for label in labels]))
     ticks = range(
         0, len(labels), -(-len(labels) // (_TICKS if max(map(len, labels)) - start - end < 5 else _TICKS // 2))
     )
@@ -215,5 +238,5 @@ def _run_axis(series: Series) -> dict[str, object]:
     }
 
 
-def _common_start(texts: list[str]) -> str:
+def _find_common_start(texts: list[str]) -> str:
     return os.path.commonprefix(texts).rstrip("0123456789")  # noqa: RUF071 (they are no paths)

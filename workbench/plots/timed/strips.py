@@ -26,10 +26,10 @@ def plot_strips(
     reference: float | None = None,
     short: Callable[[str], str] = lambda name: units.shorten(name, 28),
 ) -> go.Figure:
-    """The largest groups, ordered by their median. `rows` also has `problem`, and the column `link`."""
+    """Plot the largest groups, ordered by their median. `rows` also has `problem`, and the column `link`."""
     rows = rows.filter(pl.col(value) > 0, pl.col(value).is_finite()).drop_nulls(group)
     if rows.is_empty():
-        return theme.empty("There are no times to plot.")
+        return theme.draw_message("There are no times to plot.")
     sizes = rows.group_by(group).agg(n=pl.len(), median=pl.col(value).median())
     shown = sizes.sort(["n", group], descending=[True, False]).head(_MAX_GROUPS).sort("median", group)
     crowded = rows.height > theme.MAX_POINTS
@@ -37,28 +37,28 @@ def plot_strips(
     for position, name in enumerate(shown[group]):
         members = rows.filter(pl.col(group) == name)
         if members.height >= _BOX_FROM:
-            traces.append(_box(members[value], position, colour(name)))
+            traces.append(_draw_box(members[value], position, colour(name)))
         if not crowded or members.height < _BOX_FROM:
-            traces.append(_points(members, value, position, colour(name), name, link))
+            traces.append(_draw_points(members, value, position, colour(name), name, link))
     remarks = [f"the {shown.height} largest of {sizes.height} groups"] if shown.height < sizes.height else []
     remarks += [f"{rows.height:,} values, shown as boxes"] if crowded else []
     labels = [f"{short(str(name))} ({n:,})" for name, n in shown.select(group, "n").rows()]
-    figure = theme.figure(
+    figure = theme.build_figure(
         traces,
         xaxis=axis(rows[value], title),
-        yaxis=theme.category_axis(labels),
+        yaxis=theme.build_category_axis(labels),
         showlegend=False,
-        annotations=theme.remark("; ".join(remarks)),
+        annotations=theme.write_remark("; ".join(remarks)),
     )
-    return figure if reference is None else figure.update_layout(shapes=[theme.rule(x=reference)])
+    return figure if reference is None else figure.update_layout(shapes=[theme.draw_rule(x=reference)])
 
 
 def jitter(count: int, width: float) -> list[float]:
-    """Offsets that spread points evenly across a strip, the same on every drawing."""
+    """Give offsets that spread points evenly across a strip, the same on every drawing."""
     return [0.0] if count == 1 else list((np.arange(count) * 0.618034 % 1 - 0.5) * width)
 
 
-def _box(values: pl.Series, position: int, colour: str) -> go.Box:
+def _draw_box(values: pl.Series, position: int, colour: str) -> go.Box:
     low, q1, median, q3, high = ([float(q)] for q in np.quantile(values.to_numpy(), [0, 0.25, 0.5, 0.75, 1]))
     return go.Box(
         y=[position],
@@ -66,18 +66,20 @@ def _box(values: pl.Series, position: int, colour: str) -> go.Box:
         orientation="h",
         width=0.62,
         line={"color": colour, "width": 1.2},
-        fillcolor=theme.faded(colour),
+        fillcolor=theme.fade(colour),
         hoverinfo="skip",
     )
 
 
-def _points(rows: pl.DataFrame, value: str, position: int, colour: str, name: str, link: str) -> go.Scatter:
+def _draw_points(rows: pl.DataFrame, value: str, position: int, colour: str, name: str, link: str) -> go.Scatter:
     pairs = rows.select("problem", value).rows()
     return go.Scatter(
         x=rows[value].to_list(),
         y=[position + offset for offset in jitter(rows.height, 0.45)],
         mode="markers",
         marker={"color": colour, "size": 6, "opacity": 0.8},
-        **theme.hover(f"{theme.label(text)}<br>{theme.label(name)}: {units.cell(value, v)}" for text, v in pairs),
+        **theme.build_hover(
+            f"{theme.label(text)}<br>{theme.label(name)}: {units.format_cell(value, v)}" for text, v in pairs
+        ),
         **theme.link(rows[link], link),
     )

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from workbench.core.units import change, count
-from workbench.stats.noise import Floats, ratio_of
-from workbench.stats.series.flips import are_flips, flips, switch_at, switches
-from workbench.stats.series.moves import Move, fit
+from workbench.core.units import count, format_change
+from workbench.stats.noise import Floats, to_ratio
+from workbench.stats.series.flips import are_flips, find_flips, find_switch, find_switches
+from workbench.stats.series.moves import Move, fit_series
 from workbench.stats.series.runs import ABSENT, Runs
-from workbench.stats.series.spread import copies, own_noise, pooled_noise
-from workbench.stats.series.together import together
+from workbench.stats.series.shared_moves import find_shared_moves
+from workbench.stats.series.spread import estimate_own_noise, estimate_pooled_noise, flag_copies
 
 #: The `slot` of an event of every problem.
 ALL = -1
@@ -46,16 +46,18 @@ _SCHEMA = pl.Schema(
 class Analysis:
     def __init__(self, runs: Runs, threshold: float) -> None:
         self.runs, self._least = runs, math.log1p(threshold)
-        self.together = together(runs.logs, self._least)
+        self.together = find_shared_moves(runs.logs, self._least)
         is_bad = np.isin(np.arange(len(runs.labels)), list(self.together.bad))
         self._own = np.where(is_bad, np.nan, runs.logs - self.together.effect)
         self._choices = np.where(is_bad, ABSENT, runs.choices)
-        self.switches = switches(self._choices)
-        carried = copies(runs.logs)
+        self.switches = find_switches(self._choices)
+        carried = flag_copies(runs.logs)
         measured = np.where(carried, np.nan, self._own)
         # Where little is measured again, the moves that there are may be mostly real ones.
-        self._pooled = np.minimum(pooled_noise(measured), np.where(carried.any(axis=1), self._least / 2, np.inf))
-        self.fit = fit(self._own, own_noise(measured, self._pooled), self._least, carried)
+        self._pooled = np.minimum(
+            estimate_pooled_noise(measured), np.where(carried.any(axis=1), self._least / 2, np.inf)
+        )
+        self.fit = fit_series(self._own, estimate_own_noise(measured, self._pooled), self._least, carried)
 
     @cached_property
     def levels(self) -> Floats:
@@ -66,12 +68,12 @@ class Analysis:
         levels: Floats = self.fit.levels + shared + np.median(self.together.effect - shared)
         return levels
 
-    def events(self) -> pl.DataFrame:
+    def tabulate_events(self) -> pl.DataFrame:
         shared = [move for move, _ in self.together.moves]
-        failing = self._failing(shared, 1, 0.6 * self._least)
-        found = [self._event(ALL, move)._replace(fails_gate=move in failing) for move in shared]
+        failing = self._find_failing_rises(shared, 1, 0.6 * self._least)
+        found = [self._build_event(ALL, move)._replace(fails_gate=move in failing) for move in shared]
         for slot in sorted({*self.fit.moves, *np.flatnonzero(self.switches.sum(axis=1) > 1).tolist()}):
-            found += self._events_of(slot)
+            found += self._find_events(slot)
         return pl.DataFrame(found, _SCHEMA, orient="row")
 
     @cached_property
@@ -79,31 +81,31 @@ class Analysis:
         rows = self.runs.kernels.filter(pl.len().over("slot") > 1)
         return {(slot, code): label or "none" for slot, code, label in rows.iter_rows()}
 
-    def _events_of(self, slot: int) -> Iterator[Event]:
+    def _find_events(self, slot: int) -> Iterator[Event]:
         codes, switched, logs = self._choices[slot], self.switches[slot].copy(), self._own[slot]
         moves = [move for move in self.fit.moves.get(slot, ()) if not self.together.explains(slot, move)]
         if are_flips(moves, switched, codes):
             moves = []
         else:
             logs = logs - self.fit.levels[slot]
-        failing = self._failing(moves, len(self._own), self._least)
+        failing = self._find_failing_rises(moves, len(self._own), self._least)
         for move in moves:
-            switch = switch_at(codes, move, moves) if switched.any() else None
+            switch = find_switch(codes, move, moves) if switched.any() else None
             offset = float(self.levels[slot, max(move.start - 1, 0)] - self.fit.levels[slot, max(move.start - 1, 0)])
             after = move.high + float(self.levels[slot, move.last] - self.fit.levels[slot, move.last])
-            yield self._event(slot, move)._replace(
-                before_ms=ratio_of(move.low + offset),
-                after_ms=ratio_of(after),
+            yield self._build_event(slot, move)._replace(
+                before_ms=to_ratio(move.low + offset),
+                after_ms=to_ratio(after),
                 what_changed=switch and self._switch_in_words(slot, *switch),
                 fails_gate=move in failing,
             )
         switched[[move.start for move in moves if move.kind == "step"]] = False
-        if found := flips(codes, np.flatnonzero(switched), logs, float(self._pooled[slot]), self._least):
+        if found := find_flips(codes, np.flatnonzero(switched), logs, float(self._pooled[slot]), self._least):
             names = list(dict.fromkeys(self._kernels[slot, code] for code in found.codes))
             words = " or ".join(names[:_NAMED_CHOICES]) + (" or others" if names[_NAMED_CHOICES:] else "")
             is_timed = not math.isnan(found.size)
-            ratio = ratio_of(found.size) if is_timed else None
-            verdict = "A tie: their times are alike" if found.is_tie else f"No tie: one takes {change(ratio)}"
+            ratio = to_ratio(found.size) if is_timed else None
+            verdict = "A tie: their times are alike" if found.is_tie else f"No tie: one takes {format_change(ratio)}"
             reason = f"The choice changed {found.switches} times. {verdict if is_timed else 'One has no time'}."
             yield Event(
                 slot, "flips", found.start, ratio, reason, what_changed=words, tie=found.is_tie if is_timed else None
@@ -113,19 +115,20 @@ class Analysis:
         was, now = self._kernels[slot, old], self._kernels[slot, new]
         return f"{now} is another kernel" if was == now else f"{was} → {now}"
 
-    def _event(self, slot: int, move: Move) -> Event:
-        ratio, last = ratio_of(move.size), len(self.runs.labels) - 1
+    def _build_event(self, slot: int, move: Move) -> Event:
+        ratio, last = to_ratio(move.size), len(self.runs.labels) - 1
         if move.kind == "creep":
             span = max(move.last - move.start, 1)
             until = "and it goes on" if move.last == last else f"until {self.runs.labels[move.last]}"
-            reason = f"{change(ratio_of(move.size / span))} a run over {count(span, 'run')}, {until}."
+            reason = f"{format_change(to_ratio(move.size / span))} a run over {count(span, 'run')}, {until}."
         else:
-            reason = f"{change(ratio)}, which is {abs(move.size) / move.error:.0f} times what noise moves such a level."
+            spreads = abs(move.size) / move.error
+            reason = f"{format_change(ratio)}, which is {spreads:.0f} times what noise moves such a level."
             reason += " Only the last run shows it." if move.start == last else ""
         return Event(slot, move.kind, move.start, ratio, reason)
 
-    def _failing(self, moves: list[Move], problems: int, least: float) -> list[Move]:
-        """The rises since the last steady level, if the last run is slower than that."""
+    def _find_failing_rises(self, moves: list[Move], problems: int, least: float) -> list[Move]:
+        """Find the rises since the last steady level, if the last run is slower than that."""
         last = len(self.runs.labels) - 1
         recent: list[Move] = []
         for move in reversed(moves):
@@ -137,3 +140,6 @@ class Analysis:
         # Many problems give chance many tries.
         spreads = max(4, math.sqrt(2 * math.log(problems)) + 1.2)
         return [move for move in recent if rise > least + move.error and move.size > spreads * move.error]
+
+
+EVERY_PROBLEM = "every problem"

@@ -11,12 +11,12 @@ from workbench.stats.noise import SPREADS, Floats, Positions
 from workbench.stats.series.moves import Move
 from workbench.stats.series.runs import ABSENT, Codes, Flags
 
-#: So many steps that each come with another choice are one choice that flips.
+#: This many steps that each come with another kernel are taken for a kernel that flips.
 _MOST_STEPS = 2
 
 
 class Flips(NamedTuple):
-    """`codes` are the choices, the most frequent first. `size` is how much slower one of the first two is."""
+    """A kernel that keeps changing. `codes` has the most frequent first, and `size` how much slower one of two is."""
 
     start: int
     switches: int
@@ -25,8 +25,8 @@ class Flips(NamedTuple):
     is_tie: bool
 
 
-def switches(choices: Codes) -> Flags:
-    """Where a problem's choice is not the last one that it had."""
+def find_switches(choices: Codes) -> Flags:
+    """Flag where a problem's kernel is not the last one that it had."""
     last = np.maximum.accumulate(np.where(choices == ABSENT, 0, np.arange(choices.shape[1])), axis=1)
     before = np.pad(np.take_along_axis(choices, last, axis=1)[:, :-1], ((0, 0), (1, 0)), constant_values=ABSENT)
     found: Flags = (choices != before) & (choices != ABSENT) & (before != ABSENT)
@@ -34,13 +34,16 @@ def switches(choices: Codes) -> Flags:
 
 
 def are_flips(moves: Sequence[Move], switched: Flags, codes: Codes) -> bool:
-    """Whether these moves are only a choice that keeps coming back."""
+    """Tell whether these moves are only a kernel that keeps coming back."""
     steps = [move.start for move in moves if move.kind == "step" and switched[move.start]]
     return len(steps) > _MOST_STEPS and len(set(codes[steps].tolist())) < len(steps) == len(moves)
 
 
-def flips(codes: Codes, runs: Positions, logs: Floats, noise: float, least: float) -> Flips | None:
-    """For one problem. `runs` are its switches that no step explains, and `logs` its times without their trend."""
+def find_flips(codes: Codes, runs: Positions, logs: Floats, noise: float, least: float) -> Flips | None:
+    """Find one problem's flips.
+
+    `runs` are its switches that no step explains, and `logs` its times less their trend.
+    """
     ranked = [code for code, _ in Counter(codes.tolist()).most_common() if code != ABSENT]
     returns = any(codes[run] in codes[:run] for run in runs)
     if len(runs) < (2 if returns else 3):
@@ -55,8 +58,8 @@ def flips(codes: Codes, runs: Positions, logs: Floats, noise: float, least: floa
     return Flips(int(runs[0]), len(runs), ranked, size, is_tie=size <= max(least, SPREADS * error))
 
 
-def switch_at(codes: Codes, move: Move, moves: Sequence[Move]) -> tuple[int, int] | None:
-    """The last choice before a move and the usual one after it, if that was rare before."""
+def find_switch(codes: Codes, move: Move, moves: Sequence[Move]) -> tuple[int, int] | None:
+    """Find the last kernel before a move and the usual one after it, if that was rare before."""
     since = max((other.start for other in moves if other.start < move.start), default=0)
     until = min((other.start for other in moves if other.start > move.start), default=len(codes))
     old, new = (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.stats.noise import Floats, Positions
-from workbench.stats.series.spread import mean
+from workbench.stats.series.spread import average_rows
 
 #: A slope needs so many measurements.
 _LEAST_FOR_A_SLOPE = 5
@@ -14,7 +14,7 @@ _CELLS_AT_ONCE = 25_000
 
 
 class Stretch(NamedTuple):
-    """From the run `start` to the run `last`, both measured. `low` and `high` are the fit at those two."""
+    """The runs from `start` to `last`, both measured. `low` and `high` are the fit at those two."""
 
     start: int
     last: int
@@ -28,18 +28,18 @@ class Stretch(NamedTuple):
         return (1 if self.low == self.high else 4) / self.measured
 
 
-def price(runs: int) -> float:
-    """What a further stretch must explain, in variances. More runs give chance more places to try."""
+def compute_price(runs: int) -> float:
+    """Give what a further stretch must explain, in variances. More runs give chance more places to try."""
     return 9 + 2 * math.log(runs)
 
 
-def _slope_price(runs: int) -> float:
-    return price(runs) - 3
+def _compute_slope_price(runs: int) -> float:
+    return compute_price(runs) - 3
 
 
-def stretches(logs: Floats, noise: Floats, least: float) -> dict[int, list[Stretch]]:
-    """By row, for those that are not level throughout. A row that never moves by `least` is not looked at."""
-    scores = (logs - mean(logs)[:, None]) / noise[:, None]
+def find_stretches(logs: Floats, noise: Floats, least: float) -> dict[int, list[Stretch]]:
+    """Find the stretches of each row that is not level throughout. One that never moves by `least` is passed over."""
+    scores = (logs - average_rows(logs)[:, None]) / noise[:, None]
     suspects = np.flatnonzero(
         _is_suspect(scores) & (np.fmax.reduce(logs, axis=1) - np.fmin.reduce(logs, axis=1) > least)
     )
@@ -48,14 +48,14 @@ def stretches(logs: Floats, noise: Floats, least: float) -> dict[int, list[Stret
         starts, slopes = _partition(scores[rows].T)
         for column in np.flatnonzero((starts[-1] > 0) | (slopes[-1] != 0)):
             row = int(rows[column])
-            found[row] = _traced(logs[row], starts[:, column], slopes[:, column] * noise[row])
+            found[row] = _trace_back(logs[row], starts[:, column], slopes[:, column] * noise[row])
     return found
 
 
-def levels(logs: Floats, found: dict[int, list[Stretch]]) -> Floats:
-    """The fit at every run."""
+def compute_levels(logs: Floats, found: dict[int, list[Stretch]]) -> Floats:
+    """Give the fit at every run."""
     runs = np.arange(logs.shape[1])
-    fit = np.repeat(mean(logs)[:, None], runs.size, axis=1)
+    fit = np.repeat(average_rows(logs)[:, None], runs.size, axis=1)
     for row, parts in found.items():
         for part in parts:
             fit[row, part.start :] = np.interp(runs[part.start :], [part.start, part.last], [part.low, part.high])
@@ -63,7 +63,7 @@ def levels(logs: Floats, found: dict[int, list[Stretch]]) -> Floats:
 
 
 def _is_suspect(scores: Floats) -> np.ndarray:
-    """Whether some window, of a length that doubles, comes near the price. It spares most rows the quadratic search."""
+    """Tell whether some window, of a length that doubles, comes near the price. That spares most rows the search."""
     sums, counts = (
         np.pad(part.cumsum(axis=1), ((0, 0), (1, 0))) for part in (np.nan_to_num(scores), ~np.isnan(scores))
     )
@@ -73,17 +73,17 @@ def _is_suspect(scores: Floats) -> np.ndarray:
         inside = counts[:, length:] - counts[:, :-length]
         weight = np.maximum(inside * (1 - inside / total), 0.5)
         gain = np.maximum(gain, ((sums[:, length:] - sums[:, :-length]) ** 2 / weight).max(axis=1))
-    return gain > 0.6 * price(runs)
+    return gain > 0.6 * compute_price(runs)
 
 
 def _partition(scores: Floats) -> tuple[Positions, Floats]:
-    """A column per row here. For the best fit of each number of first runs: its last stretch's start and slope."""
+    """Give the start and slope of the last stretch in the best fit of each number of first runs, a column per row."""
     runs, is_measured = len(scores), ~np.isnan(scores)
     time, values = np.arange(runs)[:, None] * is_measured, np.nan_to_num(scores)
     terms = np.stack([is_measured, time, time**2, values, values * time])
     sums = np.pad(terms.cumsum(axis=1), ((0, 0), (1, 0), (0, 0)))
     # A stretch starts at a measurement, or else the run that is named would be one that knows nothing.
-    entry = np.where(is_measured, -price(runs), -np.inf)
+    entry = np.where(is_measured, -compute_price(runs), -np.inf)
     entry[0] = 0
     starts, slopes = np.zeros((runs + 1, scores.shape[1]), np.intp), np.zeros((runs + 1, scores.shape[1]))
     columns = np.arange(scores.shape[1])
@@ -92,7 +92,7 @@ def _partition(scores: Floats) -> tuple[Positions, Floats]:
         share = 1 / np.maximum(count, 1)
         rise = zt - z * t * share
         slope = rise / np.maximum(tt - t * t * share, 1) * (count >= _LEAST_FOR_A_SLOPE)
-        tilt = np.maximum(rise * slope - _slope_price(runs), 0)
+        tilt = np.maximum(rise * slope - _compute_slope_price(runs), 0)
         gains = entry[:end] + z * z * share + tilt
         starts[end] = best = gains.argmax(axis=0)
         slopes[end] = slope[best, columns] * (tilt[best, columns] > 0)
@@ -100,7 +100,7 @@ def _partition(scores: Floats) -> tuple[Positions, Floats]:
     return starts, slopes
 
 
-def _traced(logs: Floats, starts: Positions, slopes: Floats) -> list[Stretch]:
+def _trace_back(logs: Floats, starts: Positions, slopes: Floats) -> list[Stretch]:
     found, end = [], len(logs)
     while end:
         start = starts[end]

@@ -8,8 +8,8 @@ import anywidget
 import traitlets
 
 
-def script_beside(module_file: str) -> str:
-    """The `.js` file named like a module, after our own. As text, so that anywidget starts no file watcher."""
+def read_script_beside(module_file: str) -> str:
+    """Read the `.js` file named like a module, after our own. Given text, anywidget starts no file watcher."""
     return "\n".join(Path(file).with_suffix(".js").read_text(encoding="utf-8") for file in (__file__, module_file))
 
 

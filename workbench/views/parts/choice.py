@@ -5,17 +5,17 @@ from typing import Literal
 
 import traitlets
 
-from workbench.core.units import printable
-from workbench.views.parts.base import Part, script_beside
+from workbench.core.units import make_printable
+from workbench.views.parts.base import Part, read_script_beside
 
 
 class Choice(Part):
-    """`on_choose` runs only when the user chooses, never when Python sets `value` or the options.
+    """A menu or a row of buttons. `on_choose` runs only when the user chooses, and never when Python sets it.
 
     `label` names the control for screen readers, and is shown before a menu.
     """
 
-    _esm = script_beside(__file__)
+    _esm = read_script_beside(__file__)
     look = traitlets.Unicode().tag(sync=True)
     label = traitlets.Unicode().tag(sync=True)
     #: [value, text] pairs.
@@ -42,7 +42,7 @@ class Choice(Part):
         texts = options if isinstance(options, Mapping) else {option: option for option in options}
         wanted = self.value if value is None else value
         with self.hold_sync():
-            self.options = [[key, printable(text)] for key, text in texts.items()]
+            self.options = [[key, make_printable(text)] for key, text in texts.items()]
             self.value = wanted if wanted in texts else next(iter(texts), "")
 
     def choose(self, value: str) -> None:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import traitlets
 
-from workbench.views.parts.base import Part, script_beside
+from workbench.views.parts.base import Part, read_script_beside
 
 
 class Field(Part):
-    """`value` follows the typing. Enter calls `on_submit`, unless the field has several `lines`."""
+    """A text field, whose `value` follows the typing. Enter calls `on_submit`, unless it has several `lines`."""
 
-    _esm = script_beside(__file__)
+    _esm = read_script_beside(__file__)
     label = traitlets.Unicode().tag(sync=True)
     placeholder = traitlets.Unicode().tag(sync=True)
     lines = traitlets.Int(1).tag(sync=True)

@@ -6,16 +6,16 @@ import ipywidgets
 from markupsafe import Markup
 
 from workbench.core.summary import Tone
-from workbench.core.units import printable
+from workbench.core.units import make_printable
 
 
 def tag(name: str, classes: str, *content: object) -> Markup:
-    """An element. `name` and `classes` are ours; `content` may come from a file."""
+    """Make an element. `name` and `classes` are ours; `content` may come from a file."""
     return Markup(f'<{name} class="{classes}">{join(content)}</{name}>')
 
 
 def join(parts: Iterable[object]) -> Markup:
-    return Markup("").join(part if isinstance(part, Markup) else printable(str(part)) for part in parts)
+    return Markup("").join(part if isinstance(part, Markup) else make_printable(str(part)) for part in parts)
 
 
 def heading(text: object) -> Markup:
@@ -43,17 +43,17 @@ def swatch(colour: str) -> Markup:
 
 
 def code(text: str) -> Markup:
-    return tag("pre", "wb-code", Markup("\n").join(map(printable, text.split("\n"))))
+    return tag("pre", "wb-code", Markup("\n").join(map(make_printable, text.split("\n"))))
 
 
 def facts(pairs: Iterable[tuple[object, object]]) -> Markup:
-    """Names beside values. Pairs without a value are left out."""
+    """Put names beside values. Pairs without a value are left out."""
     rows = (tag("dt", "", name) + tag("dd", "", value) for name, value in pairs if value not in (None, ""))
     return tag("dl", "wb-facts", *rows)
 
 
 def grid(headings: Iterable[object], rows: Iterable[Iterable[object]]) -> Markup:
-    """A short table. Long ones belong in a `DataTable`."""
+    """Make a short table. Long ones belong in a `DataTable`."""
     head = tag("tr", "", *(tag("th", "", text) for text in headings))
     return tag("table", "wb-grid", head, *(tag("tr", "", *(tag("td", "", c) for c in row)) for row in rows))
 
@@ -63,12 +63,12 @@ def steps(items: Iterable[object]) -> Markup:
 
 
 def empty_state(title: str, advice: str) -> Markup:
-    """Says that there is nothing here, and what to do next."""
+    """Say that there is nothing here, and what to do next."""
     return tag("div", "wb-empty", tag("strong", "", title), tag("p", "", advice))
 
 
 class Html(ipywidgets.HTML):
-    """Shows markup, and takes no room while it has none."""
+    """A widget that shows markup, and takes no room while it has none."""
 
     def __init__(self, *content: object) -> None:
         super().__init__()

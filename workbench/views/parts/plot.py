@@ -12,18 +12,18 @@ import plotly.graph_objects as go
 import polars as pl
 import traitlets
 
-from workbench.views.parts.base import Part, script_beside
+from workbench.views.parts.base import Part, read_script_beside
 
 
 class Plot(Part):
-    """Fills its container, or has a fixed `height`. `on_select` gets the ids of the rows picked."""
+    """A plot that fills its container, or has a fixed `height`. `on_select` gets the ids of the rows picked."""
 
-    _esm = script_beside(__file__)
+    _esm = read_script_beside(__file__)
     label = traitlets.Unicode().tag(sync=True)
     height = traitlets.Int().tag(sync=True)
     selectable = traitlets.Bool().tag(sync=True)
     figure_json = traitlets.Unicode().tag(sync=True)
-    #: Per trace, the positions of the highlighted points, or None for no highlight.
+    #: Each trace has the positions of its highlighted points, or None for no highlight.
     highlights: traitlets.List[list[int] | None] = traitlets.List().tag(sync=True)
 
     def __init__(self, label: str, on_select: Callable[[list[int]], None] | None = None, *, height: int = 0) -> None:
@@ -36,9 +36,9 @@ class Plot(Part):
         self._links: list[tuple[str, list[Any]] | None] = []
 
     def show(self, figure: go.Figure, rows: pl.DataFrame | None = None, selection: Iterable[int] = ()) -> None:
-        """`rows` is the table that the figure's linked traces refer to (see `plots.theme.link`)."""
+        """Show a figure. `rows` is the table that the figure's linked traces refer to (see `plots.theme.link`)."""
         self._rows = pl.DataFrame(schema={"id": pl.Int64}) if rows is None else rows
-        self._links = [self._link_of(trace) for trace in figure.data]
+        self._links = [self._read_link(trace) for trace in figure.data]
         with self.hold_sync():
             self.figure_json = figure.to_json(validate=False)
             self.select(selection)
@@ -49,14 +49,14 @@ class Plot(Part):
         marks = [link and [n for n, v in enumerate(link[1]) if v in wanted[link[0]]] for link in self._links]
         self.highlights = [mark if any(marks) and isinstance(mark, list) else None for mark in marks]
 
-    def _link_of(self, trace: Any) -> tuple[str, list[Any]] | None:
+    def _read_link(self, trace: Any) -> tuple[str, list[Any]] | None:
         column = trace.meta.get("column") if isinstance(trace.meta, dict) else None
         if column not in self._rows.columns or trace.type not in ("scatter", "bar"):
             return None
         return column, [point[0] for point in trace.customdata]
 
     def _on_pick(self, points: dict[str, list[Any]]) -> None:
-        """`points` maps a column to the values picked."""
+        """Report the rows that were picked. `points` maps a column to their values."""
         tests = (pl.col(name).is_in(values) for name, values in points.items() if name in self._rows.columns)
         if self._report:
             self._report(self._rows.filter(pl.any_horizontal(pl.lit(value=False), *tests))["id"].to_list())

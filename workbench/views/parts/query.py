@@ -17,13 +17,16 @@ _OPERATORS = {
 }
 
 
-def matches(text: str, schema: pl.Schema, columns: Sequence[str]) -> pl.Expr:
-    """Every word must hold: `nhwc` is found in a shown column, `-nhwc` is not, `m>=128` compares."""
+def parse_filter(text: str, schema: pl.Schema, columns: Sequence[str]) -> pl.Expr:
+    """Turn a filter into an expression.
+
+    Every word must hold: `nhwc` is found in a shown column, `-nhwc` is not, `m>=128` compares.
+    """
     return pl.all_horizontal(pl.lit(value=True), *(_word(word, schema, columns) for word in text.split()))
 
 
 def _word(word: str, schema: pl.Schema, columns: Sequence[str]) -> pl.Expr:
-    if (comparison := _comparison(word, schema)) is not None:
+    if (comparison := _parse_comparison(word, schema)) is not None:
         return comparison
     if word.startswith("-") and len(word) > 1:
         return ~_word(word[1:], schema, columns)
@@ -36,7 +39,7 @@ def _word(word: str, schema: pl.Schema, columns: Sequence[str]) -> pl.Expr:
     return pl.any_horizontal(pl.lit(value=False), *(c.str.contains(pattern).fill_null(False) for c in found))
 
 
-def _comparison(word: str, schema: pl.Schema) -> pl.Expr | None:
+def _parse_comparison(word: str, schema: pl.Schema) -> pl.Expr | None:
     if not (match := _COMPARISON.fullmatch(word)):
         return None
     name = next((n for n in schema if match[1].lower() in (n.lower(), n.lower().removesuffix("_ms"))), None)

@@ -9,8 +9,8 @@ import traitlets
 
 from workbench.core import units
 from workbench.core.summary import Tone
-from workbench.views.parts.base import Part, script_beside
-from workbench.views.parts.query import matches
+from workbench.views.parts.base import Part, read_script_beside
+from workbench.views.parts.query import parse_filter
 
 _WINDOW_ROWS = 80
 # These differ at their ends, so a cell that is too narrow gives up their middle.
@@ -39,9 +39,9 @@ class Look:
 
 
 class DataTable(Part):
-    """Shows a frame that has an `id` column. `on_select` and `on_activate` run only on the user's actions."""
+    """A table of a frame that has an `id` column. `on_select` and `on_activate` run only on the user's actions."""
 
-    _esm = script_beside(__file__)
+    _esm = read_script_beside(__file__)
     label = traitlets.Unicode().tag(sync=True)
     #: Everything on screen, in one value, so that the page never draws half an update.
     window = traitlets.Dict().tag(sync=True)
@@ -98,7 +98,7 @@ class DataTable(Part):
 
     @property
     def selected_rows(self) -> pl.DataFrame:
-        """Never one that the filter hides: an edit must not reach what the user cannot see."""
+        """The selected rows that the filter shows, since an edit must not reach what the user cannot see."""
         return self._frame.filter(pl.col("id").is_in(self._shown_selection.implode()))
 
     @property
@@ -139,7 +139,7 @@ class DataTable(Part):
         rows = self._frame.lazy().with_row_index("_position")
         if self._query.strip():
             rows = rows.filter(
-                matches(self._query, rows.collect_schema(), [*self._columns, *self._subtitle, "problem"])
+                parse_filter(self._query, rows.collect_schema(), [*self._columns, *self._subtitle, "problem"])
             )
         if self._sort in self._frame.columns:
             key = pl.nth(1 + self._frame.columns.index(self._sort))
@@ -155,8 +155,8 @@ class DataTable(Part):
         sample = self._frame.gather_every(max(1, self._frame.height // 40))
         self.window = {
             "columns": [self._describe(sample[name]) for name in self._columns],
-            "cells": [[self._cell(name, value) for value in visible[name].to_list()] for name in self._columns],
-            "subtitles": self._subtitles(visible),
+            "cells": [[self._build_cell(name, value) for value in visible[name].to_list()] for name in self._columns],
+            "subtitles": self._build_subtitles(visible),
             "selected": visible["id"].is_in(self._selected.implode()).to_list(),
             "selectedCount": len(self._shown_selection),
             "start": self._start,
@@ -171,44 +171,44 @@ class DataTable(Part):
             "empty": "No row matches the filter." if self._frame.height else self._empty,
         }
 
-    def _text(self, name: str, value: object) -> str:
+    def _format_text(self, name: str, value: object) -> str:
         if value is None:
             return self.look.missing.get(name, "")
         rewrite = self.look.texts.get(name)
-        return units.printable(rewrite(value)) if rewrite else units.cell(name, value)
+        return units.make_printable(rewrite(value)) if rewrite else units.format_cell(name, value)
 
-    def _cell(self, name: str, value: Any) -> str | dict[str, str]:
-        text = units.shorten(self._text(name, value), 600)
+    def _build_cell(self, name: str, value: Any) -> str | dict[str, str]:
+        text = units.shorten(self._format_text(name, value), 600)
         extras: dict[str, str] = {}
         if isinstance(value, str):
-            if tone := self._tones(name).get(value):
+            if tone := self._get_tones(name).get(value):
                 extras["tone"] = tone
             if name in self.look.swatches:
                 extras["colour"] = self.look.swatches[name](value)
             if name in self.look.texts:
-                extras["title"] = units.shorten(units.printable(value), 600)
+                extras["title"] = units.shorten(units.make_printable(value), 600)
         return {"text": text, **extras} if extras else text
 
-    def _tones(self, name: str) -> Mapping[str, Tone]:
+    def _get_tones(self, name: str) -> Mapping[str, Tone]:
         return self.look.tones.get(name) or TONES.get(name, {})
 
     def _describe(self, sample: pl.Series) -> dict[str, object]:
         name = sample.name
-        texts = (units.shorten(self._text(name, value), 80) for value in sample.to_list())
+        texts = (units.shorten(self._format_text(name, value), 80) for value in sample.to_list())
         return {
             "name": name,
-            "heading": self.look.headings.get(name) or units.heading(name),
+            "heading": self.look.headings.get(name) or units.format_heading(name),
             "longest": max(texts, key=len, default=""),
-            "decorated": name in self.look.swatches or bool(self._tones(name)),
+            "decorated": name in self.look.swatches or bool(self._get_tones(name)),
             "isName": name in _NAMES,
             "numeric": sample.dtype.is_numeric(),
         }
 
-    def _subtitles(self, rows: pl.DataFrame) -> list[list[object]] | None:
+    def _build_subtitles(self, rows: pl.DataFrame) -> list[list[object]] | None:
         if not self._subtitle:
             return None
         values, missing = rows.select(self._subtitle).rows(named=True), self.look.missing
-        return [[self._cell(n, v) for n, v in row.items() if v is not None or n in missing] for row in values]
+        return [[self._build_cell(n, v) for n, v in row.items() if v is not None or n in missing] for row in values]
 
     def _on_scroll(self, start: int) -> None:
         self._start = start
@@ -222,7 +222,7 @@ class DataTable(Part):
             self._report(self.selection)
 
     def _on_sort(self, name: str) -> None:
-        """Ascending, then descending, then the file's order."""
+        """Sort ascending, then descending, and then in the file's order."""
         again = name == self._sort
         self._sort = "" if again and self._descending else name
         self._descending = again and not self._descending

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import traitlets
 
-from workbench.views.parts.base import Part, script_beside
+from workbench.views.parts.base import Part, read_script_beside
 
 
 class Upload(Part):
     """The file travels in pieces: Jupyter drops the connection on one message of over 10 MB."""
 
-    _esm = script_beside(__file__)
+    _esm = read_script_beside(__file__)
     label = traitlets.Unicode("Upload…").tag(sync=True)
 
     def __init__(self, on_file: Callable[[str, bytes], None]) -> None:

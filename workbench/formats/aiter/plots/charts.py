@@ -4,17 +4,17 @@ from functools import partial
 
 import polars as pl
 
-from workbench.core.diff import Diff
 from workbench.formats.aiter.document import TunedTable
 from workbench.formats.aiter.plots.layers import Layers
-from workbench.formats.aiter.plots.names import brief, common_words
+from workbench.formats.aiter.plots.names import find_common_words, shorten_problem
+from workbench.model.diff import Diff
 from workbench.plots.bars import plot_bars
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
-from workbench.plots.timed.diff_charts import timed_diff_charts
+from workbench.plots.timed.diff_charts import list_timed_diff_charts
 
 
-def document_charts(document: TunedTable, palette: Palette) -> list[Chart]:
+def list_document_charts(document: TunedTable, palette: Palette) -> list[Chart]:
     layers = Layers(document, palette)
     names = tuple(layers.by_name)
     curves = [
@@ -36,7 +36,7 @@ def document_charts(document: TunedTable, palette: Palette) -> list[Chart]:
     return [*(curves if names else []), *([bars] if wins.height else [])]
 
 
-def diff_charts(diff: Diff[TunedTable]) -> list[Chart]:
+def list_diff_charts(diff: Diff[TunedTable]) -> list[Chart]:
     table = diff.table()
-    shorter = partial(brief, common=common_words(table["problem"]))
-    return timed_diff_charts(table, pl.col("problem").map_elements(shorter, pl.String))
+    shorter = partial(shorten_problem, common=find_common_words(table["problem"]))
+    return list_timed_diff_charts(table, pl.col("problem").map_elements(shorter, pl.String))

@@ -3,9 +3,9 @@
 import plotly.graph_objects as go
 
 from workbench.formats.aiter.document import TunedTable
-from workbench.formats.aiter.joined import Joined
+from workbench.formats.aiter.joined import JoinedFamily
 from workbench.formats.aiter.plots.curve import Measure, plot_curve
-from workbench.formats.aiter.plots.names import brief, brief_family, common_words
+from workbench.formats.aiter.plots.names import find_common_words, shorten_family, shorten_problem
 from workbench.plots.theme import Palette
 
 
@@ -15,16 +15,18 @@ class Layers:
         found = []
         for joined in document.joins:
             sizes = joined.curves.group_by("curve", maintain_order=True).len()
-            common = common_words(sizes["curve"])
-            family = f"{brief_family(joined.family.name)}: " if document.joins[1:] else ""
-            found += [(rows, family + brief(curve, common), joined, curve) for curve, rows in sizes.iter_rows()]
+            common = find_common_words(sizes["curve"])
+            family = f"{shorten_family(joined.family.name)}: " if document.joins[1:] else ""
+            found += [
+                (rows, family + shorten_problem(curve, common), joined, curve) for curve, rows in sizes.iter_rows()
+            ]
         found.sort(key=lambda layer: -layer[0])
-        #: Those with the most rows first.
-        self.by_name: dict[str, tuple[Joined, str]] = {}
+        #: The layers with the most rows come first.
+        self.by_name: dict[str, tuple[JoinedFamily, str]] = {}
         for _, name, joined, curve in found:
             self.by_name[f"{name} ({curve})" if name in self.by_name else name] = joined, curve
 
-    def of_row(self, row_id: int) -> str | None:
+    def find_layer(self, row_id: int) -> str | None:
         joins = {joined for joined, _ in self.by_name.values()}
         own = {(joined, curve) for joined in joins for curve in joined.curves.filter(id=row_id)["curve"]}
         return next((name for name, layer in self.by_name.items() if layer in own), None)

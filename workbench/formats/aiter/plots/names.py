@@ -21,8 +21,11 @@ _SHORTER = {
 _KERNEL_PREFIX = re.compile(r"^(?:a[48]w[48]_|blockscale_|bpreshuffle_|rowwise_|batched_|1x128x128_|_ZN5aiter\d+)+")
 
 
-def common_words(problems: pl.Series) -> list[str]:
-    """Those that tell no problem from another. Sizes never count as such, nor flags: one that is left out is off."""
+def find_common_words(problems: pl.Series) -> list[str]:
+    """Find the words that tell no problem from another.
+
+    Sizes are never such, nor are flags, which are off if left out.
+    """
     words = problems[0].split(" ") if len(problems) else ()
     words = [word for word in words if word.partition("=")[0] not in (*columns.SIZES, *columns.OFF_BY_DEFAULT)]
     padded = " " + problems + " "
@@ -31,8 +34,8 @@ def common_words(problems: pl.Series) -> list[str]:
     return common if set(gpu) <= set(common) else [word for word in common if word not in gpu]
 
 
-def brief(problem: str, common: Collection[str] = ()) -> str:
-    """Like `90×2048×3072 gfx950/256`, without the words in `common`."""
+def shorten_problem(problem: str, common: Collection[str] = ()) -> str:
+    """Write a problem like `90×2048×3072 gfx950/256`, without the words in `common`."""
     kept = (word for word in problem.split(" ") if word not in common)
     text = " ".join(sorted(kept, key=lambda word: word.partition("=")[0] in (*columns.GPU, "family")))
     for pattern, shorter in _SHORTER.items():
@@ -40,9 +43,9 @@ def brief(problem: str, common: Collection[str] = ()) -> str:
     return text or problem
 
 
-def brief_family(name: str) -> str:
+def shorten_family(name: str) -> str:
     return re.sub(r"_tuned_gemm$|_?tuned_?", " ", name).strip()
 
 
-def brief_kernel(name: str) -> str:
+def shorten_kernel(name: str) -> str:
     return _KERNEL_PREFIX.sub("", name) or name

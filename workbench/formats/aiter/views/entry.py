@@ -5,15 +5,17 @@ from collections.abc import Iterator
 import polars as pl
 
 from workbench.core import units
+from workbench.diffs.entry_diff import EntryDiff
 from workbench.formats.aiter import columns
 from workbench.formats.aiter.document import TunedTable
+from workbench.model.kernel_changes import ABSENT
 from workbench.views.base import Detail
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button, row, set_visible
 from workbench.views.state import State
 
 
-def kernels(winner: str | None) -> Iterator[object]:
+def render_kernels(winner: str | None) -> Iterator[object]:
     return (markup.tag("div", "wb-kernel-name", name) for name in (winner or "").split(" + ") if name)
 
 
@@ -21,12 +23,14 @@ class EntryDetail(Detail):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._ids: list[int] = []
-        self._remove = button("Remove", state.guard(lambda: state.edit(state.of(TunedTable).remove_entry(self._ids))))
+        self._remove = button(
+            "Remove", state.guard(lambda: state.edit(state.get_document(TunedTable).remove_entry(self._ids)))
+        )
         self._actions = row(self._remove, button("Plot its layer", state.guard(lambda: state.go_to("Timings"))))
         self.children = [self._actions, self.text]
 
     def show(self, rows: pl.DataFrame) -> None:
-        document, self._ids = self.state.of(TunedTable), rows["id"].to_list()
+        document, self._ids = self.state.get_document(TunedTable), rows["id"].to_list()
         set_visible(self._actions, self._ids)
         set_visible(self._remove, not document.read_only)
         set_visible(self._actions.children[1], rows.height == 1 and rows["time_ms"][0] and rows["in_force"][0])
@@ -37,14 +41,16 @@ class EntryDetail(Detail):
         shown = ("id", "problem", *document.key, "winner", "in_force", *columns.KERNELS, "err1", "err2")
         headings = {"backend": "back end", "tflops": "TFLOPS", "bw": "GB/s", "error_share": "wrong elements"}
         headings |= {"us1": "stage 1, µs", "us2": "stage 2, µs", "time_ms": "time"}
-        facts = ((headings.get(name, name), units.cell(name, v)) for name, v in entry.items() if name not in shown)
+        facts = (
+            (headings.get(name, name), units.format_cell(name, v)) for name, v in entry.items() if name not in shown
+        )
         is_fallback = entry.get(columns.TAG) == columns.FALLBACK
         unused = f"AITER does not use this row. {'It is tagged as a fallback' if is_fallback else 'Findings says why'}."
         self.text.show(
             markup.heading(entry["problem"]),
             "" if entry["in_force"] else markup.callout("warn", unused),
             markup.facts(facts),
-            *([markup.heading("What runs"), *kernels(entry["winner"])] if entry["winner"] else []),
+            *([markup.heading("What runs"), *render_kernels(entry["winner"])] if entry["winner"] else []),
         )
 
 
@@ -57,13 +63,14 @@ class ChangeDetail(Detail):
         names = ("what_changed", "ratio", "verdict", "reason") if pair["ratio"] else ("change",)
         parts = [
             markup.heading(pair["problem"]),
-            markup.facts((units.heading(n), units.cell(n, pair[n])) for n in names),
+            markup.facts((units.format_heading(n), units.format_cell(n, pair[n])) for n in names),
         ]
+        # A kernel of another kind has other parameters altogether, and its name below shows those.
+        found = self.state.get_diff(EntryDiff).parameters(pair["id"]).drop("id").rows()
+        if differences := [one for one in found if ABSENT not in one]:
+            parts.append(markup.grid(("parameter", "before", "after"), differences))
         for side in ("before", "after"):
-            if winner := pair[f"{side}_winner"]:
-                facts = (pair[f"{side}_backend"], units.duration(pair[f"{side}_ms"]) or "no time")
-                parts += [
-                    markup.heading(f"{side.capitalize()}: {', '.join(filter(None, facts))}"),
-                    markup.join(kernels(winner)),
-                ]
+            if kernel := pair[f"{side}_kernel"]:
+                time = units.format_duration(pair[f"{side}_ms"]) or "no time"
+                parts += [markup.heading(f"{side.capitalize()}: {time}"), markup.join(render_kernels(kernel))]
         self.text.show(*parts)

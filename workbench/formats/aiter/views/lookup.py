@@ -1,6 +1,5 @@
 """AITER's tries for a problem, beside the curve that they land on."""
 
-import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -8,10 +7,10 @@ import polars as pl
 from workbench.formats.aiter.document import TunedTable
 from workbench.formats.aiter.plots.layers import Layers
 from workbench.formats.aiter.question import EXAMPLE
-from workbench.formats.aiter.views.entry import kernels
+from workbench.formats.aiter.views.entry import render_kernels
 from workbench.views.lookup import LookupView
 from workbench.views.parts import markup
-from workbench.views.parts.layout import set_visible, split, styled
+from workbench.views.parts.layout import add_classes, set_visible, split
 from workbench.views.parts.plot import Plot
 from workbench.views.state import State
 
@@ -25,9 +24,9 @@ class TunedLookup(LookupView):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.plot = Plot("The layer's tuned sizes")
-        self.children = [*self.children[:-1], styled(split(self.result, self.plot), "wb-halves")]
+        self.children = [*self.children[:-1], add_classes(split(self.result, self.plot), "wb-halves")]
 
-    def example(self) -> str:
+    def suggest_example(self) -> str:
         used = self.state.document.table().filter("in_force")
         for entry in (
             *used.filter(pl.col("id").is_in(self.state.selection)).head(1).to_dicts(),
@@ -41,19 +40,18 @@ class TunedLookup(LookupView):
         super().ask()
 
     def answer(self, question: str) -> Sequence[object]:
-        document = self.state.of(TunedTable)
+        document = self.state.get_document(TunedTable)
         answer = document.resolve(question)
-        outcome, _, problem = answer.reason.partition(" Understood as ")
         if answer.row_id is not None:
             self.link("Show the row", "Entries", "entries", answer.row_id)
             layers = Layers(document, self.state.palette)
-            if (layer := layers.of_row(answer.row_id)) and (size := re.search(r"\b(?:M|token)=(\d+)", problem)):
-                self.plot.show(layers.plot("time_ms", layer, int(size[1])), document.table(), [answer.row_id])
+            if (layer := layers.find_layer(answer.row_id)) and answer.asked_m is not None:
+                self.plot.show(layers.plot("time_ms", layer, answer.asked_m), document.table(), [answer.row_id])
                 set_visible(self.plot, True)
         return [
-            markup.callout("good" if answer.found else "warn", outcome),
+            markup.callout("good" if answer.found else "warn", answer.explanation),
             markup.steps(answer.steps),
-            *kernels(answer.winner),
+            *render_kernels(answer.winner),
             *(markup.tag("p", "", note) for note in answer.notes),
-            markup.hint("Understood as ", problem),
+            markup.hint("Understood as ", f"{answer.question}."),
         ]

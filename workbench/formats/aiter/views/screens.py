@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from workbench.formats.aiter.plots.names import brief, brief_family, brief_kernel, common_words
+from workbench.formats.aiter.plots.names import find_common_words, shorten_family, shorten_kernel, shorten_problem
 from workbench.formats.aiter.views.entry import ChangeDetail, EntryDetail
 from workbench.formats.aiter.views.lookup import TunedLookup
 from workbench.formats.aiter.views.timings import TimingsView
@@ -16,10 +16,10 @@ from workbench.views.state import State
 
 def _look(state: State) -> Look:
     entries = state.document.table()
-    shorter = partial(brief, common=common_words(entries["problem"]))
+    shorter = partial(shorten_problem, common=find_common_words(entries["problem"]))
     return Look(
         headings={"cu_num": "CUs", "backend": "back end", "winner": "kernel", "tflops": "TFLOPS"},
-        texts={"problem": shorter, "family": brief_family, "winner": brief_kernel},
+        texts={"problem": shorter, "family": shorten_family, "winner": shorten_kernel},
         missing={"time_ms": "none"},
         swatches={"backend": state.palette.learn(entries["backend"])},
     )

@@ -3,14 +3,14 @@
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.core.diff import Diff
 from workbench.formats.hipdnn.document import Config
+from workbench.model.diff import Diff
 from workbench.plots import theme
 from workbench.plots.chart import Chart
-from workbench.plots.timed.diff_charts import timed_diff_charts
-from workbench.plots.timed.engines import engine_charts
+from workbench.plots.timed.diff_charts import list_timed_diff_charts
+from workbench.plots.timed.engines import list_engine_charts
 from workbench.plots.timed.strips import plot_strips
-from workbench.plots.timed.winners import winner_charts
+from workbench.plots.timed.winners import list_winner_charts
 from workbench.problems.tensors import STRIDES
 
 _SHORT_PROBLEM = pl.col("problem").str.replace_all(STRIDES, "")
@@ -22,30 +22,30 @@ _GROUPS = {
 }
 
 
-def document_charts(config: Config, palette: theme.Palette) -> list[Chart]:
-    offered = winner_charts(config.table(), palette, "engine", "min_time_ms")
+def list_document_charts(config: Config, palette: theme.Palette) -> list[Chart]:
+    offered = list_winner_charts(config.table(), palette, "engine", "min_time_ms")
     if "candidates" in config.table_names:
         ranked = config.table("candidates")
         palette.learn(ranked["engine_name"])
-        offered = [*engine_charts(ranked, palette), *offered]
+        offered = [*list_engine_charts(ranked, palette), *offered]
     return offered
 
 
-def diff_charts(diff: Diff[Config], palette: theme.Palette) -> list[Chart]:
+def list_diff_charts(diff: Diff[Config], palette: theme.Palette) -> list[Chart]:
     table = diff.table()
     palette.learn(table["engine"])
 
-    def grouped(by: str) -> go.Figure:
+    def plot_groups(by: str) -> go.Figure:
         return plot_strips(
             table.with_columns(group=_GROUPS[by]),
             group="group",
             value="ratio",
-            axis=theme.change_axis,
+            axis=theme.build_change_axis,
             title="change in time",
             colour=palette if by == "engine" else lambda _: theme.ACCENT,
             reference=1,
         )
 
-    offered = timed_diff_charts(table, _SHORT_PROBLEM)
+    offered = list_timed_diff_charts(table, _SHORT_PROBLEM)
     caption = "A dimension is one of the first tensor's; 0 is usually the batch."
-    return [*offered, Chart("By group", caption, grouped, tuple(_GROUPS), "By")] if offered else []
+    return [*offered, Chart("By group", caption, plot_groups, tuple(_GROUPS), "By")] if offered else []

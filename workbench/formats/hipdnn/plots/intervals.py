@@ -3,15 +3,15 @@
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.core.units import duration
+from workbench.core.units import format_duration
 from workbench.plots import theme
 
 
 def plot_intervals(entries: pl.DataFrame, palette: theme.Palette) -> go.Figure:
-    """A line per row of a config's table, named by an added column `side`."""
+    """Draw a line per row of a config's table, named by an added column `side`."""
     entries = entries.drop_nulls("min_time_ms")
     if entries.is_empty():
-        return theme.empty("No time is recorded for this engine.")
+        return theme.draw_message("No time is recorded for this engine.")
     scale, unit = (1000, "µs") if entries.select(pl.max("min_time_ms")).item() < 1 else (1, "ms")
     traces, names = [], []
     for position, row in enumerate(entries.rows(named=True)):
@@ -27,16 +27,16 @@ def plot_intervals(entries: pl.DataFrame, palette: theme.Palette) -> go.Figure:
                     name="mean ± deviation",
                     marker={"color": colour, "size": 8},
                     error_x={**bar, "symmetric": False, "color": colour, "thickness": 2, "width": 4},
-                    **theme.hover([f"mean {duration(mean)} ± {duration(deviation)}"]),
+                    **theme.build_hover([f"mean {format_duration(mean)} ± {format_duration(deviation)}"]),
                     **common,
                 )
             )
         marker = {"color": colour, "size": 11, "symbol": "diamond-open", "line": {"width": 2}}
-        hover = theme.hover([f"minimum {duration(least)}"])
+        hover = theme.build_hover([f"minimum {format_duration(least)}"])
         traces.append(go.Scatter(x=[least * scale], name="minimum", marker=marker, **hover, **common))
         count = "" if row["iterations_run"] is None else f", n = {row['iterations_run']}"
         names.append(f"{row['side']}{count}{' (knobs)' if row['knobs'] else ''}")
     xaxis = {"ticksuffix": f" {unit}", "nticks": 4, "tickangle": 0}
-    key = theme.remark("◇ minimum   ● mean ± deviation")
-    yaxis = theme.category_axis(names)
-    return theme.figure(traces, xaxis=xaxis, yaxis=yaxis, annotations=key, showlegend=False, margin={"t": 18})
+    key = theme.write_remark("◇ minimum   ● mean ± deviation")
+    yaxis = theme.build_category_axis(names)
+    return theme.build_figure(traces, xaxis=xaxis, yaxis=yaxis, annotations=key, showlegend=False, margin={"t": 18})

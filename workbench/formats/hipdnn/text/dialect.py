@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from workbench.core.errors import ReadError, truncated
+from workbench.core.errors import ReadError, build_truncation_error
 from workbench.core.limits import limits
 
 _STRING = rb'"[^"\\]*(?:\\.[^"\\]*)*"?'
@@ -24,7 +24,7 @@ _PYTHON_WORDS = {b"True": b"true", b"False": b"false", b"None": b"null"}
 
 
 class Misspelling(NamedTuple):
-    """`stand_in` is valid JSON of the same length, so that offsets hold; `mended` is what repair writes."""
+    """What is not JSON. `stand_in` is valid and as long, so that offsets hold, and `mended` is what repair writes."""
 
     start: int
     end: int
@@ -34,19 +34,19 @@ class Misspelling(NamedTuple):
     mended: bytes
 
 
-def loads(text: bytes | msgspec.Raw) -> Any:
+def parse_json(text: bytes | msgspec.Raw) -> Any:
     """Parse as hipDNN does. Raises `msgspec.DecodeError`, or `RecursionError` past the nesting limit."""
-    return _narrowed(msgspec.json.decode(text), limits.max_nesting)
+    return _narrow_integers(msgspec.json.decode(text), limits.max_nesting)
 
 
-def _narrowed(value: Any, depth: int) -> Any:
-    """An integer beyond 64 bits is read as a double."""
+def _narrow_integers(value: Any, depth: int) -> Any:
+    """Read an integer beyond 64 bits as a double."""
     if depth < 0:
         raise RecursionError
     if isinstance(value, dict):
-        return {key: _narrowed(item, depth - 1) for key, item in value.items()}
+        return {key: _narrow_integers(item, depth - 1) for key, item in value.items()}
     if isinstance(value, list):
-        return [_narrowed(item, depth - 1) for item in value]
+        return [_narrow_integers(item, depth - 1) for item in value]
     if isinstance(value, int) and not -(1 << 63) <= value < 1 << 64:
         if value.bit_length() > 1023:
             raise msgspec.DecodeError("Number out of range")
@@ -54,30 +54,30 @@ def _narrowed(value: Any, depth: int) -> Any:
     return value
 
 
-def before_nul(text: bytes) -> bytes:
-    """hipDNN stops reading at a NUL byte."""
+def cut_at_nul(text: bytes) -> bytes:
+    """Cut the text where hipDNN stops reading, which is at a NUL byte."""
     return text.partition(b"\0")[0]
 
 
-def see_through(text: bytes) -> tuple[bytes, list[Misspelling]]:
-    """The text with each misspelling replaced by its stand-in, and the misspellings in order."""
-    found = [fault for match in _SUSPECT.finditer(text) for fault in _misspellings(match)]
-    matches = _TRAILING_COMMA.finditer(_with_stand_ins(text, found))
+def replace_misspellings(text: bytes) -> tuple[bytes, list[Misspelling]]:
+    """Give the text with each misspelling replaced by its stand-in, and the misspellings in order."""
+    found = [fault for match in _SUSPECT.finditer(text) for fault in _find_misspellings(match)]
+    matches = _TRAILING_COMMA.finditer(_insert_stand_ins(text, found))
     found += [Misspelling(*m.span(), "trailing-comma", "a trailing comma", b" ", b"") for m in matches if m["comma"]]
     found.sort()
-    return _with_stand_ins(text, found), found
+    return _insert_stand_ins(text, found), found
 
 
-def as_valid(text: bytes) -> bytes:
-    """The first result of `see_through`, without its cost where the text is valid already."""
+def make_valid(text: bytes) -> bytes:
+    """Give the text of `replace_misspellings`, without its cost where the text is valid already."""
     try:
-        loads(text)
+        parse_json(text)
     except msgspec.DecodeError:
-        return see_through(text)[0]
+        return replace_misspellings(text)[0]
     return text
 
 
-def _misspellings(match: re.Match[bytes]) -> Iterator[Misspelling]:
+def _find_misspellings(match: re.Match[bytes]) -> Iterator[Misspelling]:
     word, (start, end) = match[0], match.span()
     if match.lastgroup == "string":
         for escape in _ESCAPE.finditer(word) if b"\\u" in word else ():
@@ -93,7 +93,7 @@ def _misspellings(match: re.Match[bytes]) -> Iterator[Misspelling]:
         yield Misspelling(start, end, "bad-literal", what, b"{".ljust(len(word) - 1) + b"}", b"null")
 
 
-def _with_stand_ins(text: bytes, found: list[Misspelling]) -> bytes:
+def _insert_stand_ins(text: bytes, found: list[Misspelling]) -> bytes:
     if not found:
         return text
     patched = bytearray(text)
@@ -103,9 +103,9 @@ def _with_stand_ins(text: bytes, found: list[Misspelling]) -> bytes:
 
 
 def mend(text: bytes) -> bytes:
-    """The text without its misspellings. A line that held only a comment goes with it."""
+    """Remove the misspellings of a text. A line that held only a comment goes with it."""
     pieces, position = [], 0
-    for fault in see_through(text)[1]:
+    for fault in replace_misspellings(text)[1]:
         kept, position = text[position : fault.start], fault.end
         if fault.code == "comment" and text[position : position + 1] in (b"\r", b"\n", b""):
             kept = kept.rstrip(b" \t").removesuffix(b"\n").removesuffix(b"\r")
@@ -113,9 +113,9 @@ def mend(text: bytes) -> bytes:
     return b"".join([*pieces, text[position:]]).lstrip(b"\r\n") if pieces else text
 
 
-def syntax_error(file: str, text: bytes, error: msgspec.DecodeError) -> ReadError:
+def build_syntax_error(file: str, text: bytes, error: msgspec.DecodeError) -> ReadError:
     if "truncated" in str(error):
-        return truncated(file, text.rstrip().count(b"\n") + 1)
+        return build_truncation_error(file, text.rstrip().count(b"\n") + 1)
     cause, line = str(error), None
     try:
         # Slower, but it knows the line and says what it expected.

@@ -18,8 +18,8 @@ def to_float32(value: float) -> float:
 
 
 @lru_cache(maxsize=1 << 16)
-def _positive_text(value: float) -> str:
-    significand, exponent = _grisu2(value)
+def _write_positive(value: float) -> str:
+    significand, exponent = _run_grisu2(value)
     digits = str(significand)
     point = len(digits) + exponent
     if len(digits) <= point <= 15:
@@ -31,16 +31,16 @@ def _positive_text(value: float) -> str:
     return f"{digits[0]}{'.' if digits[1:] else ''}{digits[1:]}e{point - 1:+03d}"
 
 
-def float_text(value: float) -> str:
+def write_float(value: float) -> str:
     if not math.isfinite(value):
         return "null"
     sign = "-" if math.copysign(1, value) < 0 else ""
-    return sign + (_positive_text(abs(value)) if value else "0.0")
+    return sign + (_write_positive(abs(value)) if value else "0.0")
 
 
 @cache
-def _power_of_ten(decimal: int) -> tuple[int, int]:
-    """10**decimal as a rounded 64-bit significand and a binary exponent."""
+def _compute_power_of_ten(decimal: int) -> tuple[int, int]:
+    """Give 10**decimal as a rounded 64-bit significand and a binary exponent."""
     exact = Fraction(10) ** decimal
     binary = exact.numerator.bit_length() - exact.denominator.bit_length() - 64
     while exact / Fraction(2) ** binary >= 1 << 64:
@@ -48,8 +48,8 @@ def _power_of_ten(decimal: int) -> tuple[int, int]:
     return round(exact / Fraction(2) ** binary), binary
 
 
-def _grisu2(value: float) -> tuple[int, int]:
-    """Digits, and the power of ten to multiply them by."""
+def _run_grisu2(value: float) -> tuple[int, int]:
+    """Give the digits of a number, and the power of ten to multiply them by."""
     exponent = max(math.frexp(value)[1] - 53, -1074)
     significand = int(math.ldexp(value, -exponent))
     # The gap to the next float down is half as wide at a power of two.
@@ -60,7 +60,7 @@ def _grisu2(value: float) -> tuple[int, int]:
 
     decimal = -((61 + exponent) * 78913 >> 18)
     decimal += (4 - decimal) % 8
-    power, binary = _power_of_ten(decimal)
+    power, binary = _compute_power_of_ten(decimal)
     low, middle, high = (((bound << shift) * power + (1 << 63)) >> 64 for bound in bounds)
     low, high = low + 1, high - 1
     unit = 1 << -(exponent + binary + 64)

@@ -3,31 +3,34 @@
 from json.encoder import encode_basestring
 
 from workbench.core.errors import EditError
-from workbench.formats.hipdnn.text.floats import float_text
+from workbench.formats.hipdnn.text.floats import write_float
 
 _CONSTANTS = {None: "null", True: "true", False: "false"}
 
 
 def serialise(value: object, line_start: bytes = b"\n") -> bytes:
-    """`line_start` is the line break and indent that the value stands at. Without one, it takes one line."""
+    """Write a value that stands at the line break and indent `line_start`. Without one, it takes a single line."""
     try:
-        return _text(value, line_start.decode()).encode()
+        return _write_value(value, line_start.decode()).encode()
     except UnicodeEncodeError:
         raise EditError("The text holds half of a surrogate pair, which hipDNN cannot read. Retype it.") from None
 
 
-def _text(value: object, line_start: str) -> str:
+def _write_value(value: object, line_start: str) -> str:
     if isinstance(value, str):
         return encode_basestring(value)
     if value is None or isinstance(value, bool):
         return _CONSTANTS[value]
     if isinstance(value, float):
-        return float_text(value)
+        return write_float(value)
     if not isinstance(value, dict | list):
         return str(value)
     inner = line_start and line_start + "  "
     if isinstance(value, dict):
-        brackets, items = "{}", [f"{encode_basestring(key)}: {_text(value[key], inner)}" for key in sorted(value)]
+        brackets, items = (
+            "{}",
+            [f"{encode_basestring(key)}: {_write_value(value[key], inner)}" for key in sorted(value)],
+        )
     else:
-        brackets, items = "[]", [_text(item, inner) for item in value]
+        brackets, items = "[]", [_write_value(item, inner) for item in value]
     return f"{brackets[0]}{inner}{f',{inner or chr(32)}'.join(items)}{line_start}{brackets[1]}" if items else brackets

@@ -4,9 +4,9 @@ from typing import Any
 
 import polars as pl
 
-from workbench.core.units import change, duration
+from workbench.core.units import format_change, format_duration
 from workbench.formats.hipdnn.plots.intervals import plot_intervals
-from workbench.problems.tensors import without_strides
+from workbench.problems.tensors import drop_strides
 from workbench.views.base import Detail
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button
@@ -31,7 +31,7 @@ class ChangeDetail(Detail):
             markup.pill(row[key], TONES[key].get(row[key], "plain")) + " " for key in ("change", "verdict") if row[key]
         )
         self.text.show(
-            markup.tag("div", "wb-mono", without_strides(row["problem"])),
+            markup.tag("div", "wb-mono", drop_strides(row["problem"])),
             markup.tag("div", "", *pills, row["what_changed"] or row["engine"]),
         )
         sides = (
@@ -40,12 +40,21 @@ class ChangeDetail(Detail):
             if row[key] is not None
         )
         self._plot.show(plot_intervals(pl.concat(sides, how="diagonal_relaxed"), self.state.palette))
-        self._below.show(*(markup.tag("div", "", text) for text in (row["reason"], _winner(row), row["note"]) if text))
+        self._below.show(
+            *(
+                markup.tag("div", "", text)
+                for text in (row["reason"], _describe_winner_change(row), row["note"])
+                if text
+            )
+        )
         self.children = [self.text, self._plot, self._below, *([self._edit] if row["change"] != "removed" else [])]
 
 
-def _winner(row: dict[str, Any]) -> str:
-    old, cost = row["before_engine"], f"{change(row['keep_ratio'])} ({duration(row['keep_cost_ms'], signed=True)})"
+def _describe_winner_change(row: dict[str, Any]) -> str:
+    old, cost = (
+        row["before_engine"],
+        f"{format_change(row['keep_ratio'])} ({format_duration(row['keep_cost_ms'], signed=True)})",
+    )
     return {
         "better": f"The change matters: in the new run, keeping {old} would cost {cost}.",
         "tie": f"A tie: in the new run {old} is as fast, at {cost}.",

@@ -11,7 +11,7 @@ from workbench.formats.hipdnn.document import Config
 from workbench.formats.hipdnn.views.tensor_list import TensorList
 from workbench.views.parts import markup
 from workbench.views.parts.field import Field
-from workbench.views.parts.layout import button, row, styled
+from workbench.views.parts.layout import add_classes, button, row
 from workbench.views.state import State
 
 _BY_ID = "Drag to reorder: version 2 matches by id, so order has no effect (in version 1 it does)."
@@ -28,36 +28,36 @@ def edit_and_follow(state: State, edited: Config) -> None:
 class EntryEditor(ipywidgets.Box):
     def __init__(self, state: State) -> None:
         super().__init__()
-        styled(self, "wb-column")
+        add_classes(self, "wb-column")
         self._state = state
         self._index = 0
 
-        def editing(change: Callable[..., Config]) -> Callable[..., None]:
-            return state.guard(lambda *args: state.edit(change(state.of(Config), self._index, *args)))
+        def wrap_edit(change: Callable[..., Config]) -> Callable[..., None]:
+            return state.guard(lambda *args: state.edit(change(state.get_document(Config), self._index, *args)))
 
-        self.tensors = TensorList(editing(Config.reorder_tensors), editing(Config.set_wildcard))
+        self.tensors = TensorList(wrap_edit(Config.reorder_tensors), wrap_edit(Config.set_wildcard))
         self._advice = markup.Html()
-        rewrite = editing(lambda config, index: config.set_problem(index, self.problem.value))
-        self.problem: Field = styled(Field("Problem", rewrite), "wb-grow")
-        step = editing(lambda config, index, by: config.move_entry(index, index + by))
+        rewrite = wrap_edit(lambda config, index: config.set_problem(index, self.problem.value))
+        self.problem: Field = add_classes(Field("Problem", rewrite), "wb-grow")
+        step = wrap_edit(lambda config, index, by: config.move_entry(index, index + by))
         self._up = button(
             "Earlier", partial(step, -1), tooltip="Move the entry up: the first match wins", classes="wb-repeats"
         )
         self._down = button(
             "Later", partial(step, 1), tooltip="Move the entry down: the first match wins", classes="wb-repeats"
         )
-        duplicate = state.guard(lambda: edit_and_follow(state, state.of(Config).duplicate_entry(self._index)))
+        duplicate = state.guard(lambda: edit_and_follow(state, state.get_document(Config).duplicate_entry(self._index)))
         self.children = [
             self.tensors,
             self._advice,
             row(self.problem, button("Apply", rewrite), classes="wb-nowrap"),
-            row(self._up, self._down, button("Duplicate", duplicate), button("Delete", editing(Config.delete_entry))),
+            row(self._up, self._down, button("Duplicate", duplicate), button("Delete", wrap_edit(Config.delete_entry))),
         ]
 
     def show(self, entry: dict[str, Any]) -> None:
-        config = self._state.of(Config)
+        config = self._state.get_document(Config)
         self._index = entry["index"]
-        self.tensors.show(config.content.rule(self._index).problem.tensors)
+        self.tensors.show(config.content.get_rule(self._index).problem.tensors)
         order = _BY_POSITION if config.version < CURRENT_VERSION else _BY_ID
         self._advice.show(markup.hint(f"{order} Click a size to make it a wildcard."))
         self.problem.value = entry["problem"]

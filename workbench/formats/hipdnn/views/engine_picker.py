@@ -3,12 +3,12 @@
 import ipywidgets
 import polars as pl
 
-from workbench.core.units import change, duration
+from workbench.core.units import format_change, format_duration
 from workbench.formats.hipdnn.document import Config
 from workbench.formats.hipdnn.engines import REGISTERED
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.field import Field
-from workbench.views.parts.layout import button, row, set_visible, styled
+from workbench.views.parts.layout import add_classes, button, row, set_visible
 from workbench.views.state import State
 
 # No engine has these names: they hold a NUL.
@@ -21,22 +21,24 @@ class EnginePicker(ipywidgets.Box):
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        styled(self, "wb-column")
+        add_classes(self, "wb-column")
         self._state = state
         self._indices: list[int] = []
         self.menu = Choice("Engine", state.guard(self._choose), look="menu")
         submit = state.guard(lambda: self._choose(self.typed.value.strip()))
-        self.typed: Field = styled(Field("Name or id", submit, placeholder="MY_ENGINE, 42 or 0x2a"), "wb-grow")
+        self.typed: Field = add_classes(Field("Name or id", submit, placeholder="MY_ENGINE, 42 or 0x2a"), "wb-grow")
         self._typing = row(self.typed, button("Set", submit), classes="wb-nowrap")
         self.children = [self.menu, self._typing]
 
     def show(self, rows: pl.DataFrame) -> None:
-        config = self._state.of(Config)
+        config = self._state.get_document(Config)
         self._indices = rows["index"].to_list()
         current = rows["engine"].unique()
         options = {_MIXED: f"({len(current)} different engines)"} if len(current) > 1 else {}
         if times := config.times:
-            options |= {choice[0]: _priced(rows.height, *choice) for choice in times.choices(rows).rows()}
+            options |= {
+                choice[0]: _describe_cost(rows.height, *choice) for choice in times.compare_engines(rows).rows()
+            }
         others = [*current.head(1), *config.table("engines")["engine"].head(_MAX_OFFERED), *REGISTERED]
         options |= {name: f"{name} (not timed)" if times else name for name in others if name not in options}
         self.menu.offer({**options, _TYPED: "Type a name or an id…"}, _MIXED if len(current) > 1 else current[0])
@@ -45,9 +47,10 @@ class EnginePicker(ipywidgets.Box):
     def _choose(self, name: str) -> None:
         set_visible(self._typing, name in (_TYPED, ""))
         if name not in (_TYPED, _MIXED):
-            self._state.edit(self._state.of(Config).set_engine(self._indices, name))
+            self._state.edit(self._state.get_document(Config).set_engine(self._indices, name))
 
 
-def _priced(selected: int, name: str, time_ms: float, ratio: float | None, problems: int) -> str:
-    cost = "" if ratio is None else ", current" if ratio == 1 else f", {change(ratio)}"
-    return f"{name}: median {duration(time_ms)}{cost}{f' on {problems} of {selected}' if problems < selected else ''}"
+def _describe_cost(selected: int, name: str, time_ms: float, ratio: float | None, problems: int) -> str:
+    cost = "" if ratio is None else ", current" if ratio == 1 else f", {format_change(ratio)}"
+    extent = f" on {problems} of {selected}" if problems < selected else ""
+    return f"{name}: median {format_duration(time_ms)}{cost}{extent}"

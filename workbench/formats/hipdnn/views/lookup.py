@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from workbench.core.units import duration
+from workbench.core.units import format_duration
 from workbench.formats.hipdnn.document import Config
 from workbench.views.lookup import LookupView
 from workbench.views.parts import markup
@@ -26,13 +26,13 @@ class ConfigLookup(LookupView):
         again = button("Ask about the selected entry", state.guard(self._use_selection))
         self.result.children = [self.text, row(*self.result.children[1:], again)]
 
-    def example(self) -> str:
+    def suggest_example(self) -> str:
         entries = self.state.document.table()
         selected = entries.filter(pl.col("id").is_in(self.state.selection[:1]))
         return str(pl.concat([selected, entries.head(1)])["problem"].first() or "").replace("*", "1")
 
     def answer(self, question: str) -> Sequence[object]:
-        config = self.state.of(Config)
+        config = self.state.get_document(Config)
         result = config.resolve(question)
         verdict = markup.callout("good" if result.found else "warn", result.reason)
         index = result.rule_index if result.found else result.nearest_index
@@ -44,12 +44,12 @@ class ConfigLookup(LookupView):
             "matches": markup.mono(entry["problem"]),
             "engine": markup.join([markup.swatch(self.state.palette(entry["engine"])), entry["engine"]]),
             "engine id": entry["engine_id"],
-            "min time": duration(entry["min_time_ms"]),
+            "min time": format_duration(entry["min_time_ms"]),
             "knobs (not applied)": entry["knobs"],
         }
         title = markup.heading(f"Entry {index}" if result.found else f"The nearest: entry {index}")
         return [verdict, title, markup.facts(facts.items()), markup.hint(_BLIND) if result.found else ""]
 
     def _use_selection(self) -> None:
-        self.question.value = self.example()
+        self.question.value = self.suggest_example()
         self.ask()

@@ -4,7 +4,7 @@ from workbench.formats.hipdnn.views.change import ChangeDetail
 from workbench.formats.hipdnn.views.entry import EntryDetail
 from workbench.formats.hipdnn.views.lookup import ConfigLookup
 from workbench.formats.hipdnn.views.what_if import ConfigWhatIf, ask_for_timings
-from workbench.problems.tensors import without_strides
+from workbench.problems.tensors import drop_strides
 from workbench.views.base import Screen, Tab
 from workbench.views.browse import BrowseView
 from workbench.views.charts import ChartsView
@@ -27,7 +27,7 @@ def _look(state: State) -> Look:
             "before_engine": "before",
             "after_engine": "after",
         },
-        texts={"problem": without_strides, "change": lambda change: change.replace("unchanged", "same engine")},
+        texts={"problem": drop_strides, "change": lambda change: change.replace("unchanged", "same engine")},
         swatches=dict.fromkeys(("engine", "engine_name", "new_engine", "before_engine", "after_engine"), palette),
     )
 

@@ -4,15 +4,18 @@ from collections.abc import Callable, Sequence
 
 import traitlets
 
-from workbench.core.units import printable
-from workbench.formats.hipdnn.problem import Tensor, slots_text, tensor_name
-from workbench.views.parts.base import Part, script_beside
+from workbench.core.units import make_printable
+from workbench.formats.hipdnn.problem import Tensor, name_tensor, spell_slots
+from workbench.views.parts.base import Part, read_script_beside
 
 
 class TensorList(Part):
-    """`on_reorder` gets the old positions in their new order; `on_wildcard` a tensor's position and an axis."""
+    """An entry's tensors.
 
-    _esm = script_beside(__file__)
+    `on_reorder` gets the old positions in their new order, and `on_wildcard` a tensor and an axis.
+    """
+
+    _esm = read_script_beside(__file__)
     tensors: traitlets.List[dict[str, object]] = traitlets.List().tag(sync=True)
 
     def __init__(self, on_reorder: Callable[[list[int]], None], on_wildcard: Callable[[int, int], None]) -> None:
@@ -22,9 +25,9 @@ class TensorList(Part):
     def show(self, tensors: Sequence[Tensor]) -> None:
         self.tensors = [
             {
-                "name": printable(tensor_name(t.tensor_id)),
-                "dim": [slots_text([n]) for n in t.dim],
-                "stride": slots_text(t.stride),
+                "name": make_printable(name_tensor(t.tensor_id)),
+                "dim": [spell_slots([n]) for n in t.dim],
+                "stride": spell_slots(t.stride),
             }
             for t in tensors
         ]

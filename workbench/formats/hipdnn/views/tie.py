@@ -2,12 +2,12 @@
 
 import ipywidgets
 
-from workbench.core.document import Document
 from workbench.core.errors import WorkbenchError
+from workbench.documents.document import Document
 from workbench.formats.hipdnn.document import Config
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
-from workbench.views.parts.layout import button, hidden, row, set_visible, styled
+from workbench.views.parts.layout import add_classes, button, hide, row, set_visible
 from workbench.views.path_field import PathField
 from workbench.views.state import State
 
@@ -20,15 +20,15 @@ _ADVICE = (
 class TieForm(ipywidgets.Box):
     def __init__(self, state: State) -> None:
         super().__init__()
-        styled(self, "wb-column")
+        add_classes(self, "wb-column")
         self._state = state
-        #: None where no entry is at hand to tie a block to.
+        #: This is None where no entry is at hand to tie a block to.
         self.index: int | None = None
         self._timings: Document | None = None
         self.source = PathField(state, "Timings", "Load", self._read, "autotune.log")
-        self.block = styled(Choice("Block", lambda _: None, look="menu"), "wb-grow")
+        self.block = add_classes(Choice("Block", lambda _: None, look="menu"), "wb-grow")
         tie = button("Tie to this entry", state.guard(self._tie), classes="wb-primary")
-        self._blocks = hidden(row(self.block, tie, classes="wb-nowrap"))
+        self._blocks = hide(row(self.block, tie, classes="wb-nowrap"))
         self.children = [
             markup.Html(markup.hint(_ADVICE)),
             self.source,
@@ -38,7 +38,7 @@ class TieForm(ipywidgets.Box):
     def _read(self) -> None:
         if self.source.path is None:
             raise WorkbenchError("Name a file of timings, or browse for one.")
-        config, timings = self._state.of(Config), self._state.verbs.load(self.source.path)
+        config, timings = self._state.get_document(Config), self._state.verbs.load(self.source.path)
         attached = config.with_timings(timings)
         problems = timings.table("problems")
         if attached.table()["problem"].is_in(problems["problem"].implode()).any():
@@ -54,4 +54,6 @@ class TieForm(ipywidgets.Box):
 
     def _tie(self) -> None:
         if self._timings and self.index is not None:
-            self._state.edit(self._state.of(Config).with_timings(self._timings, {self.block.value: self.index}))
+            self._state.edit(
+                self._state.get_document(Config).with_timings(self._timings, {self.block.value: self.index})
+            )

@@ -16,17 +16,17 @@ class ConfigWhatIf(WhatIfView):
     time, workspace = "median time", "workspace_size"
     rankings: ClassVar = {"median": "the median of all samples", "min": "the minimum of all samples"}
 
-    def engines(self) -> Sequence[str]:
+    def list_engines(self) -> Sequence[str]:
         return self.state.document.table("engines")["engine"].to_list()
 
-    def moves(self, rules: Rules) -> pl.DataFrame:
-        config = self.state.of(Config)
+    def list_moves(self, rules: Rules) -> pl.DataFrame:
+        config = self.state.get_document(Config)
         assert config.times is not None
-        return config.times.repicked(config.table(), *rules)
+        return config.times.repick(config.table(), *rules)
 
-    def edited(self, rules: Rules) -> Config:
-        config = self.state.of(Config)
-        return config.repick(**rules._asdict()) if self.moves(rules)["new_engine"].count() else config
+    def apply_rules(self, rules: Rules) -> Config:
+        config = self.state.get_document(Config)
+        return config.repick(**rules._asdict()) if self.list_moves(rules)["new_engine"].count() else config
 
 
 def ask_for_timings(state: State) -> View:

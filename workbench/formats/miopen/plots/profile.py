@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.formats.miopen.naming import short_name
+from workbench.formats.miopen.naming import shorten_solver
 from workbench.plots import theme
 
 _STEPS = 200
@@ -14,9 +14,9 @@ _DASHES = ("solid", "dash", "dot", "dashdot")
 
 
 def plot_profile(contested: pl.DataFrame, palette: theme.Palette) -> go.Figure:
-    """An ECDF of `slowdown` per `engine`, for as many of those that win most as there are colours."""
+    """Plot an ECDF of `slowdown` per `engine`, for as many of those that win most as there are colours."""
     if contested.is_empty():
-        return theme.empty("No problem here has two timed solvers.")
+        return theme.draw_message("No problem here has two timed solvers.")
     groups = contested.group_by("engine").agg("slowdown", wins=(pl.col("slowdown") == 1).sum())
     shown, traces = groups.sort("wins", "engine", descending=[True, False]).head(len(theme.COLOURS)), []
     end = 1.1
@@ -29,14 +29,14 @@ def plot_profile(contested: pl.DataFrame, palette: theme.Palette) -> go.Figure:
                 x=knots.tolist(),
                 y=(np.searchsorted(values, knots, "right") / len(values)).tolist(),
                 mode="lines",
-                name=f"{theme.label(short_name(name), 40)} ({len(values):,})",
+                name=f"{theme.label(shorten_solver(name), 40)} ({len(values):,})",
                 line={"color": palette(name), "shape": "hv", "dash": _DASHES[position % len(_DASHES)], "width": 2},
                 hovertemplate=f"{theme.label(name)}<br>within %{{x:.3g}}× on %{{y:.0%}}<extra></extra>",
             )
         )
     left_out = f" (the {shown.height} of {groups.height} that win most)" if shown.height < groups.height else ""
-    axis = theme.factor_axis(pl.Series([1.0, end]), f"time over the problem's best{left_out}")
-    return theme.figure(
+    axis = theme.build_factor_axis(pl.Series([1.0, end]), f"time over the problem's best{left_out}")
+    return theme.build_figure(
         traces,
         xaxis=axis | {"range": [0, np.log10(end) * 1.03]},
         yaxis={"title": {"text": "share of its problems"}, "tickformat": ".0%", "range": [0, 1.03]},

@@ -3,15 +3,15 @@
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.core.units import byte_size, duration
+from workbench.core.units import format_byte_size, format_duration
 from workbench.plots import theme
 
 
 def plot_workspace(ranked: pl.DataFrame, palette: theme.Palette) -> go.Figure:
-    """Points carry their rank. The steps are the time that each workspace limit leaves."""
+    """Plot time against workspace. Points carry their rank. The steps are the time that each workspace limit leaves."""
     timed = ranked.filter(pl.col("time_ms") > 0)
     if timed.is_empty():
-        return theme.empty("No solver of this entry has a measured time.")
+        return theme.draw_message("No solver of this entry has a measured time.")
     # Many solvers need none, so the axis has a place for each amount in turn, and is not to scale.
     timed = timed.with_columns(place=pl.col("workspace_bytes").rank("dense") - 1)
     amounts = timed["workspace_bytes"].unique().sort()
@@ -32,14 +32,16 @@ def plot_workspace(ranked: pl.DataFrame, palette: theme.Palette) -> go.Figure:
         textposition=["middle left" if rank % 2 else "middle right" for rank in timed["rank"]],
         cliponaxis=False,
         marker={"color": [palette(name) for name in timed["engine"]], "size": 10},
-        **theme.hover(f"{theme.label(name)}<br>{duration(ms)}, {byte_size(space)}" for name, ms, space in described),
+        **theme.build_hover(
+            f"{theme.label(name)}<br>{format_duration(ms)}, {format_byte_size(space)}" for name, ms, space in described
+        ),
     )
     xaxis = {
         "title": {"text": "workspace, in rising order"},
         "tickvals": list(range(len(amounts))),
-        "ticktext": [byte_size(amount) for amount in amounts],
+        "ticktext": [format_byte_size(amount) for amount in amounts],
         "range": [-0.5, len(amounts) - 0.5],
         "showgrid": False,
     }
-    yaxis = theme.time_axis(timed["time_ms"], "time")
-    return theme.figure([steps, points], xaxis=xaxis, yaxis=yaxis, showlegend=False, margin={"t": 6})
+    yaxis = theme.build_time_axis(timed["time_ms"], "time")
+    return theme.build_figure([steps, points], xaxis=xaxis, yaxis=yaxis, showlegend=False, margin={"t": 6})

@@ -4,9 +4,9 @@ import polars as pl
 
 from workbench.core.units import count
 from workbench.formats.miopen.document import FindDb
-from workbench.formats.miopen.naming import short_name
+from workbench.formats.miopen.naming import shorten_solver
 from workbench.formats.miopen.plots.workspace import plot_workspace
-from workbench.formats.miopen.views.candidates import command, named, ranking, shape_of
+from workbench.formats.miopen.views.candidates import describe_shape, render_command, render_ranking, render_solver
 from workbench.views.base import Detail
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
@@ -29,36 +29,36 @@ class EntryDetail(Detail):
         self.children = [self.text, self.plot, self._editor, self._command]
 
     def show(self, rows: pl.DataFrame) -> None:
-        self._rows, db, palette = rows, self.state.of(FindDb), self.state.palette
+        self._rows, db, palette = rows, self.state.get_document(FindDb), self.state.palette
         set_visible(self.plot, rows.height == 1)
         set_visible(self._command, rows.height == 1)
         set_visible(self._editor, rows.height)
         if rows.is_empty():
             super().show(rows)
             return
-        ranked = db.content.candidates_of(rows["id"])
-        self.solver.offer({name: short_name(name) for name in ranked["engine"].unique(maintain_order=True)})
+        ranked = db.content.select_candidates(rows["id"])
+        self.solver.offer({name: shorten_solver(name) for name in ranked["engine"].unique(maintain_order=True)})
         self._remove.description = self._remove.tooltip = f"Remove {count(rows.height, 'entry')}"
         if rows.height > 1:
             wins = rows["winner"].value_counts().sort("count", "winner", descending=[True, False]).head(_MAX_WINNERS)
-            listed = ((named(name, palette), f"{n:,}") for name, n in wins.rows())
+            listed = ((render_solver(name, palette), f"{n:,}") for name, n in wins.rows())
             self.text.show(
                 markup.heading(count(rows.height, "entry")), markup.grid(["chief winners", "entries"], listed)
             )
             return
         key = rows["problem"][0]
-        self.text.show(markup.heading(shape_of(key)), ranking(ranked, palette))
+        self.text.show(markup.heading(describe_shape(key)), render_ranking(ranked, palette))
         self.plot.show(plot_workspace(ranked, palette))
         self._command.show(
-            markup.hint("Its key, and the command that measures it again:"), markup.code(key), command(db, key)
+            markup.hint("Its key, and the command that measures it again:"), markup.code(key), render_command(db, key)
         )
 
     def _remove_entries(self) -> None:
-        self.state.edit(self.state.of(FindDb).remove_entry(self._rows["problem"]))
+        self.state.edit(self.state.get_document(FindDb).remove_entry(self._rows["problem"]))
 
     def _remove_solver(self) -> None:
-        db, solver = self.state.of(FindDb), self.solver.value
-        keys = db.content.candidates_of(self._rows["id"]).filter(engine=solver)["problem"]
+        db, solver = self.state.get_document(FindDb), self.solver.value
+        keys = db.content.select_candidates(self._rows["id"]).filter(engine=solver)["problem"]
         self.state.edit(db.remove_candidate(keys, solver))
 
 
@@ -76,31 +76,31 @@ class CandidateDetail(Detail):
         self._remove.description = self._remove.tooltip = f"Remove {count(rows.height, 'candidate')}"
 
     def _remove_rows(self) -> None:
-        self.state.edit(self.state.of(FindDb).remove_candidate(self._rows["problem"], self._rows["engine"]))
+        self.state.edit(self.state.get_document(FindDb).remove_candidate(self._rows["problem"], self._rows["engine"]))
 
 
 class ChangeDetail(Detail):
-    """Both sides' candidates. Removing a user's record is how a hidden one is brought back."""
+    """Both sides' candidates. Removing a user's record brings back the one that it hid."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._keys = pl.Series(dtype=pl.String)
-        self._remove = button("", state.guard(lambda: state.edit(state.of(FindDb).remove_entry(self._keys))))
+        self._remove = button("", state.guard(lambda: state.edit(state.get_document(FindDb).remove_entry(self._keys))))
         self.children = [self.text, row(self._remove)]
 
     def show(self, rows: pl.DataFrame) -> None:
         self._keys = rows.filter(pl.col("change") != "removed")["problem"]
-        set_visible(self._remove, len(self._keys) and self.state.of(FindDb).is_user)
+        set_visible(self._remove, len(self._keys) and self.state.get_document(FindDb).is_user)
         self._remove.description = self._remove.tooltip = f"Remove {count(len(self._keys), 'user record')}"
         if rows.height != 1:
             super().show(rows)
             return
-        diff, parts = self.state.diff, [markup.heading(shape_of(rows["problem"][0]))]
+        diff, parts = self.state.diff, [markup.heading(describe_shape(rows["problem"][0]))]
         for label, db, line in zip(
             diff.labels, (diff.before, diff.after), rows.select("before_id", "id").row(0), strict=True
         ):
             assert isinstance(db, FindDb)
             held = line is not None and line >= 0
             parts.append(markup.hint(label, "" if held else " has no entry."))
-            parts += [ranking(db.content.candidates_of(line), self.state.palette)] if held else []
+            parts += [render_ranking(db.content.select_candidates(line), self.state.palette)] if held else []
         self.text.show(*parts)

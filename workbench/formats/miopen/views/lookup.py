@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from workbench.formats.miopen.document import FindDb
-from workbench.formats.miopen.resolve import FindAnswer
-from workbench.formats.miopen.views.candidates import command, ranking, shape_of
+from workbench.formats.miopen.views.candidates import describe_shape, render_command, render_ranking
+from workbench.model.answer import Answer
 from workbench.views.lookup import LookupView
 from workbench.views.parts import markup
 from workbench.views.parts.field import Field
 from workbench.views.parts.layout import button, row
 from workbench.views.state import State
-from workbench.views.what_if import workspace_cap
+from workbench.views.what_if import parse_workspace_cap
 
 _BLIND = "MIOpen passes over a solver that does not apply in its own release, which the file cannot tell."
 
@@ -27,32 +27,32 @@ class FindLookup(LookupView):
         again = button("Ask about the selected entry", state.guard(self._use_selection))
         self.result.children = [self.text, row(*self.result.children[1:], again)]
 
-    def example(self) -> str:
+    def suggest_example(self) -> str:
         entries = self.state.document.table().select("id", "problem")
         selected = entries.filter(pl.col("id").is_in(self.state.selection[:1]))
         return str(pl.concat([selected, entries.head(1)])["problem"].first() or "")
 
     def answer(self, question: str) -> Sequence[object]:
-        answer = self.state.of(FindDb).resolve(question, workspace_cap(self.limit.value))
+        answer = self.state.get_document(FindDb).resolve(question, parse_workspace_cap(self.limit.value))
         first = (answer.parts or (answer,))[0]
         if first.row_id is not None:
             self.link("Show the entry", "Entries", "entries", first.row_id)
         elif first.nearest:
             self.link("Show the nearest", "Entries", "entries", first.nearest[0].row_id)
-        told = [part for one in answer.parts or (answer,) for part in self._told(one)]
+        told = [part for one in answer.parts or (answer,) for part in self._render_answer(one)]
         return [*told, *map(markup.hint, answer.notes), markup.hint(_BLIND) if answer.found else ""]
 
-    def _told(self, answer: FindAnswer) -> Iterator[object]:
-        db = self.state.of(FindDb)
+    def _render_answer(self, answer: Answer) -> Iterator[object]:
+        db = self.state.get_document(FindDb)
         yield markup.callout("good" if answer.found else "warn", answer.reason)
         if answer.row_id is not None:
-            yield ranking(db.content.candidates_of(answer.row_id), self.state.palette, answer.engine)
+            yield render_ranking(db.content.select_candidates(answer.row_id), self.state.palette, answer.engine)
         elif answer.nearest:
-            winners = (db.content.candidates_of(near.row_id)["engine"][0] for near in answer.nearest)
-            rows = ((shape_of(near.problem), near.differences, next(winners)) for near in answer.nearest)
+            winners = (db.content.select_candidates(near.row_id)["engine"][0] for near in answer.nearest)
+            rows = ((describe_shape(near.problem), near.differences, next(winners)) for near in answer.nearest)
             yield markup.grid(["nearest entries", "what differs", "winner"], rows)
-        yield command(db, answer.problem or "")
+        yield render_command(db, answer.problem or "")
 
     def _use_selection(self) -> None:
-        self.question.value = self.example()
+        self.question.value = self.suggest_example()
         self.ask()

@@ -1,8 +1,8 @@
 """The tabs of a find-db."""
 
 from workbench.formats.miopen.document import FindDb
-from workbench.formats.miopen.naming import short_name
-from workbench.formats.miopen.views.candidates import shape_of
+from workbench.formats.miopen.naming import shorten_solver
+from workbench.formats.miopen.views.candidates import describe_shape
 from workbench.formats.miopen.views.entry import CandidateDetail, ChangeDetail, EntryDetail
 from workbench.formats.miopen.views.lookup import FindLookup
 from workbench.formats.miopen.views.solvers import SolversView
@@ -20,17 +20,17 @@ _DETAILS = {"entries": EntryDetail, "candidates": CandidateDetail}
 
 
 def _look(state: State) -> Look:
-    palette = state.palette.learn(state.of(FindDb).content.entries["winner"])
+    palette = state.palette.learn(state.get_document(FindDb).content.entries["winner"])
     return Look(
         headings={"engine": "solver", "new_engine": "new solver", "median_slowdown": "median", "slowdown": "vs best"},
         texts={
-            "problem": shape_of,
+            "problem": describe_shape,
             "change": lambda change: change.replace("unchanged", "same winner"),
-            "what_changed": lambda words: " → ".join(map(short_name, words.split(" → "))),
-            **dict.fromkeys(_SOLVERS, short_name),
+            "what_changed": shorten_solver,
+            **dict.fromkeys(_SOLVERS, shorten_solver),
             "wins": "{:,}".format,
-            "new_engine": lambda name: f"→ {short_name(name)}",
-            "system_winner": lambda name: f"hides {short_name(name)}",
+            "new_engine": lambda name: f"→ {shorten_solver(name)}",
+            "system_winner": lambda name: f"hides {shorten_solver(name)}",
         },
         swatches=dict.fromkeys(set(_SOLVERS) - {"new_engine", "system_winner"}, palette),
         below=_BELOW,

@@ -4,7 +4,7 @@ import polars as pl
 
 from workbench.formats.miopen.document import FindDb
 from workbench.formats.miopen.keys import FACETS
-from workbench.formats.miopen.plots.charts import solver_charts
+from workbench.formats.miopen.plots.charts import list_solver_charts
 from workbench.problems.convolution import DIRECTIONS
 from workbench.views.base import View
 from workbench.views.charts import ChartPane
@@ -17,7 +17,7 @@ _COLUMNS = ("engine", "wins", "median_slowdown")
 
 
 class SolversView(View):
-    """Selecting solvers draws only those. A point or a bar selects its entries."""
+    """The solvers' table and plots. Selecting solvers draws only those, and a point or a bar selects its entries."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -43,14 +43,14 @@ class SolversView(View):
         return {name: menu.value for name, menu in self.facets.items() if menu.value}
 
     def _narrow(self) -> None:
-        db = self.state.plotted(FindDb)
+        db = self.state.get_plotted(FindDb)
         self.table.look = self.state.look()
         solvers = db.solvers(**self._chosen) if self._chosen else db.table("solvers")
         self.table.show(solvers, _COLUMNS, empty="No entry has this direction, type and layout.")
         self._draw()
 
     def _draw(self) -> None:
-        db, chosen, only = self.state.plotted(FindDb), self._chosen, tuple(self.table.selected_rows["engine"])
+        db, chosen, only = self.state.get_plotted(FindDb), self._chosen, tuple(self.table.selected_rows["engine"])
         entries = db.table().select("id", "problem", "winner", *chosen)
-        charts = solver_charts(lambda _: db.narrowed(**chosen), self.state.palette, only)
+        charts = list_solver_charts(lambda _: db.filter_candidates(**chosen), self.state.palette, only)
         self.pane.show(charts, entries.filter(*(pl.col(name) == value for name, value in chosen.items())))

@@ -1,9 +1,11 @@
 """The charts on offer for a map, and for a diff of two."""
 
-from workbench.core.diff import Diff
+import polars as pl
+
 from workbench.formats.rocfft.document import SolutionMap
 from workbench.formats.rocfft.plots.sizes import Mark, plot_sizes
-from workbench.formats.rocfft.plots.tree import plot_tree, tree_rows
+from workbench.formats.rocfft.plots.tree import list_tree_rows, plot_tree
+from workbench.model.diff import Diff
 from workbench.plots import theme
 from workbench.plots.bars import plot_bars
 from workbench.plots.chart import Chart
@@ -22,7 +24,7 @@ _CHANGES = {
 _ROWS = "Rows are kinds of transform: ip is in place, op out of place, fwd forward and bwd backward."
 
 
-def overview_charts(document: SolutionMap) -> list[Chart]:
+def list_overview_charts(document: SolutionMap) -> list[Chart]:
     roots = document.table()
     return [
         Chart(
@@ -38,20 +40,22 @@ def overview_charts(document: SolutionMap) -> list[Chart]:
     ]
 
 
-def document_charts(document: SolutionMap, palette: theme.Palette) -> list[Chart]:
+def list_document_charts(document: SolutionMap, palette: theme.Palette) -> list[Chart]:
     keys = document.table().select("arch", "problem").rows()
     one_arch = len({arch for arch, _ in keys}) == 1
     named = {token if one_arch else f"{arch} {token}": (arch, token) for arch, token in keys}
     plan = Chart(
         "Plan",
         "One root's steps, in the order in which they run.",
-        lambda name: plot_tree(tree_rows(document.plan(*named[name]))),
+        lambda name: plot_tree(list_tree_rows(document.plan(*named[name]))),
         tuple(named),
         "Root",
     )
-    return [*overview_charts(document), *([plan] if named else [])]
+    return [*list_overview_charts(document), *([plan] if named else [])]
 
 
-def diff_charts(diff: Diff[SolutionMap], palette: theme.Palette) -> list[Chart]:
+def list_diff_charts(diff: Diff[SolutionMap], palette: theme.Palette) -> list[Chart]:
     caption = f"A mark per root of either map. {_ROWS}"
-    return [Chart("Changes by size", caption, lambda _: plot_sizes(diff.table(), by="change", marks=_CHANGES))]
+    both = pl.concat([side.table().select("problem", "points", "dimensions") for side in (diff.before, diff.after)])
+    roots = diff.table().join(both.unique("problem"), on="problem", how="left", maintain_order="left")
+    return [Chart("Changes by size", caption, lambda _: plot_sizes(roots, by="change", marks=_CHANGES))]

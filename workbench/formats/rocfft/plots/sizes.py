@@ -15,8 +15,11 @@ class Mark(NamedTuple):
     symbol: str
 
 
-def size_points(roots: pl.DataFrame, by: str) -> pl.DataFrame:
-    """A point per root, with `transform`, `points` and `roots`. Too many are pooled by power of two, without an id."""
+def list_size_points(roots: pl.DataFrame, by: str) -> pl.DataFrame:
+    """Give a point per root, with `transform`, `points` and `roots`.
+
+    Too many are pooled by power of two, without an id.
+    """
     direction = pl.when(kind="real").then(" " + pl.col("direction")).otherwise(pl.lit(""))
     placed = roots.filter(pl.col("points") > 0).select(
         *("id", "problem", "points", by),
@@ -30,10 +33,10 @@ def size_points(roots: pl.DataFrame, by: str) -> pl.DataFrame:
 
 
 def plot_sizes(roots: pl.DataFrame, *, by: str, marks: Mapping[str, Mark]) -> go.Figure:
-    """`marks` gives each value of the column `by` its look, and its lane within a row."""
-    points = size_points(roots, by)
+    """Plot the roots by size. `marks` gives each value of the column `by` its look, and its lane within a row."""
+    points = list_size_points(roots, by)
     if points.is_empty():
-        return theme.empty("No root has a token that tells its size.")
+        return theme.draw_message("No root has a token that tells its size.")
     is_pooled = "id" not in points.columns
     rows = sorted(set(points["transform"]))
     present = [name for name in marks if name in points[by]]
@@ -49,10 +52,12 @@ def plot_sizes(roots: pl.DataFrame, *, by: str, marks: Mapping[str, Mark]) -> go
                 y=[rows.index(row) + offset for row in own["transform"]],
                 mode="markers",
                 marker={"color": marks[name].colour, "symbol": marks[name].symbol, "size": 9, "opacity": 0.85},
-                **theme.hover(texts),
+                **theme.build_hover(texts),
                 **({} if is_pooled else theme.link(own["id"])),
             )
         )
     title = "Points per transform" + (f" ({roots.height:,} roots, pooled by power of two)" if is_pooled else "")
     xaxis = {"type": "log", "title": {"text": title}, "dtick": 1, "exponentformat": "SI", "minexponent": 2}
-    return theme.figure(traces, xaxis=xaxis, yaxis=theme.category_axis(rows, showgrid=True), showlegend=True)
+    return theme.build_figure(
+        traces, xaxis=xaxis, yaxis=theme.build_category_axis(rows, showgrid=True), showlegend=True
+    )

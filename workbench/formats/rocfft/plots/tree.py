@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import polars as pl
 
 from workbench.formats.rocfft.graph import MAX_SHOWN_STEPS
-from workbench.formats.rocfft.plan import Step, remark
+from workbench.formats.rocfft.plan import Step, write_remark
 from workbench.plots import theme
 
 _MARKS = {
@@ -17,8 +17,8 @@ _MARKS = {
 }
 
 
-def tree_rows(plan: Step) -> pl.DataFrame:
-    """A row per step, with its `depth` and the row of its `parent`."""
+def list_tree_rows(plan: Step) -> pl.DataFrame:
+    """Give a row per step, with its `depth` and the row of its `parent`."""
     rows, path = [], list[int]()
     for row, (depth, step) in enumerate(islice(plan.walk(), MAX_SHOWN_STEPS)):
         path[depth:] = [row]
@@ -26,12 +26,12 @@ def tree_rows(plan: Step) -> pl.DataFrame:
             "fault" if step.fault else "tuned kernel" if step.kernel else "built-in kernel" if step.is_leaf else "split"
         )
         title = f"{step.title} {step.size}".strip()
-        rows.append((row, depth, path[max(depth - 1, 0)], role, title, remark(step)))
+        rows.append((row, depth, path[max(depth - 1, 0)], role, title, write_remark(step)))
     return pl.DataFrame(rows, schema=["row", "depth", "parent", "role", "title", "remark"], orient="row")
 
 
 def plot_tree(steps: pl.DataFrame) -> go.Figure:
-    """`steps` comes from `tree_rows`."""
+    """Draw the steps that `list_tree_rows` gives."""
     branches = steps.filter(pl.col("depth") > 0).select("row", "depth", "parent").rows()
     traces = [
         go.Scatter(
@@ -59,4 +59,6 @@ def plot_tree(steps: pl.DataFrame) -> go.Figure:
             )
         )
     xaxis = {"visible": False, "range": [-0.5, max(steps["depth"]) + 22]}
-    return theme.figure(traces, xaxis=xaxis, yaxis={"visible": False, "range": [max(steps.height, 8) - 0.5, -0.7]})
+    return theme.build_figure(
+        traces, xaxis=xaxis, yaxis={"visible": False, "range": [max(steps.height, 8) - 0.5, -0.7]}
+    )

@@ -1,11 +1,13 @@
 """Copy chosen roots from another open map."""
 
+from typing import cast
+
 import polars as pl
 
 from workbench.core.units import count
-from workbench.formats.rocfft.document import SolutionMap, as_source_for
-from workbench.formats.rocfft.edit import for_other_gpus
-from workbench.formats.rocfft.graph import interchangeable
+from workbench.formats.rocfft.document import SolutionMap, prepare_source
+from workbench.formats.rocfft.edit import warn_of_other_gpus
+from workbench.formats.rocfft.graph import identify_by_effect
 from workbench.formats.rocfft.model import Key
 from workbench.formats.rocfft.views import tree
 from workbench.views.base import View
@@ -32,11 +34,12 @@ class CopyView(View):
         ]
 
     def refresh(self) -> None:
-        self._from.offer({str(position): self.state.title(file) for position, file in enumerate(self.state.peers)})
-        self._offered = as_source_for(self.state.of(SolutionMap), self.state.peers[int(self._from.value)].document)
+        self._from.offer({str(position): self.state.name_file(file) for position, file in enumerate(self.state.peers)})
+        chosen = cast(SolutionMap, self.state.peers[int(self._from.value)].document)
+        self._offered = prepare_source(self.state.get_document(SolutionMap), chosen)
         columns = [*(name for name in self._offered.brief_columns() if name in ("arch", "problem")), "here"]
         self.table.show(
-            _with_standing(self.state.of(SolutionMap), self._offered), columns, empty="That map has no roots."
+            _compare_roots(self.state.get_document(SolutionMap), self._offered), columns, empty="That map has no roots."
         )
         self._show_selected()
 
@@ -45,26 +48,28 @@ class CopyView(View):
         self._copy.description = f"Copy {count(rows.height, 'root')}" if rows.height else "Copy"
         self._copy.disabled = rows.filter(pl.col("here") != "same").is_empty()
         keys = self._offered.table().select("arch", "problem").rows()
-        warning = for_other_gpus(self.state.of(SolutionMap).graph, keys)
+        warning = warn_of_other_gpus(self.state.get_document(SolutionMap).graph, keys)
         self._warning.show(markup.callout("warn", warning) if warning else "")
         if rows.height == 1:
             top = Key(*rows.select("arch", "problem").row(0)).top
-            self._text.show(tree.problem_heading(top.token), tree.node_tree(self._offered, top))
+            self._text.show(tree.render_problem_heading(top.token), tree.render_node_tree(self._offered, top))
         else:
-            advice = f"Their plans are copied into {self.state.title(self.state.file)}. Shift or Ctrl selects several."
+            advice = (
+                f"Their plans are copied into {self.state.name_file(self.state.file)}. Shift or Ctrl selects several."
+            )
             self._text.show(markup.empty_state(f"{count(rows.height, 'root')} selected", advice))
 
     def _apply(self) -> None:
         keys = self.table.selected_rows.select("arch", "problem").rows()
-        warning = for_other_gpus(self.state.of(SolutionMap).graph, keys)
-        self.state.edit(self.state.of(SolutionMap).merge_roots(self._offered, keys))
+        warning = warn_of_other_gpus(self.state.get_document(SolutionMap).graph, keys)
+        self.state.edit(self.state.get_document(SolutionMap).merge_roots(self._offered, keys))
         text = f"Copied {count(len(keys), 'root')}. {warning} Save to keep the change, or Undo."
         self.state.tell(Notice(text, "warn" if warning else "good"))
 
 
-def _with_standing(ours: SolutionMap, theirs: SolutionMap) -> pl.DataFrame:
-    """The roots of `theirs`, with `here`: whether ours is absent, differs or is the same."""
-    mine, other = (side.graph.signatures(interchangeable) for side in (ours, theirs))
+def _compare_roots(ours: SolutionMap, theirs: SolutionMap) -> pl.DataFrame:
+    """List the roots of `theirs`, with `here`: whether ours is absent, differs or is the same."""
+    mine, other = (side.graph.compute_signatures(identify_by_effect) for side in (ours, theirs))
     here = [
         "absent" if not ours.graph.is_root(root) else "same" if mine[root] == other[root] else "differs"
         for root in theirs.graph.roots

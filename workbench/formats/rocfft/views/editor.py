@@ -7,11 +7,11 @@ import ipywidgets
 from workbench.core.errors import EditError
 from workbench.core.units import count
 from workbench.formats.rocfft.document import SolutionMap
-from workbench.formats.rocfft.kernels import breaches, parse_settings
+from workbench.formats.rocfft.kernels import find_breaches, parse_settings
 from workbench.formats.rocfft.model import SWITCHES, Ref
 from workbench.views.parts import markup
 from workbench.views.parts.field import Field
-from workbench.views.parts.layout import button, row, set_visible, styled
+from workbench.views.parts.layout import add_classes, button, row, set_visible
 from workbench.views.state import State
 
 _MOST_NAMED = 6
@@ -26,14 +26,14 @@ _SWITCH_HELP = {
 class KernelEditor(ipywidgets.Box):
     def __init__(self, state: State) -> None:
         super().__init__()
-        styled(self, "wb-column wb-fft-editor")
+        add_classes(self, "wb-column wb-fft-editor")
         self._state = state
         self._ref = Ref("", "", 0)
         self._root: str | None = None
         # Enter takes the narrower of the two edits.
         for_root = state.guard(partial(self._apply, only_root=True))
         self._fields = {name: Field(name, for_root) for name in ("factors", "tpt", "tpb")}
-        styled(self._fields["factors"], "wb-grow")
+        add_classes(self._fields["factors"], "wb-grow")
         self._switches = {
             name: ipywidgets.Checkbox(description=name, indent=False, tooltip=_SWITCH_HELP[name]) for name in SWITCHES
         }
@@ -49,8 +49,8 @@ class KernelEditor(ipywidgets.Box):
         ]
 
     def show(self, ref: Ref, root: str | None = None) -> None:
-        """`root` is the one through which the user came to the kernel."""
-        document = self._state.of(SolutionMap)
+        """Show a kernel's settings. `root` is the one through which the user came to the kernel."""
+        document = self._state.get_document(SolutionMap)
         kernel = document.graph.nodes[ref].kernel_key
         assert kernel is not None
         users = document.roots_using(*ref)
@@ -71,8 +71,8 @@ class KernelEditor(ipywidgets.Box):
         (self._for_all.remove_class if self._root else self._for_all.add_class)("wb-primary")
         self._error.show()
         self._notes.show(
-            *(markup.callout("bad" if b.severity == "error" else "warn", b.message) for b in breaches(kernel)),
-            named_roots("Shared with" if root else "Used by", others) if others or not root else "",
+            *(markup.callout("bad" if b.severity == "error" else "warn", b.message) for b in find_breaches(kernel)),
+            render_roots("Shared with" if root else "Used by", others) if others or not root else "",
             markup.hint(
                 "factors: the radix of each pass. tpt: threads per transform. tpb: transforms per block. "
                 "The workgroup size, wgs, follows from them."
@@ -84,17 +84,19 @@ class KernelEditor(ipywidgets.Box):
             settings = parse_settings({name: field.value for name, field in self._fields.items()})
             settings |= {name: switch.value for name, switch in self._switches.items()}
             (arch, token, option), root = self._ref, self._root if only_root else None
-            edited = self._state.of(SolutionMap).set_kernel(arch, token, option, root=root, **settings)
+            edited = self._state.get_document(SolutionMap).set_kernel(arch, token, option, root=root, **settings)
         except EditError as error:
             self._error.show(markup.callout("bad", error))
         else:
             self._error.show(
-                markup.hint("These are the settings that it has.") if edited is self._state.of(SolutionMap) else ""
+                markup.hint("These are the settings that it has.")
+                if edited is self._state.get_document(SolutionMap)
+                else ""
             )
             self._state.edit(edited)
 
 
-def named_roots(lead: str, tokens: list[str]) -> object:
+def render_roots(lead: str, tokens: list[str]) -> object:
     if not tokens:
         return markup.hint("No root uses it.")
     more = [f"and {len(tokens) - _MOST_NAMED:,} more"] if len(tokens) > _MOST_NAMED else []

@@ -6,7 +6,7 @@ import polars as pl
 
 from workbench.formats.rocfft.document import SolutionMap
 from workbench.formats.rocfft.model import Key
-from workbench.formats.rocfft.tables import root_id
+from workbench.formats.rocfft.tables import compute_root_id
 from workbench.formats.rocfft.views import tree
 from workbench.views.lookup import LookupView
 from workbench.views.parts import markup
@@ -18,16 +18,16 @@ class PlanLookup(LookupView):
         "Begin with a GPU, such as gfx90a, to ask for that one."
     )
 
-    def example(self) -> str:
-        document = self.state.of(SolutionMap)
+    def suggest_example(self) -> str:
+        document = self.state.get_document(SolutionMap)
         roots = document.table()
         chosen = pl.concat([roots.filter(pl.col("id").is_in(self.state.selection)), roots.head(1)])
         return " ".join(chosen.select("arch", "problem").row(0)) if chosen.height else ""
 
     def answer(self, question: str) -> Sequence[object]:
-        match = self.state.of(SolutionMap).resolve(question)
+        match = self.state.get_document(SolutionMap).resolve(question)
         if match.arch and match.token:
-            self.link("Edit this root", "Plans", "roots", root_id(Key(match.arch, match.token)))
+            self.link("Edit this root", "Plans", "roots", compute_root_id(Key(match.arch, match.token)))
         attempts = [
             (
                 a.arch,
@@ -43,4 +43,4 @@ class PlanLookup(LookupView):
             markup.heading("Keys tried, in rocFFT's order"),
             markup.grid(["GPU", "form", "token", "outcome"], attempts),
         ]
-        return [*parts, markup.heading("The plan"), tree.plan_tree(match.plan)] if match.plan else parts
+        return [*parts, markup.heading("The plan"), tree.render_plan_tree(match.plan)] if match.plan else parts

@@ -11,10 +11,10 @@ _MOST_VALUES = 8
 
 
 def plot_arguments(arguments: pl.DataFrame, routine: str) -> go.Figure:
-    """`arguments` is the report's table of that name."""
+    """Plot one routine's rows of the report's table `arguments`."""
     own = arguments.filter(routine=routine)
     if own.is_empty():
-        return theme.empty("No argument varies among the tests that gave a result.")
+        return theme.draw_message("No argument varies among the tests that gave a result.")
     shown = own.filter(pl.int_range(pl.len()).over("argument") < _MOST_VALUES)
     title = f"Share of {theme.label(routine, 20)} tests"
     title += f"<br>up to {_MOST_VALUES} values per argument" if shown.height < own.height else ""

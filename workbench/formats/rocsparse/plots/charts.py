@@ -1,16 +1,16 @@
 """The charts on offer for a report, and for a diff of two."""
 
-from workbench.core.diff import Diff
 from workbench.formats.rocsparse.document import SparseReport
 from workbench.formats.rocsparse.plots.arguments import plot_arguments
 from workbench.formats.rocsparse.plots.coverage import plot_coverage
 from workbench.formats.rocsparse.plots.outcomes import plot_outcomes
 from workbench.formats.rocsparse.plots.statuses import plot_statuses
+from workbench.model.diff import Diff
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
 
 
-def document_charts(document: SparseReport, palette: Palette) -> list[Chart]:
+def list_document_charts(document: SparseReport, palette: Palette) -> list[Chart]:
     routines = document.table("routines")
     by_concern = routines.sort("non_reproducible", descending=True, maintain_order=True)
     return [
@@ -34,6 +34,6 @@ def document_charts(document: SparseReport, palette: Palette) -> list[Chart]:
     ]
 
 
-def diff_charts(diff: Diff[SparseReport], palette: Palette) -> list[Chart]:
+def list_diff_charts(diff: Diff[SparseReport], palette: Palette) -> list[Chart]:
     caption = "New output is a new hash on a test that is reproducible on both sides. Lost coverage is not a fix."
     return [Chart("Changes by routine", caption, lambda _: plot_outcomes(diff.changes()))]

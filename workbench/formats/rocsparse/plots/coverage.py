@@ -9,15 +9,15 @@ from workbench.plots import theme
 _PARTS = {"tried": Fill(theme.COLOURS[5]), "not tried": Fill("#c9ced4")}
 
 
-def coverage_counts(routines: pl.DataFrame) -> pl.DataFrame:
-    """The least covered first. A routine without enum arguments has no coverage."""
+def count_coverage(routines: pl.DataFrame) -> pl.DataFrame:
+    """Count each routine's classes, the least covered first. A routine without enum arguments has no coverage."""
     known = routines.drop_nulls("classes_possible").sort("coverage", "routine")
     untried = pl.col("classes_possible") - pl.col("classes_run")
     return known.select("routine", pl.col("classes_run").alias("tried"), untried.alias("not tried"))
 
 
 def plot_coverage(routines: pl.DataFrame) -> go.Figure:
-    if (counts := coverage_counts(routines)).is_empty():
-        return theme.empty("No routine here has enum arguments to cover.")
+    if (counts := count_coverage(routines)).is_empty():
+        return theme.draw_message("No routine here has enum arguments to cover.")
     title = "Share of combinations, lowest first"
     return plot_stacks(counts, name="routine", parts=_PARTS, title=title, as_shares=True)

@@ -16,12 +16,12 @@ _PARTS = {
 }
 
 
-def outcome_counts(changes: pl.DataFrame) -> pl.DataFrame:
+def count_outcomes(changes: pl.DataFrame) -> pl.DataFrame:
     counts = changes.group_by("routine").agg((pl.col("outcome") == name).sum().alias(name) for name in OUTCOMES)
     return counts.sort(*OUTCOMES, "routine", descending=[*[True] * len(OUTCOMES), False])
 
 
 def plot_outcomes(changes: pl.DataFrame) -> go.Figure:
     if changes.is_empty():
-        return theme.empty("Nothing changed.")
-    return plot_stacks(outcome_counts(changes), name="routine", parts=_PARTS, title="Changes, worst routines first")
+        return theme.draw_message("Nothing changed.")
+    return plot_stacks(count_outcomes(changes), name="routine", parts=_PARTS, title="Changes, worst routines first")

@@ -33,7 +33,7 @@ STATUS_FILLS = {
 def plot_stacks(
     frame: pl.DataFrame, *, name: str, parts: Mapping[str, Fill], title: str, as_shares: bool = False
 ) -> go.Figure:
-    """The first rows of a frame with a column of counts per part. A bar selects the rows with its `name`."""
+    """Plot the first rows of a frame with a column of counts per part. A bar selects the rows with its `name`."""
     shown = frame.head(MAX_ROWS)
     if shown.height < frame.height:
         title += f"<br>(the first {shown.height} of {frame.height:,})"
@@ -60,16 +60,18 @@ def plot_stacks(
                     textangle=0,
                     constraintext="none",
                     textfont={"color": "#111", "size": 11},
-                    **theme.hover(f"{theme.label(row)}: {amount:,} of {total:,} {part}" for row, amount, total in rows),
+                    **theme.build_hover(
+                        f"{theme.label(row)}: {amount:,} of {total:,} {part}" for row, amount, total in rows
+                    ),
                     **theme.link(names, name),
                 )
             )
     scale = {"tickformat": ".0%", "range": [0, 1]} if as_shares else {"dtick": 1 if max(totals) < 8 else None}
-    return theme.figure(
+    return theme.build_figure(
         traces,
         barmode="stack",
         showlegend=True,
         legend={"traceorder": "normal"},
         xaxis={"title": {"text": title}, **scale},
-        yaxis=theme.category_axis(names, 24, ticklabelstandoff=4),
+        yaxis=theme.build_category_axis(names, 24, ticklabelstandoff=4),
     )

@@ -7,7 +7,7 @@ import polars as pl
 
 from workbench.core.summary import Tone
 from workbench.formats.rocsparse.outcome import BETTER, LOST, NEW, NEW_OUTPUT, WORSE
-from workbench.views.base import Detail, row_facts
+from workbench.views.base import Detail, render_row_facts
 from workbench.views.parts import markup
 from workbench.views.parts.table import Look
 
@@ -35,8 +35,8 @@ LOOK = Look(
 )
 
 
-def _result_lines(test: dict[str, Any]) -> object:
-    """A test's name and what became of it; with a baseline, also what changed."""
+def _render_result(test: dict[str, Any]) -> object:
+    """Render a test's name and what became of it, and with a baseline also what changed."""
     tone, meaning = _STATUSES[test["status"]]
     change = _change(test) if test.get("outcome") else ""
     status = markup.tag("div", "", markup.pill(test["status"], tone), " ", meaning)
@@ -52,10 +52,10 @@ def _change(row: dict[str, Any]) -> object:
 class ResultDetail(Detail):
     def show(self, rows: pl.DataFrame) -> None:
         if rows.height == 1:
-            facts = row_facts(
+            facts = render_row_facts(
                 rows, "problem", "status", "description", "class_id", "arguments", "outcome", "what_changed"
             )
-            self.text.show(_result_lines(rows.row(0, named=True)), facts)
+            self.text.show(_render_result(rows.row(0, named=True)), facts)
         else:
             super().show(rows)
 
@@ -64,7 +64,7 @@ class ChangeDetail(Detail):
     def show(self, rows: pl.DataFrame) -> None:
         if rows.height == 1:
             row = rows.row(0, named=True)
-            facts = row_facts(rows, "problem", "routine", "change", "outcome", "what_changed")
+            facts = render_row_facts(rows, "problem", "routine", "change", "outcome", "what_changed")
             self.text.show(markup.tag("div", "wb-mono", row["problem"]), _change(row), facts)
         else:
             super().show(rows)

@@ -4,7 +4,7 @@ import polars as pl
 
 from workbench.formats.rocsparse.document import SparseReport
 from workbench.formats.rocsparse.model import STATUSES
-from workbench.formats.rocsparse.plots.statuses import worst_first
+from workbench.formats.rocsparse.plots.statuses import sort_worst_first
 from workbench.formats.rocsparse.views.details import LOOK, ResultDetail
 from workbench.views.base import View
 from workbench.views.parts import markup
@@ -22,10 +22,10 @@ class OverviewView(View):
         super().__init__(state)
         guard = state.guard
         self.chart = Choice("Chart", guard(lambda _: self._draw()))
-        self.plot = Plot("Routines", guard(self._picked_bar))
+        self.plot = Plot("Routines", guard(self._on_bar_pick))
         self.routine = Choice("Routine", guard(lambda _: self._show_routine()), look="menu")
         self.classes = DataTable("Classes", guard(lambda _: self._show_tests()), look=LOOK)
-        self.tests = DataTable("Tests", guard(self._picked_test), look=LOOK)
+        self.tests = DataTable("Tests", guard(self._on_test_pick), look=LOOK)
         self._caption, self._card = markup.Html(), ResultDetail(state)
         self._content = split(
             column(self.chart, self.plot, self._caption, self._card), column(self.routine, self.classes, self.tests)
@@ -34,10 +34,10 @@ class OverviewView(View):
         self._nothing = markup.Html(markup.empty_state("No test ran", "Check the run's --gtest_filter."))
 
     def refresh(self) -> None:
-        document = self.state.of(SparseReport)
-        routines = worst_first(document.table("routines"))
+        document = self.state.get_document(SparseReport)
+        routines = sort_worst_first(document.table("routines"))
         self.children = [self._content if routines.height else self._nothing]
-        self._charts = {chart.name: chart for chart in self.state.charts(document)}
+        self._charts = {chart.name: chart for chart in self.state.list_charts(document)}
         self.chart.offer([*self._charts, *([_TEST] if document.level != 2 else [])])
         self.routine.offer({name: f"{name} ({status})" for name, status in routines["routine", "worst_status"].rows()})
         set_visible(self.tests, document.level != 2)
@@ -45,7 +45,7 @@ class OverviewView(View):
         self.select()
 
     def select(self) -> None:
-        """A test that was selected elsewhere is brought into view."""
+        """Bring a test that was selected elsewhere into view."""
         selected = self.state.document.table().filter(pl.col("id").is_in(self.state.selection))
         if selected.height == 1 and selected["id"][0] not in self._listed:
             self.routine.value, self.chart.value = selected["routine"][0], _TEST
@@ -53,11 +53,11 @@ class OverviewView(View):
         self.tests.select(self.state.selection)
         self._card.show(self.tests.selected_rows)
 
-    def _picked_bar(self, ids: list[int]) -> None:
+    def _on_bar_pick(self, ids: list[int]) -> None:
         if ids:
             self.routine.choose(self.state.document.table("routines").filter(id=ids[0])["routine"][0])
 
-    def _picked_test(self, ids: list[int]) -> None:
+    def _on_test_pick(self, ids: list[int]) -> None:
         self.state.select(ids)
         self.chart.choose(_TEST)
 
@@ -71,7 +71,9 @@ class OverviewView(View):
             self._caption.show(markup.hint(chart.caption, advice))
 
     def _show_routine(self) -> None:
-        classes = _by_status(self.state.document.table("classes").filter(routine=self.routine.value), "worst_status")
+        classes = _sort_by_status(
+            self.state.document.table("classes").filter(routine=self.routine.value), "worst_status"
+        )
         self.classes.show(classes, ["arguments", "worst_status", "num_tests"], selection=())
         self._draw()
         self._show_tests()
@@ -87,10 +89,13 @@ class OverviewView(View):
         self._listed = tests["id"]
         empty = "No test had these arguments."
         self.tests.show(
-            _by_status(tests, "status"), ["problem", "status", "outcome"], selection=self.state.selection, empty=empty
+            _sort_by_status(tests, "status"),
+            ["problem", "status", "outcome"],
+            selection=self.state.selection,
+            empty=empty,
         )
         self._card.show(self.tests.selected_rows)
 
 
-def _by_status(rows: pl.DataFrame, status: str) -> pl.DataFrame:
+def _sort_by_status(rows: pl.DataFrame, status: str) -> pl.DataFrame:
     return rows.sort(pl.col(status).cast(pl.Enum(STATUSES)), maintain_order=True)

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import msgspec
 
-from workbench.core.errors import ReadError, truncated
-from workbench.core.limits import enforce, exceeded, limits
+from workbench.core.errors import ReadError, build_truncation_error
+from workbench.core.limits import build_limit_error, enforce, limits
 from workbench.core.source import Source
 
 T = TypeVar("T")
@@ -35,7 +35,7 @@ def is_yaml(source: Source) -> bool:
     return not _is_zlib(source.data) and not _is_map(source.data)
 
 
-def packed(source: Source) -> bytes:
+def read_as_msgpack(source: Source) -> bytes:
     if _is_zlib(source.data):
         return _inflate(source)
     if _is_map(source.data):
@@ -43,24 +43,24 @@ def packed(source: Source) -> bytes:
     from workbench.formats.tensile.yaml_text import parse_yaml
 
     source.refuse_non_content()
-    tree = parse_yaml(source.text(), source.name)
+    tree = parse_yaml(source.decode(), source.name)
     try:
         return msgspec.msgpack.encode(tree)
     except OverflowError:
-        raise damaged(source.name, "a number does not fit in 64 bits") from None
+        raise build_damage_error(source.name, "a number does not fit in 64 bits") from None
 
 
 def decode(data: bytes | memoryview | msgspec.Raw, shape: type[T], file: str) -> T:
     try:
         return msgspec.msgpack.decode(data, type=shape)
     except RecursionError:
-        raise exceeded("max_nesting", file) from None
+        raise build_limit_error("max_nesting", file) from None
     except (msgspec.DecodeError, ValueError, TypeError, OverflowError) as error:
         claims_more = "truncated" in str(error) or str(error).endswith(f"<= {MOST_SOLUTIONS} - at `$.solutions`")
-        raise (truncated(file) if claims_more else damaged(file, str(error))) from None
+        raise (build_truncation_error(file) if claims_more else build_damage_error(file, str(error))) from None
 
 
-def damaged(file: str, cause: str) -> ReadError:
+def build_damage_error(file: str, cause: str) -> ReadError:
     return ReadError(file, f"this is not a sound Tensile library file ({cause})", REINSTALL)
 
 
@@ -88,9 +88,9 @@ def _inflate(source: Source) -> bytes:
         while not stream.eof:
             piece = stream.decompress(rest, min(_INFLATE_STEP_BYTES, limits.max_decompressed_bytes + 1))
             if not piece and not stream.eof:
-                raise truncated(source.name)
+                raise build_truncation_error(source.name)
             rest, total, first = stream.unconsumed_tail, total + len(piece), first or piece
             enforce("max_decompressed_bytes", total, source.name)
         return first if total == len(first) else zlib.decompress(source.data, bufsize=total)
     except zlib.error as error:
-        raise damaged(source.name, f"its zlib stream is corrupt: {error}") from None
+        raise build_damage_error(source.name, f"its zlib stream is corrupt: {error}") from None

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 from msgspec import Raw, Struct
 
 from workbench.core.limits import enforce_shape
-from workbench.formats.tensile.asserts import SIZE_PREDICATES, Assert, predicate_asserts
+from workbench.formats.tensile.asserts import SIZE_PREDICATES, Assert, read_predicate_asserts
 from workbench.formats.tensile.library.encoding import decode
 from workbench.formats.tensile.library.model import Solution
 from workbench.formats.tensile.library.shard import Shard
-from workbench.formats.tensile.parameters import Difference, differences
+from workbench.formats.tensile.parameters import find_differences
+from workbench.model.kernel_changes import Difference
 
 # An abbreviation and its numbers, as in `MIWT4_2`, `MT128x64x32` or `WGMXCCGn1`.
 _SETTING = re.compile(r"(\d?[A-Z]+(?:\d[A-Z]+)?)(n?\d{1,18}(?:[_xp]n?\d{1,18})*)")
@@ -37,27 +38,27 @@ class _Term(Struct, gc=False):
 
 
 class Kernel(NamedTuple):
-    """Still packed, since most kernels are the same in both builds to the byte."""
+    """A kernel that is still packed, since most are the same in both builds to the byte."""
 
     name: str
     size_mapping: bytes
 
 
-def parameters_of(solution: Solution) -> dict[str, Any]:
-    return _parameters(solution.name, solution.stored.get("sizeMapping", {}))
+def read_parameters(solution: Solution) -> dict[str, Any]:
+    return _collect_parameters(solution.name, solution.stored.get("sizeMapping", {}))
 
 
 # Large enough for the two sides of a shard, whose kernels are compared with each other many times.
 @lru_cache(maxsize=4096)
-def unpacked(kernel: Kernel) -> dict[str, Any]:
+def unpack_parameters(kernel: Kernel) -> dict[str, Any]:
     stored = decode(kernel.size_mapping, dict[str, Any], kernel.name)
     enforce_shape(stored, kernel.name)
-    return _parameters(kernel.name, stored)
+    return _collect_parameters(kernel.name, stored)
 
 
-def _parameters(name: str, launch: Mapping[str, Any]) -> dict[str, Any]:
-    """The launch settings, and what only the name records of how the code was generated."""
-    parameters = dict(filter(None, map(_setting, _WORD_BREAK.split(name[max(0, name.find("_MT")) :]))))
+def _collect_parameters(name: str, launch: Mapping[str, Any]) -> dict[str, Any]:
+    """Collect the launch settings, and what only the name records of how the code was generated."""
+    parameters = dict(filter(None, map(_parse_setting, _WORD_BREAK.split(name[max(0, name.find("_MT")) :]))))
     for key in (short for short, long in _SPELLED_OUT.items() if long in launch):
         parameters.pop(key, None)
     parameters.update(launch)
@@ -66,8 +67,8 @@ def _parameters(name: str, launch: Mapping[str, Any]) -> dict[str, Any]:
     return parameters
 
 
-def kernels_of(shard: Shard) -> tuple[dict[int, Kernel], dict[int, bytes]]:
-    """By index: each kernel, and its packed predicate. Most predicates are alike, and share their bytes."""
+def read_kernels(shard: Shard) -> tuple[dict[int, Kernel], dict[int, bytes]]:
+    """Give each kernel and its packed predicate by index. Most predicates are alike, and share their bytes."""
     kernels, predicates, distinct = {}, {}, dict[bytes, bytes]()
     for head, record in zip(shard.heads, shard.records, strict=True):
         launch = decode(record, _Launch, shard.file)
@@ -78,25 +79,27 @@ def kernels_of(shard: Shard) -> tuple[dict[int, Kernel], dict[int, bytes]]:
 
 
 @lru_cache(maxsize=4096)
-def asserts_in(predicate: bytes) -> frozenset[Assert]:
-    """What a solution's packed predicate demands of a size."""
+def read_asserts(predicate: bytes) -> frozenset[Assert]:
+    """Read what a solution's packed predicate demands of a size."""
     whole = decode(predicate, _Term, "a solution")
     listed = decode(whole.value, list[_Term], "a solution") if whole.type == "And" else [whole]
     on_sizes = (term for term in listed if term.type in SIZE_PREDICATES)
-    return predicate_asserts((term.type, term.index, decode(term.value, object, "a solution")) for term in on_sizes)
+    return read_predicate_asserts(
+        (term.type, term.index, decode(term.value, object, "a solution")) for term in on_sizes
+    )
 
 
-def kernel_differences(before: Kernel, after: Kernel) -> list[Difference]:
-    """Releases add and drop parameters, so only those that both sides record are compared."""
+def compare_kernels(before: Kernel, after: Kernel) -> list[Difference]:
+    """Compare only the parameters that both sides record, since releases add and drop some."""
     if before == after:
         return []
-    old, new = unpacked(before), unpacked(after)
+    old, new = unpack_parameters(before), unpack_parameters(after)
     names = [name for name, value in old.items() if new.get(name, value) != value]
-    return differences({name: old[name] for name in names}, {name: new[name] for name in names})
+    return find_differences({name: old[name] for name in names}, {name: new[name] for name in names})
 
 
 @lru_cache(maxsize=8192)
-def _setting(word: str) -> tuple[str, object] | None:
+def _parse_setting(word: str) -> tuple[str, object] | None:
     if not (match := _SETTING.fullmatch(word)):
         return None
     if "p" in match[2]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Raw, Struct
 
-from workbench.formats.tensile.parameters import shape_text
+from workbench.formats.tensile.parameters import format_shape
 from workbench.problems.gemm import LARGEST
 
 Whole = Annotated[int, Meta(ge=-LARGEST, le=LARGEST)]
@@ -96,9 +96,9 @@ class Solution:
     stored: Mapping[str, Any] = field(repr=False, compare=False)
 
     @classmethod
-    def of(cls, head: Head, shard: str, stored: Mapping[str, Any]) -> "Solution":
+    def from_head(cls, head: Head, shard: str, stored: Mapping[str, Any]) -> "Solution":
         shape = head.size_mapping
-        tile, instruction = shape_text((shape.macro_tile or ())[:2]), shape_text(shape.matrix_instruction[:3])
+        tile, instruction = format_shape((shape.macro_tile or ())[:2]), format_shape(shape.matrix_instruction[:3])
         glance = (tile, shape.depth_u, shape.global_split_u, instruction)
         return cls(head.index, head.name, head.kernel_name, *glance, shard, stored)
 
@@ -111,7 +111,7 @@ class Visit(NamedTuple):
 
 
 def walk(node: Node, path: tuple[Predicate, ...] = ()) -> Iterator[Visit]:
-    """Every node, in the order in which the library tries them."""
+    """Give every node, in the order in which the library tries them."""
     yield Visit(path, node)
     for branch in node.branches:
         yield from walk(branch.library, (*path, branch.predicate))

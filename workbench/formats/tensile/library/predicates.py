@@ -5,11 +5,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from workbench.core.units import byte_size
+from workbench.core.units import format_byte_size
 from workbench.formats.tensile import xcc
 from workbench.formats.tensile.library.model import Predicate, Solution
-from workbench.formats.tensile.library.problem_type import CAPABLE, DEVICE, EQUAL, LABELS, describe, operation_of, terms
-from workbench.problems.datatypes import as_fnuz, has_only_fnuz, usual_compute_input, usual_compute_type
+from workbench.formats.tensile.library.problem_type import (
+    CAPABLE,
+    DEVICE,
+    EQUAL,
+    LABELS,
+    describe_predicates,
+    list_terms,
+    name_operation,
+)
+from workbench.problems.datatypes import has_only_fnuz, infer_compute_input, infer_compute_type, to_fnuz
 from workbench.problems.gemm import Gemm
 
 _MAX_WORKGROUPS = 1 << 24
@@ -29,12 +37,12 @@ _ON_ONE_SIZE: dict[str, Callable[[int, Any], bool]] = {
 }
 
 
-def _workgroups_fit(gemm: Gemm, value: Any) -> bool:
+def _do_workgroups_fit(gemm: Gemm, value: Any) -> bool:
     tile_m, tile_n, split = value
     return bool(-(-gemm.m // tile_m) * -(-gemm.n // tile_n) * max(split, 1) * gemm.batch <= _MAX_WORKGROUPS)
 
 
-def _k_can_be_split(gemm: Gemm, value: Any) -> bool:
+def _can_split_k(gemm: Gemm, value: Any) -> bool:
     return bool(value[1] <= 1 or gemm.k >= value[0] * value[1] if isinstance(value, list) else gemm.k >= value)
 
 
@@ -45,7 +53,7 @@ def _is_small(gemm: Gemm, _: Any) -> bool:
 
 _ON_THE_GEMM: dict[str, Callable[[Gemm, Any], object]] = {
     "Processor": lambda g, value: g.arch is None or g.arch.partition(":")[0] == value,
-    "OperationIdentifierEqual": lambda g, value: operation_of(g) == value,
+    "OperationIdentifierEqual": lambda g, value: name_operation(g) == value,
     "F32XdlMathOp": lambda g, value: (value == "XFloat32") == (g.xf32 or "XFloat32" in (g.dtype, g.compute_type)),
     "Activation": lambda g, value: not g.activation or value != "None",
     "ActivationEnumWhiteList": lambda g, value: isinstance(g.activation, bool) or g.activation in value,
@@ -57,8 +65,8 @@ _ON_THE_GEMM: dict[str, Callable[[Gemm, Any], object]] = {
     "BoundSizeMultiple": lambda g, value: g.k % value == 0,
     "LeadingFree0SizesGreaterOrEqual": lambda g, value: g.m >= value,
     "LeadingFree1SizesGreaterOrEqual": lambda g, value: g.n >= value,
-    "GlobalSplitUCheckMinK": _k_can_be_split,
-    "WorkgroupNumberCheck": _workgroups_fit,
+    "GlobalSplitUCheckMinK": _can_split_k,
+    "WorkgroupNumberCheck": _do_workgroups_fit,
     "CUEfficiency": _is_small,
     "Fp16AltImpl": lambda g, _: g.fp16_alt_impl,
     "Fp16AltImplRound": lambda g, _: g.fp16_alt_impl_round,
@@ -89,18 +97,18 @@ def _holds_for_any_size(predicate: Predicate, launch: Mapping[str, Any]) -> bool
 
 
 class Failure(NamedTuple):
-    """`certain` is False for a predicate that is unknown here, and so may well hold."""
+    """A predicate that does not hold. `certain` is False for one that is unknown here, and so may well hold."""
 
     predicate: Predicate
     certain: bool = True
     detail: str = ""
 
     def __str__(self) -> str:
-        return describe(self.predicate) + (f" ({self.detail})" if self.detail else "")
+        return describe_predicates(self.predicate) + (f" ({self.detail})" if self.detail else "")
 
 
 class Judge:
-    """Tests predicates for one GEMM, and notes what it had to assume."""
+    """A tester of predicates for one GEMM, which notes what it had to assume."""
 
     def __init__(
         self, gemm: Gemm, archs: Sequence[str] = (), settled: dict[tuple[str, int], list[Predicate]] | None = None
@@ -113,45 +121,47 @@ class Judge:
         self.gemm, self._settled, self.saw_size = gemm, settled, False
         self.notes: dict[str, None] = {}
 
-    def rejects(self, solution: Solution) -> Failure | None:
+    def find_rejection(self, solution: Solution) -> Failure | None:
         launch, key = solution.stored.get("sizeMapping", {}), (solution.shard, solution.index)
         self._hardware = [solution.stored.get("hardwarePredicate")]
         if self._settled is None or (parts := self._settled.get(key)) is None:
             parts = [solution.stored[name] for name in _OF_A_SOLUTION if name in solution.stored]
             if self._settled is not None:
-                parts = self._settled[key] = list(self._unsettled(parts, launch))
-        return self.failure({"type": "And", "value": parts}, launch)
+                parts = self._settled[key] = list(self._list_unsettled(parts, launch))
+        return self.find_failure({"type": "And", "value": parts}, launch)
 
-    def _unsettled(self, parts: list[Any], launch: Mapping[str, Any]) -> Iterator[Predicate]:
-        """All but those that hold whatever the size."""
+    def _list_unsettled(self, parts: list[Any], launch: Mapping[str, Any]) -> Iterator[Predicate]:
+        """List the predicates but for those that hold whatever the size."""
         for part in parts:
             if isinstance(part, dict) and part.get("type") == "And" and isinstance(part.get("value"), list):
-                yield from self._unsettled(part["value"], launch)
+                yield from self._list_unsettled(part["value"], launch)
                 continue
             self.saw_size = False
-            if self.failure(part, launch) or (self.saw_size and not _holds_for_any_size(part, launch)):
+            if self.find_failure(part, launch) or (self.saw_size and not _holds_for_any_size(part, launch)):
                 yield part
 
-    def failure(self, predicate: Any, launch: Mapping[str, Any] | None = None) -> Failure | None:
-        """None if it holds. `launch` is the size mapping of the solution that the predicate belongs to."""
+    def find_failure(self, predicate: Any, launch: Mapping[str, Any] | None = None) -> Failure | None:
+        """Say how a predicate fails, or give None. `launch` is the size mapping of the solution that it belongs to."""
         try:
             kind, value = predicate["type"], predicate.get("value")
             if kind in ("And", "Or", "Not", "AMDGPU"):
-                return self._compound(predicate, value if isinstance(value, list) else [value], launch)
+                return self._test_compound(predicate, value if isinstance(value, list) else [value], launch)
             self.saw_size |= kind in _BY_SIZE
             if kind == "WorkspaceCheck":
-                return self._workspace(predicate, launch or {})
-            if kind == xcc.CHECK and (fault := xcc.xcc_fault(value[0], value[1], self._own_cu_count())):
+                return self._test_workspace(predicate, launch or {})
+            if kind == xcc.CHECK and (fault := xcc.explain_xcc_fault(value[0], value[1], self._find_own_cu_count())):
                 return Failure(predicate, detail=fault)
             holds = self._holds(kind, value, predicate.get("index", 0), of_solution=launch is not None)
         except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
             return Failure(predicate, certain=False, detail="it is malformed")
         return None if holds else Failure(predicate, certain=holds is not None)
 
-    def _compound(self, predicate: Predicate, parts: list[Any], launch: Mapping[str, Any] | None) -> Failure | None:
+    def _test_compound(
+        self, predicate: Predicate, parts: list[Any], launch: Mapping[str, Any] | None
+    ) -> Failure | None:
         kind, doubt = predicate["type"], None
         for part in parts:
-            failure = self.failure(part, launch)
+            failure = self.find_failure(part, launch)
             if failure and not failure.certain:
                 doubt = doubt or failure
             elif kind == "Not":
@@ -167,7 +177,7 @@ class Judge:
         if kind in _ON_THE_GEMM:
             return bool(_ON_THE_GEMM[kind](gemm, value))
         if kind in CAPABLE:
-            return _offers(value, getattr(gemm, CAPABLE[kind]))
+            return _is_offered(value, getattr(gemm, CAPABLE[kind]))
         if kind in _ON_ONE_SIZE:
             return _ON_ONE_SIZE[kind](gemm.size[index], value)
         if kind == "TypesEqual":
@@ -182,22 +192,27 @@ class Judge:
         return True if kind in _ALWAYS else False if kind.startswith(_OPT_IN) else None
 
     def _is_device(self, keyword: str, value: object, *, of_solution: bool) -> bool:
-        """Left open, the device is the general one for the tree, and the right one for a solution."""
+        """Test a device predicate.
+
+        Left open, the device is the general one for the tree, and the right one for a solution.
+        """
         if (given := getattr(self.gemm, keyword)) is not None:
             return bool(given == value)
         self.notes[f"Some kernels are only for {keyword}={value}. Give {keyword} if that is your GPU."] = None
         return of_solution
 
-    def _own_cu_count(self) -> int | None:
-        """Of the solution that is being tested."""
-        return next((term["value"] for term in terms(self._hardware) if term["type"] == "CUCount"), None)
+    def _find_own_cu_count(self) -> int | None:
+        """Find the CU count of the solution that is being tested."""
+        return next((term["value"] for term in list_terms(self._hardware) if term["type"] == "CUCount"), None)
 
-    def _workspace(self, predicate: Predicate, launch: Mapping[str, Any]) -> Failure | None:
+    def _test_workspace(self, predicate: Predicate, launch: Mapping[str, Any]) -> Failure | None:
         gemm, split = self.gemm, int(launch.get("globalSplitU", 1))
         needed = gemm.m * gemm.n * gemm.batch * split * int(launch.get("workspaceSizePerElemC", 0))
         if split <= 1 or needed <= gemm.workspace_bytes:
             return None
-        return Failure(predicate, detail=f"it needs {byte_size(needed)} of {byte_size(gemm.workspace_bytes)}")
+        return Failure(
+            predicate, detail=f"it needs {format_byte_size(needed)} of {format_byte_size(gemm.workspace_bytes)}"
+        )
 
     @cached_property
     def _type_lists(self) -> list[list[str]]:
@@ -205,20 +220,20 @@ class Judge:
         gemm = self.gemm
         given = (gemm.dtype, gemm.dtype_b or gemm.dtype, gemm.dtype_out or gemm.dtype)
         a, b, out = ("Float" if name == "XFloat32" else name for name in given)
-        joint = gemm.compute_input or usual_compute_input(a, b)
+        joint = gemm.compute_input or infer_compute_input(a, b)
         tails: list[list[str]] = [[], [joint], [joint, joint] if gemm.compute_input or joint in (a, b) else [a, b]]
         lists = [[a, b, out, out, *tail] for tail in tails]
         # Libraries for these GPUs have had both names for the one encoding.
         is_fnuz = has_only_fnuz(gemm.arch or next(iter(self._archs), None))
-        return lists + [list(map(as_fnuz, types)) for types in lists if is_fnuz]
+        return lists + [list(map(to_fnuz, types)) for types in lists if is_fnuz]
 
     @cached_property
     def _accumulates_wider(self) -> bool:
         multiplied = self._type_lists[1][-1]
-        return usual_compute_type(multiplied) != multiplied and self.gemm.compute_type != multiplied
+        return infer_compute_type(multiplied) != multiplied and self.gemm.compute_type != multiplied
 
 
-def _offers(offered: Any, asked: Any) -> bool:
+def _is_offered(offered: Any, asked: Any) -> bool:
     if not asked:
         return True
     if isinstance(asked, str):

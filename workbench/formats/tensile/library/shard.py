@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated, Any
 
-from msgspec import Meta, Raw, Struct
+from msgspec import Meta, Raw, Struct, field
 
 from workbench.core.errors import ReadError
 from workbench.core.limits import enforce, enforce_shape
 from workbench.core.units import count
-from workbench.formats.tensile.library.encoding import MOST_SOLUTIONS, damaged, decode
+from workbench.formats.tensile.library.encoding import MOST_SOLUTIONS, build_damage_error, decode
 from workbench.formats.tensile.library.model import Head, Node, Predicate, Row, Solution, Whole, walk
 from workbench.formats.tensile.matching import SizeTable
 
@@ -19,6 +19,15 @@ _NEWEST_LAYOUT = 2
 
 class _Records(Struct):
     solutions: list[Raw]
+
+
+class _Batching(Struct, rename="camel"):
+    strided_batched: bool = True
+
+
+class _Typed(Struct, rename="camel"):
+    index: Whole
+    problem_type: _Batching = field(default_factory=_Batching)
 
 
 class _Envelope(Struct):
@@ -47,7 +56,7 @@ class Leaf:
         width = len(self.dimensions) * (2 if self.node.rule == "Range" else 1)
         for row in rows:
             if len(row.key) != width:
-                raise damaged(self._file, f"the key {list(row.key)} should have {width} numbers")
+                raise build_damage_error(self._file, f"the key {list(row.key)} should have {width} numbers")
             if row.value:
                 row.index = row.value.index
         return rows
@@ -60,8 +69,8 @@ class Leaf:
     def sizes(self) -> SizeTable:
         return SizeTable(self.node.rule, self.dimensions, [r.key for r in self.rows], [r.speed for r in self.rows])
 
-    def indices(self) -> set[int]:
-        """Every solution that this node can give."""
+    def list_indices(self) -> set[int]:
+        """List every solution that this node can give."""
         node = self.node
         found = [node.index, *(row.index for row in self.rows), *(tree.value.index for tree in node.trees)]
         if node.type in ("FreeSize", "Prediction"):
@@ -73,7 +82,7 @@ class Leaf:
 
 
 class Shard:
-    """`name` is what the master calls it, and `file` what to call it in a message."""
+    """One file of a library. `name` is what the master calls it, and `file` what to call it in a message."""
 
     def __init__(self, name: str, file: str, data: bytes) -> None:
         self.name, self.file, self.size_bytes = name, file, len(data)
@@ -83,8 +92,12 @@ class Shard:
             cause = f"its layout is version {stored.format_version}, and the newest known is {_NEWEST_LAYOUT}"
             raise ReadError(file, cause, "Update the workbench.")
         if stored.solutions is None and stored.solutions_blob is None:
-            raise damaged(file, "it has no solutions, so it may be truncated")
+            raise build_damage_error(file, "it has no solutions, so it may be truncated")
         self._solutions: dict[int, Solution] = {}
+
+    def __reduce__(self) -> tuple[type["Shard"], tuple[str, str, bytes]]:
+        # What was decoded holds views of the bytes, which cannot be pickled.
+        return Shard, (self.name, self.file, self._data)
 
     @cached_property
     def root(self) -> Node:
@@ -98,7 +111,7 @@ class Shard:
     def leaves(self) -> list[Leaf]:
         return [Leaf(path, node, self.file) for path, node in walk(self.root) if node.is_leaf]
 
-    def leaf(self, node: Node) -> Leaf:
+    def find_leaf(self, node: Node) -> Leaf:
         return next(leaf for leaf in self.leaves if leaf.node is node)
 
     @cached_property
@@ -116,18 +129,24 @@ class Shard:
         spans = list(zip(triples[1::3], triples[2::3], strict=False))
         inside = all(0 <= start < start + length <= len(blob) for start, length in spans)
         if len(triples) % 3 or not inside or sum(length for _, length in spans) > len(blob):
-            raise damaged(self.file, "solutions_index does not fit solutions_blob")
+            raise build_damage_error(self.file, "solutions_index does not fit solutions_blob")
         return [decode(blob[start : start + length], Raw, self.file) for start, length in spans]
 
     @cached_property
     def positions(self) -> dict[int, int]:
-        """From a solution's index to its place in `heads`."""
+        """The place in `heads` of each solution's index."""
         return {head.index: position for position, head in enumerate(self.heads)}
 
-    def solution(self, index: int) -> Solution:
+    @cached_property
+    def unstrided_indices(self) -> list[int]:
+        """The solutions that take a batch as an array of pointers, and so serve no ordinary GEMM."""
+        solutions = (decode(record, _Typed, self.file) for record in self.records)
+        return [solution.index for solution in solutions if not solution.problem_type.strided_batched]
+
+    def read_solution(self, index: int) -> Solution:
         if index not in self._solutions:
             position = self.positions[index]
             stored = decode(self.records[position], dict[str, Any], self.file)
             enforce_shape(stored, self.file)
-            self._solutions[index] = Solution.of(self.heads[position], self.name, stored)
+            self._solutions[index] = Solution.from_head(self.heads[position], self.name, stored)
         return self._solutions[index]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from workbench.formats.tensile.logic.layout import Item, Section, find_section
 from workbench.formats.tensile.logic.model import SECTIONS
-from workbench.formats.tensile.yaml_text import skeleton, without_comments
+from workbench.formats.tensile.yaml_text import blank_comments, reduce_to_structure
 
 _ROOT = re.compile(r"\s*(?:---\s+)?([\[{])")
 _FILLED = re.compile(r"\s*(\[)\s*[^\s\]]")
@@ -23,7 +23,7 @@ class Brackets:
     tail: str
 
     def render(self, items: list[Item]) -> str:
-        """The list with these items in place of its own. One beyond its own is spaced like its last."""
+        """Write the list with these items in place of its own. One beyond its own is spaced like its last."""
         spacing = re.sub(r"(?s).*(?=\n)", "", self.items[-1].lead) if self.items else ""
         opening = self.items[0].lead if self.items else ""
         pieces: list[str] = []
@@ -42,58 +42,58 @@ class Brackets:
             tail += "\n "
         return f"[{','.join(pieces)}{comments}{tail}]"
 
-    def offsets(self) -> Iterator[int]:
-        """Where each item starts."""
+    def list_offsets(self) -> Iterator[int]:
+        """List where each item starts."""
         place = self.start + 1
         for lead, body in self.items:
             yield place + len(lead)
             place += len(lead) + len(body) + 1
 
 
-def locate(text: str, name: str, *, is_mapping: bool) -> Section | Brackets | None:
-    """A top-level list, however it is written. `text` ends in a line feed."""
-    if _ROOT.match(without_comments(text[: 1 << 16])):
-        return _in_root(text, name)
+def locate_list(text: str, name: str, *, is_mapping: bool) -> Section | Brackets | None:
+    """Find a top-level list, however it is written. `text` ends in a line feed."""
+    if _ROOT.match(blank_comments(text[: 1 << 16])):
+        return _find_root(text, name)
     section = find_section(text, name, is_mapping=is_mapping)
     if section and section.items is None:
-        bare = skeleton(text)
+        bare = reduce_to_structure(text)
         if filled := _FILLED.match(bare, section.start + len(section.marker), section.end):
-            return _list_at(text, bare, filled.start(1), section.end)
+            return _read_list(text, bare, filled.start(1), section.end)
     return section
 
 
-def _in_root(text: str, name: str) -> Brackets | None:
-    bare = skeleton(text)
+def _find_root(text: str, name: str) -> Brackets | None:
+    bare = reduce_to_structure(text)
     if not (root := _ROOT.match(bare)):
         return None
     key = re.compile(rf"""["']?{name}["']?\s*:\s*""")
-    for place, (start, end) in enumerate(_spans(bare, root.start(1))[0]):
+    for place, (start, end) in enumerate(_find_spans(bare, root.start(1))[0]):
         if root[1] == "[" and place == SECTIONS.index(name):
-            return _list_at(text, bare, start, end)
+            return _read_list(text, bare, start, end)
         if root[1] == "{" and (found := key.match(text, start, end)):
-            return _list_at(text, bare, end - len(bare[found.end() : end].lstrip()), end)
+            return _read_list(text, bare, end - len(bare[found.end() : end].lstrip()), end)
     return None
 
 
-def _list_at(text: str, bare: str, start: int, end: int) -> Brackets:
-    """The list whose text is from `start` to `end`. A null is an empty one."""
+def _read_list(text: str, bare: str, start: int, end: int) -> Brackets:
+    """Read the list whose text is from `start` to `end`. A null is an empty one."""
     if bare[start] != "[":
         return Brackets(start, end, [], "")
-    spans, closing = _spans(bare, start)
+    spans, closing = _find_spans(bare, start)
     items, done = [], start + 1
     for first, last in spans:
-        items.append(Item(_without_comma(text, bare, done, first), text[first:last]))
+        items.append(Item(_remove_comma(text, bare, done, first), text[first:last]))
         done = last
     return Brackets(start, closing + 1, items, text[done:closing])
 
 
-def _without_comma(text: str, bare: str, start: int, end: int) -> str:
+def _remove_comma(text: str, bare: str, start: int, end: int) -> str:
     comma = bare.find(",", start, end)
     return text[start:end] if comma < 0 else text[start:comma] + text[comma + 1 : end]
 
 
-def _spans(bare: str, opening: int) -> tuple[list[tuple[int, int]], int]:
-    """Where each entry of the brackets that open there is, and where they close."""
+def _find_spans(bare: str, opening: int) -> tuple[list[tuple[int, int]], int]:
+    """Find where each entry of the brackets that open there is, and where they close."""
     spans, depth, start = [], 0, opening + 1
     for mark in _PUNCTUATION.finditer(bare, start):
         depth += (mark[0] in "[{") - (mark[0] in "]}")

@@ -9,15 +9,15 @@ from workbench.formats.tensile import xcc
 from workbench.formats.tensile.logic.model import Solution
 from workbench.formats.tensile.logic.read import Contents
 from workbench.formats.tensile.logic.tables import SolutionColumns
-from workbench.formats.tensile.yaml_text import flow
-from workbench.problems.gemm import size_text
+from workbench.formats.tensile.yaml_text import write_flow
+from workbench.problems.gemm import format_size
 
 #: The parameters that a build copies into the library as they are. The others only steer its code generator.
 _INTEGERS = {
     *("WorkGroupMapping", "WorkGroupMappingXCC", "WorkGroupMappingXCCGroup", "StaggerU", "StaggerUMapping", "DepthU"),
     *("GlobalSplitU", "StreamK", "StreamKAtomic", "MacroTile0", "MacroTile1", "MagicDivAlg"),
 }
-#: Those that TensileLite copies, and rocBLAS's Tensile does not.
+#: TensileLite copies these, and rocBLAS's Tensile does not.
 _LITE_INTEGERS = {
     *("GlobalReadVectorWidthA", "GlobalReadVectorWidthB", "StoreVectorWidth", "NonTemporalA", "NonTemporalB"),
     *("CUOccupancy", "MathClocksUnrolledLoop"),
@@ -32,9 +32,9 @@ _SCALARS = {bool: "a boolean", int: "an integer", float: "a float", str: "text"}
 _CU_FOLDER = re.compile(r"_(\d{1,6})cu$", re.IGNORECASE)
 
 
-def wrong_types(columns: SolutionColumns) -> Iterator[Finding]:
+def find_wrong_types(columns: SolutionColumns) -> Iterator[Finding]:
     kinds = {name: set(map(type, values)) & _SCALARS.keys() for name, values in columns.values.items()}
-    needed = _needed_types(kinds)
+    needed = _list_needed_types(kinds)
     if harmless := [name for name in kinds if len(kinds[name]) > 1 and name not in needed]:
         message = "Written in more than one type, such as 0 and false. The build does not copy these into the library."
         yield Finding("inconsistent-type", "info", message, ", ".join(harmless), "Write each one way throughout.")
@@ -42,15 +42,18 @@ def wrong_types(columns: SolutionColumns) -> Iterator[Finding]:
         for index, value in enumerate(columns.values[name]):
             if type(value) in _SCALARS and type(value) is not needed[name]:
                 message = (
-                    f"It is {flow(value)} in solution {index}, and must be {_SCALARS[needed[name]]}. "
+                    f"It is {write_flow(value)} in solution {index}, and must be {_SCALARS[needed[name]]}. "
                     f"The build packs {_SCALARS[type(value)]}, and the library then fails to load."
                 )
-                subject = f"{name} of {_likeness(columns.solutions[index], name)}"
+                subject = f"{name} of {_identify_solution(columns.solutions[index], name)}"
                 yield Finding("inconsistent-type", "error", message, name, "Write it in that type.", subject=subject)
 
 
-def _needed_types(kinds: dict[str, set[type]]) -> dict[str, type]:
-    """A file does not name its build, but only some builds write `LdcEqualsLdd` or `CUOccupancy`."""
+def _list_needed_types(kinds: dict[str, set[type]]) -> dict[str, type]:
+    """List the types that the build needs.
+
+    A file does not name its build, but only some builds write `LdcEqualsLdd` or `CUOccupancy`.
+    """
     needed: dict[str, type] = dict.fromkeys(_INTEGERS, int)
     if "LdcEqualsLdd" not in kinds:
         later = {name for name in _LATER_INTEGERS if int in kinds.get(name, ())}
@@ -59,30 +62,30 @@ def _needed_types(kinds: dict[str, set[type]]) -> dict[str, type]:
     return needed
 
 
-def unfit_mappings(contents: Contents, file: str) -> Iterator[Finding]:
-    """Each such solution, and each size that it leaves without its kernel."""
+def find_unfit_mappings(contents: Contents, file: str) -> Iterator[Finding]:
+    """Find each solution with an unfit XCC mapping, and each size that it leaves without its kernel."""
     header, faults = contents.header, {}
     # Newer builds take the CU count from the folder's name, and hold every group to it.
     named = [int(found[1]) for part in PurePath(file).parent.parts if (found := _CU_FOLDER.search(part))]
     cu_count = header.cu_count or (named[-1] if named else None)
     for index, solution in enumerate(contents.solutions):
         mapping = solution.parameters.get("WorkGroupMappingXCC")
-        if fault := solution.xcc_fault(header.cu_count):
+        if fault := solution.find_xcc_fault(header.cu_count):
             faults[index], effect = fault, f"The library rejects the kernel ({xcc.CHECK})"
-        elif fault := xcc.xcc_fault(mapping, -1, cu_count):
+        elif fault := xcc.explain_xcc_fault(mapping, -1, cu_count):
             effect = "Newer builds fail on it"
         else:
             continue
         remedy = "Use -1, or a power of two that divides the CU count and the group."
-        subject = _likeness(solution, "WorkGroupMappingXCC")
+        subject = _identify_solution(solution, "WorkGroupMappingXCC")
         yield Finding("xcc-mapping", "error", f"{fault}. {effect}.", f"solution {index}", remedy, subject=subject)
     for row in (row for row in contents.rows if row.solution in faults) if faults else ():
         message = f"{xcc.CHECK} rejects solution {row.solution}, so this row is never used: {faults[row.solution]}."
-        where = size_text(row.key[: header.size_length])
+        where = format_size(row.key[: header.size_length])
         yield Finding("unusable-size", "error", message, where, "Mend the solution, or point it elsewhere.", row.id)
 
 
-def _likeness(solution: Solution, faulty: str) -> str:
-    """What tells a solution from most others, and outlasts a renumbering or a new parameter."""
+def _identify_solution(solution: Solution, faulty: str) -> str:
+    """Give what tells a solution from most others, and outlasts a renumbering or a new parameter."""
     names = ("MacroTile0", "MacroTile1", "DepthU", "GlobalSplitU", "MatrixInstruction", "WorkGroup")
-    return " ".join(flow(solution.parameters.get(name)) for name in names if name != faulty)
+    return " ".join(write_flow(solution.parameters.get(name)) for name in names if name != faulty)

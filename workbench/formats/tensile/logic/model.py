@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from workbench.formats.tensile.asserts import Assert, parameter_asserts
-from workbench.formats.tensile.logic.problem_type import completed
-from workbench.formats.tensile.parameters import Parameters, essential, fingerprint
-from workbench.formats.tensile.xcc import xcc_fault
-from workbench.problems.gemm import DIMENSIONS, LARGEST, options_text
+from workbench.formats.tensile.asserts import Assert, read_parameter_asserts
+from workbench.formats.tensile.logic.problem_type import complete_problem_type
+from workbench.formats.tensile.parameters import Parameters, compute_fingerprint, keep_essential
+from workbench.formats.tensile.xcc import explain_xcc_fault
+from workbench.problems.gemm import DIMENSIONS, LARGEST, format_options
 
 #: The keys of the mapping layout, in the order of the list layout.
 SECTIONS = (
@@ -30,7 +30,10 @@ _NOT_PARAMETERS = ("SolutionIndex", "SolutionNameMin", "SolutionName", "KernelNa
 
 
 class Row(NamedTuple):
-    """`id` is the row's position in the file as read, or above those for a new one. A `perf` of 0 is no record."""
+    """A row of the table.
+
+    `id` is its position in the file as read, or above those if new. A `perf` of 0 is no record.
+    """
 
     id: int
     key: tuple[int, ...]
@@ -55,12 +58,12 @@ class Target(BaseModel):
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """`stored` is as written. `origin` is its position in the file as read, or None for one merged in."""
+    """A solution. `stored` is as written, and `origin` its position in the file as read, or None for one merged in."""
 
     stored: dict[Any, Any]
     defaults: dict[Any, Any]
     origin: int | None
-    #: For one merged in: its lines in the file that it came from, without their indent.
+    #: One that was merged in keeps its lines from the file that it came from, without their indent.
     text: str = ""
 
     @cached_property
@@ -73,7 +76,7 @@ class Solution:
 
     @cached_property
     def packed(self) -> bytes:
-        """Equal for parameters of the same order, types and values, as most are on the two sides of a change."""
+        """Bytes that are equal for parameters of the same order, types and values, as most are across a change."""
         # Later versions note which objects are shared.
         return marshal.dumps(self.parameters, 2)
 
@@ -84,17 +87,17 @@ class Solution:
 
     @cached_property
     def fingerprint(self) -> Hashable:
-        """Equal exactly for one kernel, but slow."""
-        return fingerprint(essential(self.parameters))
+        """A value that is equal exactly for one kernel, but is slow to compute."""
+        return compute_fingerprint(keep_essential(self.parameters))
 
     @cached_property
     def asserts(self) -> frozenset[Assert]:
-        return parameter_asserts(self.parameters)
+        return read_parameter_asserts(self.parameters)
 
-    def xcc_fault(self, cu_count: int | None) -> str:
-        """Why a library would reject it at any size, in a file for that CU count; or ""."""
+    def find_xcc_fault(self, cu_count: int | None) -> str:
+        """Say why a library would reject this at any size in a file for that CU count, or give ""."""
         parameters = self.parameters
-        return xcc_fault(
+        return explain_xcc_fault(
             parameters.get("WorkGroupMappingXCC"), parameters.get("WorkGroupMappingXCCGroup", -1), cu_count
         )
 
@@ -105,7 +108,7 @@ class Solution:
 
 @dataclass(frozen=True)
 class Header:
-    """`settings` has everything outside the solutions and the table, by name."""
+    """The top of a file. `settings` has everything outside the solutions and the table, by name."""
 
     is_mapping: bool
     arch: str
@@ -129,13 +132,13 @@ class Header:
     def ignores_batch(self) -> bool:
         return self.rule in _BY_DISTANCE
 
-    def identity(self, key: tuple[int, ...]) -> tuple[int, ...]:
-        """As much of a key as a built library tells apart."""
+    def identify(self, key: tuple[int, ...]) -> tuple[int, ...]:
+        """Give as much of a key as a built library tells apart."""
         return (key[0], key[1], key[3]) if self.rule in _BY_DISTANCE else key[: self.size_length]
 
     @cached_property
     def deciding(self) -> dict[str, Any]:
-        return completed(self.problem_type)
+        return complete_problem_type(self.problem_type)
 
     @property
     def transposes(self) -> str:
@@ -148,7 +151,11 @@ class Header:
 
     @property
     def label(self) -> str:
-        """For example `TN Half out=Float on gfx942`."""
+        """What the file is for, such as `TN Half out=Float on gfx942`."""
+        return f"{self.problem_type_label} on {self.gpu}"
+
+    @property
+    def problem_type_label(self) -> str:
         dtype, out = self.deciding["DataType"], self.deciding["DestDataType"]
         options = {"trans_a": self.transposes, "dtype": dtype} | ({"dtype_out": out} if out != dtype else {})
-        return f"{options_text(options)} on {self.gpu}"
+        return format_options(options)

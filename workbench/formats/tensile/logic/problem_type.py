@@ -3,7 +3,7 @@
 from typing import Any
 
 from workbench.formats.tensile.parameters import Parameters
-from workbench.problems.datatypes import BY_CODE, type_name, usual_compute_type
+from workbench.problems.datatypes import BY_CODE, find_type_name, infer_compute_type
 
 #: Any other key that a file leaves out is off, or is one of `_FOLLOWS`.
 _DEFAULTS = {
@@ -25,31 +25,31 @@ _DERIVED = (
 _LETTERS = {"s": 0, "d": 1, "c": 2, "z": 3, "h": 4, "i": 6, "b": 7, "x": 10}
 
 
-def completed(stated: Parameters) -> dict[str, Any]:
-    """The keys that decide which GEMMs are served, with types by name and without the switches that are off."""
+def complete_problem_type(stated: Parameters) -> dict[str, Any]:
+    """Give the keys that decide which GEMMs are served, with types by name and without the switches that are off."""
     keys = {name: value for name, value in {**_DEFAULTS, **stated}.items() if not name.startswith(_DERIVED)}
     for name in ("DataType", "F32XdlMathOp", "DataTypeMXSA", "DataTypeMXSB"):
-        keys[name] = named_type(keys[name])
+        keys[name] = name_type(keys[name])
     for name, leader in _FOLLOWS.items():
-        keys[name] = named_type(keys.get(name, keys[leader]))
+        keys[name] = name_type(keys.get(name, keys[leader]))
         if name[-1] in "AB":
-            keys[name] = _one_side(keys[name], name[-1])
+            keys[name] = _pick_side_type(keys[name], name[-1])
         elif name == "ComputeDataType" and keys.get("HighPrecisionAccumulate"):
-            keys[name] = usual_compute_type(keys[name])
+            keys[name] = infer_compute_type(keys[name])
     if keys.get("UseScaleAB") == 1:
         keys["UseScaleAB"] = "Scalar"
     return {name: value for name, value in keys.items() if value}
 
 
-def named_type(value: object) -> str:
+def name_type(value: object) -> str:
     code = _LETTERS.get(value.lower(), value) if isinstance(value, str) else value
     if isinstance(code, int) and 0 <= code < len(BY_CODE):
         return BY_CODE[code]
-    return type_name(str(code)) or str(code)
+    return find_type_name(str(code)) or str(code)
 
 
-def _one_side(name: str, side: str) -> str:
-    """`Float8BFloat8` names the types of both A and B."""
+def _pick_side_type(name: str, side: str) -> str:
+    """Give the type of A or of B, since a name such as `Float8BFloat8` has both."""
     if name.count("Float8") < 2:
         return name
     return ("BFloat8" if name.startswith("B") == (side == "A") else "Float8") + name.rpartition("8")[2]

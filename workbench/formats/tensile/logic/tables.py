@@ -9,9 +9,9 @@ import polars as pl
 
 from workbench.formats.tensile.logic.model import Solution
 from workbench.formats.tensile.logic.read import Contents
-from workbench.formats.tensile.parameters import GLANCE, Parameters, shape_text, tuned_among
-from workbench.formats.tensile.sizes import key_columns
-from workbench.formats.tensile.yaml_text import flow
+from workbench.formats.tensile.parameters import COLUMN_NAMES, GLANCE, Parameters, format_shape, select_tuned
+from workbench.formats.tensile.sizes import tabulate_keys
+from workbench.formats.tensile.yaml_text import write_flow
 from workbench.problems.gemm import DIMENSIONS, LARGEST
 
 _OWN_COLUMNS = {"id", "index", "sizes", "name", *GLANCE}
@@ -31,7 +31,7 @@ class SolutionColumns:
             (
                 _FIRST_MERGED_ID + index if item.origin is None else item.origin,
                 index,
-                *_glance(item.parameters),
+                *_read_glance(item.parameters),
                 item.name,
             )
             for index, item in enumerate(self.solutions)
@@ -39,12 +39,15 @@ class SolutionColumns:
         return pl.DataFrame(rows, schema={"id": pl.Int64, "index": pl.Int64, **GLANCE, "name": pl.String}, orient="row")
 
     @cached_property
+    def names(self) -> list[str]:
+        return sorted(set().union(*(solution.parameters for solution in self.solutions)))
+
+    @cached_property
     def values(self) -> dict[str, list[Any]]:
         """Each parameter's value in every solution; None where one lacks it."""
         every = [solution.parameters for solution in self.solutions]
-        names = sorted(set().union(*every))
-        columns = zip(*(list(map(parameters.get, names)) for parameters in every), strict=True)
-        return dict(zip(names, map(list, columns), strict=True))
+        columns = zip(*(list(map(parameters.get, self.names)) for parameters in every), strict=True)
+        return dict(zip(self.names, map(list, columns), strict=True))
 
     @cached_property
     def constants(self) -> dict[str, Any]:
@@ -53,7 +56,14 @@ class SolutionColumns:
     @cached_property
     def varying(self) -> list[pl.Series]:
         names = (name for name in self.values if name not in self.constants and name not in _OWN_COLUMNS)
-        return [_column(name, self.values[name]) for name in names]
+        return [_build_column(name, self.values[name]) for name in names]
+
+    @cached_property
+    def tuned(self) -> pl.DataFrame:
+        """The parameters that people tune, under the file's names, but for those that the glance has."""
+        every = [solution.parameters for solution in self.solutions]
+        names = (name for name in select_tuned(self.names) if name.lower() not in COLUMN_NAMES)
+        return pl.DataFrame([_build_column(name, [parameters.get(name) for parameters in every]) for name in names])
 
     @cached_property
     def labels(self) -> list[str]:
@@ -64,63 +74,64 @@ class SolutionColumns:
             for tile, depth, split in glances
         ]
         others = [name for name in self.values if name not in self.constants and name[:1] != "_"]
-        tuned = tuned_among(others)
-        pending = _alike(range(len(labels)), labels)
+        tuned = select_tuned(others)
+        pending = _group_alike(range(len(labels)), labels)
         while pending:
             group = pending.pop()
-            if name := self._most_telling(group, tuned) or self._most_telling(group, others):
+            if name := self._pick_most_telling(group, tuned) or self._pick_most_telling(group, others):
                 for number in group:
                     value = self.values[name][number]
-                    labels[number] += f", no {name}" if value is None else f", {name} {flow(value)}"
-                pending += _alike(group, labels)
+                    labels[number] += f", no {name}" if value is None else f", {name} {write_flow(value)}"
+                pending += _group_alike(group, labels)
             else:
                 for number in group[1:]:
                     labels[number] += f", a copy of {group[0]}"
         return labels
 
-    def _most_telling(self, group: Sequence[int], names: Sequence[str]) -> str | None:
-        spread = {name: len({flow(self.values[name][number]) for number in group}) for name in names}
+    def _pick_most_telling(self, group: Sequence[int], names: Sequence[str]) -> str | None:
+        spread = {name: len({write_flow(self.values[name][number]) for number in group}) for name in names}
         return max((name for name in names if spread[name] > 1), key=spread.__getitem__, default=None)
 
 
-def _alike(numbers: Sequence[int], labels: Sequence[str]) -> list[list[int]]:
+def _group_alike(numbers: Sequence[int], labels: Sequence[str]) -> list[list[int]]:
     groups = defaultdict(list)
     for number in numbers:
         groups[labels[number]].append(number)
     return [group for group in groups.values() if len(group) > 1]
 
 
-def sizes_table(contents: Contents, columns: SolutionColumns) -> pl.DataFrame:
+def build_sizes_table(contents: Contents, columns: SolutionColumns) -> pl.DataFrame:
     rows, length = contents.rows, contents.header.size_length
-    keys = key_columns([row.key[:length] for row in rows], DIMENSIONS, ranges=contents.header.rule == "Range")
+    name = pl.col("name").replace("", None).fill_null(pl.format("solution {}", "index"))
+    keys = tabulate_keys([row.key[:length] for row in rows], DIMENSIONS, ranges=contents.header.rule == "Range")
     table = keys.with_columns(
         solution=pl.Series([row.solution for row in rows], dtype=pl.Int64),
         perf=pl.Series([row.perf or None for row in rows], dtype=pl.Float64),
     ).insert_column(0, pl.Series("id", [row.id for row in rows], dtype=pl.Int64))
-    glance = columns.glance.select(pl.col("index").alias("solution"), *GLANCE)
+    glance = columns.glance.select(pl.col("index").alias("solution"), *GLANCE, kernel=name)
     return table.join(glance, on="solution", how="left", maintain_order="left")
 
 
-def solutions_table(contents: Contents, columns: SolutionColumns) -> pl.DataFrame:
-    return used_solutions(contents, columns).hstack(columns.varying)
+def build_solutions_table(contents: Contents, columns: SolutionColumns) -> pl.DataFrame:
+    return count_solution_uses(contents, columns).hstack(columns.varying)
 
 
-def used_solutions(contents: Contents, columns: SolutionColumns) -> pl.DataFrame:
-    """Each at a glance, with the number of `sizes` that use it."""
+def count_solution_uses(contents: Contents, columns: SolutionColumns) -> pl.DataFrame:
+    """List each solution at a glance, with the number of `sizes` that use it."""
     uses = Counter(row.solution for row in contents.rows)
     sizes = pl.Series("sizes", [uses[index] for index in range(len(contents.solutions))], dtype=pl.Int64)
     return columns.glance.hstack([sizes])
 
 
-def _glance(parameters: Parameters) -> tuple[Any, ...]:
+def _read_glance(parameters: Parameters) -> tuple[Any, ...]:
     numbers = (parameters.get(name) for name in ("MacroTile0", "MacroTile1", "DepthU", "GlobalSplitU"))
     m, n, depth, split = (number if type(number) is int and abs(number) <= LARGEST else None for number in numbers)
     instruction = parameters.get("MatrixInstruction")
     tile = None if m is None or n is None else f"{m}x{n}"
-    return tile, depth, split, shape_text(instruction[:3]) if isinstance(instruction, list) else None, m, n
+    return tile, depth, split, format_shape(instruction[:3]) if isinstance(instruction, list) else None, m, n
 
 
-def _column(name: str, values: list[Any]) -> pl.Series:
+def _build_column(name: str, values: list[Any]) -> pl.Series:
     types = set(map(type, values)) - {type(None)}
     if types == {bool} or types == {str}:
         return pl.Series(name, values)
@@ -129,5 +140,5 @@ def _column(name: str, values: list[Any]) -> pl.Series:
             return pl.Series(name, values, dtype=pl.Float64 if float in types else pl.Int64)
         except (TypeError, OverflowError):
             pass
-    spelled = {key: flow(value) for key, value in dict(zip(map(repr, values), values, strict=True)).items()}
+    spelled = {key: write_flow(value) for key, value in dict(zip(map(repr, values), values, strict=True)).items()}
     return pl.Series(name, [None if value is None else spelled[repr(value)] for value in values], dtype=pl.String)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from workbench.core.findings import Finding, Severity
+from workbench.core.findings import Fault, Finding, Severity
 from workbench.core.units import count
 from workbench.formats.tensile.overrides.model import Row
-from workbench.formats.tensile.overrides.parsed import Fault, Parsed
-from workbench.formats.tensile.overrides.tables import in_force
+from workbench.formats.tensile.overrides.parsed_file import ParsedFile
+from workbench.formats.tensile.overrides.tables import find_force
 from workbench.formats.tensile.overrides.verify import Verifier
 
 _CODES = {"stale": "stale-index", "unfit": "unfit-index"}
@@ -15,7 +15,7 @@ _NOT_FOUND = "PyTorch will not find it when this GEMM runs."
 _RETUNE = "Tune again with this build, or remove the row."
 
 
-def check(read: Parsed, faults: Iterable[Fault], rows: Sequence[Row], platform: str | None) -> Iterator[Finding]:
+def check(read: ParsedFile, faults: Iterable[Fault], rows: Sequence[Row], platform: str | None) -> Iterator[Finding]:
     for code, message, line in faults:
         where = f"line {line}" if line else "the whole file"
         yield Finding(
@@ -29,26 +29,26 @@ def check(read: Parsed, faults: Iterable[Fault], rows: Sequence[Row], platform: 
         )
     if (last := read.open_ended) and last in rows:
         message = f"The file stops at the winner {last.meaning.winner}, with no time. It may have lost digits."
-        yield _at(last, "open-end", "warning", message, "Check that the whole file was copied.")
-    yield from (*_skipped(read), *_collisions(rows), *_unusable(rows, platform))
+        yield _build_finding(last, "open-end", "warning", message, "Check that the whole file was copied.")
+    yield from (*_check_skipped(read), *_check_collisions(rows), *_check_unusable(rows, platform))
 
 
-def against(verifier: Verifier, rows: Sequence[Row]) -> Iterator[Finding]:
-    verdicts = [(row, verifier.verdict(row)) for row in rows]
+def check_against_library(verifier: Verifier, rows: Sequence[Row]) -> Iterator[Finding]:
+    verdicts = [(row, verifier.judge(row)) for row in rows]
     if foreign := [verdict for _, verdict in verdicts if verdict.status == "other-gpu"]:
         severity: Severity = "error" if len(foreign) == len(rows) else "warning"
         message = f"{foreign[0].reason} That leaves {count(len(foreign), 'row')} unchecked."
         yield Finding("other-gpu", severity, message, "the whole file", "Give the library of the file's own GPU.")
     for row, (status, reason, _) in sorted(verdicts, key=lambda judged: judged[1].status):
         if status in _CODES:
-            yield _at(row, _CODES[status], "error", f"{reason} Checked against {verifier.label}.", _RETUNE)
+            yield _build_finding(row, _CODES[status], "error", f"{reason} Checked against {verifier.label}.", _RETUNE)
 
 
-def _at(row: Row, code: str, severity: Severity, message: str, remedy: str) -> Finding:
+def _build_finding(row: Row, code: str, severity: Severity, message: str, remedy: str) -> Finding:
     return Finding(code, severity, message, row.where, remedy, row.id, subject=row.meaning.problem)
 
 
-def _skipped(read: Parsed) -> Iterator[Finding]:
+def _check_skipped(read: ParsedFile) -> Iterator[Finding]:
     for line in read.skipped:
         text = read.lines[line].strip()
         severity: Severity = "info" if text.startswith("#") else "warning"
@@ -58,8 +58,8 @@ def _skipped(read: Parsed) -> Iterator[Finding]:
         )
 
 
-def _collisions(rows: Sequence[Row]) -> Iterator[Finding]:
-    used = in_force(rows)
+def _check_collisions(rows: Sequence[Row]) -> Iterator[Finding]:
+    used = find_force(rows)
     for row in rows:
         if not row.is_ignored and (other := used[row.meaning.problem]) is not row:
             same = other.meaning.winner == row.meaning.winner
@@ -68,24 +68,24 @@ def _collisions(rows: Sequence[Row]) -> Iterator[Finding]:
             remedy = "Remove the row that you do not want."
             # The library itself appends a row with a schema in order to replace an earlier one.
             severity: Severity = "info" if same or row.is_versioned else "warning"
-            yield _at(row, "colliding-key", severity, message, remedy)
+            yield _build_finding(row, "colliding-key", severity, message, remedy)
 
 
-def _unusable(rows: Sequence[Row], platform: str | None) -> Iterator[Finding]:
+def _check_unusable(rows: Sequence[Row], platform: str | None) -> Iterator[Finding]:
     for row in rows:
         if row.has_ignored_index:
             message = f"hipBLASLt ignores an index below {row.lowest_index}, and this is {row.meaning.winner}."
-            yield _at(row, "ignored-index", "warning", message, _RETUNE)
+            yield _build_finding(row, "ignored-index", "warning", message, _RETUNE)
         elif row.rejection:
             message = f"hipBLASLt passes over this row: {row.rejection}."
-            yield _at(row, "rejected-row", "error", message, _RETUNE)
-        elif cause := row.foreign_winner(platform):
-            yield _at(row, "foreign-winner", "error", f"{cause} {_NOT_FOUND}", _RETUNE)
+            yield _build_finding(row, "rejected-row", "error", message, _RETUNE)
+        elif cause := row.explain_foreign_winner(platform):
+            yield _build_finding(row, "foreign-winner", "error", f"{cause} {_NOT_FOUND}", _RETUNE)
         elif row.meaning.backend is None:
             message = f"{row.meaning.winner!r} is not Default, or a winner such as Gemm_Hipblaslt_<index>. {_NOT_FOUND}"
-            yield _at(row, "unknown-winner", "error", message, "Check its spelling.")
+            yield _build_finding(row, "unknown-winner", "error", message, "Check its spelling.")
         elif row.meaning.m is None:
             message = (
                 f"{row.cells['parameters'][:_QUOTED]!r} does not start like tn_<m>_<n>_<k>, so no GEMM may match it."
             )
-            yield _at(row, "unknown-key", "warning", message, "Check its spelling.")
+            yield _build_finding(row, "unknown-key", "warning", message, "Check its spelling.")

@@ -1,58 +1,41 @@
-"""Two override files, compared by the rows in force."""
+"""How two override files differ: in a row's winner, and in the builds that they are for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
-import polars as pl
-
-from workbench.core.gate import Topic
-from workbench.formats.tensile.overrides.document import Overrides
-from workbench.formats.tensile.parameters import ABSENT, Difference, differences_table
-from workbench.problems.gemm import DIMENSIONS
-from workbench.stats.choice_diff import ChoiceDiff
+from workbench.core.findings import Finding, warn
+from workbench.model.comparing import OTHER_SCOPE
+from workbench.model.kernel_changes import ABSENT, Difference, compare_parameters
+from workbench.problems.tensile_names import parse_tensile_name
 
 
-class OverridesDiff(ChoiceDiff[Overrides]):
-    """`table("validators")` has the version and validator lines that differ."""
+def compare_winners(
+    old: str, new: str, old_name: str | None, new_name: str | None, *, is_one_build: bool
+) -> list[Difference]:
+    """Compare two winners.
 
-    _chosen = "solution"
+    Within a build the index says all. Across builds only a kernel's name does, where both rows have one.
+    """
+    is_other_kernel = old_name != new_name if old_name and new_name else None
+    if not (is_other_kernel or (old != new and (is_one_build or is_other_kernel is None))):
+        return []
+    was, now = (side.removeprefix("Gemm_") for side in (old, new))
+    found = [Difference("kernel", was, now)] if was != now else []
+    if is_other_kernel and old_name and new_name:
+        parameters = parse_tensile_name(old_name), parse_tensile_name(new_name)
+        named = compare_parameters(*parameters) if all(parameters) else []
+        found += named or ([] if found else [Difference("kernel_name", old_name, new_name)])
+    return found
 
-    @property
-    def table_names(self) -> tuple[str, ...]:
-        return ("changes", "validators")
 
-    def brief_columns(self, name: str | None = None) -> tuple[str, ...]:
-        if name == "validators":
-            return Difference._fields
-        return ("change", *DIMENSIONS, "what_changed", "after_ms", "ratio", *(["verdict"] if self._has_times else []))
+def compare_validators(old: Mapping[str, str], new: Mapping[str, str]) -> list[Difference]:
+    every = (Difference(name, old.get(name, ABSENT), new.get(name, ABSENT)) for name in {**old, **new})
+    return [difference for difference in every if difference.before != difference.after]
 
-    def _build_table(self, name: str) -> pl.DataFrame:
-        return differences_table(self._validators()) if name == "validators" else super()._build_table(name)
 
-    def _shaped(self, rows: pl.DataFrame) -> pl.DataFrame:
-        alone = pl.coalesce("after_winner", "before_winner").str.strip_prefix("Gemm_")
-        words = pl.coalesce("what_changed", pl.when(pl.col("change") == "unchanged").then(pl.lit("")).otherwise(alone))
-        return rows.rename({"before_label": "before_winner", "after_label": "after_winner"}).select(
-            *("id", "problem", "change"),
-            words,
-            *(*self._new.about, "before_winner", "after_winner"),
-            *(*self._judged[0].columns, "before_id"),
-        )
-
-    def objections(self) -> Iterator[tuple[Topic, str]]:
-        yield from super().objections()
-        gone = self.before.validators.keys() - self.after.validators.keys()
-        for finding in self.after.check() if gone else ():
-            if finding.code == "missing-validator" and any(name in finding.message for name in gone):
-                yield "errors", finding.message
-
-    def _validators(self) -> list[Difference]:
-        old, new = self.before.validators, self.after.validators
-        every = (Difference(name, old.get(name, ABSENT), new.get(name, ABSENT)) for name in old | new)
-        return [difference for difference in every if difference.before != difference.after]
-
-    def _warnings(self) -> Iterable[str]:
-        if self.before.dialect != self.after.dialect:
-            yield "One file is hipBLASLt's and the other TunableOp's. Their keys differ, so no row is on both sides."
-        elif found := self._validators():
-            lines = "; ".join(f"{name} {before or '(empty)'} → {after or '(empty)'}" for name, before, after in found)
-            yield f"The two are for different builds, where one index may mean two kernels: {lines}."
+def warn_of_builds(found: Sequence[Difference], *, is_one_dialect: bool) -> Iterator[Finding]:
+    if not is_one_dialect:
+        message = "One file is hipBLASLt's and the other TunableOp's. Their keys differ, so no row is on both sides."
+        yield warn(OTHER_SCOPE, message)
+    elif found:
+        lines = "; ".join(f"{name} {before or '(empty)'} → {after or '(empty)'}" for name, before, after in found)
+        yield warn(OTHER_SCOPE, f"The two are for different builds, where one index may mean two kernels: {lines}.")

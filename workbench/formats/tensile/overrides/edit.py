@@ -7,16 +7,16 @@ from collections.abc import Collection, Sequence
 from workbench.core.errors import EditError
 from workbench.formats.tensile.overrides.model import MEASURED, WINNER, Row
 from workbench.formats.tensile.overrides.schema import NAME_COLUMNS
-from workbench.formats.tensile.overrides.tables import in_force
+from workbench.formats.tensile.overrides.tables import find_force
 
 _LARGEST_INDEX = (1 << 31) - 1
 _TYPED_WINNER = re.compile(r"(?:gemm_)?(hipblaslt|rocblas|cublaslt)_(\S+)", re.IGNORECASE)
 _OF_THE_OLD_SOLUTION = (*MEASURED, "ms", "required_workspace")
 
 
-def find(rows: Sequence[Row], wanted: int | str) -> Row:
-    """The row with an id, or the one in force for a problem."""
-    if isinstance(wanted, str) and (used := in_force(rows).get(wanted)):
+def find_row(rows: Sequence[Row], wanted: int | str) -> Row:
+    """Find the row with an id, or the one in force for a problem."""
+    if isinstance(wanted, str) and (used := find_force(rows).get(wanted)):
         return used
     for row in rows:
         if wanted == (row.meaning.problem if isinstance(wanted, str) else row.id):
@@ -24,31 +24,31 @@ def find(rows: Sequence[Row], wanted: int | str) -> Row:
     raise EditError(f"There is no row {wanted!r}. Give an id or a problem from the table of entries.")
 
 
-def uncovered(rows: Sequence[Row], removed: Collection[int]) -> list[Row]:
-    """The hidden rows that come into force once those with these ids are gone."""
+def list_uncovered(rows: Sequence[Row], removed: Collection[int]) -> list[Row]:
+    """List the hidden rows that come into force once those with these ids are gone."""
     problems = {row.meaning.problem for row in rows if row.id in removed}
     rivals = [row for row in rows if row.meaning.problem in problems]
-    before, after = in_force(rivals), in_force([row for row in rivals if row.id not in removed])
+    before, after = find_force(rivals), find_force([row for row in rivals if row.id not in removed])
     return [row for problem, row in after.items() if row is not before[problem]]
 
 
-def with_solution(row: Row, solution: int | str, kernel_name: str | None = None) -> Row:
-    """The time and the names were the old solution's, so they go."""
+def replace_solution(row: Row, solution: int | str, kernel_name: str | None = None) -> Row:
+    """Give a row another solution. The time and the names were the old solution's, so they go."""
     column = "solution_index" if row.dialect == "hipblaslt" else "winner"
-    value = _winner(row, solution)
+    value = _spell_winner(row, solution)
     if value == row.cells[column] and kernel_name in (None, row.cells.get("kernel_name")):
         return row
     cells = row.cells | {column: value} | {name: "" for name in NAME_COLUMNS if name in row.cells}
     if value != row.cells[column]:
         cells |= {name: "0" for name in _OF_THE_OLD_SOLUTION if name in cells}
     if kernel_name is not None:
-        cells["kernel_name"] = _valid_name(row, kernel_name)
+        cells["kernel_name"] = _check_name(row, kernel_name)
     # hipBLASLt takes a line that ends in an empty cell for one cut short.
     unwanted = NAME_COLUMNS if not row.is_versioned else list(cells)[-1:]
-    return row.with_cells({name: cell for name, cell in cells.items() if cell or name not in unwanted})
+    return row.replace_cells({name: cell for name, cell in cells.items() if cell or name not in unwanted})
 
 
-def _valid_name(row: Row, name: str) -> str:
+def _check_name(row: Row, name: str) -> str:
     if row.dialect == "tunableop":
         raise EditError("A TunableOp row has no place for a kernel's name. Give only the winner.")
     if not isinstance(name, str) or not re.fullmatch(r"[\w.+-]+", name.strip(), re.ASCII):
@@ -56,11 +56,11 @@ def _valid_name(row: Row, name: str) -> str:
     return name.strip()
 
 
-def _winner(row: Row, solution: int | str) -> str:
+def _spell_winner(row: Row, solution: int | str) -> str:
     if row.dialect == "tunableop" and isinstance(solution, str):
         typed = _TYPED_WINNER.fullmatch(solution.strip())
         if typed and typed[1].lower() == "hipblaslt" and re.fullmatch(r"-?\d+", typed[2]):
-            return _winner(row, typed[2])
+            return _spell_winner(row, typed[2])
         if typed:
             rest = typed[2].lower() if typed[1].lower() == "cublaslt" else typed[2].upper()
         spelled = f"Gemm_{typed[1].capitalize()}_{rest}" if typed else solution.strip().capitalize()

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from workbench.formats.tensile.overrides import schema
-from workbench.problems.datatypes import type_name
-from workbench.problems.gemm import size_text
+from workbench.problems.datatypes import find_type_name
+from workbench.problems.gemm import format_size
 
 Dialect = Literal["hipblaslt", "tunableop"]
 
@@ -32,8 +32,8 @@ _PARAMETERS = re.compile(r"([ntc])([ntc])_(\d{1,18})_(\d{1,18})_(\d{1,18})(?:_B_
 _BACKENDS = {"Hipblaslt": "hipBLASLt", "Rocblas": "rocBLAS", "Cublaslt": "cuBLASLt"}
 
 
-class Meaning(NamedTuple):
-    """`problem` is the key that the library goes by. A part that cannot be made out is None."""
+class RowValues(NamedTuple):
+    """What a row says. `problem` is the key that the library goes by, and a part that cannot be made out is None."""
 
     problem: str
     op: str | None
@@ -52,7 +52,7 @@ class Meaning(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """`lines` are the 0-based lines of the file that it was read from, with its own header if it has one.
+    """A row. `lines` are the 0-based lines of the file that it was read from, with its own header if it has one.
 
     `tail` is what follows a TunableOp row's time, such as its BLAS_PARAMS. PyTorch does not read it.
     """
@@ -64,14 +64,14 @@ class Row:
     tail: str = ""
 
     @cached_property
-    def meaning(self) -> Meaning:
-        return _tuning(self.cells) if self.dialect == "hipblaslt" else _tunableop(self.cells)
+    def meaning(self) -> RowValues:
+        return _parse_tuning_row(self.cells) if self.dialect == "hipblaslt" else _parse_tunableop_row(self.cells)
 
     @property
     def where(self) -> str:
         return f"line {self.lines.stop}" if self.lines else self.meaning.problem
 
-    def with_cells(self, cells: dict[str, str]) -> "Row":
+    def replace_cells(self, cells: dict[str, str]) -> "Row":
         return replace(self, cells=cells)
 
     @property
@@ -80,7 +80,7 @@ class Row:
 
     @property
     def lowest_index(self) -> int:
-        """hipBLASLt takes 0 in the releases that name kernels."""
+        """The lowest index that hipBLASLt takes, which is 0 in the releases that name kernels."""
         return int(self.dialect == "hipblaslt" and not self.is_versioned and "kernel_name" not in self.cells)
 
     @property
@@ -89,14 +89,14 @@ class Row:
 
     @cached_property
     def rejection(self) -> str | None:
-        return schema.rejection(self.cells) if self.is_versioned else None
+        return schema.explain_rejection(self.cells) if self.is_versioned else None
 
     @property
     def is_ignored(self) -> bool:
         return self.has_ignored_index or self.rejection is not None
 
-    def foreign_winner(self, platform: str | None) -> str | None:
-        """Why PyTorch on that platform has no such winner for this row's operator."""
+    def explain_foreign_winner(self, platform: str | None) -> str | None:
+        """Say why PyTorch on that platform has no such winner for this row's operator."""
         backend, op = self.meaning.backend or "", self.meaning.op
         if self.dialect != "tunableop" or backend not in PLATFORMS:
             return None
@@ -118,33 +118,33 @@ class Row:
         return self.cells.get("gcnArchName", "").partition(":")[0].lower() or None
 
 
-def _tuning(cells: dict[str, str]) -> Meaning:
+def _parse_tuning_row(cells: dict[str, str]) -> RowValues:
     m, n, batch, k, index = (int(cells[name]) for name in ("m", "n", "batch_count", "k", "solution_index"))
     transposes = (cells["transA"][:1] or "?") + (cells["transB"][:1] or "?")
     types = [cells[name] for name in ("a_type", "b_type", "c_type", "compute_type")]
-    problem = f"{size_text((m, n, batch, k))} {transposes} {'/'.join(types)}"
+    problem = f"{format_size((m, n, batch, k))} {transposes} {'/'.join(types)}"
     if schema.SCHEMA in cells:
         problem += "".join(f" {name}={cells[name]}" for name in schema.WIDER_KEY if cells.get(name, "0") != "0")
     name = next((cells[column] for column in schema.NAME_COLUMNS if cells.get(column)), None)
-    time = _time(cells.get("us"), 1000)
-    dtype = type_name(types[0]) or types[0]
-    return Meaning(problem, "Gemm", transposes, dtype, m, n, batch, k, str(index), "hipBLASLt", index, time, name)
+    time = _parse_time(cells.get("us"), 1000)
+    dtype = find_type_name(types[0]) or types[0]
+    return RowValues(problem, "Gemm", transposes, dtype, m, n, batch, k, str(index), "hipBLASLt", index, time, name)
 
 
-def _tunableop(cells: dict[str, str]) -> Meaning:
+def _parse_tunableop_row(cells: dict[str, str]) -> RowValues:
     operator, size = _OPERATOR.fullmatch(cells["operator"]), _PARAMETERS.fullmatch(cells["parameters"])
-    op, dtype = (operator[1], type_name(operator[2]) or operator[2]) if operator else (None, None)
+    op, dtype = (operator[1], find_type_name(operator[2]) or operator[2]) if operator else (None, None)
     m, n, k, batch = (int(number or 1) for number in size.groups()[2:]) if size else (None, None, None, None)
     winner = WINNER.fullmatch(cells["winner"])
     backend = _BACKENDS.get(winner[1] or winner[3], "Default") if winner else None
     index = int(winner[2]) if winner and winner[2] else None
     problem, transposes = f"{cells['operator']} {cells['parameters']}", (size[1] + size[2]).upper() if size else None
-    time = _time(cells.get("ms"), 1)
-    return Meaning(problem, op, transposes, dtype, m, n, batch, k, cells["winner"], backend, index, time, None)
+    time = _parse_time(cells.get("ms"), 1)
+    return RowValues(problem, op, transposes, dtype, m, n, batch, k, cells["winner"], backend, index, time, None)
 
 
-def _time(cell: str | None, per_ms: int) -> float | None:
-    """None for 0, `inf`, `nan` and `failed`, none of which is a measurement."""
+def _parse_time(cell: str | None, per_ms: int) -> float | None:
+    """Parse a time. 0, `inf`, `nan` and `failed` are no measurements, and give None."""
     try:
         time = float(cell or 0) / per_ms
     except ValueError:

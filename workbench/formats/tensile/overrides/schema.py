@@ -25,7 +25,7 @@ _FIRST = {
     **{"batch_count": re.compile("[1-9][0-9]*"), **dict.fromkeys(_CODES, _CODE), **dict.fromkeys(_FLAGS, _FLAG)},
 }
 _SEARCH = ("budget_ms", "search_workspace", "search_max_candidates", "cold_iters", "hot_iters", "rotating_mb")
-#: For each version, the cells that a row must have, and their form.
+#: Each version lists the cells that a row must have, and their form.
 _NEEDED = {
     "1": _FIRST,
     "2": _FIRST
@@ -35,8 +35,8 @@ _NEEDED = {
 COLUMNS = (SCHEMA, *_NEEDED["2"])
 
 
-def rejection(cells: Mapping[str, str]) -> str | None:
-    """Why hipBLASLt would pass over this row."""
+def explain_rejection(cells: Mapping[str, str]) -> str | None:
+    """Say why hipBLASLt would pass over this row."""
     if (needed := _NEEDED.get(cells[SCHEMA])) is None:
         return f"its {SCHEMA} is {cells[SCHEMA]!r}, and the releases known here read 1 and 2"
     for name, form in needed.items():

@@ -9,15 +9,15 @@ _EXPORT = "export PYTORCH_TUNABLEOP_ENABLED=1 PYTORCH_TUNABLEOP_TUNING=0 PYTORCH
 _NUMBERED = re.compile(r"(.*?)(?<![0-9])([1-9]?[0-9])")
 
 
-def hipblaslt(file: Path, *, versioned: bool) -> str:
+def write_hipblaslt_usage(file: Path, *, versioned: bool) -> str:
     if versioned:
         export = f"export HIPBLASLT_TUNING_MODE=cache HIPBLASLT_TUNING_CACHE_PATH={quote(str(file))}"
         return f"# A row counts only while its index still has the kernel that it names.\n{export}"
     return f"# The first line must name the installed build.\nexport HIPBLASLT_TUNING_OVERRIDE_FILE={quote(str(file))}"
 
 
-def tunableop(file: Path) -> str:
-    """PyTorch always puts the GPU's number into the path: for the first %d, else before the last dot."""
+def write_tunableop_usage(file: Path) -> str:
+    """Write the shell lines. PyTorch always puts the GPU's number into the path, at the first %d or the last dot."""
     numbered = _NUMBERED.fullmatch(file.stem)
     stem, gpu = numbered.groups() if numbered else (file.stem, None)
     link = file.with_name(f"{stem}0{file.suffix}")

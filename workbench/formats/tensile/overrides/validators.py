@@ -19,18 +19,18 @@ _EARLY = re.compile(r"2\.[0-4](?!\d)")
 _COPY = "Copy the line from a file that this build wrote."
 
 
-def valid(dialect: Dialect, name: str, value: str) -> tuple[str, str]:
-    name, value = _plain(name), _plain(value)
+def check_validator(dialect: Dialect, name: str, value: str) -> tuple[str, str]:
+    name, value = _check_plain(name), _check_plain(value)
     if name not in _NAMES[dialect]:
-        raise EditError(f"There is no validator {name!r}. {_suggestion(dialect, name)}")
+        raise EditError(f"There is no validator {name!r}. {_suggest_name(dialect, name)}")
     # A build of hipBLASLt from outside git has an empty version.
     if not value and dialect == "tunableop":
         raise EditError(f"{name} needs a value: PyTorch rejects a file with an empty one. {_COPY}")
     return name, value
 
 
-def missing_version(dialect: Dialect, validators: Mapping[str, str], rows: Sequence[Row]) -> str | None:
-    """Why the library would ignore the file, for want of a line that says which build it is for."""
+def explain_missing_version(dialect: Dialect, validators: Mapping[str, str], rows: Sequence[Row]) -> str | None:
+    """Say why the library would ignore the file, for want of a line that says which build it is for."""
     if dialect == "tunableop":
         return None if "PT_VERSION" in validators else "There is no PT_VERSION validator, so PyTorch rejects the file."
     if VERSION in validators or all(row.meaning.kernel_name or row.is_versioned for row in rows):
@@ -39,14 +39,14 @@ def missing_version(dialect: Dialect, validators: Mapping[str, str], rows: Seque
 
 
 def check(dialect: Dialect, validators: Mapping[str, str], rows: Sequence[Row]) -> Iterator[Finding]:
-    if cause := missing_version(dialect, validators, rows):
+    if cause := explain_missing_version(dialect, validators, rows):
         yield Finding("no-version", "error", cause, "line 1", _COPY)
     if dialect == "hipblaslt":
         return
     for name, value in validators.items():
         if name not in _NAMES[dialect]:
             message = f"PyTorch has no validator {name!r}, so it rejects the file."
-            remedy = f"Remove it. {_suggestion(dialect, name)}"
+            remedy = f"Remove it. {_suggest_name(dialect, name)}"
             yield Finding("unknown-validator", "error", message, f"validator {name}", remedy)
         elif not value:
             message = f"{name} has no value, so PyTorch rejects the file."
@@ -55,13 +55,13 @@ def check(dialect: Dialect, validators: Mapping[str, str], rows: Sequence[Row]) 
     if clash := (rocm[0], cuda[0]) if rocm and cuda else _RUNTIMES if set(_RUNTIMES) <= set(rocm) else None:
         message = f"No build of PyTorch has both {clash[0]} and {clash[1]}, so each rejects the file."
         yield Finding("extra-validator", "error", message, "the validators", "Remove the one that yours lacks.")
-    elif absent := [name for name in _expected(validators, rows) if not validators.keys() & name.split(" or ")]:
+    elif absent := [name for name in _list_expected(validators, rows) if not validators.keys() & name.split(" or ")]:
         message = f"The validators lack {', '.join(absent)}. PyTorch rejects a file that lacks one of its own."
         yield Finding("missing-validator", "error", message, "the validators", _COPY)
 
 
-def platform_of(validators: Mapping[str, str], rows: Sequence[Row]) -> str | None:
-    """Whether a TunableOp file is for "ROCm" or "CUDA". Its winners tell only where its validators do not."""
+def find_platform(validators: Mapping[str, str], rows: Sequence[Row]) -> str | None:
+    """Name a TunableOp file's platform, "ROCm" or "CUDA". Its winners tell only where its validators do not."""
     rocm, cuda = (bool(validators.keys() & names) for names in (_ROCM, _CUDA))
     if not rocm and not cuda:
         named = {PLATFORMS.get(row.meaning.backend or "") for row in rows}
@@ -70,9 +70,9 @@ def platform_of(validators: Mapping[str, str], rows: Sequence[Row]) -> str | Non
     return None if rocm == cuda else "ROCm" if rocm else "CUDA"
 
 
-def _expected(validators: Mapping[str, str], rows: Sequence[Row]) -> Sequence[str]:
-    """Beside PT_VERSION, which is all that a CUDA build without cuBLASLt tuning has."""
-    backends, platform = {row.meaning.backend for row in rows}, platform_of(validators, rows)
+def _list_expected(validators: Mapping[str, str], rows: Sequence[Row]) -> Sequence[str]:
+    """List the validators beside PT_VERSION, which is all that a CUDA build without cuBLASLt tuning has."""
+    backends, platform = {row.meaning.backend for row in rows}, find_platform(validators, rows)
     if platform != "ROCm" and (validators.keys() & _CUDA or "cuBLASLt" in backends):
         return _CUDA
     if platform == "ROCm":
@@ -82,13 +82,13 @@ def _expected(validators: Mapping[str, str], rows: Sequence[Row]) -> Sequence[st
     return ()
 
 
-def _suggestion(dialect: Dialect, name: str) -> str:
+def _suggest_name(dialect: Dialect, name: str) -> str:
     if close := difflib.get_close_matches(name.upper(), _NAMES[dialect], 1, 0.8):
         return f"Did you mean {close[0]}?"
     return f"The validators of such a file are: {', '.join(_NAMES[dialect])}."
 
 
-def _plain(text: str) -> str:
+def _check_plain(text: str) -> str:
     if not isinstance(text, str) or not text.isprintable() or not text.isascii() or re.search('[,;|"]', text):
         raise EditError(f"{text!r} cannot stand in a version line: use plain characters, with no comma or quote.")
     return text.strip()

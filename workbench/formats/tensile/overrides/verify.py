@@ -12,10 +12,10 @@ import polars as pl
 from workbench.core.errors import EditError, ReadError, WorkbenchError
 from workbench.core.progress import track
 from workbench.formats.tensile.library.document import Library
-from workbench.formats.tensile.library.select import accepts, select
+from workbench.formats.tensile.library.select import Router, accepts
 from workbench.formats.tensile.library.store import LibraryChanged
 from workbench.formats.tensile.library.tables import is_rocblas
-from workbench.formats.tensile.overrides.facts import gemm_keywords
+from workbench.formats.tensile.overrides.facts import list_gemm_keywords
 from workbench.formats.tensile.overrides.model import Row
 from workbench.formats.tensile.overrides.schema import NAME_COLUMNS
 from workbench.problems.gemm import Gemm, make_gemm
@@ -30,7 +30,10 @@ _SCHEMA: dict[str, Any] = {
 
 
 class Verdict(NamedTuple):
-    """`status` is ok, stale, unfit, hidden, other-gpu or unchecked. `same_kernel` is where a named kernel is now."""
+    """A row's `status`: ok, stale, unfit, hidden, other-gpu or unchecked.
+
+    `same_kernel` is where a named kernel is now.
+    """
 
     status: str
     reason: str
@@ -38,7 +41,7 @@ class Verdict(NamedTuple):
 
 
 class Verifier:
-    """`arch` is the GPU of the rows that name none themselves. `label` names the library and its GPU."""
+    """A checker of rows against the library that `label` names. `arch` is the GPU of the rows that name none."""
 
     def __init__(self, library: Library, arch: str | None) -> None:
         self._library, self._store, self._arch = library, library.store, arch
@@ -47,19 +50,19 @@ class Verifier:
         self.label = f"{library.path or library.name} ({', '.join(self._archs) or 'no GPU named'})"
         self._backend = "rocBLAS" if is_rocblas(self._store) else "hipBLASLt"
 
-    def table(self, rows: Sequence[Row], in_force: Sequence[bool]) -> pl.DataFrame:
-        """Each row's verdict, the library's own choice, and the index that would run with the file in use."""
+    def build_table(self, rows: Sequence[Row], in_force: Sequence[bool]) -> pl.DataFrame:
+        """Give each row's verdict, the library's own choice, and the index that would run with the file in use."""
         records = []
-        # By problem type, so that a shard is read once however small the cache.
+        # Rows go by problem type, so that a shard is read once however small the cache.
         ordered = sorted(zip(rows, in_force, strict=True), key=lambda pair: str(pair[0].meaning[1:4]))
         for row, counts in track(ordered, "Checking rows against the library", len(rows)):
-            verdict = self.verdict(row) if counts else Verdict("hidden", "The library never reaches this row.")
-            default = select(self._store, gemm, 1).index if (gemm := self._gemm(row)) else None
+            verdict = self.judge(row) if counts else Verdict("hidden", "The library never reaches this row.")
+            default = Router(self._store, gemm).answer(gemm, gemm).index if (gemm := self._build_gemm(row)) else None
             effective = {"ok": self._index(row), "stale": default, "unfit": default}.get(verdict.status)
             records.append((row.id, row.meaning.problem, row.meaning.winner, *verdict, default, effective, self.label))
         return pl.DataFrame(records, schema=_SCHEMA, orient="row").sort("id")
 
-    def verdict(self, row: Row) -> Verdict:
+    def judge(self, row: Row) -> Verdict:
         index, name = self._index(row), row.meaning.kernel_name
         if self._archs and (arch := row.arch or self._arch) and arch not in self._archs:
             return Verdict("other-gpu", f"This was tuned for {arch}, and the library is {self.label}.")
@@ -77,16 +80,16 @@ class Verifier:
             return Verdict("stale", f"{error}{moved}", same)
         if name and name not in (solution.name, solution.kernel_name):
             return Verdict("stale", f"Index {index} is now another kernel than the one named.{moved}", same)
-        if (gemm := self._gemm(row)) is None:
+        if (gemm := self._build_gemm(row)) is None:
             return Verdict("unchecked", f"Index {index} exists, but this row's GEMM cannot be made out.", same)
         answer = accepts(solution, gemm)
         if answer.accepted:
             return Verdict("ok", f"Solution {index}, tile {solution.tile}, accepts this GEMM.", same)
         return Verdict("unchecked" if answer.accepted is None else "unfit", answer.reason, same)
 
-    def kernel_of(self, row: Row, *, named: bool) -> str | None:
-        """The name of the kernel at a row's index, which must serve the row. Its own name counts only if `named`."""
-        verdict = self.verdict(row if named else row.with_cells(row.cells | dict.fromkeys(NAME_COLUMNS, "")))
+    def name_kernel(self, row: Row, *, named: bool) -> str | None:
+        """Name the kernel at a row's index, which must serve the row. Its own name counts only if `named`."""
+        verdict = self.judge(row if named else row.replace_cells(row.cells | dict.fromkeys(NAME_COLUMNS, "")))
         if verdict.status in ("stale", "unfit", "other-gpu"):
             raise EditError(f"The library would not honour {row.meaning.winner} here. {verdict.reason}")
         return None if (index := self._index(row)) is None else self._library.solution(index).kernel_name
@@ -97,10 +100,10 @@ class Verifier:
             return None
         return index if self._backend == "hipBLASLt" else _ROCBLAS_FIRST - index if index <= _ROCBLAS_FIRST else None
 
-    def _gemm(self, row: Row) -> Gemm | None:
+    def _build_gemm(self, row: Row) -> Gemm | None:
         with suppress(WorkbenchError):
             arch = (row.arch or self._arch) if len(self._archs) > 1 else None
-            return make_gemm(gemm_keywords(row) | {"arch": arch if arch in self._archs else None})
+            return make_gemm(list_gemm_keywords(row) | {"arch": arch if arch in self._archs else None})
         return None
 
     @cached_property

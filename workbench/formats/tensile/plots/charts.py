@@ -3,27 +3,27 @@
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.core.diff import Diff
-from workbench.core.document import Document
-from workbench.core.units import byte_size
+from workbench.core.units import format_byte_size
+from workbench.documents.document import Document
 from workbench.formats.tensile.library.document import Library
 from workbench.formats.tensile.logic.document import Logic
-from workbench.formats.tensile.overrides.diff import OverridesDiff
-from workbench.formats.tensile.plots.grid import plot_grid, size_tables, slices
+from workbench.formats.tensile.overrides.document import Overrides
+from workbench.formats.tensile.plots.grid import list_slices, plot_grid, split_tables
 from workbench.formats.tensile.plots.work import plot_work
+from workbench.model.diff import Diff
 from workbench.plots.bars import plot_bars
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
-from workbench.plots.timed.diff_charts import timed_diff_charts
+from workbench.plots.timed.diff_charts import list_timed_diff_charts
 
 GRID_CAPTION = "Tiles should grow towards the top right. Look for gaps, and for small among large."
 
 
-def document_charts(document: Document, palette: Palette) -> list[Chart]:
+def list_document_charts(document: Document, palette: Palette) -> list[Chart]:
     if isinstance(document, Library):
-        return _library_charts(document)
+        return _list_library_charts(document)
     if isinstance(document, Logic):
-        return [grid_chart(document.table())]
+        return [build_grid_chart(document.table())]
     entries = document.table()
     palette.learn(entries["winner"])
     once = "Each point is one measurement of a row's winner."
@@ -39,23 +39,23 @@ def document_charts(document: Document, palette: Palette) -> list[Chart]:
     ]
 
 
-def diff_charts(diff: Diff[Document], palette: Palette) -> list[Chart]:
-    if isinstance(diff, OverridesDiff):
+def list_diff_charts(diff: Diff[Document], palette: Palette) -> list[Chart]:
+    if isinstance(diff.after, Overrides):
         # Times that were only copied from the earlier file have not moved, and show nothing.
-        moved = timed_diff_charts(diff.table()) if (diff.table()["ratio"] != 1).any() else []
-        return moved or document_charts(diff.after, palette)[:1]
+        moved = list_timed_diff_charts(diff.table()) if (diff.table()["ratio"] != 1).any() else []
+        return moved or list_document_charts(diff.after, palette)[:1]
     if diff.changes().is_empty():
         return []
     if isinstance(diff.after, Library):
         counts = diff.changes().group_by("problem_type").len()
         caption = "The sizes that were changed, added or removed, by problem type."
         return [Chart("Changes", caption, lambda _: plot_bars(counts, name="problem_type", value="len", title="sizes"))]
-    return [grid_chart(diff.after.table(), "Grid after", diff.changes())]
+    return [build_grid_chart(diff.after.table(), "Grid after", diff.changes())]
 
 
-def grid_chart(sizes: pl.DataFrame, name: str = "Grid", changes: pl.DataFrame | None = None) -> Chart:
-    """Of one table's rows, with a variant for each K and batch."""
-    offered = slices(sizes, changes)
+def build_grid_chart(sizes: pl.DataFrame, name: str = "Grid", changes: pl.DataFrame | None = None) -> Chart:
+    """Build the chart of one table's rows, with a variant for each K and batch."""
+    offered = list_slices(sizes, changes)
 
     def draw(label: str) -> go.Figure:
         return plot_grid(sizes, k=offered[label].k, batch=offered[label].batch, changes=changes)
@@ -63,7 +63,7 @@ def grid_chart(sizes: pl.DataFrame, name: str = "Grid", changes: pl.DataFrame | 
     return Chart(name, GRID_CAPTION, draw, tuple(offered), "At")
 
 
-def _library_charts(library: Library) -> list[Chart]:
+def _list_library_charts(library: Library) -> list[Chart]:
     shards = library.table().filter("present").sort("size_bytes", descending=True, maintain_order=True)
     amounts = shards.group_by("problem_type").agg(pl.sum("size_bytes"))
     names = dict(
@@ -71,11 +71,11 @@ def _library_charts(library: Library) -> list[Chart]:
     )
 
     def draw_sizes(_: str) -> go.Figure:
-        return plot_bars(amounts, name="problem_type", value="size_bytes", title="bytes on disk", text=byte_size)
+        return plot_bars(amounts, name="problem_type", value="size_bytes", title="bytes on disk", text=format_byte_size)
 
     def draw_grid(problem_type: str) -> go.Figure:
         sizes = library.sizes(shard=names[problem_type])
-        chart = grid_chart(next(iter(size_tables(sizes).values()), sizes))
+        chart = build_grid_chart(next(iter(split_tables(sizes).values()), sizes))
         return chart.draw(chart.variants[0]).update_xaxes(title_text=f"M, at {chart.variants[0]}")
 
     charts = [Chart("Shards", "A large shard has many tuned kernels.", draw_sizes)]

@@ -15,19 +15,19 @@ _MAX_CELLS = 48
 _MAX_TICKS = 12
 _LABELLED_CELLS = 8
 _ORDER = ("area", "tile_m")
-# From warm to cool, with no shade that is lost on a white or a dark page.
+# The scale runs from warm to cool, with no shade that is lost on a white or a dark page.
 _SCALE = ((0, "#d55e00"), (0.25, "#e6b422"), (0.5, "#3fae87"), (0.75, "#2f86c8"), (1, "#8266cc"))
 _CHANGE_MARKS = {"changed": "circle-open", "added": "diamond-open", "removed": "square-open"}
 EVERYTHING = "every K and batch"
 
 
 class Slice(NamedTuple):
-    """None stands for every value."""
+    """One K and batch of a table. None stands for every value."""
 
     k: int | None = None
     batch: int | None = None
 
-    def of(self, sizes: pl.DataFrame) -> pl.DataFrame:
+    def select_from(self, sizes: pl.DataFrame) -> pl.DataFrame:
         return sizes.filter(pl.lit(value=True), **{name: v for name, v in self._asdict().items() if v is not None})
 
     def __str__(self) -> str:
@@ -44,44 +44,44 @@ class Question(NamedTuple):
     row_id: int | None = None
 
 
-def size_tables(sizes: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    """The tables of one shard of a library, by label, the largest first."""
+def split_tables(sizes: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """Give the tables of one shard of a library, by label, the largest first."""
     parts = sorted(sizes.partition_by("problem_type", "table"), key=lambda rows: -rows.height)
     mixed = sizes["problem_type"].n_unique() > 1
     return {rows["table"][0] + (f": {rows['problem_type'][0]}" if mixed else ""): rows for rows in parts}
 
 
-def slices(sizes: pl.DataFrame, changes: pl.DataFrame | None = None) -> dict[str, Slice]:
-    """By label. The first is the best to start with: the most changed or the fullest, or all where each is sparse."""
+def list_slices(sizes: pl.DataFrame, changes: pl.DataFrame | None = None) -> dict[str, Slice]:
+    """List the slices by label. The first is the most changed or the fullest, or all of them where each is sparse."""
     counts = sizes.group_by("k", "batch").len().sort("batch", "k")
     each = [Slice(k, batch) for k, batch, _ in counts.iter_rows()]
     fullest = counts["len"].arg_max() or 0
     first = [each[fullest]] if each and (len(each) == 1 or counts["len"][fullest] >= 12) else []
-    if first and changes is not None and (changed := changes_by_slice(changes)):
+    if first and changes is not None and (changed := count_changes_by_slice(changes)):
         first = [max(each, key=lambda item: changed.get(str(item), 0))]
     return {str(item): item for item in (*first, Slice(), *each)}
 
 
-def changes_by_slice(changes: pl.DataFrame) -> dict[str, int]:
-    """How many of a diff's changes each slice has, by label, the most first."""
+def count_changes_by_slice(changes: pl.DataFrame) -> dict[str, int]:
+    """Count a diff's changes in each slice, by label and with the most first."""
     counts = changes.drop_nulls("k").group_by("k", "batch").len().sort("len", "k", "batch", descending=True)
     return {str(Slice(k, batch)): amount for k, batch, amount in counts.iter_rows()}
 
 
-def grid_cells(sizes: pl.DataFrame) -> pl.DataFrame:
-    """A row per drawn cell, at `x` and `y`. A cell of several sizes shows the one with the smallest tile."""
+def list_grid_cells(sizes: pl.DataFrame) -> pl.DataFrame:
+    """Give a row per drawn cell, at `x` and `y`. A cell of several sizes shows the one with the smallest tile."""
 
     def place(name: str) -> pl.Expr:
         rank, values = pl.col(name).rank("dense").cast(pl.Int64) - 1, pl.col(name).n_unique().cast(pl.Int64)
         return rank * pl.min_horizontal(values, _MAX_CELLS) // values
 
-    placed = sizes.drop_nulls(["m", "n"]).with_columns(x=place("m"), y=place("n"), area=_area())
+    placed = sizes.drop_nulls(["m", "n"]).with_columns(x=place("m"), y=place("n"), area=_compute_area())
     ordered = placed.with_columns(sizes=pl.len().over("x", "y")).sort(*_ORDER, maintain_order=True)
     return ordered.unique(["x", "y"], keep="first", maintain_order=True)
 
 
-def grid_gaps(cells: pl.DataFrame) -> pl.DataFrame:
-    """The empty cells of a grid that is mostly full. A scatter of tuned sizes has no gaps to speak of."""
+def find_grid_gaps(cells: pl.DataFrame) -> pl.DataFrame:
+    """Find the empty cells of a grid that is mostly full. A scatter of tuned sizes has no gaps to speak of."""
     every = cells.select(pl.col("x").unique()).join(cells.select(pl.col("y").unique()), how="cross")
     gaps = every.join(cells, on=["x", "y"], how="anti")
     return gaps if cells.height >= 2 * gaps.height else gaps.clear()
@@ -95,55 +95,55 @@ def plot_grid(
     asked: Question | None = None,
     changes: pl.DataFrame | None = None,
 ) -> go.Figure:
-    """`sizes` is one table's rows. A tile keeps its colour at every K. `asked` and a diff's `changes` are marked."""
-    shown = Slice(k, batch).of(sizes).drop_nulls(["m", "n"])
+    """Plot one table's rows. A tile keeps its colour at every K. `asked` and a diff's `changes` are marked."""
+    shown = Slice(k, batch).select_from(sizes).drop_nulls(["m", "n"])
     if shown.is_empty():
-        return theme.empty("There are no sizes to draw.")
-    cells = grid_cells(shown)
-    tiles = sizes.drop_nulls("tile").with_columns(area=_area()).unique("tile").sort(*_ORDER)
+        return theme.draw_message("There are no sizes to draw.")
+    cells = list_grid_cells(shown)
+    tiles = sizes.drop_nulls("tile").with_columns(area=_compute_area()).unique("tile").sort(*_ORDER)
     axes = [_Axis(shown[name].unique().sort().to_numpy()) for name in ("m", "n")]
     labelled = asked is None and max(axis.cells for axis in axes) <= _LABELLED_CELLS
-    traces = [_tiles(cells, tiles, _marker_pixels(axes), labelled=labelled), *_gaps(grid_gaps(cells))]
-    traces += [] if changes is None else _changes(Slice(k, batch).of(changes), axes)
-    traces += _question(asked, shown, axes) if asked else []
+    traces = [_draw_tiles(cells, tiles, _size_markers(axes), labelled=labelled), *_draw_gaps(find_grid_gaps(cells))]
+    traces += [] if changes is None else _draw_changes(Slice(k, batch).select_from(changes), axes)
+    traces += _draw_question(asked, shown, axes) if asked else []
     merged = "Where sizes share a cell, it shows the smallest tile." if cells.height < shown.height else ""
-    return theme.figure(
+    return theme.build_figure(
         traces,
-        xaxis=axes[0].layout("M (tuned values, evenly spaced)"),
-        yaxis=axes[1].layout("N"),
-        annotations=theme.remark(merged),
+        xaxis=axes[0].build_layout("M (tuned values, evenly spaced)"),
+        yaxis=axes[1].build_layout("N"),
+        annotations=theme.write_remark(merged),
         showlegend=len(traces) > 1,
         legend={"x": 1, "xanchor": "right", "itemsizing": "constant", "y": 1.05 if merged else 1},
     )
 
 
 class _Axis:
-    """Tuned values crowd at the small end, so each gets one step."""
+    """An axis on which each tuned value gets one step, since they crowd at the small end."""
 
     def __init__(self, values: np.ndarray) -> None:
         self._values, self.cells = values, min(len(values), _MAX_CELLS)
         self._places = np.arange(len(values)) * self.cells // len(values)
 
     def place(self, value: int) -> float:
-        """Between the neighbouring values, or just outside the ends."""
+        """Place a value between its neighbours, or just outside the ends."""
         return float(np.interp(value, self._values, self._places, left=-0.45, right=self.cells - 0.55))
 
-    def layout(self, title: str) -> dict[str, Any]:
+    def build_layout(self, title: str) -> dict[str, Any]:
         ticks = list(range(0, self.cells, -(-self.cells // _MAX_TICKS)))
         texts = [str(value) for value in self._values[np.searchsorted(self._places, ticks)]]
         span = [-0.7, self.cells - 0.3]
         return {"title": {"text": title}, "tickvals": ticks, "ticktext": texts, "range": span, "showgrid": False}
 
 
-def _area() -> pl.Expr:
+def _compute_area() -> pl.Expr:
     return pl.col("tile_m").cast(pl.Float64) * pl.col("tile_n")
 
 
-def _marker_pixels(axes: Sequence[_Axis]) -> float:
+def _size_markers(axes: Sequence[_Axis]) -> float:
     return min(21.0, 270 / max(axis.cells for axis in axes))
 
 
-def _tiles(cells: pl.DataFrame, tiles: pl.DataFrame, largest: float, *, labelled: bool) -> go.Scatter:
+def _draw_tiles(cells: pl.DataFrame, tiles: pl.DataFrame, largest: float, *, labelled: bool) -> go.Scatter:
     ranks = {tile: rank for rank, tile in enumerate(tiles["tile"])}
     # A marker grows with its tile, so that colour is not the only signal.
     edges = np.log2(cells["area"].fill_null(1).clip(1).to_numpy())
@@ -162,16 +162,16 @@ def _tiles(cells: pl.DataFrame, tiles: pl.DataFrame, largest: float, *, labelled
             "line": {"width": 0},
             "opacity": 1,
             "color": [ranks.get(tile, theme.GREY) for tile in cells["tile"]],
-            **_colour_key(list(ranks)),
+            **_build_colour_key(list(ranks)),
         },
         showlegend=False,
-        **theme.hover(map(_describe, cells.iter_rows(named=True))),
+        **theme.build_hover(map(_describe, cells.iter_rows(named=True))),
         **theme.link(cells["id"]),
     )
 
 
-def _colour_key(tiles: Sequence[str]) -> dict[str, Any]:
-    """A band for each tile, from the smallest to the largest."""
+def _build_colour_key(tiles: Sequence[str]) -> dict[str, Any]:
+    """Make a band for each tile, from the smallest to the largest."""
     if not tiles:
         return {}
     total = len(tiles)
@@ -189,19 +189,19 @@ def _describe(cell: dict[str, Any]) -> str:
     return f"{size}<br>solution {cell['solution']}, tile {theme.label(cell['tile'] or 'unknown')}{others}"
 
 
-def _gaps(gaps: pl.DataFrame) -> list[go.Scatter]:
+def _draw_gaps(gaps: pl.DataFrame) -> list[go.Scatter]:
     marker = {"symbol": "x-thin", "size": 7, "line": {"width": 1.5, "color": theme.BAD}}
     x, y = gaps["x"].to_list(), gaps["y"].to_list()
     return [go.Scatter(x=x, y=y, mode="markers", name="gap", marker=marker, hoverinfo="name")] if x else []
 
 
-def _changes(changes: pl.DataFrame, axes: Sequence[_Axis]) -> list[go.Scatter]:
+def _draw_changes(changes: pl.DataFrame, axes: Sequence[_Axis]) -> list[go.Scatter]:
     traces = []
     for change, symbol in _CHANGE_MARKS.items():
         sizes = changes.filter(change=change).select("m", "n").drop_nulls().unique().rows()
         if places := sorted({(round(axes[0].place(m), 1), round(axes[1].place(n), 1)) for m, n in sizes}):
             x, y = zip(*places, strict=True)
-            size = _marker_pixels(axes) * (1 if change == "removed" else 1.45) + 2
+            size = _size_markers(axes) * (1 if change == "removed" else 1.45) + 2
             colour = theme.BAD if change == "removed" else theme.COLOURS[3]
             marker = {"symbol": symbol, "size": size, "color": colour, "line": {"width": 2}}
             traces.append(
@@ -210,14 +210,14 @@ def _changes(changes: pl.DataFrame, axes: Sequence[_Axis]) -> list[go.Scatter]:
     return traces
 
 
-def _question(asked: Question, shown: pl.DataFrame, axes: Sequence[_Axis]) -> list[go.Scatter]:
+def _draw_question(asked: Question, shown: pl.DataFrame, axes: Sequence[_Axis]) -> list[go.Scatter]:
     x, y = ([axis.place(value)] for axis, value in zip(axes, asked[:2], strict=True))
     star = {"symbol": "star", "size": 12, "color": "#fff", "line": {"width": 1.5, "color": "#24292f"}}
-    text = theme.hover([f"your GEMM: m={asked.m} n={asked.n}"])
+    text = theme.build_hover([f"your GEMM: m={asked.m} n={asked.n}"])
     traces = [go.Scatter(x=x, y=y, mode="markers", name="your GEMM", marker=star, **text)]
     for size in shown.filter(pl.col("id") == asked.row_id).select("m", "n").rows() if asked.row_id is not None else ():
         x, y = ([axis.place(value)] for axis, value in zip(axes, size, strict=True))
-        width = max(18, _marker_pixels(axes) + 8)
+        width = max(18, _size_markers(axes) + 8)
         frame = {"symbol": "square-open", "size": width, "color": theme.COLOURS[3], "line": {"width": 3}}
         traces.insert(
             0, go.Scatter(x=x, y=y, mode="markers", name="its row", marker=frame, cliponaxis=False, hoverinfo="skip")

@@ -5,7 +5,7 @@ from typing import Literal
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.core.units import duration
+from workbench.core.units import format_duration
 from workbench.plots import theme
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star")
@@ -13,8 +13,8 @@ _OTHERS = "others"
 _IN_LEGEND = 5
 
 
-def work_points(entries: pl.DataFrame) -> pl.DataFrame:
-    """The timed rows with their `operations`. Of too many, the slowest for their size in each band of sizes."""
+def list_work_points(entries: pl.DataFrame) -> pl.DataFrame:
+    """List the timed rows with their `operations`. Of too many, keep the slowest for their size in each band."""
     timed = entries.filter(pl.col("gflops") > 0).with_columns(operations=pl.col("gflops") * pl.col("time_ms") * 1e6)
     if timed.height <= theme.MAX_POINTS:
         return timed
@@ -23,9 +23,9 @@ def work_points(entries: pl.DataFrame) -> pl.DataFrame:
 
 
 def plot_work(entries: pl.DataFrame, y: Literal["time_ms", "gflops"], palette: theme.Palette) -> go.Figure:
-    points = work_points(entries)
+    points = list_work_points(entries)
     if points.is_empty():
-        return theme.empty("No row has a time.")
+        return theme.draw_message("No row has a time.")
     colours = {winner: palette(winner) for winner in points["winner"].unique()}
     frequent = points.group_by("winner").len().sort("len", "winner", descending=[True, False])["winner"]
     named = [winner for winner in frequent if colours[winner] != theme.GREY][:_IN_LEGEND]
@@ -37,11 +37,11 @@ def plot_work(entries: pl.DataFrame, y: Literal["time_ms", "gflops"], palette: t
     left_out = (
         f"{total:,} rows: the slowest in each of {points.height:,} bands of size" if total > points.height else ""
     )
-    return theme.figure(
+    return theme.build_figure(
         traces,
         xaxis={"type": "log", "title": {"text": "operations: 2·M·N·K·batch"}, "exponentformat": "SI", "dtick": 1},
-        yaxis=theme.time_axis(points["time_ms"], "time") if y == "time_ms" else speed,
-        annotations=theme.remark(left_out, below_legend=True),
+        yaxis=theme.build_time_axis(points["time_ms"], "time") if y == "time_ms" else speed,
+        annotations=theme.write_remark(left_out, below_legend=True),
         showlegend=True,
     )
 
@@ -55,8 +55,8 @@ def _trace(rows: pl.DataFrame, y: str, colour: str) -> go.Scatter:
         mode="markers",
         name=theme.label(rows["group"][0].removeprefix("Gemm_"), 15),
         marker={"color": colour, "symbol": symbol, "size": 8 if rows.height < 100 else 5},
-        **theme.hover(
-            f"{theme.label(problem)}<br>{theme.label(winner)}: {duration(time)}, {speed:,.0f} GFLOP/s"
+        **theme.build_hover(
+            f"{theme.label(problem)}<br>{theme.label(winner)}: {format_duration(time)}, {speed:,.0f} GFLOP/s"
             for problem, winner, time, speed in described
         ),
         **theme.link(rows["id"]),

@@ -7,18 +7,18 @@ import polars as pl
 
 from workbench.core.units import count
 from workbench.formats.tensile.plots.charts import GRID_CAPTION
-from workbench.formats.tensile.plots.grid import Question, Slice, changes_by_slice, plot_grid, slices
+from workbench.formats.tensile.plots.grid import Question, Slice, count_changes_by_slice, list_slices, plot_grid
 from workbench.problems.gemm import DIMENSIONS
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
-from workbench.views.parts.layout import row, styled
+from workbench.views.parts.layout import add_classes, row
 from workbench.views.parts.plot import Plot
 from workbench.views.parts.table import DataTable, Look
 from workbench.views.state import State
 
 
 def show_beside_grid(table: DataTable, sizes: pl.DataFrame, selection: Sequence[int]) -> None:
-    """The sizes in the few columns that fit beside the plot."""
+    """Show the sizes in the few columns that fit beside the plot."""
     table.look = Look(headings={"solution": "#"})
     columns = [name for name in DIMENSIONS if name != "batch" or sizes[name].n_unique() > 1]
     table.show(
@@ -30,7 +30,7 @@ def show_beside_grid(table: DataTable, sizes: pl.DataFrame, selection: Sequence[
 
 
 class GridPane(ipywidgets.Box):
-    """It turns to the K and batch of a selection that it does not show. `controls` go before its own menu."""
+    """A grid that turns to the K and batch of a selection that it does not show. `controls` go before its own menu."""
 
     def __init__(
         self,
@@ -40,7 +40,7 @@ class GridPane(ipywidgets.Box):
         caption: str = GRID_CAPTION,
     ) -> None:
         super().__init__()
-        styled(self, "wb-column wb-grow")
+        add_classes(self, "wb-column wb-grow")
         self._sizes = pl.DataFrame()
         self._slices: dict[str, Slice] = {}
         self._selection: Sequence[int] = ()
@@ -59,10 +59,10 @@ class GridPane(ipywidgets.Box):
         keep_place: bool = False,
         changes: pl.DataFrame | None = None,
     ) -> None:
-        """`sizes` are the rows of one table. `keep_place` stays at the same K and batch, if they still have it."""
-        self._sizes, self._slices, self._selection, self._asked = sizes, slices(sizes, changes), selection, asked
+        """Show the rows of one table. `keep_place` stays at the same K and batch, if they still have it."""
+        self._sizes, self._slices, self._selection, self._asked = sizes, list_slices(sizes, changes), selection, asked
         self._changes = changes
-        changed = {} if changes is None else changes_by_slice(changes)
+        changed = {} if changes is None else count_changes_by_slice(changes)
         labels = {at: f"{at} ({count(changed[at], 'change')})" if at in changed else at for at in self._slices}
         self.at.offer(labels, None if keep_place else "")
         self._turn_to_selection()
@@ -80,7 +80,7 @@ class GridPane(ipywidgets.Box):
         rows = self._sizes.filter(pl.col("id").is_in(wanted))
         if rows.is_empty() and self._changes is not None:
             rows = self._changes.filter(pl.col("id").is_in(wanted))
-        if rows.is_empty() or not self._slices[self.at.value].of(rows).is_empty():
+        if rows.is_empty() or not self._slices[self.at.value].select_from(rows).is_empty():
             return False
         place = str(Slice(rows["k"][0], rows["batch"][0]))
         self.at.value = place if place in self._slices else str(Slice())

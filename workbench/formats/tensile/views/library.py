@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import polars as pl
 
 from workbench.formats.tensile.library.document import Library
-from workbench.formats.tensile.library.select import Acceptance, Location, Selection
-from workbench.formats.tensile.library.tables import example_options, solution_id
-from workbench.formats.tensile.notation import asked_in
-from workbench.formats.tensile.plots.grid import Question, size_tables
+from workbench.formats.tensile.library.tables import compute_solution_id, write_example_options
+from workbench.formats.tensile.log_syntax import parse_question
+from workbench.formats.tensile.plots.grid import Question, split_tables
 from workbench.formats.tensile.views.grid import GridPane, show_beside_grid
 from workbench.formats.tensile.views.lookup import GridLookup
-from workbench.formats.tensile.views.shards import chosen_shard
-from workbench.formats.tensile.views.solution import glance, kernel_name
+from workbench.formats.tensile.views.shards import find_chosen_shard
+from workbench.formats.tensile.views.solution import render_glance, render_kernel_name
+from workbench.model.answer import Answer
 from workbench.problems.gemm import make_gemm
 from workbench.views.base import View
 from workbench.views.parts import markup
@@ -33,14 +33,14 @@ class LibraryGrid(View):
         self._tables: dict[str, pl.DataFrame] = {}
         self.shard = Choice("Shard", state.guard(lambda value: state.select([int(value)])), look="menu")
         self.which = Choice("Table", state.guard(lambda _: self._show_table()), look="menu")
-        self.pane = GridPane(state, self._picked, self.which)
-        self.table = DataTable("Sizes", state.guard(self._picked))
+        self.pane = GridPane(state, self._on_pick, self.which)
+        self.table = DataTable("Sizes", state.guard(self._on_pick))
         self._content = split(column(self.shard, self.pane), column(self.table))
         self._empty = markup.Html(markup.empty_state("No shard to draw", "Every shard of this library is missing."))
 
     def refresh(self) -> None:
-        library = self.state.of(Library)
-        self._showing, name = self.state.selection, chosen_shard(self.state)
+        library = self.state.get_document(Library)
+        self._showing, name = self.state.selection, find_chosen_shard(self.state)
         self.children = [self._content if name else self._empty]
         if name is None:
             return
@@ -52,7 +52,7 @@ class LibraryGrid(View):
         self._show_sizes(visible=False)
         sizes = library.sizes(shard=name)
         self._show_sizes(visible=True)
-        self._tables = size_tables(sizes) or {"none": sizes}
+        self._tables = split_tables(sizes) or {"none": sizes}
         holding = (label for label, rows in self._tables.items() if rows["id"].is_in(self._showing).any())
         self.which.offer(list(self._tables), next(holding, ""))
         self._show_table()
@@ -66,11 +66,11 @@ class LibraryGrid(View):
         set_visible(self.table, visible)
 
     def _show_table(self) -> None:
-        sizes = self.state.weighed("sizes", self._tables[self.which.value])
+        sizes = self.state.filter_by_workload("sizes", self._tables[self.which.value])
         show_beside_grid(self.table, sizes, self._showing)
         self.pane.show(sizes, self._showing)
 
-    def _picked(self, ids: list[int]) -> None:
+    def _on_pick(self, ids: list[int]) -> None:
         self.table.select(ids)
         self.pane.select(ids)
 
@@ -78,52 +78,58 @@ class LibraryGrid(View):
 class LibraryLookup(GridLookup):
     help = "Size, transposes, types, features: m=64 n=64 k=64 TN bf16 out=f32 bias. Add index=7400 to test a solution."
 
-    def example(self) -> str:
-        name = chosen_shard(self.state)
-        return f"m=1000 n=3000 k=1024 {example_options(self.state.of(Library).store, name) if name else ''}".strip()
+    def suggest_example(self) -> str:
+        name = find_chosen_shard(self.state)
+        options = write_example_options(self.state.get_document(Library).store, name) if name else ""
+        return f"m=1000 n=3000 k=1024 {options}".strip()
 
     def answer(self, question: str) -> Sequence[object]:
-        library = self.state.of(Library)
+        library = self.state.get_document(Library)
         answer = library.resolve(question)
         if answer.index is not None:
-            row_id = solution_id(library.store, answer.index)
+            row_id = compute_solution_id(library.store, answer.index)
             self.link(f"Show solution {answer.index}", "Solutions", "solutions", row_id)
         self._follow(answer)
-        if not isinstance(answer, Selection):
+        if _is_about_one_solution(answer):
             solution = library.solution(answer.index)
             tone = markup.callout("good" if answer.found else "warn", answer.reason)
-            return [tone, glance(vars(solution)), kernel_name(solution.name)]
+            return [tone, render_glance(vars(solution)), render_kernel_name(solution.name)]
         parts: list[object] = [markup.callout("good" if answer.found else "warn", answer.reason)]
         if answer.steps:
             parts += [markup.heading("How it got there"), markup.steps(answer.steps)]
         if answer.found:
-            keywords = {"top": _CANDIDATES} | asked_in(question)
-            parts += self._candidates(library.select(**keywords))
+            keywords = {"top": _CANDIDATES} | parse_question(question)
+            parts += self._render_candidates(library.select(**keywords))
             del keywords["top"]
             self._draw_table(answer, make_gemm(keywords).size[:2])
         return [*parts, *map(markup.hint, answer.notes)]
 
-    def _follow(self, answer: Selection | Acceptance | Location) -> None:
+    def _follow(self, answer: Answer) -> None:
         """Select the row that answered, or else its shard, so that the other tabs turn to it."""
-        library = self.state.of(Library)
-        if not isinstance(answer, Selection):
+        library = self.state.get_document(Library)
+        if _is_about_one_solution(answer):
             self.state.select(library.table().filter(shard=library.solution(answer.index).shard)["id"])
         elif answer.found and (row_id := answer.candidates[0].row_id) is not None:
             self.state.select([row_id])
         elif answer.shard:
             self.state.select(library.table().filter(shard=answer.shard)["id"])
 
-    def _candidates(self, answer: Selection) -> list[object]:
+    def _render_candidates(self, answer: Answer) -> list[object]:
         rows = [
             (rank, solution.index, solution.tile, solution.split, table, ", ".join(map(str, key or ())))
             for rank, (solution, table, key, *_) in enumerate(answer.candidates, 1)
         ]
         headings = ("#", "index", "tile", "split", "table", "row")
-        name = kernel_name(answer.candidates[0].solution.name)
+        name = render_kernel_name(answer.candidates[0].solution.name)
         return [markup.heading("Candidates, best first"), markup.grid(headings, rows), markup.heading("Name"), name]
 
-    def _draw_table(self, answer: Selection, asked: tuple[int, int]) -> None:
+    def _draw_table(self, answer: Answer, asked: tuple[int, int]) -> None:
         row_id = answer.candidates[0].row_id
-        for sizes in size_tables(self.state.of(Library).sizes(shard=answer.shard)).values():
+        for sizes in split_tables(self.state.get_document(Library).sizes(shard=answer.shard)).values():
             if row_id in sizes["id"]:
                 self.draw(sizes, Question(*asked, row_id))
+
+
+def _is_about_one_solution(answer: Answer) -> bool:
+    """Tell whether the question named an index, so that no table was searched."""
+    return "table" not in answer.fields

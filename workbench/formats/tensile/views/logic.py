@@ -8,53 +8,53 @@ import polars as pl
 
 from workbench.core.errors import EditError, WorkbenchError
 from workbench.core.units import count
-from workbench.formats.tensile.logic.document import Logic, size_for
+from workbench.formats.tensile.log_syntax import parse_question
+from workbench.formats.tensile.logic.document import Logic, parse_fitting_size
 from workbench.formats.tensile.logic.model import POOLS
-from workbench.formats.tensile.notation import asked_in
 from workbench.formats.tensile.plots.grid import Question
-from workbench.formats.tensile.sizes import sizes_in
+from workbench.formats.tensile.sizes import list_sizes
 from workbench.formats.tensile.views.grid import GridPane, show_beside_grid
 from workbench.formats.tensile.views.lookup import GridLookup
-from workbench.formats.tensile.views.solution import glance, kernel_name
-from workbench.problems.gemm import make_gemm, size_text
+from workbench.formats.tensile.views.solution import render_glance, render_kernel_name
+from workbench.problems.gemm import format_size, make_gemm
 from workbench.views.base import Detail, View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.field import Field
-from workbench.views.parts.layout import button, column, row, set_visible, split, styled
+from workbench.views.parts.layout import add_classes, button, column, row, set_visible, split
 from workbench.views.parts.table import DataTable
 from workbench.views.state import State
 
 
-def _solution_menu(label: str) -> Choice:
+def _build_solution_menu(label: str) -> Choice:
     menu = Choice(label, lambda _: None, look="menu")
-    styled(menu, "wb-grow")
+    add_classes(menu, "wb-grow")
     return menu
 
 
-def _solution_options(state: State) -> dict[str, str]:
-    return {str(number): f"{number}: {label}" for number, label in enumerate(state.of(Logic).columns.labels)}
+def _list_solution_options(state: State) -> dict[str, str]:
+    return {str(number): f"{number}: {label}" for number, label in enumerate(state.get_document(Logic).columns.labels)}
 
 
 class Repoint(ipywidgets.Box):
-    """Points the selected sizes at another solution."""
+    """A control that points the selected sizes at another solution."""
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        styled(self, "wb-row wb-nowrap")
+        add_classes(self, "wb-row wb-nowrap")
         self._state = state
         self._sizes: list[tuple[int, ...]] = []
-        self.solution = _solution_menu("Solution")
+        self.solution = _build_solution_menu("Solution")
         self.children = [self.solution, button("Use it", state.guard(self._apply), classes="wb-primary")]
 
     def show(self, rows: pl.DataFrame) -> None:
-        self._sizes = sizes_in(rows)
+        self._sizes = list_sizes(rows)
         set_visible(self, self._sizes)
         if self._sizes:
-            self.solution.offer(_solution_options(self._state), str(rows["solution"][0]))
+            self.solution.offer(_list_solution_options(self._state), str(rows["solution"][0]))
 
     def _apply(self) -> None:
-        logic = self._state.of(Logic)
+        logic = self._state.get_document(Logic)
         for size in self._sizes:
             logic = logic.set_solution(size, int(self.solution.value))
         self._state.edit(logic)
@@ -71,8 +71,10 @@ class SizeDetail(Detail):
             button("Add a size…", guard(lambda: state.select(())), classes="wb-link"),
         )
         self.new_size = Field("New size", guard(self._add), placeholder="m=1024 n=512 k=4096")
-        self.new_solution = _solution_menu("Its solution")
-        self._prune = button("Prune", guard(lambda: state.edit(state.of(Logic).prune())), tooltip="Renumbers solutions")
+        self.new_solution = _build_solution_menu("Its solution")
+        self._prune = button(
+            "Prune", guard(lambda: state.edit(state.get_document(Logic).prune())), tooltip="Renumbers solutions"
+        )
         self._adding = column(
             markup.Html(markup.heading("Add a size")),
             self.new_size,
@@ -85,8 +87,8 @@ class SizeDetail(Detail):
         )
 
     def show(self, rows: pl.DataFrame) -> None:
-        logic = self.state.of(Logic)
-        self._sizes = sizes_in(rows)
+        logic = self.state.get_document(Logic)
+        self._sizes = list_sizes(rows)
         self.repoint.show(rows)
         self._name.show()
         if logic.library_type in POOLS:
@@ -96,7 +98,7 @@ class SizeDetail(Detail):
             self.children = [self.text]
         elif rows.is_empty():
             self.text.show(markup.hint("Select a size to see its kernel, point it at another, or remove it."))
-            self.new_solution.offer(_solution_options(self.state))
+            self.new_solution.offer(_list_solution_options(self.state))
             self.children = [self.text, self._adding]
         else:
             self._describe(rows)
@@ -108,13 +110,13 @@ class SizeDetail(Detail):
             return
         size = rows.row(0, named=True)
         perf = markup.hint(f"Solution {size['solution']}. Perf: {size['perf'] or 'not recorded'}.")
-        self.text.show(markup.heading(size_text(self._sizes[0])), perf, glance(size))
+        self.text.show(markup.heading(format_size(self._sizes[0])), perf, render_glance(size))
         self._name.show(
-            *map(kernel_name, self.state.document.table("solutions").filter(index=size["solution"])["name"])
+            *map(render_kernel_name, self.state.document.table("solutions").filter(index=size["solution"])["name"])
         )
 
     def _remove(self) -> None:
-        logic = self.state.of(Logic)
+        logic = self.state.get_document(Logic)
         for size in self._sizes:
             logic = logic.remove_size(size)
         self.state.edit(logic)
@@ -122,8 +124,8 @@ class SizeDetail(Detail):
     def _add(self) -> None:
         if not self.new_size.value.strip():
             raise EditError("Type the new size first, such as m=1024 n=512 k=4096.")
-        logic = self.state.of(Logic)
-        self.state.edit(logic.add_size(size_for(logic, self.new_size.value), int(self.new_solution.value)))
+        logic = self.state.get_document(Logic)
+        self.state.edit(logic.add_size(parse_fitting_size(logic, self.new_size.value), int(self.new_solution.value)))
         self.state.select(set(self.state.document.table()["id"]) - set(logic.table()["id"]))
 
 
@@ -153,21 +155,23 @@ class LogicGrid(View):
 class LogicLookup(GridLookup):
     help = "A size, such as m=1024 n=512 k=4096. Transposes, types and the GPU are this file's unless you state them."
 
-    def example(self) -> str:
+    def suggest_example(self) -> str:
         sizes = self.state.document.table()
         rows = pl.concat([sizes.filter(pl.col("id").is_in(self.state.selection)), sizes.tail(1)])
         return (
-            size_text([max(extent, 1) for extent in rows.select("m", "n", "batch", "k").row(0)]) if rows.height else ""
+            format_size([max(extent, 1) for extent in rows.select("m", "n", "batch", "k").row(0)])
+            if rows.height
+            else ""
         )
 
     def answer(self, question: str) -> Sequence[object]:
-        logic = self.state.of(Logic)
+        logic = self.state.get_document(Logic)
         answer = logic.resolve(question)
-        gemm = make_gemm(asked_in(question))
+        gemm = make_gemm(parse_question(question))
         self.draw(logic.table(), Question(gemm.m, gemm.n, answer.row_id))
         if answer.row_id is None:
             return [markup.callout("warn", answer.reason)]
         self.state.select([answer.row_id])
         solution = logic.table("solutions").row(answer.solution, named=True)
         self.link(f"Show solution {answer.solution}", "Sizes", "solutions", solution["id"])
-        return [markup.callout("good", answer.reason), glance(solution), kernel_name(solution["name"])]
+        return [markup.callout("good", answer.reason), render_glance(solution), render_kernel_name(solution["name"])]

@@ -5,12 +5,12 @@ import polars as pl
 from workbench.formats.tensile.plots.grid import Question
 from workbench.formats.tensile.views.grid import GridPane
 from workbench.views.lookup import LookupView
-from workbench.views.parts.layout import set_visible, split, styled
+from workbench.views.parts.layout import add_classes, set_visible, split
 from workbench.views.state import State
 
 
 class GridLookup(LookupView):
-    """`answer` calls `draw` when a row of a table gave the answer."""
+    """A look-up whose `answer` calls `draw` when a row of a table gave the answer."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -18,7 +18,7 @@ class GridLookup(LookupView):
         self.pane = GridPane(state, caption="Each square is a tuned size, coloured by the tile of its kernel.")
         # An answer is long, so its button stands above it.
         self.result.children = self.result.children[::-1]
-        self.children = [*self.children[:-1], styled(split(self.result, self.pane), "wb-halves")]
+        self.children = [*self.children[:-1], add_classes(split(self.result, self.pane), "wb-halves")]
 
     def ask(self) -> None:
         self._drawn = False

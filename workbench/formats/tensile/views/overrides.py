@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from workbench.core.units import count, duration
+from workbench.core.units import count, format_duration
 from workbench.formats.tensile.overrides.document import Overrides
-from workbench.formats.tensile.overrides.edit import uncovered
-from workbench.formats.tensile.views.solution import kernel_name
+from workbench.formats.tensile.overrides.edit import list_uncovered
+from workbench.formats.tensile.views.solution import render_kernel_name
 from workbench.views.base import Detail, View
 from workbench.views.lookup import LookupView
 from workbench.views.parts import markup
 from workbench.views.parts.field import Field
-from workbench.views.parts.layout import button, column, row, set_visible, split, styled
+from workbench.views.parts.layout import add_classes, button, column, row, set_visible, split
 from workbench.views.parts.table import DataTable
 from workbench.views.path_field import PathField
 from workbench.views.state import State
@@ -23,7 +23,7 @@ class EntryDetail(Detail):
         super().__init__(state)
         self._ids: list[int] = []
         apply = state.guard(self._apply)
-        self.solution = styled(Field("Solution", apply, placeholder="an index, or a winner"), "wb-grow")
+        self.solution = add_classes(Field("Solution", apply, placeholder="an index, or a winner"), "wb-grow")
         self.kernel = Field("Its kernel's name", apply, placeholder="hipBLASLt checks it against the index")
         self._heirs = markup.Html()
         self._editor = column(
@@ -33,7 +33,7 @@ class EntryDetail(Detail):
             self._heirs,
             button("Remove", state.guard(self._remove)),
         )
-        self._prune = button("", state.guard(lambda: state.edit(state.of(Overrides).prune())))
+        self._prune = button("", state.guard(lambda: state.edit(state.get_document(Overrides).prune())))
         self.children = [self.text, self._editor, self._prune]
 
     def show(self, rows: pl.DataFrame) -> None:
@@ -56,16 +56,20 @@ class EntryDetail(Detail):
             return
         entry = rows.row(0, named=True)
         speed = entry["gflops"] and f"{entry['gflops']:,.0f} GFLOP/s"
-        facts = {"library": entry["backend"], "time": duration(entry["time_ms"]) or "not recorded", "speed": speed}
+        facts = {
+            "library": entry["backend"],
+            "time": format_duration(entry["time_ms"]) or "not recorded",
+            "speed": speed,
+        }
         self.text.show(
             markup.heading(entry["problem"]),
             "" if entry["in_force"] else markup.callout("warn", "The library never uses this row. Findings says why."),
             markup.facts(facts.items()),
-            kernel_name(entry["kernel_name"] or ""),
+            render_kernel_name(entry["kernel_name"] or ""),
         )
 
     def _show_heirs(self) -> None:
-        heirs = uncovered(self.state.of(Overrides).rows, set(self._ids))
+        heirs = list_uncovered(self.state.get_document(Overrides).rows, set(self._ids))
         set_visible(self._heirs, heirs)
         if heirs:
             more = f", and {count(len(heirs) - 1, 'more hidden row')}" if heirs[1:] else ""
@@ -73,13 +77,13 @@ class EntryDetail(Detail):
             self._heirs.show(markup.callout("warn", told, " Prune first to leave the choice to the library."))
 
     def _apply(self) -> None:
-        overrides = self.state.of(Overrides)
+        overrides = self.state.get_document(Overrides)
         for row_id in self._ids:
             overrides = overrides.set_solution(row_id, self.solution.value, kernel_name=self.kernel.value or None)
         self.state.edit(overrides)
 
     def _remove(self) -> None:
-        overrides = self.state.of(Overrides)
+        overrides = self.state.get_document(Overrides)
         for row_id in self._ids:
             overrides = overrides.remove_row(row_id)
         self.state.edit(overrides)
@@ -88,8 +92,12 @@ class EntryDetail(Detail):
 class ValidatorDetail(Detail):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        apply = state.guard(lambda: state.edit(state.of(Overrides).set_validator(self.name.value, self.value.value)))
-        remove = state.guard(lambda: state.edit(state.of(Overrides).remove_validator(self.name.value.strip())))
+        apply = state.guard(
+            lambda: state.edit(state.get_document(Overrides).set_validator(self.name.value, self.value.value))
+        )
+        remove = state.guard(
+            lambda: state.edit(state.get_document(Overrides).remove_validator(self.name.value.strip()))
+        )
         self.name, self.value = Field("Name", apply), Field("Value", apply)
         self.text.show(
             markup.heading("The build that this file is for"),
@@ -98,8 +106,8 @@ class ValidatorDetail(Detail):
         self.children = [self.text, self.name, self.value, row(button("Set", apply), button("Remove", remove))]
 
     def show(self, rows: pl.DataFrame) -> None:
-        usual = "Git Version" if self.state.of(Overrides).dialect == "hipblaslt" else "PT_VERSION"
-        validators = self.state.of(Overrides).validators
+        usual = "Git Version" if self.state.get_document(Overrides).dialect == "hipblaslt" else "PT_VERSION"
+        validators = self.state.get_document(Overrides).validators
         self.name.value = rows["name"][0] if rows.height else usual
         self.value.value = validators.get(self.name.value, "")
 
@@ -107,13 +115,13 @@ class ValidatorDetail(Detail):
 class OverridesLookup(LookupView):
     help = "A size, with transposes and type if you like: m=1024 n=512 k=1024 TN Half. Or a row's key, as in the file."
 
-    def example(self) -> str:
+    def suggest_example(self) -> str:
         entries = self.state.document.table()
         problems = [*entries.filter(pl.col("id").is_in(self.state.selection))["problem"], *entries["problem"].head(1)]
         return problems[0] if problems else ""
 
     def answer(self, question: str) -> Sequence[object]:
-        answer = self.state.of(Overrides).resolve(question)
+        answer = self.state.get_document(Overrides).resolve(question)
         if answer.row_ids:
             self.link("Show the row", "Entries", "entries", answer.row_ids[0])
         return [markup.callout("good" if answer.found else "warn", answer.reason)]
@@ -137,7 +145,7 @@ class VerifyView(View):
         set_visible(self._content, False)
         if folder := self.library.path:
             sizes = self.state.document.table().select("id", "m", "n", "k")
-            verdicts = self.state.of(Overrides).verify(folder).join(sizes, on="id", maintain_order="left")
+            verdicts = self.state.get_document(Overrides).verify(folder).join(sizes, on="id", maintain_order="left")
             self._tally = f"{verdicts.filter(status='ok').height:,} of {count(verdicts.height, 'row')} honoured."
             self._read = f"Checked against {verdicts['library'][0]}." if verdicts.height else ""
             self.table.look = self.state.look()

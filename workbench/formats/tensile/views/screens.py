@@ -28,7 +28,7 @@ _STATUSES: dict[str, Tone] = {"ok": "good", "hidden": "warn", "unchecked": "plai
 _STATUSES |= dict.fromkeys(("stale", "unfit", "other-gpu"), "bad")
 
 
-def _overrides_look(state: State) -> Look:
+def _build_overrides_look(state: State) -> Look:
     return Look(
         headings={"transposes": "AB", "dtype": "type", "effective_index": "runs", "after_ms": "time", "ratio": "moved"},
         texts={"winner": lambda winner: winner.removeprefix("Gemm_")},
@@ -68,5 +68,5 @@ SCREENS = {
     ),
     "tensile-library": Screen(_LIBRARY_TABS, lambda _: _SIZES_LOOK, checks_eagerly=False),
     "tensile-logic": Screen(_LOGIC_TABS, lambda _: _SIZES_LOOK),
-    "gemm-overrides": Screen(_OVERRIDES_TABS, _overrides_look),
+    "gemm-overrides": Screen(_OVERRIDES_TABS, _build_overrides_look),
 }

@@ -2,16 +2,16 @@
 
 import polars as pl
 
-from workbench.core.units import byte_size, count
-from workbench.formats.tensile.library.diff import LibraryDiff
+from workbench.core.units import count, format_byte_size
+from workbench.diffs.entry_diff import EntryDiff
 from workbench.formats.tensile.library.document import Library
-from workbench.formats.tensile.library.tables import shard_of_id, shard_states
+from workbench.formats.tensile.library.tables import find_shard_by_id, list_shard_states
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button, column, row, set_visible, split
 from workbench.views.parts.table import DataTable
 from workbench.views.state import State
-from workbench.views.weighing import with_calls
+from workbench.views.workload_filter import add_calls_column
 
 _INDENT = "    "
 _NODES = {
@@ -29,27 +29,27 @@ _NODES = {
 }
 
 
-def chosen_shard(state: State) -> str | None:
-    """The shard that is selected or holds the selected size, or else the largest."""
+def find_chosen_shard(state: State) -> str | None:
+    """Name the shard that is selected or holds the selected size, or else the largest."""
     shards = state.document.table().filter("present").sort("size_bytes", descending=True, maintain_order=True)
-    holders = (_holder(state, row_id) for row_id in state.selection[:1])
+    holders = (_find_holding_shard(state, row_id) for row_id in state.selection[:1])
     names = [*shards.filter(pl.col("id").is_in(state.selection))["shard"], *holders]
-    names += [*state.weighed("shards", shards)["shard"], *shards["shard"]]
+    names += [*state.filter_by_workload("shards", shards)["shard"], *shards["shard"]]
     return next((name for name in names if name is not None and name in shards["shard"]), None)
 
 
-def _holder(state: State, size_id: int) -> str | None:
+def _find_holding_shard(state: State, size_id: int) -> str | None:
     if size_id >= 0 or not state.baseline:
-        return shard_of_id(state.of(Library).store, size_id)
+        return find_shard_by_id(state.get_document(Library).store, size_id)
     # A size that a diff shows as removed is in the earlier build, whose shards may have other names.
-    before, gone = state.diff_of(LibraryDiff).before, state.diff.table().filter(id=size_id)["before_id"]
-    names = [shard_of_id(before.store, before_id) for before_id in gone]
+    before, gone = state.get_diff(EntryDiff).before, state.diff.table().filter(id=size_id)["before_id"]
+    names = [find_shard_by_id(before.store, before_id) for before_id in gone]
     types = before.table().filter(pl.col("shard").is_in(names))["problem_type"]
     return next(iter(state.document.table().filter(pl.col("problem_type").is_in(types.implode()))["shard"]), None)
 
 
 class ShardsView(View):
-    """Other tabs load shards, so this one draws itself again whenever it is shown."""
+    """The table of shards. Other tabs load shards, so this one draws itself again whenever it is shown."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -61,16 +61,18 @@ class ShardsView(View):
         self.children = [split(column(self.table), column(self._text, self._open, self._predicates, classes="wb-card"))]
 
     def refresh(self) -> None:
-        library = self.state.of(Library)
+        library = self.state.get_document(Library)
         called = self.state.table()
         shards = called.join(
-            library.table().select("id", shard_states(library.store)), on="id", maintain_order="left"
+            library.table().select("id", list_shard_states(library.store)), on="id", maintain_order="left"
         ).drop("present")
         self.table.look = self.state.look()
         selection = self.state.selection
         if selection and selection[0] not in shards["id"]:
-            selection = tuple(shards.filter(pl.col("shard").eq_missing(_holder(self.state, selection[0])))["id"])
-        self.table.show(shards, with_calls(["problem_type", "size_bytes", "state"], shards), selection=selection)
+            selection = tuple(
+                shards.filter(pl.col("shard").eq_missing(_find_holding_shard(self.state, selection[0])))["id"]
+            )
+        self.table.show(shards, add_calls_column(["problem_type", "size_bytes", "state"], shards), selection=selection)
         rows = self.table.selected_rows
         set_visible(self._open, rows.height == 1 and rows["state"][0] != "missing")
         self._predicates.show()
@@ -79,7 +81,11 @@ class ShardsView(View):
             self._text.show(markup.empty_state(loaded, "Select a shard to see which GEMMs it serves."))
             return
         shard = rows.row(0, named=True)
-        facts = {"state": shard["state"], "size": byte_size(shard["size_bytes"]), "first index": shard["first_index"]}
+        facts = {
+            "state": shard["state"],
+            "size": format_byte_size(shard["size_bytes"]),
+            "first index": shard["first_index"],
+        }
         fault = library.store.faults.get(shard["shard"])
         self._text.show(
             markup.heading(shard["problem_type"]),
@@ -123,9 +129,11 @@ class TreeView(View):
         kind = node["node"].strip()
         facts = markup.facts((name, node[name]) for name in ("entries", "shard", "predicate"))
         self._text.show(markup.heading(kind), markup.hint(_NODES.get(kind, "")), facts)
-        set_visible(self._expand, kind == "Placeholder" and node["shard"] not in self.state.of(Library).loaded_shards)
+        set_visible(
+            self._expand, kind == "Placeholder" and node["shard"] not in self.state.get_document(Library).loaded_shards
+        )
 
     def _load(self) -> None:
         for shard in self.table.selected_rows["shard"].drop_nulls().head(1):
-            self.state.of(Library).sizes(shard=shard)
+            self.state.get_document(Library).sizes(shard=shard)
         self.refresh()

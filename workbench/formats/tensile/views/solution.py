@@ -8,11 +8,11 @@ import polars as pl
 from markupsafe import Markup
 
 from workbench.core.units import count
+from workbench.diffs.entry_diff import EntryDiff
 from workbench.formats.tensile.library.document import Library
-from workbench.formats.tensile.library.kernels import parameters_of
+from workbench.formats.tensile.library.kernels import read_parameters
 from workbench.formats.tensile.logic.document import Logic
-from workbench.formats.tensile.parameters import values_table
-from workbench.formats.tensile.size_choices import SizeDiff
+from workbench.formats.tensile.parameters import build_values_table
 from workbench.problems.gemm import DIMENSIONS
 from workbench.views.base import Detail
 from workbench.views.parts import markup
@@ -23,8 +23,8 @@ from workbench.views.state import State
 _MOST_DIFFERENCES = 60
 
 
-def glance(solution: Mapping[str, Any]) -> Markup:
-    """A solution's few main settings, in words. `solution` is a row of sizes or of solutions."""
+def render_glance(solution: Mapping[str, Any]) -> Markup:
+    """Word a solution's few main settings. `solution` is a row of sizes or of solutions."""
     tile, depth, split = (solution[name] for name in ("tile", "depth_u", "split"))
     return markup.facts(
         [
@@ -36,7 +36,7 @@ def glance(solution: Mapping[str, Any]) -> Markup:
     )
 
 
-def kernel_name(name: str) -> Markup:
+def render_kernel_name(name: str) -> Markup:
     return markup.tag("div", "wb-kernel-name", name)
 
 
@@ -57,15 +57,15 @@ class SolutionDetail(Detail):
             super().show(rows)
             return
         solution = rows.row(0, named=True)
-        sizes, parameters = self._contents(solution["index"])
+        sizes, parameters = self._read_contents(solution["index"])
         title = f"Solution {solution['index']}, used by {count(sizes.height, 'size')}"
-        self.text.show(markup.heading(title), glance(solution))
+        self.text.show(markup.heading(title), render_glance(solution))
         if self.section.value == "Sizes":
             self.sizes.show(sizes, [*DIMENSIONS, "table"], empty="No size uses this solution.")
         elif self.section.value == "Parameters":
-            self.parameters.show(values_table(parameters))
+            self.parameters.show(build_values_table(parameters))
         else:
-            self._name.show(kernel_name(solution["name"]), markup.hint(solution.get("shard", "")))
+            self._name.show(render_kernel_name(solution["name"]), markup.hint(solution.get("shard", "")))
         panes: dict[str, ipywidgets.DOMWidget] = {
             "Sizes": self.sizes,
             "Parameters": self.parameters,
@@ -73,15 +73,15 @@ class SolutionDetail(Detail):
         }
         self.children = [self.text, self.section, panes[self.section.value]]
 
-    def _contents(self, index: int) -> tuple[pl.DataFrame, Mapping[str, Any]]:
-        logic = self.state.of(Logic)
+    def _read_contents(self, index: int) -> tuple[pl.DataFrame, Mapping[str, Any]]:
+        logic = self.state.get_document(Logic)
         return logic.table().filter(solution=index), logic.parameters(index)
 
 
 class BuiltSolutionDetail(SolutionDetail):
-    def _contents(self, index: int) -> tuple[pl.DataFrame, Mapping[str, Any]]:
-        library = self.state.of(Library)
-        return library.sizes(index=index), parameters_of(library.solution(index))
+    def _read_contents(self, index: int) -> tuple[pl.DataFrame, Mapping[str, Any]]:
+        library = self.state.get_document(Library)
+        return library.sizes(index=index), read_parameters(library.solution(index))
 
 
 class ChangeDetail(Detail):
@@ -93,11 +93,11 @@ class ChangeDetail(Detail):
             return
         row = rows.row(0, named=True)
         sides = [
-            (side, f"solution {row[f'{side}_solution']}, tile {row[f'{side}_tile']}{_perf(row, side)}")
+            (side, f"solution {row[f'{side}_solution']}, tile {row[f'{side}_tile']}{_describe_perf(row, side)}")
             for side in ("before", "after")
             if row[f"{side}_solution"] is not None
         ]
-        differences = self.state.diff_of(SizeDiff).parameters(row["id"]).drop("id")
+        differences = self.state.get_diff(EntryDiff).parameters(row["id"]).drop("id")
         if differences.height:
             rest = differences.height - _MOST_DIFFERENCES
             body = [markup.grid(differences.columns, differences.head(_MOST_DIFFERENCES).rows())]
@@ -108,6 +108,6 @@ class ChangeDetail(Detail):
         self.text.show(markup.heading(row["problem"]), markup.facts(sides), *body)
 
 
-def _perf(row: Mapping[str, Any], side: str) -> str:
+def _describe_perf(row: Mapping[str, Any], side: str) -> str:
     perf = row.get(f"{side}_perf")
     return f", perf {perf:g}" if perf else ""

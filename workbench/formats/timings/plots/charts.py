@@ -3,33 +3,33 @@
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.core.diff import Diff
 from workbench.formats.timings.document import Timings
-from workbench.formats.timings.plots.settings import plot_settings, varying_settings
+from workbench.formats.timings.plots.settings import find_varying_settings, plot_settings
+from workbench.model.diff import Diff
 from workbench.plots import theme
 from workbench.plots.bars import plot_bars
 from workbench.plots.chart import Chart
-from workbench.plots.timed.diff_charts import timed_diff_charts
-from workbench.plots.timed.engines import engine_charts
-from workbench.plots.timed.problem import problem_charts
+from workbench.plots.timed.diff_charts import list_timed_diff_charts
+from workbench.plots.timed.engines import list_engine_charts
+from workbench.plots.timed.problem import list_problem_charts
 from workbench.plots.timed.strips import plot_strips
 
 
-def _engines_recur(ranked: pl.DataFrame) -> bool:
-    """Whether the same engines are tried on several problems, as hipDNN's are and a tuner's kernels are not."""
+def _do_engines_recur(ranked: pl.DataFrame) -> bool:
+    """Tell whether the same engines are tried on several problems, as hipDNN's are and a tuner's kernels are not."""
     return ranked["engine_name"].n_unique() * 2 <= ranked.height
 
 
-def palette_for(timings: Timings, palette: theme.Palette) -> theme.Palette:
-    """Winners get the first colours. The rest get one only where it helps to follow an engine."""
+def build_palette(timings: Timings, palette: theme.Palette) -> theme.Palette:
+    """Give the winners the first colours. The rest get one only where it helps to follow an engine."""
     ranked = timings.table("candidates")
     palette.learn(timings.table("problems")["winner"])
-    return palette.learn(ranked["engine_name"]) if _engines_recur(ranked) else palette
+    return palette.learn(ranked["engine_name"]) if _do_engines_recur(ranked) else palette
 
 
-def document_charts(timings: Timings, palette: theme.Palette) -> list[Chart]:
+def list_document_charts(timings: Timings, palette: theme.Palette) -> list[Chart]:
     ranked, problems = timings.table("candidates"), timings.table("problems")
-    palette_for(timings, palette)
+    build_palette(timings, palette)
 
     def spread(_: str) -> go.Figure:
         rows = ranked.with_columns(block="problem", problem="engine_name")
@@ -38,14 +38,14 @@ def document_charts(timings: Timings, palette: theme.Palette) -> list[Chart]:
             rows,
             group="block",
             value="time_ms",
-            axis=theme.time_axis,
+            axis=theme.build_time_axis,
             title=title,
             colour=lambda _: theme.ACCENT,
             link="block",
         )
         return figure.update_traces(meta={"column": "problem"})
 
-    def margins(_: str) -> go.Figure:
+    def draw_margins(_: str) -> go.Figure:
         rows = problems.drop_nulls("margin_ratio").with_columns(percent=(pl.col("margin_ratio") - 1) * 100)
         return plot_bars(
             rows, name="problem", value="percent", title="runner-up behind the winner (%)", text="{:.1f}%".format
@@ -53,17 +53,17 @@ def document_charts(timings: Timings, palette: theme.Palette) -> list[Chart]:
 
     offered = [
         Chart("Candidates", "A point is one candidate. The leftmost won.", spread),
-        Chart("Margins", "A small margin may be noise.", margins),
+        Chart("Margins", "A small margin may be noise.", draw_margins),
     ]
-    return [*engine_charts(ranked, palette), *offered] if _engines_recur(ranked) else offered
+    return [*list_engine_charts(ranked, palette), *offered] if _do_engines_recur(ranked) else offered
 
 
-def charts_of_problem(ranked: pl.DataFrame, samples: pl.DataFrame, palette: theme.Palette) -> list[Chart]:
-    offered = problem_charts(ranked, samples, palette)
-    if settings := varying_settings(ranked):
+def list_charts_for_problem(ranked: pl.DataFrame, samples: pl.DataFrame, palette: theme.Palette) -> list[Chart]:
+    offered = list_problem_charts(ranked, samples, palette)
+    if settings := find_varying_settings(ranked):
         offered.append(Chart("Settings", "The star won.", lambda name: plot_settings(ranked, name), settings, "By"))
     return offered
 
 
-def diff_charts(diff: Diff[Timings], _palette: theme.Palette) -> list[Chart]:
-    return timed_diff_charts(diff.table())
+def list_diff_charts(diff: Diff[Timings], _palette: theme.Palette) -> list[Chart]:
+    return list_timed_diff_charts(diff.table())

@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 import polars as pl
 
-from workbench.core.units import duration, heading
+from workbench.core.units import format_duration, format_heading
 from workbench.formats.timings.reading import ROBUST
 from workbench.plots import theme
 from workbench.stats.samples import SCHEMA
@@ -13,7 +13,7 @@ _NOT_SETTINGS = {*SCHEMA, "id", "slowdown", "rank", "kernel_name", "solution_nam
 }
 
 
-def varying_settings(ranked: pl.DataFrame) -> tuple[str, ...]:
+def find_varying_settings(ranked: pl.DataFrame) -> tuple[str, ...]:
     usable = (column for column in ranked if column.name not in _NOT_SETTINGS and not column.dtype.is_nested())
     return tuple(column.name for column in usable if column.n_unique() > 1)
 
@@ -30,10 +30,12 @@ def plot_settings(ranked: pl.DataFrame, setting: str) -> go.Figure:
             "symbol": ["star" if rank == 1 else "circle" for rank in rows["rank"]],
             "size": [13 if rank == 1 else 7 for rank in rows["rank"]],
         },
-        **theme.hover(f"{theme.label(n)}: {duration(t)}" for n, t in rows.select("engine_name", "time_ms").rows()),
+        **theme.build_hover(
+            f"{theme.label(n)}: {format_duration(t)}" for n, t in rows.select("engine_name", "time_ms").rows()
+        ),
     )
     xaxis = {
-        "title": {"text": theme.label(heading(setting))},
+        "title": {"text": theme.label(format_heading(setting))},
         "type": "linear" if values.dtype.is_numeric() else "category",
     }
-    return theme.figure([points], xaxis=xaxis, yaxis=theme.time_axis(rows["time_ms"], "time"))
+    return theme.build_figure([points], xaxis=xaxis, yaxis=theme.build_time_axis(rows["time_ms"], "time"))

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.core.errors import ReadError, truncated
-from workbench.core.sheet import header_key
+from workbench.core.errors import ReadError, build_truncation_error
+from workbench.core.sheet import normalise_heading
 from workbench.core.source import Source
-from workbench.formats.timings.reading import Reading, tidy, unread
+from workbench.formats.timings.reading import Reading, tidy_rows, warn_unread
 from workbench.stats.samples import SCHEMA
 
 _HEADER = re.compile(r"[ \t]*\[([0-9]+)\]:[ \t]*((?:function,)?transA,.*)")
@@ -24,7 +24,7 @@ _KNOBS = ("splitK", "wgm")
 
 
 class _Problems:
-    """GEMMs that differ only in arguments that the short text omits are numbered apart."""
+    """The names of the GEMMs. Those that differ only in arguments that the short text omits are numbered apart."""
 
     def __init__(self) -> None:
         self._names: dict[tuple[tuple[str, str], ...], str] = {}
@@ -45,15 +45,17 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    lines = [(number, line.strip()) for number, line in enumerate(source.text().splitlines(), 1) if line.strip()]
+    lines = [(number, line.strip()) for number, line in enumerate(source.decode().splitlines(), 1) if line.strip()]
     starts = [n for n, (_, line) in enumerate(lines) if _HEADER.match(line)]
     taken = {*starts, *(start + 1 for start in starts)}
     others = [line for n, line in enumerate(lines) if n not in taken and not _DETAIL.match(line[1])]
     notable = [(number, line) for number, line in others if _NOTABLE.search(line)]
-    return Reading("hipblaslt-bench", tidy(source.name, _rows(source.name, lines, starts)), unread(notable))
+    return Reading(
+        "hipblaslt-bench", tidy_rows(source.name, _read_rows(source.name, lines, starts)), warn_unread(notable)
+    )
 
 
-def _rows(file: str, lines: list[tuple[int, str]], starts: list[int]) -> Iterator[dict[str, Any]]:
+def _read_rows(file: str, lines: list[tuple[int, str]], starts: list[int]) -> Iterator[dict[str, Any]]:
     problems, seen = _Problems(), set[str]()
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         is_winner = start > 0 and lines[start - 1][1].startswith("Winner")
@@ -62,22 +64,26 @@ def _rows(file: str, lines: list[tuple[int, str]], starts: list[int]) -> Iterato
         if is_winner and seen and len(values) != len(names):
             continue
         if len(values) < len(names) and end == len(lines):
-            raise truncated(file, lines[-1][0])
+            raise build_truncation_error(file, lines[-1][0])
         if len(values) != len(names) or "us" not in names:
             cause = f"this header has {len(names)} columns, which must include us, and its values {len(values)}"
             raise ReadError(file, cause, "Run hipblaslt-bench again.", lines[start][0])
-        cells, first = list(zip(names, map(str.strip, values), strict=True)), _first_result(names)
+        cells, first = list(zip(names, map(str.strip, values), strict=True)), _find_first_result(names)
         problem = problems.name(dict(cells[:first]))
         # The winner is printed a second time, unless the log was cut down to winners.
         if is_winner and problem in seen:
             continue
         seen.add(problem)
         details = {match[1]: match[2] for _, line in lines[start:end] if (match := _DETAIL.match(line))}
-        yield {"problem": problem, **_candidate(dict(cells), details, f"{position}]"), **_results(cells[first:])}
+        yield {
+            "problem": problem,
+            **_read_candidate(dict(cells), details, f"{position}]"),
+            **_read_results(cells[first:]),
+        }
 
 
-def _first_result(names: list[str]) -> int:
-    """Where the arguments end, and what was measured begins."""
+def _find_first_result(names: list[str]) -> int:
+    """Find where the arguments end, and what was measured begins."""
     first = next(n for n, name in enumerate(names) if _MEASURED.search(name))
     return names.index("use_gpu_timer") + 1 if "use_gpu_timer" in names[:first] else first
 
@@ -89,7 +95,7 @@ def _number(text: str | None) -> float | None:
         return None
 
 
-def _candidate(cells: dict[str, str], details: dict[str, str], position: str) -> dict[str, Any]:
+def _read_candidate(cells: dict[str, str], details: dict[str, str], position: str) -> dict[str, Any]:
     microseconds, name = _number(cells["us"]), details.get("Solution name")
     tile = _TILE.search(name or "")
     return {
@@ -106,7 +112,9 @@ def _candidate(cells: dict[str, str], details: dict[str, str], position: str) ->
     }
 
 
-def _results(cells: list[tuple[str, str]]) -> dict[str, float]:
-    """The other figures, such as clock rates and errors."""
-    figures = ((header_key(name), _number(cell)) for name, cell in cells if name not in ("us", "hipblaslt-Gflops"))
+def _read_results(cells: list[tuple[str, str]]) -> dict[str, float]:
+    """Read the other figures, such as clock rates and errors."""
+    figures = (
+        (normalise_heading(name), _number(cell)) for name, cell in cells if name not in ("us", "hipblaslt-Gflops")
+    )
     return {key: figure for key, figure in figures if figure is not None and key not in SCHEMA}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from workbench.core.source import Source
-from workbench.formats.timings.reading import Reading, tidy, unfinished, unread
+from workbench.formats.timings.reading import Reading, tidy_rows, warn_unfinished, warn_unread
 
 _NUMBER = r"-?(?:[0-9]+(?:\.[0-9]*)?(?:e[-+]?[0-9]+)?|nan|inf)"
 _THREAD = re.compile(r"\[tid ([^\]]+)\]")
@@ -38,23 +38,23 @@ class _Block:
     started: bool = False
     finished: bool = False
 
-    def current(self, engine: str) -> _Candidate:
+    def get_candidate(self, engine: str) -> _Candidate:
         if not self.candidates or self.candidates[-1].engine != engine:
             self.candidates.append(_Candidate(engine))
         return self.candidates[-1]
 
     def take(self, message: str) -> bool:
-        """Whether the message was of a known form."""
+        """Take in a message, and tell whether it was of a known form."""
         if match := _SAMPLE.fullmatch(message):
-            self.current(match[1]).samples.append((int(match[2]) - 1, float(match[3])))
+            self.get_candidate(match[1]).samples.append((int(match[2]) - 1, float(match[3])))
         elif match := _CANDIDATE.fullmatch(message):
             self.candidates.append(_Candidate(match[1]))
         elif match := _RESULT.fullmatch(message):
             least, mean, deviation = (float(text) if text else None for text in match.group(2, 3, 4))
             figures = {"time_ms": least, "min_ms": least, "mean_ms": mean, "stddev_ms": deviation}
-            self.current(match[1]).summary = {**figures, "count": int(match[5]), "statistic": "minimum"}
+            self.get_candidate(match[1]).summary = {**figures, "count": int(match[5]), "statistic": "minimum"}
         elif match := _FAILURE.fullmatch(message) or _NO_PLAN.fullmatch(message):
-            self.current(match[1]).error = match[2] or "failed"
+            self.get_candidate(match[1]).error = match[2] or "failed"
         return match is not None
 
 
@@ -70,7 +70,7 @@ def read(source: Source) -> Reading:
     blocks: list[_Block] = []
     open_blocks: dict[str, _Block] = {}
     notable = []
-    for line_number, line in enumerate(source.text().splitlines(), 1):
+    for line_number, line in enumerate(source.decode().splitlines(), 1):
         prefix, found, message = line.rstrip().partition(_MARK)
         if not found:
             continue
@@ -87,12 +87,12 @@ def read(source: Source) -> Reading:
         if block.finished and sum(map(int, next(iter(_TALLY.findall(message)), ()))) > len(block.candidates):
             notable.append((line_number, message))
     blocks = [block for block in blocks if block.candidates]
-    rows = (row for number, block in enumerate(blocks, 1) for row in _rows(f"block {number}", block))
-    cut_short = [unfinished(f"Block {n}") for n, block in enumerate(blocks, 1) if not block.finished]
-    return Reading("hipDNN's log", tidy(source.name, rows), (*cut_short, *unread(notable)))
+    rows = (row for number, block in enumerate(blocks, 1) for row in _list_rows(f"block {number}", block))
+    cut_short = [warn_unfinished(f"Block {n}") for n, block in enumerate(blocks, 1) if not block.finished]
+    return Reading("hipDNN's log", tidy_rows(source.name, rows), (*cut_short, *warn_unread(notable)))
 
 
-def _rows(problem: str, block: _Block) -> Iterator[dict[str, Any]]:
+def _list_rows(problem: str, block: _Block) -> Iterator[dict[str, Any]]:
     seen: Counter[str] = Counter()
     for candidate in block.candidates:
         # Knobs are not logged, so an engine's variants are known only by their order.

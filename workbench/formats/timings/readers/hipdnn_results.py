@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from workbench.core.errors import ReadError
-from workbench.formats.timings.reading import ONLY_BLOCK, ROBUST, Reading, tidy
+from workbench.formats.timings.reading import ONLY_BLOCK, ROBUST, Reading, tidy_rows
 
 NAME = "autotune results"
 
 
-def from_results(results: Sequence[Any] | Mapping[str, Sequence[Any]]) -> Reading:
-    """One call's results, or several calls' by problem."""
+def read_results(results: Sequence[Any] | Mapping[str, Sequence[Any]]) -> Reading:
+    """Read one call's results, or several calls' by problem."""
     blocks = results if isinstance(results, Mapping) else {ONLY_BLOCK: results}
     try:
-        rows = [_row(problem, result) for problem, block in blocks.items() for result in block]
+        rows = [_read_row(problem, result) for problem, block in blocks.items() for result in block]
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         cause = f"these are not results of graph.autotune ({error!r})"
         raise ReadError(NAME, cause, "Give a path, a polars frame, or the list that autotune returned.") from None
-    return Reading("hipDNN's Python binding", tidy(NAME, rows))
+    return Reading("hipDNN's Python binding", tidy_rows(NAME, rows))
 
 
 def _get(holder: Any, name: str, *default: Any) -> Any:
@@ -26,7 +26,7 @@ def _get(holder: Any, name: str, *default: Any) -> Any:
     return getattr(holder, name, *default)
 
 
-def _row(problem: str, result: Any) -> dict[str, Any]:
+def _read_row(problem: str, result: Any) -> dict[str, Any]:
     knobs = _get(result, "knob_settings", None) or _get(result, "knobs", ())
     row = {
         "problem": problem,

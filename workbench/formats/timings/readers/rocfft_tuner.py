@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
-from workbench.core.sheet import Row, Sheet, header_key
+from workbench.core.sheet import Row, Sheet, normalise_heading
 from workbench.core.source import Source
-from workbench.formats.timings.reading import Reading, has_header, tidy, unread
+from workbench.formats.timings.reading import Reading, has_header, tidy_rows, warn_unread
 from workbench.stats.samples import SCHEMA
 
 _REQUIRED = ("ssn", "problem", "ms", "kernelname")
@@ -23,27 +23,27 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    sheet = Sheet.headed(source.name, source.text(), _REQUIRED)
+    sheet = Sheet.parse_with_header(source.name, source.decode(), _REQUIRED)
     above = takewhile(lambda row: not sheet.is_header(row, _REQUIRED), sheet.rows)
     headless = [(row.line, ", ".join(row.cells)) for row in above if row.cells[0].isdecimal()]
-    return Reading("rocFFT's tuner", tidy(source.name, _rows(sheet)), unread(headless))
+    return Reading("rocFFT's tuner", tidy_rows(source.name, _read_rows(sheet)), warn_unread(headless))
 
 
-def _rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
+def _read_rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
     keys: list[str] = []
     block = 0
     for row in sheet.rows:
         if sheet.is_header(row, _REQUIRED):
-            keys, block = list(map(header_key, row.cells)), block + 1
+            keys, block = list(map(normalise_heading, row.cells)), block + 1
         elif keys:
-            yield _candidate(sheet, row, sheet.record(keys, row), block)
+            yield _read_candidate(sheet, row, sheet.read_record(keys, row), block)
 
 
-def _candidate(sheet: Sheet, row: Row, cells: dict[str, str], block: int) -> dict[str, Any]:
-    time, kernel = sheet.number(cells["ms"], row, "MS"), cells["kernelname"]
+def _read_candidate(sheet: Sheet, row: Row, cells: dict[str, str], block: int) -> dict[str, Any]:
+    time, kernel = sheet.read_number(cells["ms"], row, "MS"), cells["kernelname"]
     factors = "×".join(cells.get("factors", "").strip("[]").replace(",", " ").split())
-    settings: dict[str, Any] = {key: sheet.integer(cells[key], row, key) for key in _WHOLE if cells.get(key)}
-    settings |= {key: sheet.number(cells[key], row, key) for key in _REAL if cells.get(key)}
+    settings: dict[str, Any] = {key: sheet.read_integer(cells[key], row, key) for key in _WHOLE if cells.get(key)}
+    settings |= {key: sheet.read_number(cells[key], row, key) for key in _REAL if cells.get(key)}
     why = "could not be built or loaded" if settings.get("occupancy") == -1 else "skipped by the tuner"
     return {
         "problem": f"{cells['problem']} block {block}",

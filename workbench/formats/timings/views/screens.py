@@ -3,8 +3,8 @@
 import polars as pl
 
 from workbench.formats.timings.document import Timings
-from workbench.formats.timings.plots.charts import charts_of_problem, palette_for
-from workbench.problems.tensors import without_strides
+from workbench.formats.timings.plots.charts import build_palette, list_charts_for_problem
+from workbench.problems.tensors import drop_strides
 from workbench.views.base import Detail, Screen, Tab
 from workbench.views.browse import BrowseView
 from workbench.views.candidates import CandidatesPane
@@ -24,21 +24,21 @@ class ProblemDetail(Detail):
         self.children = [self.text, self.candidates]
 
     def show(self, rows: pl.DataFrame) -> None:
-        timings = self.state.of(Timings)
+        timings = self.state.get_document(Timings)
         problem = (rows if rows.height else timings.table("problems"))["problem"][0]
         ranked, samples = (timings.table(name).filter(problem=problem) for name in ("candidates", "samples"))
-        self.text.show(markup.tag("div", "wb-mono", without_strides(problem)))
+        self.text.show(markup.tag("div", "wb-mono", drop_strides(problem)))
         # The runner-up may be the winner's engine with other knobs.
         named = ranked.with_columns(pl.concat_str("engine_name", "knobs", separator=" ").str.strip_chars())
-        self.candidates.show(named, charts_of_problem(ranked, samples, self.state.palette))
+        self.candidates.show(named, list_charts_for_problem(ranked, samples, self.state.palette))
 
 
 def _look(state: State) -> Look:
-    timings = state.of(Timings)
-    palette = palette_for(timings, state.palette)
+    timings = state.get_document(Timings)
+    palette = build_palette(timings, state.palette)
     return Look(
         headings={"engine_name": "candidate", "margin_ratio": "margin"},
-        texts={"problem": without_strides},
+        texts={"problem": drop_strides},
         swatches={"engine_name": palette, "winner": palette},
     )
 

@@ -1,0 +1,1 @@
+"""Folders of tuning files, and their comparison across renames and moved entries."""

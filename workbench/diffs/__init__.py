@@ -1,0 +1,1 @@
+"""Comparing documents: two of them in a diff, and many in a series."""

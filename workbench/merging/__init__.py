@@ -1,0 +1,1 @@
+"""Merging documents of any format, with a common base or without one."""

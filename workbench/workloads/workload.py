@@ -1,0 +1,83 @@
+"""What a model asks of its libraries: distinct problems, and how often each is called."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from workbench.core.findings import warn
+from workbench.core.gpus import UNKNOWN_GPU, Gpu
+from workbench.core.summary import Summary, build_count_figure
+from workbench.core.units import count, format_calls, make_printable
+from workbench.model.query import Query, Unreadable
+from workbench.model.result import Result
+
+_NAMED = 3
+
+
+@dataclass(eq=False, repr=False)
+class Workload(Result):
+    """A row per distinct problem, the most called first. `skipped` counts the lines that are no problem."""
+
+    name: str
+    queries: Sequence[Query]
+    skipped: int = 0
+    unreadable: Sequence[Unreadable] = ()
+    remarks: Sequence[str] = ()
+    gpu: Gpu = UNKNOWN_GPU
+    #: A list that was given to `coverage` keeps its order, and its repeats.
+    is_list: bool = False
+    files: Sequence[str] = field(default_factory=tuple)
+
+    @property
+    def table_names(self) -> tuple[str, ...]:
+        return ("problems", *(["unreadable"] if self.unreadable else []))
+
+    def _pick_brief_columns(self, name: str) -> tuple[str, ...]:
+        return Unreadable._fields if name == "unreadable" else ("problem", "library", "calls")
+
+    def summary(self) -> Summary:
+        table = self.table()
+        libraries = ", ".join(table["library"].unique(maintain_order=True))
+        sentence = f"{count(table.height, 'problem')} in {format_calls(count_calls(table))}, of {libraries}."
+        damaged = sum(line.lines for line in self.unreadable)
+        figures = (build_count_figure("other lines", self.skipped), build_count_figure("unreadable", damaged, "bad"))
+        messages = [f"Left out {line.place}: {line.cause}" for line in self.unreadable[:_NAMED]]
+        if more := damaged - len(messages):
+            messages.append(f"{count(more, 'more line')} could not be read either. See the table of unreadable lines.")
+        warnings = [warn("unreadable-line", message) for message in messages]
+        if not self.queries:
+            sentence = f"No problem in {count(self.skipped + damaged, 'line')}."
+            message = f"{self.name} has no problem. Check that the library's logging was switched on."
+            warnings.append(warn("no-problem", message))
+        return Summary(sentence, figures, tuple(warnings), tuple(self.remarks))
+
+    def _build_table(self, name: str) -> pl.DataFrame:
+        if name == "unreadable":
+            rows = pl.DataFrame(list(self.unreadable), list(Unreadable._fields), orient="row")
+            return rows.with_columns(id=pl.int_range(pl.len()))
+        table = build_problems_table(self.queries)
+        is_whole = all(one.calls % 1 == 0 and one.calls < 1 << 53 for one in self.queries)
+        return table.cast({"calls": pl.Int64}) if is_whole else table
+
+    def __repr__(self) -> str:
+        return make_printable(f"<Workload {self.name}: {self.summary().sentence}>")
+
+
+def build_problems_table(asked: Iterable[Query]) -> pl.DataFrame:
+    schema = dict.fromkeys(("problem", "library", "name", "detail"), pl.String) | {"calls": pl.Float64}
+    rows = [(one.problem, one.library, one.name, one.detail or None, float(one.calls)) for one in asked]
+    table = pl.DataFrame(rows, schema, orient="row")
+    is_shared = pl.col("detail").n_unique().over("library", "problem") > 1
+    told_apart = pl.concat_str(pl.when(is_shared).then("detail"), "problem", separator=" ", ignore_nulls=True)
+    return table.select(pl.int_range(pl.len()).alias("id"), told_apart.alias("problem"), "library", "calls", "name")
+
+
+def count_calls(rows: pl.DataFrame) -> float:
+    return float(rows["calls"].sum())
+
+
+def format_share(part: float, whole: float) -> str:
+    """Write a share, which is never rounded to all or nothing."""
+    share = part / whole if whole else 0
+    return "under 0.1%" if 0 < share < 0.0005 else "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
