@@ -10,6 +10,12 @@ TILE = ("tile_m", "tile_n")
 _NAMED_VALUE = r"^([A-Za-z][A-Za-z0-9_.]*)=(.+)$"
 
 
+def spell_tile(columns: Collection[str]) -> pl.Expr:
+    """Write a kernel's tile as in 64x128x32, from whichever of its columns a table has."""
+    sides = (name for name in (*TILE, "tile_k") if name in columns)
+    return pl.concat_str(pl.lit(None, pl.String), *sides, separator="x", ignore_nulls=True).replace("", None)
+
+
 def narrow_type(text: pl.Series) -> pl.Series:
     """Turn a column of text into numbers or flags, unless that would make two values one, as with 1.1 and 1.10."""
     typed = _convert_text(text)

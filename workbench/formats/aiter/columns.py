@@ -15,10 +15,12 @@ _SWITCHES = ("doweight_stage1", "hidden_pad", "intermediate_pad")
 OFF_BY_DEFAULT = (*FLAGS, *_SWITCHES)
 OFF = {name: "False" if name in FLAGS else "0" for name in OFF_BY_DEFAULT}
 WHOLE_NUMBERS = ("cu_num", *SIZES, "shared_expert_id", "use_g1u1", *_SWITCHES)
-_TYPES = ("act_type", "dtype", "outdtype", "q_dtype_a", "q_dtype_w", "q_type")
+TYPES = ("act_type", "dtype", "outdtype", "q_dtype_a", "q_dtype_w", "q_type")
 #: The key columns stand in the order of a problem's text.
-KEYS = (*GPU, *SIZES, "shared_expert_id", *_TYPES, "use_g1u1", *OFF_BY_DEFAULT, "gate_mode")
+KEYS = (*GPU, *SIZES, "shared_expert_id", *TYPES, "use_g1u1", *OFF_BY_DEFAULT, "gate_mode")
 
+#: The key columns that a kernel is compiled for, so that it serves no row that differs in one of them.
+BUILT_FOR = ("gfx", *TYPES, "use_g1u1", "doweight_stage1", "bpreshuffle", "gate_mode")
 STAGES = ("kernelName1", "kernelName2")
 KERNELS = ("kernelName", *STAGES)
 ERRORS = ("errRatio", "err1", "err2")

@@ -4,15 +4,15 @@ import shlex
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
 from typing_extensions import Self
 
 from workbench.core.edits import Edit
-from workbench.core.errors import SaveRefused
+from workbench.core.errors import EditError, SaveRefused
 from workbench.core.findings import Finding, warn
 from workbench.core.gpus import Gpu
 from workbench.core.origin import Origin
@@ -21,7 +21,7 @@ from workbench.core.summary import Summary, build_count_figure
 from workbench.core.tree import OnDisk
 from workbench.core.units import count
 from workbench.documents.document import Document
-from workbench.formats.aiter import columns, differences, edit, merging, neighbours, pairing, read
+from workbench.formats.aiter import columns, differences, edit, kernel_edit, merging, neighbours, pairing, read
 from workbench.formats.aiter.check import Checker
 from workbench.formats.aiter.joined import JoinedFamily
 from workbench.formats.aiter.kernel_names import parse_stages
@@ -37,6 +37,7 @@ from workbench.model.comparing import Comparison, DiffDetails, find_moved_scope
 from workbench.model.diff import Diff
 from workbench.model.entries import Terms
 from workbench.model.kernel_changes import Difference
+from workbench.model.kernel_choice import ChoosesKernel
 from workbench.model.patch import Patch
 from workbench.model.patching import MergeSides
 from workbench.model.query import LISTED, Query
@@ -51,7 +52,7 @@ _FROM_BLAS = "A BLAS counts by columns, so its n was looked up as M, and its m a
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class TunedTable(Document):
+class TunedTable(ChoosesKernel, Document):
     """One of AITER's tuned tables. An entry is named by its `id`, or all rows of one key by their `problem`."""
 
     kind = "aiter-tuned"
@@ -333,6 +334,30 @@ class TunedTable(Document):
             return self._hold(set_columns(self.joins[0], headings)).apply(replace(patch, header={}))
         next_id = max(self.next_id, max(patch.put, default=-1) + 1)
         return replace(self._hold(edit.apply_rows(self._file, patch)), next_id=next_id)
+
+    @property
+    def batch_column(self) -> str | None:
+        return self._spell_column(name) if (name := self.joins[0].batch_size) else None
+
+    @property
+    def build_columns(self) -> Sequence[str]:
+        return [name for name in self._key if name in columns.BUILT_FOR]
+
+    def read_kernel_parameters(self, ids: Sequence[int]) -> list[Mapping[str, object]]:
+        rows = pl.DataFrame({"id": ids}, {"id": pl.Int64}).join(self.entries, on="id", maintain_order="left")
+        return [{name: row[name] for name in self.joins[0].settings} for row in rows.rows(named=True)]
+
+    def _write_kernel(self, ids: Sequence[int], like: int | None, parameters: Mapping[str, Any]) -> Self:
+        if self._file.faults:
+            raise EditError(f"AITER would misread {self.name}. {self._file.faults[0].message} Repair it first.")
+        table = self.joins[0]
+        cells, wanted = kernel_edit.sort_parameters(table, self.kernel_columns, parameters)
+        in_names = [name for name in self.kernel_columns if name not in table.settings]
+        donors = {row: row if like is None else like for row in kernel_edit.list_with_repeats(table, ids)}
+        if wanted:
+            find = cache(lambda row: kernel_edit.find_kernel(self.rank_neighbours([row]), in_names, wanted))
+            donors = {row: find(donor) for row, donor in donors.items()}
+        return self.apply(Patch(dict(kernel_edit.write_lines(table, donors, cells))))
 
     def plan_copy(self, theirs: Self, pairs: pl.DataFrame) -> Patch:
         return merging.plan_rows(self.joins[0], theirs.joins[0], pairs, self.next_id)

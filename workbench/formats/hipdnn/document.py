@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import msgspec
 import polars as pl
@@ -33,6 +33,7 @@ from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
 from workbench.formats.hipdnn.convolutions import parse_pasted_problem
 from workbench.formats.hipdnn.diff import explain_change, list_diff_columns
 from workbench.formats.hipdnn.edit_engine import set_engine
+from workbench.formats.hipdnn.engine_offers import offer_engines
 from workbench.formats.hipdnn.engine_times import EngineTimes
 from workbench.formats.hipdnn.log_syntax import ProblemSyntax, get_problem
 from workbench.formats.hipdnn.order import describe_moves, list_precedences
@@ -46,6 +47,7 @@ from workbench.model.answer import EXACT, Answer
 from workbench.model.comparing import Comparison, DiffDetails
 from workbench.model.diff import Diff
 from workbench.model.entries import Terms
+from workbench.model.kernel_choice import ChoosesKernel, KernelOffer
 from workbench.model.patch import Patch
 from workbench.model.patching import MergeSides
 from workbench.model.query import Query
@@ -66,13 +68,14 @@ export HIPDNN_DISABLE_EXACT_ENGINE_CACHE=1"""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Config(Document):
+class Config(ChoosesKernel, Document):
     """An ordered list of rules: for this operation on these shapes, try this engine first.
 
     Edits take an entry's `index`, its position in the file as it now stands.
     """
 
     kind = "hipdnn"
+    kernel_change_note = "The recorded time stays in the file, marked as that of the present engine."
     title = "hipDNN config"
     terms = Terms(kernel="engine", near=WILDCARD_HIT, near_words="a wildcard")
     log_syntax = ProblemSyntax()
@@ -155,6 +158,20 @@ class Config(Document):
         words = f"Set the engine of {_describe_entries(positions)} to {name}"
         call = Edit.call(words, "set_engine", positions[0] if one else positions, name)
         return self._set_engines(call, dict.fromkeys(positions, name))
+
+    @property
+    def can_set_kernel(self) -> bool:
+        return self.version <= CURRENT_VERSION
+
+    def read_kernel_parameters(self, ids: Sequence[int]) -> list[Mapping[str, object]]:
+        return [{"engine": name} for name in self.entries.filter(pl.col("id").is_in(ids))["engine"]]
+
+    def list_kernel_offers(self, ids: Sequence[int]) -> list[KernelOffer]:
+        return offer_engines(self.entries.filter(pl.col("id").is_in(ids)), self.table("engines"), self.times)
+
+    def _write_kernel(self, ids: Sequence[int], like: int | None, parameters: Mapping[str, Any]) -> Self:
+        positions = self.entries.filter(pl.col("id").is_in(ids))["index"]
+        return self.set_engine(positions, self._pick_sole_parameter("engine", like, parameters))
 
     def reorder_tensors(self, index: int, order: Sequence[int]) -> Self:
         """Change the order of an entry's tensors. Only version 1 matches by position.

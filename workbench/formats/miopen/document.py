@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from typing_extensions import Self
@@ -21,7 +21,7 @@ from workbench.core.lines import Lines
 from workbench.core.origin import Origin
 from workbench.core.source import Encoding, Source
 from workbench.core.summary import Summary, build_count_figure
-from workbench.core.units import count
+from workbench.core.units import count, format_change, format_duration
 from workbench.documents.line_document import LineDocument
 from workbench.formats.miopen import check, edit, naming, tables
 from workbench.formats.miopen.content import Content
@@ -36,6 +36,7 @@ from workbench.formats.miopen.resolve import STAND_IN, answer_convolution, join_
 from workbench.model.answer import Answer
 from workbench.model.comparing import Comparison, DiffDetails
 from workbench.model.entries import Terms
+from workbench.model.kernel_choice import ChoosesKernel, KernelOffer
 from workbench.model.log_syntax import strip_colours
 from workbench.model.patch import Patch
 from workbench.model.patching import EntryName, MergeSides
@@ -61,10 +62,11 @@ _BRIEF = {
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class FindDb(LineDocument):
+class FindDb(ChoosesKernel, LineDocument):
     """A MIOpen find-db. An entry is named by its `problem`, which is MIOpen's key, and a solver is an `engine`."""
 
     kind = "miopen-find-db"
+    kernel_change_note = "MIOpen runs the fastest solver of an entry, so those that rank ahead are removed from it."
     title = "MIOpen find-db"
     table_names = tuple(_BRIEF)
     problem_columns = KEY_COLUMNS
@@ -324,6 +326,30 @@ class FindDb(LineDocument):
         label = f"Remove {_describe_names(pairs['engine'], 'solver')} from {_describe_names(pairs['problem'], 'entry')}"
         record = Edit.call(label, "remove_candidate", _to_argument(pairs["problem"]), _to_argument(pairs["engine"]))
         return self.apply(edit.plan_solver_removal(self.lines, self.content, pairs), record)
+
+    def read_kernel_parameters(self, ids: Sequence[int]) -> list[Mapping[str, object]]:
+        return [{"solver": name} for name in self.entries.filter(pl.col("id").is_in(ids))["kernel"]]
+
+    def list_kernel_offers(self, ids: Sequence[int]) -> list[KernelOffer]:
+        """A solver must have been timed on every one of the entries."""
+        ranked = self.content.select_candidates(pl.Series(ids))
+        totals = ranked.group_by("engine", maintain_order=True).agg(pl.sum("time_ms"), lines=pl.n_unique("line"))
+        present = float(ranked.unique("line", keep="first")["time_ms"].sum())
+        offers = []
+        for solver, time, _ in totals.filter(lines=len(ids)).sort("time_ms", maintain_order=True).rows():
+            cost = f", {format_change(time / present)}" if 0 < present != time else ""
+            evidence = f"{format_duration(time)} here{cost}" if time > 0 else "not timed"
+            offers.append(KernelOffer(solver, evidence, {"solver": solver}))
+        return offers
+
+    def _write_kernel(self, ids: Sequence[int], like: int | None, parameters: Mapping[str, Any]) -> Self:
+        solver = str(self._pick_sole_parameter("solver", like, parameters))
+        ranked = self.content.select_candidates(pl.Series(ids))
+        own = ranked.filter(engine=solver).select("line", own_rank="rank")
+        for key in ranked.join(own, on="line", how="anti")["problem"].head(1):
+            raise EditError(f"The entry {key} has no candidate {solver!r}. Choose a solver that was timed for it.")
+        ahead = ranked.join(own, on="line").filter(pl.col("rank") < pl.col("own_rank"))
+        return self.apply(edit.plan_solver_removal(self.lines, self.content, ahead))
 
     def repair(self) -> Self:
         patch, encoding = edit.plan_repair(self.lines, self.content), self.lines.encoding

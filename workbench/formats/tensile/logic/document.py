@@ -44,12 +44,19 @@ from workbench.formats.tensile.parameters import (
     describe_solutions,
     find_differences,
 )
-from workbench.formats.tensile.sizes import UPPER_BOUNDS, list_size_columns, select_rows_in_force, spell_sizes
+from workbench.formats.tensile.sizes import (
+    UPPER_BOUNDS,
+    list_size_columns,
+    list_sizes,
+    select_rows_in_force,
+    spell_sizes,
+)
 from workbench.formats.tensile.yaml_text import list_comments
 from workbench.model.answer import Answer
 from workbench.model.comparing import Comparison, DiffDetails
 from workbench.model.entries import Terms
 from workbench.model.kernel_changes import Difference, describe_differences
+from workbench.model.kernel_choice import ChoosesKernel, KernelOffer
 from workbench.model.patch import Patch
 from workbench.model.patching import MergeSides
 from workbench.model.query import Query
@@ -57,10 +64,11 @@ from workbench.problems.gemm import DIMENSIONS, format_size, make_gemm, parse_ke
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Logic(SizeDocument):
+class Logic(ChoosesKernel, SizeDocument):
     """A size is `(m, n, batch, k)`, or the eight bounds of a range. A solution is its position in the file."""
 
     kind = "tensile-logic"
+    kernel_change_note = "The recorded perf is that of the present solution, so it is dropped."
     title = "Tensile logic file"
     table_names = ("sizes", "solutions", "constants", "header")
     measure = "perf"
@@ -143,6 +151,29 @@ class Logic(SizeDocument):
         words = f"Point {format_size(key)} at solution {target.solution}"
         record = Edit.call(words, "set_solution", key, target.solution, **({"perf": target.perf} if perf else {}))
         return self.apply(edit.plan_solution(self.contents, key, target), record)
+
+    def read_kernel_parameters(self, ids: Sequence[int]) -> list[Mapping[str, object]]:
+        solutions = dict(self.entries.select("id", "solution").rows())
+        return [{"solution": solutions[row_id]} for row_id in ids]
+
+    def list_kernel_offers(self, ids: Sequence[int]) -> list[KernelOffer]:
+        unused = self.table("solutions").filter(sizes=0).select("index", "tile", "name").rows()
+        return super().list_kernel_offers(ids) + [
+            KernelOffer(
+                f"{tile or ''} solution {index}".strip(), "used by no size", {"solution": index}, name=name or ""
+            )
+            for index, tile, name in unused
+        ]
+
+    def _write_kernel(self, ids: Sequence[int], like: int | None, parameters: Mapping[str, Any]) -> Self:
+        solution = self._pick_sole_parameter("solution", like, parameters)
+        is_typed = isinstance(solution, str) and solution.strip().isdecimal()
+        target = edit.check_target(self.contents, int(solution) if is_typed else solution, 0.0)
+        sizes = list_sizes(self.entries.filter(pl.col("id").is_in(ids)))
+        plans = (
+            edit.plan_solution(self.contents, edit.check_size(self.contents.header, size), target) for size in sizes
+        )
+        return self.apply(Patch({row_id: row for plan in plans for row_id, row in plan.put.items()}))
 
     def add_size(self, size: Sequence[int], solution: int, perf: float = 0.0) -> Self:
         """Add a size at the end of the table.

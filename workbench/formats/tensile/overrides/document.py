@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from typing_extensions import Self
@@ -35,6 +36,7 @@ from workbench.model.comparing import Comparison, DiffDetails, SideTable
 from workbench.model.entries import Terms
 from workbench.model.gate import NEW_ERRORS
 from workbench.model.kernel_changes import Difference, tabulate_differences
+from workbench.model.kernel_choice import ChoosesKernel, refuse_unknown_parameters
 from workbench.model.patch import Patch
 from workbench.model.query import LISTED, Query
 from workbench.problems.gemm import DIMENSIONS
@@ -44,7 +46,7 @@ LibraryLike = Document | str | os.PathLike[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Overrides(GemmDocument):
+class Overrides(ChoosesKernel, GemmDocument):
     """A row is named by its `id`, or by its `problem`, which means the row in force for that key."""
 
     kind = "gemm-overrides"
@@ -146,6 +148,30 @@ class Overrides(GemmDocument):
         label = f"Use {new.meaning.winner} for {old.meaning.problem}"
         record = Edit.call(label, "set_solution", old.id, new.meaning.winner, **named)
         return self.apply(Patch({old.id: new}), record)
+
+    @property
+    def build_columns(self) -> Sequence[str]:
+        return ("op", "transposes", "dtype")
+
+    def read_kernel_parameters(self, ids: Sequence[int]) -> list[Mapping[str, object]]:
+        meanings = {row.id: row.meaning for row in self.rows}
+        is_named = any(meaning.kernel_name for meaning in meanings.values())
+        return [
+            {"solution": meaning.winner.removeprefix("Gemm_")}
+            | ({"kernel_name": meaning.kernel_name} if is_named else {})
+            for meaning in map(meanings.__getitem__, ids)
+        ]
+
+    def _write_kernel(self, ids: Sequence[int], like: int | None, parameters: Mapping[str, Any]) -> Self:
+        refuse_unknown_parameters(parameters, ("solution", "kernel_name"))
+        edited = self
+        for row_id, own in zip(
+            ids, self.read_kernel_parameters([like if like is not None else n for n in ids]), strict=True
+        ):
+            # A name belongs to its solution, so it does not come along to another.
+            wanted = parameters if "solution" in parameters else {**own, **parameters}
+            edited = edited.set_solution(row_id, wanted["solution"], kernel_name=wanted.get("kernel_name") or None)
+        return edited
 
     def remove_row(self, row: int | str) -> Self:
         """Remove one row. If it hid another, that comes into force, and the edit's description says so.
