@@ -2,6 +2,8 @@
 
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
+# Installing copies these to where JupyterLab finds them, so a change to one needs another install.
+EXTENSION := $(wildcard workbench/cli/jupyter/labextensions/autotune-workbench/static/*)
 
 .PHONY: lab test lint benchmark screenshots
 
@@ -12,11 +14,13 @@ test: .venv/.dev
 	$(BIN)/python -m tests.support.browsers
 	$(BIN)/pytest -n 2 $(ARGS)
 
-lint: .venv/.dev
+lint: .venv/.dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/biome ci --error-on-warnings
+	node_modules/.bin/tsc --checkJs
 
 benchmark: .venv/.baselines
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -25,15 +29,20 @@ screenshots: .venv/.dev
 	$(BIN)/python -m tests.support.browsers
 	$(BIN)/python -m docs.screenshots
 
+# Only the checks of our JavaScript need Node.
+node_modules/.installed: package.json
+	npm install --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error
+	touch $@
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.base: pyproject.toml | $(BIN)/python
+.venv/.base: pyproject.toml $(EXTENSION) | $(BIN)/python
 	@echo "Installing into .venv. This takes a minute or two, once."
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/.dev: pyproject.toml | $(BIN)/python
+.venv/.dev: pyproject.toml $(EXTENSION) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@ .venv/.base
 

@@ -20,7 +20,7 @@ TIMED = """async (element, [value, watched]) => {
     if (value === null) element.click();
     else {
         element.value = value;
-        element.dispatchEvent(new Event(element.matches("select") ? "change" : "input"));
+        element.dispatchEvent(new Event("input"));
     }
     while (read() === before) await new Promise(requestAnimationFrame);
     return (performance.now() - start) / 1000;
@@ -38,10 +38,13 @@ def _times(lab: Lab, count: int) -> dict[str, float]:
 
     for turn in range(1, _ROUNDS + 1):
         timed("select a row", lab.rows("Entries").nth(turn), ".wb-card")
-        timed("edit", lab.field("Engine"), ".wb-table-body", "ROCKE_ENGINE")
+    lab.segment("Kernel")
+    for _ in range(_ROUNDS):
+        lab.field("engine").fill("ROCKE_ENGINE")
+        timed("edit", lab.button("Use it"), ".wb-table-body")
         timed("undo", lab.button("Undo"), ".wb-table-body")
     for turn in range(_ROUNDS):
-        timed("sort", lab.app.get_by_role("columnheader", name="problem").get_by_role("button"), ".wb-table-body")
+        timed("sort", lab.app.get_by_role("columnheader", name="x", exact=True).get_by_role("button"), ".wb-table-body")
         timed("filter", lab.field("Filter Entries"), ".wb-table-body", ("wgrad", "dgrad")[turn % 2])
     lab.assert_clean()
     lab.close()

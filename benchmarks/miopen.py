@@ -72,12 +72,11 @@ def click_times(lab: Lab, path: Path) -> dict[str, float]:
     lab.tab("Solvers")
     lab.sees("time over the problem's best")
     for turn in range(_ROUNDS):
-        timed("narrow the solvers' plot", lab.field("Direction"), ".wb-app [aria-label=Plot]", "FBW"[turn % 3])
+        timed("narrow the solvers' plot", lab.options("Direction").nth(1 + turn % 3), ".wb-app [aria-label=Plot]")
     lab.tab("What if")
     lab.sees("No entry would change")
-    bans = wb.load(path).table("solvers")["engine"]
     for turn in range(_ROUNDS):
-        timed("ban a solver", lab.field("Ban"), "[aria-label^='Entries that would'] .wb-table-body", bans[turn % 2])
+        timed("ban a solver", lab.options("Ban").nth(1 + turn % 2), "[aria-label^='Entries that would'] .wb-table-body")
     lab.assert_clean()
     lab.close()
     return {name: statistics.median(values) for name, values in times.items()}

@@ -22,13 +22,22 @@ def compare(lab: Lab) -> None:
 
 def review(lab: Lab) -> None:
     lab.show(BASE, "measured/h100_contended.json").theme("Dark")
-    lab.field("Chart").select_option("Difference")
+    lab.choose("Chart", "Difference")
     lab.sees("median +")
 
 
 def entry(lab: Lab) -> None:
     lab.show(BASE).rows("Entries").nth(4).click()
     lab.sees("The runner-up")
+
+
+def kernel(lab: Lab) -> None:
+    lab.show("aiter/a8w8_blockscale_tuned_gemm_after.csv").field("Filter Entries").fill("7168x2048")
+    lab.sees("N 7168")
+    lab.rows("Entries").filter(has_text="cktile").filter(has_text="512").click()
+    lab.segment("Kernel")
+    lab.options("Kernel").nth(2).click()
+    lab.sees("at M=")
 
 
 def coverage(lab: Lab) -> None:
@@ -38,6 +47,7 @@ def coverage(lab: Lab) -> None:
 
 def series(lab: Lab) -> None:
     lab.run("import workbench as wb\nwb.show(wb.series('nightly'))").rows("Across runs").nth(1).click()
+    lab.segment("All problems")
 
 
 def commit(lab: Lab) -> None:
@@ -57,9 +67,9 @@ def commit(lab: Lab) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         browser = browsers.launch(playwright)
-        for scene in (commit, compare, coverage, review, entry, series):
+        for scene in (commit, compare, coverage, review, entry, kernel, series):
             with lab_server(Path(home, scene.__name__)) as server:
-                lab = Lab(browser, server, {"width": 1540, "height": 768})
+                lab = Lab(browser, server)
                 shutil.copytree(SAMPLES, lab.folder, dirs_exist_ok=True)
                 scene(lab)
                 lab.screenshot(IMAGES / f"{scene.__name__}.png")

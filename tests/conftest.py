@@ -7,7 +7,7 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from tests.support import browsers
-from tests.support.lab import Lab, Screen, lab_server
+from tests.support.lab import Lab, Screen, SharedLab, lab_server
 from tests.support.paths import SAMPLES
 from tests.support.repository import Repo
 
@@ -54,9 +54,22 @@ def server(tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="session")
+def _shared_lab(browser, server):
+    return SharedLab(browser, server)
+
+
 @pytest.fixture
-def lab(browser, server):
+def lab(_shared_lab):
     """Every test also proves that there was no console error and no outside request."""
+    _shared_lab.start_test()
+    yield _shared_lab
+    _shared_lab.assert_clean()
+
+
+@pytest.fixture
+def own_lab(browser, server):
+    """A page and a kernel of the test's own, which it may reload or kill."""
     page = Lab(browser, server)
     try:
         yield page

@@ -73,7 +73,7 @@ def test_majority_needs_no_times():
 
 @pytest.mark.browser
 def test_the_widget_shows_every_file(lab):
-    lab.show(*FLEET).tab("Merge")
+    lab.show(*FLEET).choose("More", "Merge")
     lab.sees("results5.csv is 12% slower throughout")
     lab.segment("Majority")
     lab.rows("Conflicts").first.click()

@@ -52,6 +52,15 @@ def test_a_draft_is_offered_restored_and_dropped_on_saving(path):
     assert engines(wb.load(path)) == ["B"] and list_drafts(path) == []
 
 
+def test_the_offer_outlasts_an_edit_and_the_two_are_merged(path):
+    path.write_text(text_of(entry(CONV, "A"), entry(MATMUL, "M")))
+    left_unsaved(path, "B")
+    app = wb.show(path)
+    app.document = app.document.set_engine(1, "N")
+    answer(app, "Restore them")
+    assert engines(app.document) == ["B", "N"] and app._state.notice is None
+
+
 def test_undoing_and_discarding_drop_it(path):
     editing(path, "B")._state.undo()
     assert list_drafts(path) == []
@@ -112,7 +121,8 @@ def test_merge_and_save(path):
 
 
 @pytest.mark.browser
-def test_a_git_conflict_is_settled_after_the_kernel_has_died(lab):
+def test_a_git_conflict_is_settled_after_the_kernel_has_died(own_lab):
+    lab = own_lab
     repo = Repo(lab.folder)
     repo.commit({"a.yaml": logic({16: (0, 100.0), 32: 0})})
     repo.git("switch", "-qc", "other")
@@ -127,8 +137,7 @@ def test_a_git_conflict_is_settled_after_the_kernel_has_died(lab):
     lab.sees("all settled")
     lab.click("Apply merge")
     lab.sees("Lines that change")
-    for kernel in lab.server.api("kernels"):
-        lab.server.api(f"kernels/{kernel['id']}", "DELETE")
+    lab.stop_kernels()
     lab.page.on("dialog", lambda dialog: dialog.accept())
     lab.show("a.yaml")
     lab.errors.clear()

@@ -77,16 +77,18 @@ def test_compare_edit_and_save_in_firefox(tmp_path):
             page.find("*[@class='point']")
             page.click("*[@role='tab'][contains(., 'Entries')]")
             page.click("*[@aria-label='Entries']//*[contains(@class, 'wb-table-row')]")
-            page.click("option[contains(., 'Type a name')]")
-            page.find("label[contains(., 'Name or id')]/input").send_keys("42")
-            page.click("button[.='Set']")
+            page.click("button[.='Kernel']")
+            page.click("button[@aria-label='Kernel']")
+            page.click("*[@role='option'][contains(., 'MIOPEN_ENGINE')]")
+            page.sees("own engines.")
+            page.click("button[.='Use it']")
             page.sees("1 unsaved")
             page.click("button[.='Save…']")
             page.click("button[.='Write file']")
             page.sees("All edits are saved")
         finally:
             driver.cleanup()
-    assert wb.load(edited).table()["engine_name"][0] == "42"
+    assert wb.load(edited).table()["engine_name"][0] == "MIOPEN_ENGINE"
 
 
 @pytest.mark.parametrize(

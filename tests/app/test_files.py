@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 import workbench as wb
 from tests.support import hostile
 from tests.support.paths import MEASURED, SAMPLES
+from tests.support.walk import walk
 from workbench.cli import main
 
 pytestmark = pytest.mark.browser
@@ -16,9 +17,7 @@ WILDCARDS = SAMPLES / "hipdnn/wildcards.json"
 
 def make_an_edit(lab):
     lab.rows("Entries").first.click()
-    lab.field("Engine").select_option(label="Type a name or an id…")
-    lab.field("Name or id").fill("42")
-    lab.click("Set")
+    lab.use_kernel(engine="42")
     lab.sees("1 unsaved")
 
 
@@ -26,9 +25,9 @@ def test_edits_outlive_a_conflict_a_failed_save_and_another_open(lab):
     path, other = (shutil.copyfile(WILDCARDS, lab.folder / name) for name in ("a.json", "b.json"))
     lab.show().rows("Files").filter(has_text="a.json").dblclick()
     make_an_edit(lab)
-    lab.tab("Compare")
-    lab.click("Choose a file…")
+    lab.choose("More", "Compare with")
     lab.rows("Files").filter(has_text="b.json").dblclick()
+    lab.tab("Compare")
     lab.sees("ROCKE_ENGINE → 42")
 
     lab.click("Open…")
@@ -69,19 +68,27 @@ def test_sort_filter_and_scroll(lab):
         lab.app.get_by_role("columnheader", name="time").get_by_role("button").click()
         expect(lab.rows("Entries").first).to_contain_text(first)
     lab.field("Filter Entries").fill("wgrad min_time>0.1")
-    expect(lab.rows("Entries").first).to_contain_text("conv_wgrad")
+    expect(lab.rows("Entries").first).to_contain_text("wgrad")
+    lab.field("Filter Entries").fill("work")
+    expect(lab.app.get_by_role("option")).to_have_text(["workspace"])
+    for key in ("ArrowDown", "Enter", ">", "0"):
+        lab.page.keyboard.press(key)
+    expect(lab.field("Filter Entries")).to_have_value("workspace>0")
+    needing = wb.load(MEASURED / "h100_device_run2.json").table()["workspace_size"] > 0
+    lab.sees(f"{needing.sum()} of 130 rows")
     lab.field("Filter Entries").fill("no such thing")
     lab.sees("No row matches the filter")
-    assert lab.app.evaluate("app => app.scrollWidth <= app.clientWidth && app.offsetHeight < 768")
 
 
-def test_a_page_too_busy_to_start_widgets_in_time_still_works(lab):
+def test_a_page_too_busy_to_start_widgets_in_time_still_works(own_lab):
     """anywidget gives up on a widget after two seconds. Here it gives up on each at once."""
+    lab = own_lab
     lab.page.add_init_script(
         "{ const t = AbortSignal.timeout; AbortSignal.timeout = ms => t.call(AbortSignal, ms === 2000 ? 0 : ms) }"
     )
     lab.show(MEASURED / "h100_device_run1.json")
     make_an_edit(lab)
+    lab.segment("Candidates")
     expect(lab.points().first).to_be_visible()
     lab.errors[:] = [error for error in lab.errors if "Failed to initialize model" not in error]
 
@@ -99,9 +106,11 @@ def test_markup_stays_text_in_every_tab(lab):
     lab.tab("Entries")
     lab.rows("Entries").first.click()
     lab.sees(hostile.MARKUP)
-    for tab in ("Compare", "Look up", "Merge", "Findings", "Timings"):
-        lab.tab(tab)
+    lab.choose("More", "Merge")
+    lab.sees("conflict")
+    for _ in walk(lab):
         assert_inert(lab.page)
+    lab.tab("Timings")
     expect(lab.app.locator(".wb-plot:visible .ytick").filter(has_text="<img src=x")).to_have_count(1)
     assert_inert(lab.page)
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import workbench as wb
-from tests.actions.support import logic, size
+from tests.actions.support import logic
 from tests.support.repository import Repo
 from workbench.actions.git.list_revisions import list_revisions
 from workbench.cli import serving
@@ -27,6 +27,19 @@ def test_only_changes_that_touch_tuning_files_are_offered(repo):
     assert list_revisions(repo.folder)["subject"].to_list() == ["Retune <b>one</b> size", "Add the first sizes"]
     repo.write({"Logic/b.yaml": None})
     assert list_revisions(repo.folder)["change"][:2].to_list() == ["uncommitted", "main...retune"]
+
+
+def test_a_range_of_commits_includes_the_first_that_was_chosen(repo):
+    for largest in (16, 32, 48):
+        repo.commit({"a.yaml": logic(dict.fromkeys(range(16, largest + 1, 16), 0))})
+    app = wb.show()
+    app._tabs.go_to("Commits")
+    panel = app._tabs.views["Commits"]
+    for rows, added in (([0, 1], 2), ([0, 1, 2], 3)):
+        panel.table.select(rows)
+        panel._on_pick()
+        panel._start_review()
+        assert app._state.review.table()["added"].sum() == added
 
 
 def test_two_folders_open_on_their_files(repo):
@@ -64,7 +77,7 @@ def test_from_a_branch_to_a_size_and_its_history(lab):
     lab.click("Review")
     lab.sees("The gate fails: 1 file got worse")
     expect(lab.rows("Files of the change").first).to_contain_text("a.yaml")
-    expect(lab.rows("Inside the change").first).to_contain_text(size(48))
+    expect(lab.rows("Inside the change").first).to_contain_text("48")
     lab.click("Open in Compare")
     lab.sees("perf 500")
     lab.segment("History")

@@ -53,14 +53,14 @@ def test_a_typed_name_outlives_an_upgrade_and_an_error_does_not_outlive_its_caus
 
 
 def test_settled_conflicts_outlive_other_work(lab):
-    lab.show(MEASURED / "h100_host_run1.json", MEASURED / "h100_host_run2.json").tab("Merge")
+    lab.show(MEASURED / "h100_host_run1.json", MEASURED / "h100_host_run2.json").choose("More", "Merge")
     lab.click("Take theirs")
     settled = lab.rows("Conflicts").get_by_role("gridcell", name="theirs", exact=True)
     expect(settled).to_have_count(1)
     lab.tab("Entries")
     make_an_edit(lab)
     lab.click("Undo")
-    lab.field("Before").select_option(label="(no comparison)")
+    lab.choose("Before", "(no comparison)")
     lab.tab("Merge")
     expect(settled).to_have_count(1)
 
@@ -70,18 +70,19 @@ def test_an_edit_reaches_only_the_rows_that_the_filter_shows(lab):
     before = wb.load(path).table()
     lab.show(path).rows("Entries").first.click()
     lab.page.keyboard.press("Control+a")
-    expect(lab.field("Solution")).to_have_value("")
+    lab.segment("Kernel")
+    expect(lab.field("solution")).to_have_value("")
     lab.field("Filter Entries").fill(before["problem"][1].replace(" ", ","))
     expect(lab.rows("Entries")).to_have_count(1)
-    expect(lab.field("Solution")).to_have_value(before["winner"][1].removeprefix("Gemm_"))
-    lab.field("Solution").fill("Rocblas_-9")
+    expect(lab.field("solution")).to_have_value(before["winner"][1].removeprefix("Gemm_"))
+    lab.field("solution").fill("Rocblas_-9")
     lab.button("Use it").dblclick()
     lab.save()
     assert (wb.load(path).table()["winner"] != before["winner"]).arg_true().to_list() == [1]
 
 
 def test_the_library_is_browsed_for_or_named_from_the_open_file(lab):
-    lab.show(SAMPLES / "tensile/tuning.txt").tab("Library")
+    lab.show(SAMPLES / "tensile/tuning.txt").choose("More", "Check against")
     lab.field("Library").fill("library")
     lab.click("Check indices")
     lab.sees("library/TensileLibrary_lazy_gfx90a.dat (gfx90a)")
@@ -101,7 +102,7 @@ def test_two_files_open_in_the_order_of_the_clicks(lab):
         expect(sides).to_have_text(expected)
         lab.click("Swap")
     lab.click("Open selected")
-    expect(lab.field("After").locator("option:checked")).to_have_text("logic_after.yaml")
+    expect(lab.field("After")).to_have_text("logic_after.yaml")
     expect(lab.rows("Changes").first).to_have_attribute("aria-selected", "true")
 
 
@@ -134,7 +135,7 @@ def test_what_if_lists_what_nothing_fits_and_refuses_an_unclear_cap(lab):
 
 
 def test_a_tab_says_what_it_lacks_and_an_answer_leads_to_its_editor(lab):
-    lab.show(SAMPLES / "rocfft/gfx90a_before.dat").tab("Copy roots")
+    lab.show(SAMPLES / "rocfft/gfx90a_before.dat").choose("More", "Copy roots")
     lab.click("Choose a file…")
     lab.rows("Files").filter(has_text="gfx90a_after").dblclick()
     expect(lab.rows("Their roots").first).to_be_visible()
@@ -143,4 +144,4 @@ def test_a_tab_says_what_it_lacks_and_an_answer_leads_to_its_editor(lab):
     lab.click("Look up")
     lab.sees("Understood as 64×100")
     lab.click("Edit this root")
-    expect(lab.rows("Roots").and_(lab.page.locator("[aria-selected=true]"))).to_contain_text("64_100_sp_op_complex")
+    expect(lab.rows("Roots").and_(lab.page.locator("[aria-selected=true]"))).to_contain_text("64×100")

@@ -24,7 +24,7 @@ def test_a_cell_that_is_run_again_is_offered_the_edits_of_its_last_run(lab):
 
 def test_a_long_paste_arrives_whole(lab):
     lab.show(written(lab.folder / NAME, tuned(START)).name)
-    lab.tab("Coverage")
+    lab.choose("More", "Add a model's workload")
     line = f"{'𝒙' * 1000} {miss(16)}"
     # The text is set without drawing it, which would take most of a minute.
     script = "(box, text) => { box.hidden = true; box.value = text.repeat(3000); box.oninput(); }"

@@ -7,7 +7,7 @@ import pytest
 import workbench as wb
 from tests.app.test_drafts import answer, editing, engines, save
 from tests.support.configs import CONV, MATMUL, entry, text_of
-from tests.support.paths import ROOT
+from tests.support.paths import MEASURED, ROOT
 from tests.support.tables import NAME, tuned
 from workbench.actions.drafts import list_drafts
 from workbench.app import opening
@@ -147,3 +147,25 @@ def test_undo_in_the_preview_leads_back_to_the_conflicts(repo):
     app._tabs.views["Merge"]._finish()
     app._state.undo()
     assert app._state.showing == "Merge" and app._state.file.waiting
+
+
+@pytest.mark.parametrize("deleter", ["main", "retune"])
+def test_a_file_that_one_side_deleted_says_that_it_is_in_conflict(repo, deleter):
+    repo.commit({NAME: tuned(START), "README.md": "hello"})
+    repo.git("branch", "retune")
+    for branch in ("retune", "main"):
+        repo.git("switch", "-q", branch)
+        repo.commit({NAME: None if branch == deleter else tuned(START | {1: ("new", 8)})}, "Work")
+    repo.git("merge", "retune", check=False)
+    assert f"“{deleter}: Work” deleted it" in wb.show(repo / NAME)._state.notice.text
+
+
+def test_settling_a_conflict_keeps_the_filter_and_moves_on_within_it():
+    app = wb.show(*(MEASURED / f"h100_host_run{n}.json" for n in (1, 2)))
+    app._tabs.go_to("Merge")
+    table = app._tabs.views["Merge"].table
+    table._on_filter("wgrad")
+    table.select_first()
+    first = table.selection
+    settle(app, "theirs")
+    assert table.window["query"] == "wgrad" and table.selection not in ([], first)

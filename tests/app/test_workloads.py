@@ -15,9 +15,10 @@ BEFORE, AFTER = (SAMPLES / f"miopen/gfx90a68_{side}.fdb.txt" for side in ("befor
 
 
 def test_an_uploaded_log_weighs_the_screen_until_it_is_removed(lab):
-    lab.show(BEFORE, AFTER).tab("Coverage")
+    lab.show(BEFORE, AFTER).choose("More", "Add a model's workload")
     lab.app.locator("input[type=file]").last.set_input_files(LOG)
     lab.sees("Of 31 convolutions, 28 hit an exact entry")
+    expect(lab.rows("Coverage").first).to_contain_text("miss")
     with lab.page.expect_download() as download:
         lab.click("Download 3 misses")
     assert wb.workload(download.value.path()).table()["problem"].str.contains("2048").to_list() == [True] * 3

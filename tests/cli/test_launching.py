@@ -102,6 +102,11 @@ def assert_light_install_gates(run, wheel, folder):
     assert refused.returncode == 2 and "with its dependencies" in refused.stderr
 
 
+def assert_tour_is_in_view(screen):
+    expect(screen.page.get_by_role("heading", name="The five-minute tour")).to_be_in_viewport(ratio=1)
+    expect(screen.app).to_be_in_viewport(ratio=0.6)
+
+
 @pytest.mark.slow
 def test_the_wheel_in_a_clean_environment(screen, tmp_path):
     """First with what a CI job needs, and then with all its dependencies. It needs a package index."""
@@ -121,6 +126,13 @@ def test_the_wheel_in_a_clean_environment(screen, tmp_path):
         screen.sees("3 changed engines")
         expect(screen.points().first).to_be_visible()
         expect(screen.page.get_by_text("Jupyter news")).to_have_count(0)
+        assert_tour_is_in_view(screen)
+        screen.tab("Entries")
+        make_an_edit(screen)
+        screen.page.on("dialog", lambda dialog: dialog.accept())
+        screen.page.reload()
+        screen.sees("1 unsaved")
+        assert_tour_is_in_view(screen)
         screen.click("Save…")
         expect(screen.field("Save to")).to_have_value(re.compile(re.escape(str(tmp_path / "workbench-tour"))))
         screen.assert_clean()

@@ -167,3 +167,13 @@ def test_the_python_after_undoing_a_saved_edit(path):
     assert replayed(original.set_engine(1, "B")) == original.set_engine(1, "B").to_bytes()
     original.delete_entry(0).save(path)
     assert write_script(original) is None
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_preview_reaches_the_changes_after_a_long_block(order):
+    pool = [f"  Parameter{n % 250}: {n % 7}\n" for n in range(30_000)]
+    sizes = [f"- [{n}, 64]\n- [0, 1.0]\n" for n in range(2000)]
+    retuned = [*sizes[:2], "- [2, 64]\n- [41, 2.0]\n", *sizes[3:1500], "- [1500, 64]\n- [42, 2.0]\n", *sizes[1501:]]
+    sides = ("".join([*pool[:500], *sizes]).encode(), "".join([*pool, *retuned]).encode())[::order]
+    lines, mark = list_changed_lines(*sides), "+" if order > 0 else "-"
+    assert {f"{mark}- [41, 2.0]", f"{mark}- [42, 2.0]"} <= set(lines) and len(lines) < 50

@@ -97,5 +97,5 @@ def test_it_has_the_shared_tabs():
     for title, rows in {"Entries": 3, "Compare": 4, "Merge": 2, "Findings": 1}.items():
         app._tabs.go_to(title)
         view = app._tabs.views[title]
-        assert (view._get_pane("entries")[0] if title == "Entries" else view.table)._frame.height == rows
+        assert view.table._frame.height == rows
     assert app._state.notice is None

@@ -257,6 +257,7 @@ def test_from_the_picture_to_one_problem(lab):
     lab.sees("last run fails the gate")
     lab.rows("Across runs").nth(1).click()
     lab.sees("step +")
+    lab.segment("All problems")
     lab.click_point(lab.points().nth(4))
     lab.sees("A tie: their times are alike")
     lab.tab("Entries")

@@ -19,13 +19,30 @@ from playwright.sync_api import expect
 from tests.support.browsers import IS_ROOT
 from tests.support.paths import ROOT
 
-LAPTOP = {"width": 1366, "height": 768}
+#: With the file browser open, as JupyterLab starts, this leaves the widget about 850 x 580.
+LAPTOP = {"width": 1280, "height": 720}
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 KERNEL_IS_READY = """() => {
     const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
     return kernel?.connectionStatus === "connected" && kernel.status === "idle";
 }"""
+EXECUTE = """async (code) => {
+    const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
+    return (await kernel.requestExecute({ code, silent: true }).done).content;
+}"""
+SET_CELL = """(code) => {
+    const { model } = jupyterapp.shell.currentWidget.content.widgets[0];
+    model.outputs.clear();
+    model.sharedModel.setSource(code);
+}"""
+START_AFRESH = """
+import ipywidgets, os
+ipywidgets.Widget.close_all()
+os.chdir({folder!r})
+get_ipython().reset(new_session=False)
+"""
+
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -145,6 +162,21 @@ class Screen:
     def field(self, label):
         return self.app.get_by_label(label, exact=True).filter(visible=True)
 
+    def options(self, menu):
+        """Open a menu, and give its options."""
+        self.app.get_by_role("combobox", name=menu, exact=True).click()
+        return self.app.get_by_role("option")
+
+    def choose(self, menu, text):
+        """Choose the first option that starts with this text."""
+        self.options(menu).filter(has_text=re.compile(f"^{re.escape(text)}")).first.click()
+
+    def use_kernel(self, **parameters):
+        self.segment("Kernel")
+        for name, value in parameters.items():
+            self.field(name).fill(value)
+        self.click("Use it")
+
     def rows(self, table):
         return self.app.get_by_role("grid", name=table, exact=True).locator(".wb-table-row")
 
@@ -186,7 +218,10 @@ class Lab(Screen):
     def __init__(self, browser, server, viewport=LAPTOP, **options):
         super().__init__(browser, viewport, **options)
         self.server = server
-        self.folder = server.root / f"t{secrets.token_hex(4)}"
+        self._make_folder()
+
+    def _make_folder(self):
+        self.folder = self.server.root / f"t{secrets.token_hex(4)}"
         self.folder.mkdir()
 
     def show(self, *paths):
@@ -194,18 +229,26 @@ class Lab(Screen):
 
     def run(self, code, wait_for=".wb-top"):
         """Open a notebook with one cell, run it, and wait for the widget."""
-        nbformat.write(notebook_of(code), self.folder / "test.ipynb")
-        name = self.folder.name
-        page = f"{self.front}/{name}/test.ipynb".format(name=name)
-        self.page.goto(f"{self.server.url}/{page}?token={self.server.token}")
-        self.page.wait_for_function(KERNEL_IS_READY)
-        self.page.evaluate("async () => { await jupyterapp.restored; }")
+        self.open_notebook(code)
         self.command("notebook:run-cell")
         outcome = self.page.locator(f"{wait_for}, [data-mime-type='application/vnd.jupyter.stderr']").first
         expect(outcome).to_be_visible()
         assert "Traceback" not in outcome.inner_text(), outcome.inner_text()
         self.page.locator(wait_for).first.evaluate("el => (el.closest('.wb-app') ?? el).scrollIntoView()")
         return self
+
+    def open_notebook(self, code):
+        nbformat.write(notebook_of(code), self.folder / "test.ipynb")
+        name = self.folder.name
+        page = f"{self.front}/{name}/test.ipynb".format(name=name)
+        self.page.goto(f"{self.server.url}/{page}?token={self.server.token}")
+        self.page.wait_for_function(KERNEL_IS_READY)
+        self.page.evaluate("async () => { await jupyterapp.restored; }")
+
+    def execute(self, code):
+        """Run code in the notebook's kernel, and wait for it and for all that was asked before."""
+        reply = self.page.evaluate(EXECUTE, code)
+        assert reply["status"] == "ok", reply
 
     def command(self, name, arguments=None):
         script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args); }"
@@ -219,5 +262,32 @@ class Lab(Screen):
 
     def close(self):
         self.context.close()
-        for kernel in self.server.api("kernels"):
-            self.server.api(f"kernels/{kernel['id']}", "DELETE")
+        self.stop_kernels()
+
+    def list_kernels(self):
+        sessions = self.server.api("sessions")
+        return [own["kernel"]["id"] for own in sessions if own["path"].startswith(f"{self.folder.name}/")]
+
+    def stop_kernels(self):
+        for kernel in self.list_kernels():
+            self.server.api(f"kernels/{kernel}", "DELETE")
+
+
+class SharedLab(Lab):
+    """One notebook and kernel for many tests, since starting them takes longer than most tests do."""
+
+    def __init__(self, browser, server):
+        super().__init__(browser, server)
+        super().open_notebook("")
+
+    def open_notebook(self, code):
+        self.page.evaluate(SET_CELL, code)
+        expect(self.page.locator(".wb-app")).to_have_count(0)
+        self.execute(START_AFRESH.format(folder=str(self.folder)))
+
+    def start_test(self):
+        self._make_folder()
+        self.errors.clear()
+        self.outside.clear()
+        if self.page.locator("body[data-jp-theme-light=false]").count():
+            self.theme("Light")

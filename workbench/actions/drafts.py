@@ -1,5 +1,6 @@
 """Unsaved edits, kept in the user's state folder: the bytes that were loaded and the bytes as edited, never code."""
 
+import glob
 import hashlib
 import io
 import os
@@ -72,6 +73,12 @@ def list_drafts(path: Path) -> list[tuple[Path, float]]:
     with suppress(OSError):
         found = [(place, place.stat().st_mtime) for place in pattern.parent.glob(pattern.name)]
     return sorted(found, key=lambda item: -item[1])
+
+
+def find_draft_of_window(window: str) -> Path | None:
+    """Find the newest draft that a window kept, whatever its file is called now."""
+    places = _find_drafts_folder().glob(f"*-{glob.escape(window)}*.zip")
+    return max(places, key=lambda place: place.stat().st_mtime, default=None)
 
 
 def write(place: Path, path: Path, loaded: bytes, edited: Document, edits: list[str]) -> None:

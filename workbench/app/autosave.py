@@ -16,8 +16,9 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.units import count, make_printable, shorten
 from workbench.documents.document import Document
 from workbench.merging.pending_merge import PendingMerge
+from workbench.views.notice import Action, Notice
 from workbench.views.open_file import OpenFile
-from workbench.views.state import Action, Notice, State, Topic
+from workbench.views.state import State, Topic
 
 # The draft of a larger file is written and removed in the background, so that a click stays quick.
 _AT_ONCE_BYTES = 1 << 20
@@ -25,14 +26,14 @@ _AT_ONCE_BYTES = 1 << 20
 
 class Keeper:
     def __init__(self, state: State) -> None:
-        self._state, self._window = state, secrets.token_hex(drafts.WINDOW_DIGITS // 2)
+        self._state, self.window = state, secrets.token_hex(drafts.WINDOW_DIGITS // 2)
         #: The place of each draft of this window, and the document that it holds or is about to.
         self._kept: dict[Path, Document] = {}
         self._asked: list[OpenFile] = []
         self._writer = ThreadPoolExecutor(1)
         self._queued: dict[Path, Future[None]] = {}
         self._fault, self._has_told = "", False
-        self._lock, self._is_open = drafts.build_window_lock(self._window), True
+        self._lock, self._is_open = drafts.build_window_lock(self.window), True
         #: The file whose drafts were not offered, because another window still has them.
         self._in_use: OpenFile | None = None
         state.subscribe(self._follow)
@@ -51,6 +52,30 @@ class Keeper:
         if self._in_use is self._state.current and self._in_use and not self._in_use.unsaved_count:
             self._offer(self._in_use, is_repeat=True)
 
+    def restore_window(self, window: str) -> bool:
+        """Bring back the current file's draft from a window whose kernel has died, and tell whether there was one."""
+        if place := drafts.find_draft_of_window(window):
+            self._state.ask(self._state.file, None)
+            self._restore(self._state.file, place)
+        return place is not None
+
+    def follow_rename(self, old: Path, new: Path) -> None:
+        """Let the drafts that earlier windows left follow their file. This window's own is written anew."""
+        left = [
+            place for place, _ in drafts.list_drafts(old) if place not in self._queued and not drafts.is_in_use(place)
+        ]
+        for place in left:
+            with suppress(OSError):
+                place.replace(drafts.find_draft_path(new, place.stem.partition("-")[2]))
+        if left and self._state.file.question:
+            self._offer(self._state.file)
+
+    def discard(self) -> None:
+        """Drop this window's drafts, since the user has chosen not to keep those edits."""
+        self._state.files = []
+        self._keep()
+        self.set_open(is_open=False)
+
     def _release(self) -> None:
         if self._lock.is_locked:
             with suppress(OSError):
@@ -67,7 +92,7 @@ class Keeper:
     def _keep(self) -> None:
         files = enumerate(self._state.files)
         unsaved = {
-            drafts.find_draft_path(path, f"{self._window}{number}"): file
+            drafts.find_draft_path(path, f"{self.window}{number}"): file
             for number, file in files
             if file.unsaved_count and (path := file.document.path)
         }
@@ -126,7 +151,7 @@ class Keeper:
                 Action("Restore them", partial(self._restore, file, place)),
                 Action("Discard them", partial(self._discard, file, place)),
             )
-            self._state.tell(Notice(text, "warn", actions))
+            self._state.ask(file, Notice(text, "warn", actions))
 
     def _discard(self, file: OpenFile, place: Path) -> None:
         if not drafts.is_in_use(place):

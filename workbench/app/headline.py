@@ -10,9 +10,10 @@ from workbench.app.top_bar import ABOUT_NO_FILE
 from workbench.core.errors import WorkbenchError
 from workbench.core.summary import Summary, Tone
 from workbench.diffs.series import Series
+from workbench.views.notice import Action
 from workbench.views.parts import markup
 from workbench.views.parts.layout import add_classes, button, column, hide, row, set_visible
-from workbench.views.state import Action, State
+from workbench.views.state import State
 
 
 def answer(summary: Summary) -> Markup:
@@ -100,7 +101,10 @@ class Headline(ipywidgets.Box):
         self._answer.show(answer(summary))
 
     def _run_action(self, action: Action) -> None:
-        self._state.tell(None)
+        state = self._state
+        if state.current and state.notice is state.current.question:
+            state.current.question = None
+        state.tell(None)
         action.run()
 
     def _apply_remedy(self) -> None:

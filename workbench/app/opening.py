@@ -2,15 +2,17 @@
 
 import glob
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import cast
 
+import polars as pl
+
 from workbench.actions.comparison import diff_folders
 from workbench.actions.folders.folder import is_tuning_file
-from workbench.actions.git.conflicted_file import load_conflict
-from workbench.actions.loading import Loadable, Openable, PathLike, load, load_from
+from workbench.actions.git.conflicted_file import describe_deletion_conflict, load_conflict
+from workbench.actions.loading import Loadable, Openable, PathLike, list_runs, load, load_at, load_from
 from workbench.actions.scanning import find_runs
 from workbench.actions.series import has_times
 from workbench.actions.series import series as series_of
@@ -25,8 +27,9 @@ from workbench.merging.pending_merge import PendingMerge
 from workbench.merging.rebase import merge_pending
 from workbench.model.diff import Diff, DiffOptions
 from workbench.model.named import Named, name_documents
+from workbench.views.notice import Action, Notice
 from workbench.views.open_file import OpenFile
-from workbench.views.state import Action, Notice, State
+from workbench.views.state import State
 
 
 def load_then(
@@ -53,13 +56,20 @@ def replace_files(
     *,
     baseline: int = 0,
     keeps_workload: bool = False,
+    folder: Document | None = None,
 ) -> None:
-    """Show these in place of what is open: the last is edited, and compared with the `baseline`."""
+    """Show these in place of what is open: the last is edited, and compared with the `baseline`.
+
+    `folder` is the document that they were taken from, and that there is a way back to.
+    """
+    if state.is_file_tab and state.files:
+        raise WorkbenchError(f"This tab is for {state.document.name}. Open another file from the file browser.")
 
     def go_on() -> None:
         # A workload was added for the files that go.
         if state.files and not keeps_workload:
             state.workload = None
+        state.folder = folder
         state.arrange(files, files[-1], files[baseline])
         then()
 
@@ -71,6 +81,27 @@ def replace_files(
         return
     actions = (Action("Discard edits and open", go_on), Action("Keep editing", partial(state.go_to, "")))
     state.tell(Notice(f"{held}. Opening {files[-1].document.name} would discard that work.", "warn", actions))
+
+
+def open_file_of(state: State, row: Mapping[str, object]) -> None:
+    """Open the file that a row of the current folder is in, at that row."""
+    folder = state.document
+    assert folder.origin.place
+    document = load_at(folder.origin.place / str(row["file"]))
+
+    def show_row() -> None:
+        if "line" in row and "line" in document.entries:
+            # The file may have changed since the folder was read, so the line alone is not trusted.
+            same = document.entries.filter(problem=row["problem"]).sort(pl.col("line") != row["line"])
+            state.select(same["id"].head(1))
+
+    replace_files(state, [OpenFile(document)], show_row, keeps_workload=True, folder=folder)
+
+
+def return_to_folder(state: State) -> None:
+    """Show the folder again, as it is now."""
+    if folder := state.folder:
+        replace_files(state, [OpenFile(load(folder.path) if folder.path else folder)], keeps_workload=True)
 
 
 def sort_runs(files: list[OpenFile]) -> list[OpenFile]:
@@ -138,9 +169,12 @@ def open_special(state: State, start: Path, sources: Sequence[object]) -> bool:
         return _show_folder(state, start, source)
     if not os.path.lexists(path) and glob.escape(path.name) != path.name:
         return _show_runs(state, find_runs(path))
-    if conflict := load_conflict(path.absolute()):
+    conflict, deletion = load_conflict(path.absolute()), ""
+    if conflict:
         replace_files(state, [OpenFile(conflict[0], pending=conflict[1])], partial(state.go_to, "Merge"))
-    return bool(conflict)
+    elif deletion := describe_deletion_conflict(path.absolute()):
+        replace_files(state, [OpenFile(load(path), question=Notice(deletion, "warn"))])
+    return bool(conflict or deletion)
 
 
 def merge_in(state: State, file: OpenFile, pending: PendingMerge[Document]) -> bool:
@@ -171,7 +205,9 @@ def add_baselines(state: State, documents: list[Document]) -> None:
 def tell_if_outdated(state: State) -> None:
     """Say once that another program has written the current file."""
     file = state.current
-    if not (file and (path := file.document.path)) or (state.notice and state.notice.actions):
+    if not (file and (path := file.document.path)) or (
+        state.notice and state.notice.actions and state.notice is not file.question
+    ):
         return
     known, file.stamp = file.stamp, OnDisk(path).read_stamp()
     if known != file.stamp and file.document.origin.is_outdated():
@@ -192,3 +228,39 @@ def reload(state: State, old: OpenFile, path: Path) -> None:
     state.arrange([fresh if file is old else file for file in state.files], fresh, state.baseline)
     if conflict:
         state.go_to("Merge")
+
+
+def open_sources(state: State, sources: Sequence[Loadable | Diff[Named] | Series]) -> None:
+    """Open whatever `wb.show` takes."""
+    groups: list[Sequence[Loadable]] = []
+    labels: list[str] = []
+    for source in sources:
+        if isinstance(source, Series):
+            if sources[1:]:
+                raise WorkbenchError("A series is shown by itself. Leave out the others.")
+            show_series(state, source)
+            return
+        if isinstance(source, Diff):
+            if not (isinstance(source.before, Document) and isinstance(source.after, Document)):
+                if sources[1:]:
+                    raise WorkbenchError("A review, or a diff of folders, is shown by itself. Leave out the others.")
+                show_review(state, source)
+                return
+            options = source.options
+            state.threshold = options.threshold
+            # `compare` has seen to it that the repeats are documents of the same kind.
+            repeats = cast(Sequence[Sequence[Document]], (options.before_repeats, options.after_repeats))
+            groups += [[source.before, *repeats[0]], [source.after, *repeats[1]]]
+            labels += options.labels or ("", "")
+        elif runs := list_runs(source):
+            groups.append(runs)
+            labels.append("")
+
+    def arrange(documents: list[Document]) -> None:
+        loaded = iter(documents)
+        sides = [[next(loaded) for _ in group] for group in groups]
+        files = [OpenFile(side[0], tuple(side[1:]), label) for side, label in zip(sides, labels, strict=True)]
+        replace_files(state, sort_runs(files))
+
+    if groups and not open_special(state, Path(), sources):
+        load_then(state, Path(), [run for group in groups for run in group], arrange)

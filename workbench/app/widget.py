@@ -3,15 +3,14 @@
 # This keeps the aliases of types short in `help`.
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import cast
+from collections.abc import Iterable
+from functools import partial
 
 import ipywidgets
 from IPython.display import display
 
 from workbench.actions.git.history import build_history, find_newest_commit, get_series, is_in_git, spell_problem
-from workbench.actions.loading import Loadable, list_runs, load
+from workbench.actions.loading import Loadable, load
 from workbench.actions.series import series
 from workbench.actions.workload_impact import measure_impact
 from workbench.actions.workloads import Log, to_workload
@@ -62,7 +61,7 @@ class App(ipywidgets.Box):
         guarded = {name: state.guard(action) for name, action in shortcuts.items()}
         self._shell = Shell(guarded, self._follow_views, self._look_again)
         state.go_to, state.reveal, state.download = self._tabs.go_to, self._tabs.reveal, self._shell.download
-        state.browse = self._tabs.browse
+        state.browse, state.open_file_of = self._tabs.browse, partial(opening.open_file_of, state)
         state.subscribe(self._follow)
         self._keeper = Keeper(state)
         self.children = [self._shell, self._top, self._headline, self._tabs]
@@ -138,12 +137,12 @@ class App(ipywidgets.Box):
         elif topic == "selection":
             self._tabs.on_selection_change()
         else:
-            # Each part is guarded alone, so that one that fails leaves the others current.
-            tabs = {"files": [self._tabs.on_files_change], "document": [self._tabs.on_document_change]}
-            tabs["saved"] = [self._tabs.on_save]
-            for update in (self._top.refresh, *tabs.get(topic, []), self._headline.refresh):
-                self._state.guard(update, is_attempt=False)()
             self._shell.unsaved = any(file.work_at_stake for file in self._state.files)
+            # Each part is guarded alone, so that one that fails leaves the others current.
+            # After a save, names and line numbers may have changed.
+            tabs = self._tabs.on_files_change if topic == "files" else self._tabs.on_document_change
+            for update in (self._top.refresh, tabs, self._headline.refresh):
+                self._state.guard(update, is_attempt=False)()
 
 
 def show(*sources: Loadable | Diff[Named] | Series, workload: Log | None = None) -> App:
@@ -165,42 +164,9 @@ def show(*sources: Loadable | Diff[Named] | Series, workload: Log | None = None)
     state = app._state
     impacts = [source for source in sources if isinstance(source, Impact)]
     state.workload = to_workload(workload) if workload is not None else impacts[0].workload if impacts else None
-    state.guard(_open, on_screen=False)(state, [s.whole if isinstance(s, Impact) else s for s in sources])
+    state.guard(opening.open_sources, on_screen=False)(
+        state, [s.whole if isinstance(s, Impact) else s for s in sources]
+    )
     if state.current is None and state.review is None:
         state.guard(state.go_to, is_attempt=False)("Open")
     return app
-
-
-def _open(state: State, sources: Sequence[Loadable | Diff[Named] | Series]) -> None:
-    groups: list[Sequence[Loadable]] = []
-    labels: list[str] = []
-    for source in sources:
-        if isinstance(source, Series):
-            if sources[1:]:
-                raise WorkbenchError("A series is shown by itself. Leave out the others.")
-            opening.show_series(state, source)
-            return
-        if isinstance(source, Diff):
-            if not (isinstance(source.before, Document) and isinstance(source.after, Document)):
-                if sources[1:]:
-                    raise WorkbenchError("A review, or a diff of folders, is shown by itself. Leave out the others.")
-                opening.show_review(state, source)
-                return
-            options = source.options
-            state.threshold = options.threshold
-            # `compare` has seen to it that the repeats are documents of the same kind.
-            repeats = cast(Sequence[Sequence[Document]], (options.before_repeats, options.after_repeats))
-            groups += [[source.before, *repeats[0]], [source.after, *repeats[1]]]
-            labels += options.labels or ("", "")
-        elif runs := list_runs(source):
-            groups.append(runs)
-            labels.append("")
-
-    def arrange(documents: list[Document]) -> None:
-        loaded = iter(documents)
-        sides = [[next(loaded) for _ in group] for group in groups]
-        files = [OpenFile(side[0], tuple(side[1:]), label) for side, label in zip(sides, labels, strict=True)]
-        opening.replace_files(state, opening.sort_runs(files))
-
-    if groups and not opening.open_special(state, Path(), sources):
-        opening.load_then(state, Path(), [run for group in groups for run in group], arrange)

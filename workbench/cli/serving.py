@@ -61,7 +61,10 @@ def write_notebook(files: Sequence[str], revisions: str | None = None) -> bytes:
         shown = f"wb.review({revisions or None!r}{f', paths={list(files)!r}' if files else ''})"
     code = _CELL.format(folder=str(Path.cwd()), files=shown)
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel})
+    notebook = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell(code, metadata={"jupyter": {"source_hidden": True}})],
+        metadata={"kernelspec": kernel},
+    )
     return str(nbformat.writes(notebook)).encode()
 
 

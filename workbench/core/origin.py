@@ -11,6 +11,7 @@ from workbench.core import atomic, compression
 from workbench.core.edits import Edit, compare_edits
 from workbench.core.errors import SaveConflict, WouldOverwrite
 from workbench.core.source import Source
+from workbench.core.tree import OnDisk
 
 
 class Snapshot(NamedTuple):
@@ -94,6 +95,11 @@ class Origin:
             self.name, self.path, self.saved, self.last_copy = str(path), path, self._seen[target], None
         for watcher in list(save_watchers):
             watcher.on_save(self)
+
+    def follow_rename(self, path: Path) -> None:
+        """Note that its own file now has another name. What that file held is still what a save expects there."""
+        self._seen[self._place(path)] = self._seen.pop(self._place(self.path), self.saved)
+        self.name, self.path, self.place = str(path), path, OnDisk(path)
 
     def is_outdated(self) -> bool:
         """Tell whether its own file holds something else than was last read or written."""

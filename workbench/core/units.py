@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import PurePath
+from typing import Literal
 
 #: The smallest change of time that matters, as a fraction.
 DEFAULT_THRESHOLD = 0.05
@@ -69,6 +70,24 @@ def shorten_name(name: str, width: int) -> str:
     return name if len(name) <= width else f"{name[: width // 3]}…{name[width // 3 + 1 - width :]}"
 
 
+def shorten_distinctly(names: Sequence[str], width: int) -> list[str]:
+    """Shorten names to the part in which each first differs from the one that is most like it."""
+
+    def count_shared(name: str, other: str) -> int:
+        return next(
+            (n for n, (a, b) in enumerate(zip(name, other, strict=False)) if a != b), min(len(name), len(other))
+        )
+
+    def cut(name: str) -> str:
+        shared = max((count_shared(name, other) for other in names if other != name), default=0)
+        start = min(shared - width // 3, len(name) - width + 1)
+        if len(name) <= width or not shared:
+            return shorten_name(name, width)
+        return shorten(f"…{name[start:]}" if start > 1 else name, width)
+
+    return list(map(cut, names))
+
+
 def name_distinctly(paths: Sequence[str]) -> list[str]:
     """Name each path by its last part, led by as few of its folders as tell it from the others."""
     parts = [PurePath(path).parts for path in paths]
@@ -97,17 +116,29 @@ def format_cell(column: str, value: object) -> str:
     return make_printable(str(value))
 
 
-def _number(column: str, value: float) -> str:
+def find_unit(column: str) -> Literal["duration", "size", "ratio", "share", "number"]:
+    """Tell by its name what a column of numbers measures."""
     if column.endswith("_ms"):
-        return format_duration(value, signed=column.startswith("delta"))
+        return "duration"
     if column.endswith("_bytes") or column == "workspace_size":
-        return format_byte_size(value)
+        return "size"
     if column.endswith(("ratio", "slowdown")):
+        return "ratio"
+    return "share" if column.endswith(("share", "coverage")) else "number"
+
+
+def _number(column: str, value: float) -> str:
+    unit = find_unit(column)
+    if unit == "duration":
+        return format_duration(value, signed=column.startswith("delta"))
+    if unit == "size":
+        return format_byte_size(value)
+    if unit == "ratio":
         return format_change(value)
+    if unit == "share":
+        return f"{value:.1%}"
     if column == "calls":
         return f"{value:,.15g}"
-    if column.endswith(("share", "coverage")):
-        return f"{value:.1%}"
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 

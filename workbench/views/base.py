@@ -1,6 +1,6 @@
 """What a tab is, what stands beside a table, and how a format lists its tabs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol, runtime_checkable
@@ -11,7 +11,7 @@ import polars as pl
 from workbench.core import units
 from workbench.views.parts import markup
 from workbench.views.parts.layout import add_classes, button, row
-from workbench.views.parts.table import Look
+from workbench.views.parts.look import Look
 from workbench.views.state import State
 
 
@@ -45,7 +45,7 @@ class Invitation(View):
 
 
 def require_peers(amount: int, title: str, advice: str) -> Callable[[State], Callable[[State], View] | None]:
-    """Make a `Tab.lacks` that asks for this many other open files."""
+    """Make a `Tab.stand_in` that asks for this many other open files."""
     invitation = partial(Invitation, title=title, advice=advice)
     return lambda state: invitation if len(state.peers) < amount else None
 
@@ -70,6 +70,10 @@ class Detail(ipywidgets.Box):
             self.text.show(markup.empty_state("Nothing selected", "Click a row, or use the arrow keys."))
 
 
+#: The cards that can stand beside a table, by their titles.
+Cards = Mapping[str, Callable[[State], Detail]]
+
+
 def render_row_facts(rows: pl.DataFrame, *skipped: str) -> object:
     """Render the first row's values, by heading."""
     values = rows.drop("id", "before_id", *skipped, strict=False).row(0, named=True)
@@ -78,16 +82,20 @@ def render_row_facts(rows: pl.DataFrame, *skipped: str) -> object:
 
 @dataclass(frozen=True)
 class Tab:
-    """A tab. While `lacks` gives a view, that stands in its place and says how to get what is missing."""
+    """A tab. It is in the strip only while it has something to show, or while it is the one that shows."""
 
     title: str
     build: Callable[[State], View]
-    lacks: Callable[[State], Callable[[State], View] | None] = lambda _: None
+    #: While this gives a view, that stands in the tab's place, such as one that says how to get what is missing.
+    stand_in: Callable[[State], Callable[[State], View] | None] = lambda _: None
+    has_content: Callable[[State], object] = lambda _: True
+    #: The words under which the More menu offers the tab while it is not in the strip.
+    action: str = ""
 
 
 @dataclass(frozen=True)
 class Screen:
-    """A kind's tabs, in order. Merge and Findings are added to them.
+    """A kind's tabs, in order. History, Merge and Findings are added to them.
 
     `checks_eagerly` is False where `check()` reads further files, and so must wait for its tab.
     """

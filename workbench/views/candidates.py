@@ -18,7 +18,7 @@ _MAX_FAILURES = 5
 class CandidatesPane(ipywidgets.Box):
     def __init__(self, state: State) -> None:
         super().__init__()
-        add_classes(self, "wb-column wb-grow wb-tall")
+        add_classes(self, "wb-column wb-holds-plot")
         self.charts = ChartPane(state, compact=True, linked=False)
         self._text = markup.Html()
         self.children = [self.charts, self._text]

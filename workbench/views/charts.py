@@ -17,7 +17,7 @@ from workbench.views.workload_filter import add_calls_column
 
 
 class ChartPane(ipywidgets.Box):
-    """A choice of charts, the chosen one, and its caption. Only the chosen one is drawn."""
+    """A choice of charts, and the chosen one under its caption. Only the chosen one is drawn."""
 
     def __init__(
         self,
@@ -29,19 +29,20 @@ class ChartPane(ipywidgets.Box):
     ) -> None:
         """With `on_select`, the rows are not the document's, and have a selection of their own."""
         super().__init__()
-        add_classes(self, "wb-column wb-grow")
+        add_classes(self, "wb-column wb-holds-plot")
         self._state, self._is_shared = state, on_select is None
         self._charts: dict[str, Chart] = {}
         self._rows, self._lead = pl.DataFrame(), ""
         redraw = state.guard(lambda _: self._draw())
-        self.chooser = Choice("Chart", redraw, look="menu" if compact else "segments")
+        self.chooser = Choice("Chart", redraw, look="bare-menu" if compact else "segments")
         self.variant = Choice("", redraw, look="menu")
         self.plot = Plot("Plot", state.guard(on_select or state.select) if linked else None)
-        self._caption = markup.Html()
-        self.children = [row(self.chooser, self.variant), self.plot, self._caption]
+        self._nothing = markup.Html(markup.empty_state("Nothing to plot", "This file has no values to draw."))
+        self._controls = row(self.chooser, self.variant)
+        self.children = [self._controls, self.plot, self._nothing]
 
     def show(self, offered: Sequence[Chart], rows: pl.DataFrame, lead: str = "") -> None:
-        """Show the charts on offer. `rows` is the table that the charts link to. `lead` goes before each caption."""
+        """Show the charts on offer. `rows` is the table that the charts link to. `lead` follows each caption."""
         self._charts, self._rows, self._lead = {chart.name: chart for chart in offered}, rows, lead
         self.chooser.offer(list(self._charts))
         set_visible(self.chooser, len(offered) > 1)
@@ -51,13 +52,15 @@ class ChartPane(ipywidgets.Box):
         chart = self._charts.get(self.chooser.value)
         set_visible(self.plot, chart)
         set_visible(self.variant, chart and any(chart.variants))
+        set_visible(self._controls, chart and (len(self._charts) > 1 or any(chart.variants)))
+        set_visible(self._nothing, not chart)
         if chart is None:
-            self._caption.show(markup.empty_state("Nothing to plot", "This file has no values to draw."))
             return
         self.variant.label = chart.variant_label
         self.variant.offer(chart.variants)
-        self.plot.show(chart.draw(self.variant.value), self._rows, self._state.selection if self._is_shared else ())
-        self._caption.show(markup.hint(f"{self._lead} {chart.caption}"))
+        selection = self._state.selection if self._is_shared else ()
+        title = f"{chart.caption} {self._lead}".strip()
+        self.plot.show(chart.draw(self.variant.value), self._rows, selection, title=title)
 
 
 class ChartsView(View):
@@ -78,7 +81,7 @@ class ChartsView(View):
         self._columns, self._offer = columns, offer
         self.pane = ChartPane(state)
         self.table = DataTable("Plotted rows", state.guard(state.select))
-        self.children = [split(self.pane, column(self.table))]
+        self.children = [split(column(self.pane), column(self.table), "wb-plot-first")]
 
     def refresh(self) -> None:
         document = self.state.document
@@ -91,3 +94,7 @@ class ChartsView(View):
     def select(self) -> None:
         self.table.select(self.state.selection)
         self.pane.plot.select(self.state.selection)
+
+
+def has_charts(state: State) -> bool:
+    return bool(state.list_charts(state.document))

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import polars as pl
+
 from workbench.core import units
 from workbench.core.errors import WorkbenchError
 from workbench.core.gpus import Gpu
@@ -13,13 +15,14 @@ from workbench.model.answer import UNCLEAR
 from workbench.plots.workload import list_coverage_charts
 from workbench.views.base import Tab, View
 from workbench.views.charts import ChartPane
+from workbench.views.notice import Action, Notice
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.field import Field
 from workbench.views.parts.layout import add_classes, button, column, row, set_visible, split
-from workbench.views.parts.table import DataTable
+from workbench.views.parts.table import DataTable, table_pane
 from workbench.views.parts.upload import Upload
-from workbench.views.state import Action, Notice, State
+from workbench.views.state import State
 from workbench.views.workload_filter import OUTCOME_TONES
 from workbench.workloads.coverage import Coverage
 
@@ -27,7 +30,6 @@ _ADVICE = (
     "Paste lines of a log, or problems as Look up takes them, with calls=N if you like. "
     "Or give the path of a log, a list or a CSV; a * takes several. The other tabs then show only what it calls."
 )
-_BELOW = ("name", "engine", "kernel", "cause")
 
 
 class AddWorkload(View):
@@ -65,7 +67,7 @@ class CoverageView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         guard = state.guard
-        self.which = Choice("Table", guard(lambda _: self._show_table()))
+        self.which = Choice("Table", guard(lambda _: self._show_table()), look="bare-menu")
         self.gpu = Choice("GPU", guard(self._choose_gpu), look="menu")
         self.table = DataTable("Coverage", guard(self._explain), on_activate=guard(lambda _: self._reveal()))
         self.charts = ChartPane(state, on_select=self._on_pick)
@@ -75,9 +77,8 @@ class CoverageView(View):
         self._inexact = button(
             "", guard(lambda: self._download(rounded=True)), tooltip="The misses, and those that another size answers"
         )
-        left = column(row(self.which, self.gpu), self.table)
-        right = column(self.charts, row(self._misses, self._inexact))
-        self.children = [split(left, right), row(self._reason, self._entry, classes="wb-nowrap")]
+        left = column(self.gpu, table_pane(self.table, self.which), row(self._reason, self._entry, classes="wb-nowrap"))
+        self.children = [split(left, column(row(self._misses, self._inexact), self.charts))]
 
     @property
     def _coverage(self) -> Coverage:
@@ -108,7 +109,7 @@ class CoverageView(View):
         self._inexact.description = f"All {inexact:,} not exact"
         set_visible(self._misses, missed)
         set_visible(self._inexact, inexact > missed)
-        self.charts.show(list_coverage_charts(table, self.state.look().texts.get("problem", str)), table)
+        self.charts.show(list_coverage_charts(table, self.state.look().label_problem), table)
         self._show_table()
 
     def _show_table(self) -> None:
@@ -120,9 +121,15 @@ class CoverageView(View):
             if name == coverage.table_names[0]
             else look
         )
-        columns = [column for column in coverage.brief_columns(name) if column not in (*_BELOW, "text")]
-        below = [column for column in _BELOW if column in coverage.brief_columns(name)]
-        self.table.show(coverage.table(name), columns, selection=(), subtitle=below, empty="None.")
+        rows, columns = coverage.table(name), [column for column in coverage.brief_columns(name) if column != "text"]
+        if name == coverage.table_names[0]:
+            # What is not tuned is what there is to act on.
+            rows = rows.sort("found", maintain_order=True)
+            columns = sorted(
+                (column for column in columns if column not in ("kernel", "time_ms")),
+                key=lambda column: column != "outcome",
+            )
+        self.table.show(rows, columns, selection=(), empty="None.")
         self._explain([])
 
     def _on_pick(self, ids: list[int]) -> None:
@@ -134,10 +141,18 @@ class CoverageView(View):
         is_main, rows = self.which.value == self._coverage.table_names[0], self.table.selected_rows
         reasons = rows.get_column("reason", default=rows.get_column("text", default=()))
         self._reason.show(
-            markup.hint(*(reasons[:1] if len(reasons) else [" ".join(self._coverage.summary().notes[1:])]))
+            markup.hint(
+                *self._name_kernel(rows),
+                *(reasons[:1] if len(reasons) else [" ".join(self._coverage.summary().notes[1:])]),
+            )
         )
         self.charts.plot.select(ids if is_main else ())
         set_visible(self._entry, is_main and self._list_entry_ids())
+
+    @staticmethod
+    def _name_kernel(rows: pl.DataFrame) -> list[str]:
+        kernels = rows.get_column("kernel", default=pl.Series()).head(1).drop_nulls()
+        return [f"{units.shorten_name(kernel, 70)}. " for kernel in kernels]
 
     def _list_entry_ids(self) -> list[int]:
         main = self.state.document.table_names[0]
@@ -162,4 +177,10 @@ class CoverageView(View):
         self.state.tell(Notice(f"{files.summary} {files.offer}", "good", (fewer,) if files.offer else ()))
 
 
-COVERAGE = Tab("Coverage", CoverageView, lambda state: None if state.workload else AddWorkload)
+COVERAGE = Tab(
+    "Coverage",
+    CoverageView,
+    lambda state: None if state.workload else AddWorkload,
+    lambda state: state.workload,
+    "Add a model's workload…",
+)

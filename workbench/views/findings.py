@@ -6,7 +6,8 @@ from workbench.core.findings import Findings
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button, column, row, set_visible, split
-from workbench.views.parts.table import TONES, DataTable
+from workbench.views.parts.look import TONES
+from workbench.views.parts.table import DataTable
 from workbench.views.state import State
 
 
@@ -28,8 +29,10 @@ class FindingsView(View):
         self.children = [self._content if self._findings else self._clean]
         if self._findings:
             frame = self._findings.table().with_columns(id=pl.int_range(pl.len()))
-            self.table.show(frame, ["message"], selection=[0], subtitle=["severity", "code", "where"])
-            self._on_pick([0])
+            self.table.show(frame, ["severity", "code", "where", "message"], selection=())
+            self.table.select_first()
+            self._chosen = 0
+            self._on_pick(self.table.selection)
 
     def _on_pick(self, ids: list[int]) -> None:
         self._chosen = ids[0] if ids else self._chosen

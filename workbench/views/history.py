@@ -1,33 +1,31 @@
 """The commits that changed one entry."""
 
-import ipywidgets
 import polars as pl
 
 from workbench.core import units
 from workbench.plots.timed.dates import plot_dates
+from workbench.views.base import Detail
 from workbench.views.parts import markup
-from workbench.views.parts.layout import add_classes, hide, set_visible
+from workbench.views.parts.layout import hide, set_visible
+from workbench.views.parts.look import TONES
 from workbench.views.parts.plot import Plot
-from workbench.views.parts.table import TONES
 from workbench.views.state import State
 
 _LISTED = 50
 
 
-class HistoryCard(ipywidgets.Box):
+class HistoryCard(Detail):
     """The file's history is read when the card is first shown, and then serves every entry."""
 
     def __init__(self, state: State) -> None:
-        super().__init__()
-        add_classes(self, "wb-column wb-card wb-grow")
-        self._state = state
+        super().__init__(state)
         self._head, self._commits = markup.Html(), markup.Html()
-        self.plot = hide(add_classes(Plot("Recorded over time"), "wb-dates"))
-        self.children = [self._head, self.plot, self._commits]
+        self.plot = hide(Plot("What each commit recorded for this entry"))
+        self.children = [self._head, self._commits, self.plot]
 
     def show(self, rows: pl.DataFrame) -> None:
         """Show the history of the selected rows of the main table, or of the diff's."""
-        state = self._state
+        state = self.state
         set_visible(self.plot, False)
         self._commits.show()
         if rows.height != 1:

@@ -7,32 +7,33 @@ from workbench.views.charts import ChartPane
 from workbench.views.gate import render_gate_pill
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
-from workbench.views.parts.layout import column, row, split
-from workbench.views.parts.table import DataTable
+from workbench.views.parts.layout import column, split
+from workbench.views.parts.table import DataTable, table_pane
 from workbench.views.state import State
-
-_BELOW = ("change", "verdict", "what_changed")
 
 
 class ImpactView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.rows = Choice("Rows", state.guard(lambda _: self.refresh()), ["Changes", "All"])
+        self.rows = Choice("Rows", state.guard(lambda _: self.refresh()), ["Changes", "All"], look="bare-menu")
         self.table = DataTable("Changes", state.guard(self._explain))
         self.charts = ChartPane(state, on_select=self._on_pick)
         self._detail = markup.Html()
         self._gate = markup.Html()
-        self.children = [split(column(row(self.rows, self._gate), self.table), column(self.charts)), self._detail]
+        self.children = [
+            split(column(table_pane(self.table, self.rows), self._detail), column(self._gate, self.charts))
+        ]
 
     def refresh(self) -> None:
         impact = self.state.impact
         self.table.look = self.state.look()
         self._gate.show(render_gate_pill(impact, "this change"))
         columns = [name for name in ("problem", "calls", "after_ms", "ratio") if name in impact.brief_columns()]
-        empty = "Nothing that the workload calls has changed. Choose All to see each problem."
+        empty = "Nothing that the workload calls has changed. Choose All in the menu to see each problem."
         rows = impact.changes() if self.rows.value == "Changes" else impact.table()
-        self.table.show(rows, columns, selection=rows["id"].head(1), subtitle=_BELOW, empty=empty)
-        self.charts.show(list_impact_charts(impact.table(), self.table.look.texts.get("problem", str)), impact.table())
+        self.table.show(rows, [*columns, "verdict", "change", "what_changed"], selection=(), empty=empty)
+        self.table.select_first()
+        self.charts.show(list_impact_charts(impact.table(), self.table.look.label_problem), impact.table())
         self._explain([])
 
     def _on_pick(self, ids: list[int]) -> None:

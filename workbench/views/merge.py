@@ -11,11 +11,12 @@ from workbench.merging.documents import list_policies
 from workbench.merging.merge import Merge, Side
 from workbench.model.diff import DiffOptions
 from workbench.views.base import View
+from workbench.views.notice import Notice
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import button, column, row, split
 from workbench.views.parts.table import DataTable
-from workbench.views.state import Notice, State
+from workbench.views.state import State
 
 _POLICIES = {"refuse": "Ask me", "faster": "Faster", "majority": "Majority", "ours": "Ours", "theirs": "Theirs"}
 
@@ -69,11 +70,11 @@ class MergeView(View):
         self._merge, self.children, self.table.look = result, [self._content], state.look()
         self.table.show(
             result.table().with_columns(sides=pl.format("ours {}; theirs {}", "ours", "theirs")),
-            ["problem", "chosen"],
-            subtitle=["sides"],
-            selection=result.table()["id"].filter(result.table()["chosen"].is_null()).head(1),
+            ["problem", "chosen", "sides"],
+            selection=(),
             empty="No conflicts: the files agree wherever they overlap.",
         )
+        self.table.select_first(result.table().filter(pl.col("chosen").is_null())["id"])
         self._show_status(result)
         self._show_selected()
 

@@ -9,6 +9,7 @@ from workbench.documents.document import Document
 from workbench.merging.merge import Side
 from workbench.merging.pending_merge import PendingMerge
 from workbench.model.result import Result
+from workbench.views.notice import Notice
 
 
 @dataclass(eq=False)
@@ -20,6 +21,9 @@ class OpenFile:
     label: str = ""
     undone: list[Document] = field(default_factory=list)
     earlier: list[Document] = field(default_factory=list)
+    question: Notice | None = None
+    #: Whether git has a commit of it. This is None until git is asked.
+    is_committed: bool | None = None
     #: Its commits in git once they were asked for, and the newest commit at that time.
     history: Result | None = None
     history_head: str = ""

@@ -15,19 +15,18 @@ from workbench.views.base import Invitation, Tab, View
 from workbench.views.gate import render_gate_pill
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
-from workbench.views.parts.layout import add_classes, button, column, row, split
+from workbench.views.parts.layout import add_classes, button, column, row, set_visible, split
 from workbench.views.parts.plot import Plot
-from workbench.views.parts.table import DataTable
+from workbench.views.parts.table import DataTable, table_pane
 from workbench.views.state import State
 
-_LINE_HEIGHT = 160
+_ALL, _ONE = "All problems", "The selected one"
 _TONES: dict[str, Tone] = {"step": "warn", "creep": "warn", "flips": "warn", "tie": "plain"}
-#: Each table has its columns, and those on the second line.
 _COLUMNS = {
-    "events": (["problem", "ratio"], ["kind", "since", "what_changed"]),
-    "problems": (["problem", "ratio", "noise_share"], []),
-    "runs": (["run", "ratio", "note"], []),
-    "missing": (["problem", "state", "run"], []),
+    "events": ["problem", "ratio", "kind", "since", "what_changed"],
+    "problems": ["problem", "ratio", "noise_share"],
+    "runs": ["run", "ratio", "note"],
+    "missing": ["problem", "state", "run"],
 }
 
 
@@ -35,17 +34,18 @@ class SeriesView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         guard = state.guard
-        self.which = Choice("Table", guard(lambda _: self._show_table()))
-        self.table = DataTable("Across runs", guard(lambda _: self._on_choose()))
+        self.which = Choice("Table", guard(lambda _: self._show_table()), look="bare-menu")
+        self.chart = Choice("Chart", guard(lambda _: self._draw()), [_ALL, _ONE])
+        self.table = DataTable("Across runs", guard(lambda _: self._on_choose(_ONE)))
         self.picture, self.line = (
-            Plot("Problems by runs", guard(self._on_pick)),
-            Plot("One problem", height=_LINE_HEIGHT),
+            Plot("How each problem's time moved from run to run", guard(self._on_pick)),
+            Plot("The time in each run, and the level that it held"),
         )
         self._names = pl.DataFrame()
-        self._gate, self._reason = markup.Html(), add_classes(markup.Html(), "wb-grow")
+        self._gate, self._reason = add_classes(markup.Html(), "wb-grow"), markup.Html()
         report = button("Download report", guard(self._download), tooltip="One HTML file with the plots")
-        left, right = column(row(self.which, self._gate), self.table), column(self.picture, self.line)
-        self._content = [add_classes(split(left, right), "wb-halves"), row(self._reason, report, classes="wb-nowrap")]
+        left = column(table_pane(self.table, self.which), row(self._gate, report), self._reason)
+        self._content = [split(left, column(self.chart, self.picture, self.line), "wb-halves")]
 
     def refresh(self) -> None:
         try:
@@ -57,22 +57,23 @@ class SeriesView(View):
         self.which.offer(
             {name: name.capitalize() for name in _COLUMNS if name != "missing" or series.table(name).height}
         )
-        self.table.look = replace(look, tones={"kind": _TONES}, headings={"noise_share": "noise"})
+        self.table.look = replace(look, tones={"kind": _TONES}, headings={**look.headings, "noise_share": "noise"})
         everything = pl.concat([series.table(name).select("problem") for name in ("events", "problems")]).unique(
             maintain_order=True
         )
         self._names = everything.with_columns(id=pl.int_range(pl.len()))
-        self.picture.show(plot_runs(series, series.slots, above_a_line=True), self._names)
+        self.picture.show(plot_runs(series, series.slots, beside_a_table=True), self._names)
         self._gate.show(render_gate_pill(series, "last run"))
         self._show_table()
 
     def _show_table(self) -> None:
-        rows, (columns, below) = self.state.series.table(self.which.value), _COLUMNS[self.which.value]
+        rows, columns = self.state.series.table(self.which.value), _COLUMNS[self.which.value]
         if "event" in rows:
             kind = pl.when("tie").then(pl.lit("tie")).otherwise("event")
-            rows = rows.with_columns(kind=kind, since="from " + pl.col("run"))
+            rows = rows.with_columns(kind=kind, since="run")
         empty = "Every time is steady, and no choice flips."
-        self.table.show(rows, columns, selection=rows["id"].head(1), subtitle=below, empty=empty)
+        self.table.show(rows, columns, selection=(), empty=empty)
+        self.table.select_first()
         self._draw()
 
     def _on_pick(self, ids: list[int]) -> None:
@@ -81,12 +82,12 @@ class SeriesView(View):
             if (rows := self.state.series.table(name).filter(picked)).height:
                 self.which.choose(name)
                 self.table.select(rows["id"].head(1))
-                self._on_choose()
+                self._on_choose(_ALL)
                 return
 
-    def _on_choose(self) -> None:
+    def _on_choose(self, chart: str) -> None:
         """Let the other tabs follow, if the open run has this problem."""
-        self._draw()
+        self.chart.choose(chart)
         rows, own = self.table.selected_rows, self.state.document.table()
         if "problem" in rows and "problem" in own:
             self.state.select(own.join(rows, on="problem", how="semi")["id"])
@@ -95,6 +96,8 @@ class SeriesView(View):
         series, rows = self.state.series, self.table.selected_rows.head(1)
         chosen = rows.row(0, named=True) if rows.height else {}
         slot = chosen.get("id" if self.which.value == "problems" else "problem_id")
+        set_visible(self.picture, self.chart.value == _ALL)
+        set_visible(self.line, self.chart.value == _ONE)
         self.line.show(plot_line(series, slot, self.state.palette))
         self.picture.select(self._names.filter(pl.col("problem") == chosen.get("problem", ""))["id"])
         if "reason" in chosen and series.about.decide_alone:
@@ -118,4 +121,4 @@ def _require_runs(state: State) -> Callable[[State], View] | None:
     return None if state.has_series else partial(Invitation, title="Too few runs", advice=advice)
 
 
-HISTORY = Tab("History", SeriesView, _require_runs)
+HISTORY = Tab("History", SeriesView, _require_runs, lambda state: state.has_runs, "History over runs or commits…")

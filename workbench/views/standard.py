@@ -2,6 +2,6 @@
 
 from workbench.views.base import Screen, Tab
 from workbench.views.browse import BrowseView
-from workbench.views.compare import CompareView
+from workbench.views.compare import make_compare_tab
 
-SCREEN = Screen((Tab("Entries", BrowseView), Tab("Compare", CompareView)))
+SCREEN = Screen((Tab("Entries", BrowseView), make_compare_tab()))

@@ -2,19 +2,18 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, TypeVar
 
 import polars as pl
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.origin import Origin, save_watchers
 from workbench.core.progress import report_to
-from workbench.core.summary import Tone
 from workbench.core.units import DEFAULT_THRESHOLD, shorten_name
 from workbench.diffs.series import Series
 from workbench.documents.document import D, Document
@@ -26,8 +25,9 @@ from workbench.model.named import Named, name_documents
 from workbench.model.result import Result
 from workbench.plots.chart import Chart
 from workbench.plots.theme import Palette
+from workbench.views.notice import Action, Notice
 from workbench.views.open_file import OpenFile
-from workbench.views.parts.table import Look
+from workbench.views.parts.look import Look
 from workbench.views.verbs import Verbs
 from workbench.views.workload_filter import weigh_rows
 from workbench.workloads.coverage import Coverage
@@ -41,19 +41,6 @@ Topic = Literal["files", "document", "saved", "place", "selection", "notice", "a
 T = TypeVar("T")
 
 
-class Action(NamedTuple):
-    """A button of a notice. `run` holds all that the notice named, and reads nothing from the screen again."""
-
-    label: str
-    run: Callable[[], object]
-
-
-class Notice(NamedTuple):
-    text: str
-    tone: Tone = "plain"
-    actions: tuple[Action, ...] = ()
-
-
 class State:
     def __init__(self, verbs: Verbs) -> None:
         self.verbs = verbs
@@ -63,6 +50,10 @@ class State:
         #: The change of many files from which the open ones were taken, and the tab or panel that shows.
         self.review: Diff[Named] | None = None
         self.showing = ""
+        #: The folder from which the open file was taken.
+        self.folder: Document | None = None
+        #: In a file's own tab, this asks JupyterLab for another name. There, no other file can take that one's place.
+        self.ask_host_to_save_as: Callable[[], None] | None = None
         #: While there is one, tables and plots show only what it calls.
         self.workload: Workload | None = None
         self.selection: tuple[int, ...] = ()
@@ -75,8 +66,12 @@ class State:
         self.go_to: Callable[[str], None] = lambda _: None
         #: Set by the app: go to a tab, open one of its tables, and select the row with this id.
         self.reveal: Callable[[str, str, int], None] = lambda *_: None
+        #: Set by the app: go to the main table, and show the card of this title beside it.
+        self.show_card: Callable[[str], None] = lambda _: None
         #: Set by the app: let the user pick a file or folder, under this heading, and hand its path on.
         self.browse: Callable[[str, Callable[[Path], None]], None] = lambda *_: None
+        #: Set by the app: open the file that a row of a folder is in.
+        self.open_file_of: Callable[[Mapping[str, object]], None] = lambda _: None
         #: Set by the app: hand the browser a file, by name and content.
         self.download: Callable[[str, bytes], None] = lambda *_: None
         #: Set by the app: how the current kind's tables look, and the tab that has its main table.
@@ -142,8 +137,22 @@ class State:
         return self._diff
 
     @property
+    def is_file_tab(self) -> bool:
+        return self.ask_host_to_save_as is not None
+
+    @property
+    def has_runs(self) -> bool:
+        return bool(self._series or self.peers[1:])
+
+    @property
+    def has_history(self) -> bool:
+        if self.file.is_committed is None:
+            self.file.is_committed = self.verbs.has_history(self.document)
+        return self.file.is_committed
+
+    @property
     def has_series(self) -> bool:
-        return bool(self._series or self.peers[1:]) or self.verbs.has_history(self.document)
+        return self.has_runs or self.has_history
 
     @property
     def series(self) -> Series:
@@ -287,9 +296,16 @@ class State:
             self.publish("selection")
 
     def tell(self, notice: Notice | None) -> None:
+        """Show a notice in place of the last. With None, the current file's open question comes back."""
+        notice = notice or (self.current.question if self.current else None)
         if notice != self.notice:
             self.notice = notice
             self.publish("notice")
+
+    def ask(self, file: OpenFile, question: Notice | None) -> None:
+        """Put a question about a file, which outlasts edits and other notices until it is answered or dismissed."""
+        file.question = question
+        self.tell(None)
 
     def guard(
         self, action: Callable[..., object], *, on_screen: bool = True, is_attempt: bool = True

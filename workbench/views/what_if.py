@@ -11,12 +11,13 @@ from workbench.core.sheet import GROUPED
 from workbench.core.units import count, format_change, format_duration
 from workbench.documents.document import Document
 from workbench.views.base import View
+from workbench.views.notice import Notice
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.field import Field
 from workbench.views.parts.layout import button, column, set_visible, split
 from workbench.views.parts.table import DataTable
-from workbench.views.state import Notice, State
+from workbench.views.state import State
 
 
 class Rules(NamedTuple):
@@ -52,7 +53,7 @@ class WhatIfView(View):
         preview = state.guard(lambda *_: self._preview())
         self.rank_by = Choice("Rank by", preview, {"": "as tuned", **self.rankings}, look="menu")
         set_visible(self.rank_by, self.rankings)
-        self.cap = Field("Workspace cap (MiB)", preview, placeholder="none; Enter previews")
+        self.cap = Field("Workspace cap (MiB)", preview, placeholder="none; press Enter")
         self.banned = Choice("Ban", preview, look="menu")
         self.table = DataTable("Entries that would change", state.guard(state.select))
         self._outcome = markup.Html()

@@ -65,7 +65,7 @@ def test_with_every_engines_timings_the_default_is_the_slowdown():
 def test_an_interval_stops_at_the_minimum():
     table = config(entry(CONV, ms=2.0, avg_time_ms=3.0, stddev_ms=5.0)).table()
     mean, _ = plot_intervals(table.with_columns(side="op"), Palette()).data
-    assert (mean.error_x.arrayminus, mean.error_x.array) == ((1,), (5,))
+    assert (mean.error_y.arrayminus, mean.error_y.array) == ((1,), (5,))
 
 
 def test_the_difference_shows_the_added_microsecond():

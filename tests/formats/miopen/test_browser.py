@@ -24,7 +24,7 @@ def test_a_user_record_that_hides_a_faster_one_is_found_and_removed(lab, samples
 def test_a_solver_is_weighed_and_retired(lab):
     solver = "ConvBinWinogradRxSf2x3g1"
     lab.show(AFTER).tab("Solvers")
-    lab.field("Direction").select_option("F")
+    lab.choose("Direction", "forward")
     lab.rows("Solvers").filter(has_text=solver).click()
     rivalled = wb.load(AFTER).table("candidates").filter(engine=solver, direction="F")
     expect(lab.points()).to_have_count(rivalled.height)
@@ -35,14 +35,14 @@ def test_a_solver_is_weighed_and_retired(lab):
     lab.click("Look up")
     lab.sees(f"{solver} runs")
     lab.click("Show the entry")
-    lab.field("Solver").select_option(solver)
+    lab.choose("Solver", solver)
     lab.click("Remove solver")
     lab.tab("Look up")
     lab.sees("ConvDirectNaiveConvFwd runs")
     lab.click("Undo")
 
     lab.tab("What if")
-    lab.field("Ban").select_option(solver)
+    lab.choose("Ban", solver)
     lab.sees(f"{wb.load(AFTER).what_if(banned=solver).height} entries would change")
     lab.click("Apply as an edit")
     lab.sees("No entry would change")

@@ -14,7 +14,7 @@ ROOT = "64_100_96_sp_op_complex"
 def test_see_a_changed_tree_then_edit_a_shared_kernel_for_one_root_and_save(lab):
     path = shutil.copy(AFTER, lab.folder)
     lab.show(BEFORE, path)
-    lab.rows("Changes").filter(has_text=ROOT).click()
+    lab.rows("Changes").filter(has_text="64×100×96").click()
     marked = ["tpb 16", "wgs 128", "half_lds off", "tpb 32", "wgs 256", "half_lds"]
     expect(lab.app.locator(".wb-fft-pair mark")).to_have_text(marked)
 
@@ -35,7 +35,7 @@ def test_see_a_changed_tree_then_edit_a_shared_kernel_for_one_root_and_save(lab)
 
 def test_copy_a_lost_root_back_look_it_up_and_undo(lab):
     lab.show(BEFORE, AFTER)
-    lab.tab("Copy roots")
+    lab.choose("More", "Copy roots")
     lab.rows("Their roots").filter(has_text="absent").click()
     lab.click("Copy 1 root")
     lab.tab("Look up")

@@ -28,7 +28,8 @@ def test_a_library_is_read_only_as_far_as_a_question_needs(lab):
     lab.tab("Solutions")
     lab.rows("Solutions").nth(9).click()
     lab.sees("K is split 8 ways")
-    expect(lab.rows("Sizes that use it").first).to_contain_text("4096")
+    lab.segment("Its sizes")
+    expect(lab.app.locator(".wb-card:visible")).to_contain_text("4096")
 
 
 def test_a_gemm_is_found_on_the_grid_and_its_size_repointed_in_one_line(lab):
@@ -41,8 +42,8 @@ def test_a_gemm_is_found_on_the_grid_and_its_size_repointed_in_one_line(lab):
 
     lab.tab("Grid")
     expect(lab.points()).to_have_count(64)
-    lab.field("Solution").select_option("8")
-    lab.click("Use it")
+    lab.click("Change the kernel…")
+    lab.use_kernel(solution="8")
     lab.save()
 
     before, after = (file.read_text().splitlines() for file in (FOLDER / "logic_before.yaml", path))
@@ -58,8 +59,8 @@ def test_a_librarys_grid_follows_a_look_up_and_a_change(lab):
     lab.click("Look up")
     lab.sees("Understood as m=500 n=500 batch=1 k=4000 NT Float.")
     lab.tab("Grid")
-    expect(lab.field("Shard").locator("option:checked")).to_have_text("NT Float")
-    expect(lab.field("At").locator("option:checked")).to_have_text("K = 4096, batch 1")
+    expect(lab.field("Shard")).to_have_text("NT Float")
+    expect(lab.field("At")).to_have_text("K = 4096, batch 1")
 
     lab.tab("Look up")
     lab.click("Show solution 132")
@@ -69,13 +70,13 @@ def test_a_librarys_grid_follows_a_look_up_and_a_change(lab):
     lab.rows("Changes").filter(has_text="was tile").click()
     lab.sees("This was removed")
     lab.tab("Grid")
-    expect(lab.field("Shard").locator("option:checked")).to_have_text("TN Half activation bias")
+    expect(lab.field("Shard")).to_have_text("TN Half activation bias")
 
 
 def test_two_logic_files_mark_their_changes_and_refuse_another_problem_type(lab):
     lab.show(FOLDER / "logic_before.yaml", FOLDER / "logic_after.yaml").sees("TN Half on gfx90a")
     lab.tab("Grid")
-    expect(lab.field("At").locator("option:checked")).to_have_text("K = 1024, batch 1 (2 changes)")
+    expect(lab.field("At")).to_have_text("K = 1024, batch 1 (2 changes)")
     expect(lab.points()).to_have_count(64 + 2)
 
     lab.tab("Look up")
@@ -84,7 +85,7 @@ def test_two_logic_files_mark_their_changes_and_refuse_another_problem_type(lab)
     lab.click("Show solution 0")
     lab.sees("Solution 0, used by 2 sizes")
 
-    lab.app.get_by_role("radiogroup", name="Table").get_by_role("radio", name="Sizes").click()
+    lab.choose("Table", "Sizes")
     lab.click("Add a size…")
     lab.field("New size").fill("m=64 n=64 k=64 NN bf16")
     lab.click("Add size")
@@ -97,7 +98,7 @@ def test_an_override_file_is_repaired_and_loses_its_stale_row(lab):
     path.write_bytes(tunableop_text(rows).replace("\n", "\r\n").encode())
     lab.show(path).click("Repair")
 
-    lab.tab("Library")
+    lab.choose("More", "Check against")
     lab.field("Library").fill(str(FOLDER / "library"))
     lab.click("Check indices")
     lab.rows("Rows against the library").filter(has_text="stale").click()

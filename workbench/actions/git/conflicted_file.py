@@ -25,14 +25,11 @@ _STAGES = {"1": "base", "2": "ours", "3": "theirs"}
 
 def load_conflict(path: Path) -> tuple[Document, PendingMerge[Document]] | None:
     """Give our side and the rest, if git holds this file in conflict and nobody has settled it since."""
-    if not (path.is_file() and any((folder / ".git").exists() for folder in path.absolute().parents)):
+    blobs = _list_stages(path)
+    if not {"ours", "theirs"} <= blobs.keys():
         return None
     try:
         with closing(Repository(path.parent)) as repository:
-            listed = repository.run("ls-files", "--unmerged", "-z", "--", f":(literal){path.name}").split("\0")[:-1]
-            blobs = {_STAGES[stage]: blob for _, blob, stage, *_ in map(str.split, listed)}
-            if not {"ours", "theirs"} <= blobs.keys():
-                return None
             stored = {side: repository.read_blob(blob, str(path)) for side, blob in blobs.items()}
             names = _name_sides(repository)
     except GitError:
@@ -49,6 +46,29 @@ def load_conflict(path: Path) -> tuple[Document, PendingMerge[Document]] | None:
     if now.conflict_line and (written := _rebuild_marked_file(now, *(sources.get(side) for side in _STAGES.values()))):
         ours, theirs = (_apply_hand_edits(side, n, written, now) for n, side in enumerate((ours, theirs), 1))
     return ours, PendingMerge(base, theirs, Origin(now), *names, for_git=True)
+
+
+def describe_deletion_conflict(path: Path) -> str:
+    """Word a conflict in which one side deleted the file and the other changed it, or give "" for any other file."""
+    blobs = _list_stages(path)
+    if "base" not in blobs or len(blobs) != 2:
+        return ""
+    with closing(Repository(path.parent)) as repository:
+        names = _name_sides(repository)
+    changer, deleter = names if "ours" in blobs else names[::-1]
+    return (
+        f"git holds this file in conflict. “{deleter}” deleted it, and “{changer}” changed it to what is shown here. "
+        "Keep it with git add, or drop it with git rm. If its rows have moved, merge it into their file first."
+    )
+
+
+def _list_stages(path: Path) -> dict[str, str]:
+    """Give the blob of each side that git holds for a file in conflict."""
+    if path.is_file() and any((folder / ".git").exists() for folder in path.absolute().parents):
+        with suppress(GitError), closing(Repository(path.parent)) as repository:
+            listed = repository.run("ls-files", "--unmerged", "-z", "--", f":(literal){path.name}").split("\0")[:-1]
+            return {_STAGES[stage]: blob for _, blob, stage, *_ in map(str.split, listed)}
+    return {}
 
 
 def _rebuild_marked_file(now: Source, *sides: Source | None) -> bytes | None:

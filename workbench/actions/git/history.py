@@ -146,12 +146,15 @@ def get_series(history: Result) -> Series:
 
 
 def is_in_git(document: Document) -> bool:
-    """Tell whether its entries may have a history. git is not run, so it may be a file that git does not track."""
+    """Tell whether a commit has this file, so that its entries have a history."""
     if document.read_only:
         return False
-    if document.path:
-        return document.path.is_file() and any((folder / ".git").exists() for folder in document.path.parents)
-    return isinstance(place := document.origin.place, InGit) and not place.root.startswith(":")
+    if not (path := document.path):
+        return isinstance(place := document.origin.place, InGit) and not place.root.startswith(":")
+    if path.is_file() and any((folder / ".git").exists() for folder in path.absolute().parents):
+        with suppress(GitError):
+            return bool(Repository(path.parent).find_object_id(f"HEAD:./{path.name}"))
+    return False
 
 
 def spell_problem(document: Document, row_id: int) -> str | None:

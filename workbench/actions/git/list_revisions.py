@@ -15,15 +15,15 @@ from workbench.core.progress import track
 from workbench.core.tree import Tree
 from workbench.core.units import make_printable
 
-#: `revisions` is what `review` takes, and `since` starts a range that includes the row's commit.
+#: `revisions` is what `review` takes.
 _SCHEMA = {
     "revisions": pl.String(),
-    "since": pl.String(),
+    "is_commit": pl.Boolean(),
     "change": pl.String(),
     "subject": pl.String(),
     "date": pl.Datetime("us", "UTC"),
 }
-_Offer = tuple[str | None, str | None, str, str, datetime | None]
+_Offer = tuple[str | None, bool, str, str, datetime | None]
 _MAINS = ("main", "master", "develop", "origin/main", "origin/master", "origin/develop")
 _BRANCHES, _COMMITS, SEARCHED = 6, 100, 500
 
@@ -48,7 +48,7 @@ class _RevisionLister:
     def list_uncommitted(self) -> Iterator[_Offer]:
         span = self._checkout.resolve_span(None) if self._checkout.top else None
         if span and self._has_tuning_file(span.paths, span.before, span.after):
-            yield None, None, "uncommitted", "What is not committed yet", None
+            yield None, False, "uncommitted", "What is not committed yet", None
 
     def list_branches(self) -> Iterator[_Offer]:
         git, listing = self._checkout.git, ("for-each-ref", "--sort=-committerdate", "refs/heads", "refs/remotes")
@@ -64,7 +64,7 @@ class _RevisionLister:
                     if self._has_tuning_file(span.paths, span.before, span.after):
                         yield (
                             revisions,
-                            None,
+                            False,
                             make_printable(revisions),
                             make_printable(subject),
                             datetime.fromtimestamp(int(time), timezone.utc),
@@ -84,10 +84,9 @@ class _RevisionLister:
                 if self._checkout.git.read_size(side)
             )
             if self._has_tuning_file([touch.path for touch in commit.touched], *sides):
-                since = next(iter(commit.parents), commit.commit)
                 yield (
                     commit.commit,
-                    since,
+                    True,
                     commit.commit[:10],
                     make_printable(commit.subject),
                     datetime.fromtimestamp(commit.time, timezone.utc),

@@ -88,7 +88,10 @@ class Checkout:
         """Find the sides of one commit, of `A..B`, of `A...B`, or with None of the uncommitted changes."""
         if revisions is None:
             return self._list_uncommitted(paths)
-        if parts := _RANGE.fullmatch(revisions):
+        parts = _RANGE.fullmatch(revisions)
+        if parts and parts[2] == ".." and self._is_before_the_first_commit(parts[1]):
+            title, before, after = revisions, self.open_tree(None), self.open_tree(self.commit_id(parts[3] or "HEAD"))
+        elif parts:
             (old_name, old), (new_name, new) = (
                 (name, self.commit_id(name)) for name in (parts[1] or "HEAD", parts[3] or "HEAD")
             )
@@ -105,6 +108,10 @@ class Checkout:
         limits = self._resolve_paths(paths, before, after)
         changed = self.git.run("diff-tree", "-r", "--name-only", *_PLAIN, before.root, after.root, "--", *limits)
         return Revisions(title, before, after, changed.split("\0")[:-1])
+
+    def _is_before_the_first_commit(self, revision: str) -> bool:
+        """`A^..B` includes A, even where A has no parent."""
+        return revision.endswith("^") and not self.read_commit_field(self.commit_id(revision[:-1]), "parent")
 
     def list_commits(self, *arguments: str) -> Iterator[Commit]:
         """List the commits, newest first. A merge lists the files that differ from all of its parents."""

@@ -44,7 +44,7 @@ class CommitsPanel(Panel):
         try:
             listed = list_revisions(self._folder)
         except WorkbenchError as error:
-            listed, empty = pl.DataFrame(schema={"id": pl.Int64}), str(error)
+            listed, empty = pl.DataFrame(schema={"id": pl.Int64, "is_commit": pl.Boolean}), str(error)
         self.table.show(listed, ["subject", "change", "date"], selection=(), empty=empty)
 
     @property
@@ -53,9 +53,9 @@ class CommitsPanel(Panel):
 
     def _on_pick(self) -> None:
         rows = self.table.selected_rows
-        commits = rows.drop_nulls("since")
+        commits = rows.filter("is_commit")
         if commits.height > 1:
-            self.revisions.value = f"{commits['since'][-1][:12]}..{commits['revisions'][0][:12]}"
+            self.revisions.value = f"{commits['revisions'][-1][:12]}^..{commits['revisions'][0][:12]}"
         elif rows.height:
             self.revisions.value = commits["revisions"][0][:12] if commits.height else rows["revisions"][0] or ""
 

@@ -8,11 +8,12 @@ from workbench.app.panels.folder import FolderPanel
 from workbench.core.source import Source
 from workbench.core.units import shorten_name
 from workbench.documents.document import Document
+from workbench.views.notice import Action, Notice
 from workbench.views.open_file import OpenFile
 from workbench.views.parts import markup
 from workbench.views.parts.layout import button, set_visible
 from workbench.views.parts.upload import Upload
-from workbench.views.state import Action, Notice, State
+from workbench.views.state import State
 
 _ADVICE = "Ctrl+click the earlier file or folder, then the later, to compare them. A built library is a folder."
 

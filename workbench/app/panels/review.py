@@ -18,7 +18,8 @@ from workbench.views.open_file import OpenFile
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import add_classes, button, column, row, split
-from workbench.views.parts.table import DataTable, Look
+from workbench.views.parts.look import Look
+from workbench.views.parts.table import DataTable, table_pane
 from workbench.views.state import State
 from workbench.workloads.impact import Impact
 from workbench.workloads.workload import Workload
@@ -49,7 +50,7 @@ class ReviewPanel(View):
             on_activate=guard(lambda _: self._open_file()),
             look=_LOOK,
         )
-        self.which = Choice("Inside the files", guard(lambda _: self._show_inside()), _TABLES)
+        self.which = Choice("Inside the files", guard(lambda _: self._show_inside()), _TABLES, look="bare-menu")
         self.rows = DataTable(
             "Inside the change",
             guard(lambda _: self._describe()),
@@ -61,7 +62,7 @@ class ReviewPanel(View):
             "Open in Compare", guard(self._open_row), classes="wb-primary", tooltip="Or double-click a row"
         )
         report = button("Download report", guard(self._download), tooltip="One HTML file")
-        panes = add_classes(split(column(self.files), column(self.which, self.rows)), "wb-review")
+        panes = split(column(self.files), table_pane(self.rows, self.which), "wb-review")
         self.children = [self._answer, panes, row(self._about, report, self._open, classes="wb-nowrap")]
 
     @property
@@ -93,9 +94,8 @@ class ReviewPanel(View):
         self.files.clear_filter()
         self.files.show(
             files,
-            ["name", "gate"],
+            ["name", "gate", "change", "counts", "folder"],
             selection=(),
-            subtitle=["change", "counts", "folder"],
             empty="No tuning file is touched.",
         )
         self.which.offer(_TABLES | ({"rows": "Called problems"} if workload else {}), "rows")
@@ -123,19 +123,18 @@ class ReviewPanel(View):
             columns = ["problem", *(n for n in ("calls", "ratio", "perf_ratio") if n in table and table[n].count())]
             self.rows.show(
                 table,
-                columns,
-                selection=table["id"].head(1),
-                subtitle=["change", "verdict", "what_changed"],
+                [*columns, "verdict", "change", "what_changed"],
+                selection=(),
                 empty=unknown or "No problem runs differently.",
             )
         else:
             self.rows.show(
                 table,
-                ["message"],
-                selection=table["id"].head(1),
-                subtitle=["severity", "code", "where"],
+                ["severity", "code", "where", "message"],
+                selection=(),
                 empty=unknown or "None.",
             )
+        self.rows.select_first()
         self._describe()
 
     def _describe(self) -> None:

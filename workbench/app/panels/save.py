@@ -1,26 +1,21 @@
 """The pending edits, as words, as Python and as changed lines; and saving them."""
 
-from functools import partial
 from pathlib import Path
 
 from markupsafe import Markup
 
-from workbench.app import opening
 from workbench.app.panels.base import Panel
+from workbench.app.saving import Saver
 from workbench.core import compression
 from workbench.core.changed_lines import list_changed_lines
 from workbench.core.edits import write_script
-from workbench.core.errors import SaveConflict, WorkbenchError, WouldOverwrite
-from workbench.core.tree import OnDisk, Stamp
 from workbench.core.units import count
-from workbench.documents.document import Document
-from workbench.merging.documents import list_policies
-from workbench.merging.rebase import read_disk_version
+from workbench.views.notice import Notice
 from workbench.views.open_file import OpenFile
 from workbench.views.parts import markup
 from workbench.views.parts.field import Field
-from workbench.views.parts.layout import add_classes, button, column, row, split
-from workbench.views.state import Action, Notice, State
+from workbench.views.parts.layout import add_classes, button, column, row, set_visible, split
+from workbench.views.state import State
 
 _LINE_TONES = {"+": "wb-good", "-": "wb-bad", "@": "wb-plain"}
 _MAX_LISTED = 200
@@ -31,21 +26,28 @@ class SavePanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state, "Review and save")
         save = state.guard(self._save)
+        self._saver = Saver(
+            state, lambda remark: self._show_saved(f"Saved {state.document.path}. {remark}".strip()), self._suggest
+        )
         self._named: tuple[OpenFile, Path | None] | None = None
         self.target = add_classes(Field("Save to", save, placeholder="A path on the kernel's disk"), "wb-grow")
         self._lines, self._edits = markup.Html(), markup.Html()
         self._confirm = button("Write file", save, classes="wb-primary")
         self._download = button("Download", state.guard(self._offer_download), tooltip="Save a copy on this computer")
+        elsewhere = [button("Save as…", state.guard(state.ask_host_to_save_as))] if state.ask_host_to_save_as else []
         self.fill(
             split(column(self._lines, classes="wb-card"), column(self._edits, classes="wb-card")),
-            row(self.target, self._download, self._confirm, classes="wb-nowrap"),
+            row(self.target, *elsewhere, self._download, self._confirm, classes="wb-nowrap wb-to-the-right"),
         )
+        # A file's tab keeps to its file, and JupyterLab asks for any other name.
+        set_visible(self.target, not state.is_file_tab)
 
     def refresh(self) -> None:
         file = self.state.file
-        if file.waiting and not self._apply_merge():
+        if not self._saver.apply_merge():
             return
-        document, suggestion = file.document, self._suggest_path(file)
+        document = file.document
+        suggestion = document.path if self.state.is_file_tab else self._suggest_path(file)
         # What the user typed stays until there is another file to name.
         if self._named != (file, suggestion):
             self._named, self.target.value = (file, suggestion), str(suggestion or "")
@@ -77,24 +79,6 @@ class SavePanel(Panel):
             markup.code(python) if python else markup.hint(_NO_SCRIPT),
         )
 
-    def _apply_merge(self) -> bool:
-        """Make a waiting merge the document, and tell whether that worked. One side is never saved by itself."""
-        state = self.state
-        try:
-            merge = state.merge()
-        except WorkbenchError as error:
-            obstacle = str(error)
-        else:
-            if not merge.unsettled:
-                state.step_to(merge.document)
-                return True
-            obstacle = (
-                f"Settle {count(len(merge.unsettled), 'conflict')} first. Saving now would drop the other side's work."
-            )
-        state.go_to("Merge")
-        state.tell(Notice(obstacle, "warn"))
-        return False
-
     @staticmethod
     def _suggest_path(file: OpenFile) -> Path | None:
         """Suggest where to save. A merge of many files is none of them, so it gets a name of its own."""
@@ -104,46 +88,17 @@ class SavePanel(Panel):
         return path
 
     def _save(self) -> None:
-        if self.state.file.waiting and not self._apply_merge():
+        if not self._saver.apply_merge():
             return
         if not (text := self.target.value.strip()):
             self.state.tell(Notice("Type a path under “Save to”, or choose Download.", "bad"))
             return
-        self._write(self.state.document, self.state.resolve_path(text).absolute())
-
-    def _write(self, document: Document, target: Path, replacing: Stamp | None = None) -> None:
-        """Save the document.
-
-        `replacing` is the stamp of the file that the user agreed to replace. Any other is asked about again.
-        """
-        state = self.state
-        for_git = bool(state.file.pending and state.file.pending.for_git and target == document.path)
-        try:
-            document.save_as(target, overwrite=replacing is not None and replacing == OnDisk(target).read_stamp())
-        except SaveConflict as conflict:
-            reload = Action("Reload (drops your edits)", partial(opening.reload, state, state.file, target))
-            merging = [Action("Merge and save", partial(self._merge_and_save, state.file, document))]
-            merging = merging if target == document.path and not for_git and list_policies(document) else []
-            actions = (
-                *([*merging, reload] if target.exists() else []),
-                Action("Save as…", partial(self._suggest, target)),
-            )
-            state.tell(Notice(f"{conflict.cause}. Nothing was written, and your edits are kept.", "bad", actions))
-        except WouldOverwrite:
-            agree = Action("Replace it", partial(self._write, document, target, OnDisk(target).read_stamp()))
-            again = ", and has changed since you were asked" if replacing else ""
-            state.tell(Notice(f"{target} already exists{again}.", "warn", (agree,)))
-        else:
-            self._show_saved(f"Saved {target}." + " To tell git that it is settled, run git add on it." * for_git)
-
-    def _merge_and_save(self, file: OpenFile, document: Document) -> None:
-        state = self.state
-        if file is not state.current or file.document is not document:
-            raise WorkbenchError("The document has changed since you were asked. Choose Write file again.")
-        if opening.merge_in(state, file, read_disk_version(document)) and state.document.path:
-            self._write(state.document, state.document.path)
+        self._saver.write(self.state.document, self.state.resolve_path(text).absolute())
 
     def _suggest(self, taken: Path) -> None:
+        if self.state.ask_host_to_save_as:
+            self.state.ask_host_to_save_as()
+            return
         self.target.value = str(_name_sibling(taken, "edited"))
         self.state.tell(Notice("Check the name under “Save to”, then choose Write file."))
 
@@ -161,8 +116,6 @@ class SavePanel(Panel):
         state = self.state
         document = state.document
         self._named, self.target.value = (state.file, document.path), str(document.path or "")
-        if backup := document.origin.backup:
-            message += f" The old version is kept as {backup.name}."
         state.tell(Notice(message, "good"))
         usage = document.usage()
         self._lines.show(markup.heading("How to use it"), markup.code(usage) if usage else markup.hint("Done."))

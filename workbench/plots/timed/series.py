@@ -61,10 +61,10 @@ def list_series_charts(series: Series, palette: theme.Palette, only: pl.Series |
     ]
 
 
-def plot_runs(series: Series, slots: pl.Series, *, above_a_line: bool = False) -> go.Figure:
+def plot_runs(series: Series, slots: pl.Series, *, beside_a_table: bool = False) -> go.Figure:
     """Plot the problems with an event, and then the slowest. The top row is what all problems share.
 
-    `above_a_line` it leaves the names to a table, and the runs to the axis of `plot_line`.
+    `beside_a_table` it leaves the names to that table, since it has no room for them whole.
     """
     analysis, events = series.analysis, series.table()
     eventful = int(slots.is_in(events.filter(pl.col("tie").ne_missing(other=True))["problem_id"].implode()).sum())
@@ -122,12 +122,10 @@ def plot_runs(series: Series, slots: pl.Series, *, above_a_line: bool = False) -
     part = f"the worst {len(shown)} of {len(slots):,}"
     if events.filter(pl.col("ratio") < 1, pl.col("problem_id").is_in(shown.tolist())).height:
         part = f"{len(shown)} of {len(slots):,}, events first"
-    if is_dense or above_a_line:
+    if is_dense or beside_a_table:
         names |= {"tickvals": [0], "ticktext": ["all"], "title": {"text": part}}
     layout = {"xaxis": _build_run_axis(series), "yaxis": names, "dragmode": False, "showlegend": False}
-    if above_a_line:
-        layout |= {"xaxis": _build_run_axis(series) | {"visible": False}, "margin": _ALIGNED | {"t": 4, "b": 0}}
-    elif not is_dense and len(shown) < len(slots):
+    if not (is_dense or beside_a_table) and len(shown) < len(slots):
         layout["annotations"] = theme.write_remark(part)
     return theme.build_figure([heatmap, marks], **layout)
 

@@ -1,5 +1,6 @@
 """What our browser-side widgets share."""
 
+import re
 import uuid
 from pathlib import Path
 from typing import Any
@@ -7,10 +8,21 @@ from typing import Any
 import anywidget
 import traitlets
 
+_IMPORT = re.compile(r'^import \{[^}]*\} from "(\.[^"]+)";$', re.MULTILINE)
+
 
 def read_script_beside(module_file: str) -> str:
     """Read the `.js` file named like a module, after our own. Given text, anywidget starts no file watcher."""
-    return "\n".join(Path(file).with_suffix(".js").read_text(encoding="utf-8") for file in (__file__, module_file))
+    scripts = (Path(file).with_suffix(".js") for file in (__file__, module_file))
+    return "\n".join(text for script in scripts for text in _read_with_imports(script).values())
+
+
+def _read_with_imports(script: Path) -> dict[Path, str]:
+    """Give a script after those that it imports. A widget's script has no address, so the page could not fetch them."""
+    text, texts = script.read_text(encoding="utf-8"), dict[Path, str]()
+    for name in _IMPORT.findall(text):
+        texts |= _read_with_imports((script.parent / name).resolve())
+    return texts | {script: _IMPORT.sub("", text)}
 
 
 class Part(anywidget.AnyWidget):

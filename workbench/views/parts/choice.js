@@ -1,64 +1,81 @@
 // Sends {type: "choose", value}.
 
-function renderMenu(model, el) {
-  const label = document.createElement("label");
-  label.className = "wb-field";
-  const caption = document.createElement("span");
-  const select = document.createElement("select");
-  select.onchange = () => model.send({ type: "choose", value: select.value });
-  label.append(caption, select);
-  el.append(label);
+import { make, setAttributes } from "./dom.js";
+import { attachMenu } from "./popup.js";
+
+/**
+ * @typedef {object} ChoiceTraits
+ * @property {"tabs" | "segments" | "menu" | "bare-menu" | "actions"} look
+ * @property {string} label
+ * @property {string} value
+ * @property {[value: string, text: string, hint: string][]} options
+ * @property {Record<string, [text: string, tone: string]>} badges
+ */
+
+/** @param {View<ChoiceTraits>} view */
+function renderMenu({ model, el }) {
+  const isActions = model.get("look") === "actions";
+  const field = make("div", "wb-field", el);
+  const caption = make("span", "", field);
+  const button = make("button", "wb-select", field);
+  const listOptions = () =>
+    model
+      .get("options")
+      .map(([value, text, hint]) => ({ value, text, hint, isChosen: !isActions && value === model.get("value") }));
+  attachMenu(button, el, listOptions, ({ value }) => model.send({ type: "choose", value }));
   return () => {
-    caption.textContent = model.get("label");
-    select.setAttribute("aria-label", model.get("label"));
-    select.replaceChildren(...model.get("options").map(([value, text]) => new Option(text, value)));
-    select.value = model.get("value");
-    select.title = select.selectedOptions[0]?.text ?? "";
+    const chosen = listOptions().find((option) => option.isChosen);
+    caption.textContent = model.get("look") === "menu" ? model.get("label") : "";
+    button.textContent = isActions ? model.get("label") : (chosen?.text ?? "");
+    button.title = chosen?.hint || chosen?.text || "";
+    button.setAttribute("aria-label", model.get("label"));
   };
 }
 
-function renderButtons(model, el) {
+/** @param {View<ChoiceTraits>} view */
+function renderButtons({ model, el }) {
   const isTabs = model.get("look") === "tabs";
-  const group = document.createElement("div");
-  group.className = isTabs ? "wb-tabs" : "wb-segments";
-  group.setAttribute("role", isTabs ? "tablist" : "radiogroup");
-  group.setAttribute("aria-label", model.get("label"));
+  const group = make("div", isTabs ? "wb-tabs" : "wb-segments", el, {
+    role: isTabs ? "tablist" : "radiogroup",
+    "aria-label": model.get("label"),
+  });
+  /** @type {Map<string, HTMLButtonElement>} */
+  const buttons = new Map();
   group.onkeydown = (event) => {
-    const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
-    if (!step) return;
+    const all = [...group.querySelectorAll("button")];
+    const at = all.indexOf(/** @type {HTMLButtonElement} */ (event.target));
+    const next = { ArrowRight: (at + 1) % all.length, ArrowLeft: at - 1, Home: 0, End: -1 }[event.key];
+    if (next === undefined) return;
     event.preventDefault();
-    const buttons = [...group.children];
-    const next = buttons.at((buttons.indexOf(event.target) + step) % buttons.length);
-    next.focus();
-    next.click();
+    all.at(next)?.focus();
+    all.at(next)?.click();
   };
-  el.append(group);
-
   return () => {
     const options = model.get("options");
-    // Buttons are reused, so that the focus survives a redraw.
-    while (group.children.length > options.length) group.lastChild.remove();
+    // Each option keeps its button, so that the focus and a click under way survive a change of the others.
+    for (const [value, button] of buttons) {
+      if (options.some((option) => option[0] === value)) continue;
+      button.remove();
+      buttons.delete(value);
+    }
     options.forEach(([value, text], position) => {
-      const button = group.children[position] ?? group.appendChild(document.createElement("button"));
-      const chosen = value === model.get("value");
+      const button = buttons.get(value) ?? make("button", "", group, { role: isTabs ? "tab" : "radio" });
+      buttons.set(value, button);
+      if (group.children[position] !== button) group.insertBefore(button, group.children[position]);
+      const isChosen = value === model.get("value");
       button.textContent = text;
-      button.setAttribute("role", isTabs ? "tab" : "radio");
-      button.setAttribute(isTabs ? "aria-selected" : "aria-checked", chosen);
-      button.tabIndex = chosen ? 0 : -1;
+      setAttributes(button, { [isTabs ? "aria-selected" : "aria-checked"]: isChosen, tabindex: isChosen ? 0 : -1 });
       button.onclick = () => model.send({ type: "choose", value });
       const badge = model.get("badges")[value];
-      if (Array.isArray(badge)) {
-        const pill = button.appendChild(document.createElement("span"));
-        pill.className = `wb-pill wb-${badge[1]}`;
-        pill.textContent = badge[0];
-      }
+      if (Array.isArray(badge)) make("span", `wb-pill wb-${badge[1]}`, button).textContent = badge[0];
     });
   };
 }
 
-function render({ model, el }) {
-  const draw = (model.get("look") === "menu" ? renderMenu : renderButtons)(model, el);
-  for (const trait of ["options", "value", "badges", "label"]) model.on(`change:${trait}`, draw);
+/** @param {View<ChoiceTraits>} view */
+function render(view) {
+  const draw = (["tabs", "segments"].includes(view.model.get("look")) ? renderButtons : renderMenu)(view);
+  for (const trait of ["options", "value", "badges", "label"]) view.model.on(`change:${trait}`, draw);
   draw();
 }
 

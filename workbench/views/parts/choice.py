@@ -12,13 +12,14 @@ from workbench.views.parts.base import Part, read_script_beside
 class Choice(Part):
     """A menu or a row of buttons. `on_choose` runs only when the user chooses, and never when Python sets it.
 
-    `label` names the control for screen readers, and is shown before a menu.
+    `label` names the control for screen readers. It stands before a "menu", and not before a "bare-menu". A menu of
+    "actions" shows it in place of a value.
     """
 
     _esm = read_script_beside(__file__)
     look = traitlets.Unicode().tag(sync=True)
     label = traitlets.Unicode().tag(sync=True)
-    #: [value, text] pairs.
+    #: Each is a value, its text, and small print for a menu.
     options = traitlets.List(traitlets.List(traitlets.Unicode())).tag(sync=True)
     #: value -> [text, tone], shown after an option's own text.
     badges = traitlets.Dict().tag(sync=True)
@@ -30,19 +31,26 @@ class Choice(Part):
         on_choose: Callable[[str], None],
         options: Iterable[str] | Mapping[str, str] = (),
         *,
-        look: Literal["tabs", "segments", "menu"] = "segments",
+        look: Literal["tabs", "segments", "menu", "bare-menu", "actions"] = "segments",
     ) -> None:
         super().__init__(label=label, look=look)
-        self.add_class(f"wb-{look}-host")
+        self.add_class(f"wb-{look.removeprefix('bare-')}-host")
         self._report = on_choose
         self.offer(options)
 
-    def offer(self, options: Iterable[str] | Mapping[str, str], value: str | None = None) -> None:
+    def offer(
+        self,
+        options: Iterable[str] | Mapping[str, str],
+        value: str | None = None,
+        hints: Mapping[str, str] | None = None,
+    ) -> None:
         """Set the options, as values or as value -> text. The value stays if it is still on offer."""
         texts = options if isinstance(options, Mapping) else {option: option for option in options}
         wanted = self.value if value is None else value
         with self.hold_sync():
-            self.options = [[key, make_printable(text)] for key, text in texts.items()]
+            self.options = [
+                [key, make_printable(text), make_printable((hints or {}).get(key, ""))] for key, text in texts.items()
+            ]
             self.value = wanted if wanted in texts else next(iter(texts), "")
 
     def choose(self, value: str) -> None:

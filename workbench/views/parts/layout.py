@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import ipywidgets
 
+from workbench.views.parts.divider import Divider
+
 
 def row(*children: ipywidgets.Widget, classes: str = "") -> ipywidgets.Box:
     """Put widgets side by side, wrapping when narrow. A child with the class `wb-grow` takes the spare width."""
@@ -15,9 +17,10 @@ def column(*children: ipywidgets.Widget, classes: str = "") -> ipywidgets.Box:
     return add_classes(ipywidgets.Box(children), f"wb-column {classes}")
 
 
-def split(main: ipywidgets.Widget, side: ipywidgets.Widget) -> ipywidgets.Box:
-    """Make a wide pane and a narrower one beside it, both as tall as the tab."""
-    return add_classes(ipywidgets.Box([main, side]), "wb-split wb-grow")
+def split(main: ipywidgets.Widget, side: ipywidgets.Widget, classes: str = "") -> ipywidgets.Box:
+    """Make two panes that can be resized, and that stack when narrow. `wb-halves` makes the second the wider."""
+    divider = add_classes(Divider(), "wb-divider")
+    return add_classes(ipywidgets.Box([main, divider, side]), f"wb-split wb-grow {classes}")
 
 
 def add_classes(widget: ipywidgets.DOMWidget, classes: str) -> ipywidgets.DOMWidget:

@@ -1,28 +1,59 @@
 // Sends {type: "pick", points: {column: values}} and {type: "library"}, which the kernel answers with
 // plotly.js as a buffer.
 
-/** Loads plotly.js once per page. Each widget asks until one is answered, since a kernel may be gone. */
-function library(model) {
-  const shared = (globalThis.workbenchPlotly ??= {});
-  shared.ready ??= new Promise((resolve) => (shared.resolve = resolve));
+import { make } from "./dom.js";
+import { wrapLabels } from "./plot_text.js";
+
+/**
+ * @typedef {object} PlotTraits
+ * @property {string} label
+ * @property {string} title
+ * @property {boolean} selectable
+ * @property {string} figure_json
+ * @property {(number[] | null)[]} highlights
+ *
+ * @typedef {{data: {meta?: {column?: string}}, customdata?: unknown[]}} Point
+ * @typedef {Record<string, {autorange?: boolean, range?: number[]}>} Axes
+ * @typedef {HTMLElement & {layout?: Axes, on(name: string, listener: (event?: {points?: Point[]}) => void): void}} Canvas
+ * @typedef {{react(...parts: object[]): Promise<void>, relayout(...parts: object[]): Promise<void>, purge(canvas: Canvas): void}} Plotly
+ * @typedef {{ready: Promise<Plotly>, resolve(loaded: Plotly): void, received?: boolean}} Loading
+ */
+
+const page = /** @type {{workbenchPlotly?: Loading, Plotly: Plotly}} */ (/** @type {unknown} */ (globalThis));
+
+/**
+ * Loads plotly.js once per page. Each widget asks until one is answered, since a kernel may be gone.
+ * @param {Model<PlotTraits>} model
+ */
+function loadLibrary(model) {
+  if (!page.workbenchPlotly) {
+    const { promise, resolve } = Promise.withResolvers();
+    page.workbenchPlotly = { ready: promise, resolve };
+  }
+  const shared = page.workbenchPlotly;
   if (!shared.received) {
-    model.on("msg:custom", async (message, [source]) => {
+    model.on("msg:custom", async (_, [source]) => {
       if (shared.received) return;
       shared.received = true;
       // Voila's RequireJS would capture the library in place of the global.
       const url = URL.createObjectURL(new Blob(["var define;", source], { type: "text/javascript" }));
       await import(url);
       URL.revokeObjectURL(url);
-      shared.resolve(globalThis.Plotly);
+      shared.resolve(page.Plotly);
     });
     model.send({ type: "library" });
   }
   return shared.ready;
 }
 
-function themed(layout, el, selectable) {
+/**
+ * @param {{font?: object}} layout
+ * @param {HTMLElement} el
+ * @param {boolean} selectable
+ */
+function applyTheme(layout, el, selectable) {
   const style = getComputedStyle(el);
-  const colour = (name) => style.getPropertyValue(name).trim() || "#808080";
+  const colour = (/** @type {string} */ name) => style.getPropertyValue(name).trim() || "#808080";
   const [text, muted] = [colour("--jp-ui-font-color1"), colour("--jp-ui-font-color2")];
   return {
     dragmode: selectable ? "select" : false,
@@ -35,23 +66,26 @@ function themed(layout, el, selectable) {
   };
 }
 
-function picked(points) {
+/** @param {Point[]} points */
+function groupByColumn(points) {
+  /** @type {Record<string, unknown[]>} */
   const byColumn = {};
   for (const { data, customdata } of points) {
     const column = data.meta?.column;
-    if (column && customdata?.[0] != null) (byColumn[column] ??= []).push(customdata[0]);
+    if (!column || customdata?.[0] == null) continue;
+    byColumn[column] ??= [];
+    byColumn[column].push(customdata[0]);
   }
   return byColumn;
 }
 
+/** @param {View<PlotTraits>} view */
 function render({ model, el }) {
-  const canvas = el.appendChild(document.createElement("div"));
-  canvas.setAttribute("role", "figure");
-  canvas.setAttribute("aria-label", model.get("label"));
-  canvas.style.cssText = "position:absolute;inset:0";
+  const title = make("div", "wb-plot-title", el);
+  const area = make("div", "wb-plot-area", el);
+  const attributes = { role: "figure", "aria-label": model.get("label") };
+  const canvas = /** @type {Canvas} */ (/** @type {HTMLElement} */ (make("div", "wb-plot wb-hint", area, attributes)));
   canvas.textContent = "Loading the plot…";
-  canvas.className = "wb-plot wb-hint";
-  el.style.position = "relative";
   const selectable = model.get("selectable");
   const config = {
     displaylogo: false,
@@ -60,14 +94,19 @@ function render({ model, el }) {
     displayModeBar: selectable ? "hover" : false,
     modeBarButtonsToRemove: ["lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"],
   };
-  let Plotly, frame, drawn;
+  /** @type {Plotly | undefined} */
+  let Plotly;
+  /** @type {string | undefined} */
+  let drawn;
+  let frame = 0;
 
-  const pick = (event) => event?.points?.length && model.send({ type: "pick", points: picked(event.points) });
+  /** @param {{points?: Point[]}} [event] */
+  const pick = (event) => event?.points?.length && model.send({ type: "pick", points: groupByColumn(event.points) });
 
   async function draw() {
-    el.style.height = model.get("height") ? `${model.get("height")}px` : "";
+    title.textContent = model.get("title");
     const json = model.get("figure_json");
-    if (!Plotly || !json || !el.clientWidth || !el.clientHeight) return;
+    if (!Plotly || !json || !area.clientWidth || !area.clientHeight) return;
     const { data, layout } = JSON.parse(json);
     model.get("highlights").forEach((points, trace) => {
       if (!points || !data[trace]) return;
@@ -84,28 +123,30 @@ function render({ model, el }) {
     if (first) canvas.replaceChildren();
     canvas.classList.remove("wb-hint");
     // A zoom outlives a change of selection or size, but not of figure.
-    const zoom = json === drawn ? zoomOf(canvas.layout) : {};
+    const zoom = json === drawn ? readZoom(canvas.layout) : {};
     for (const [axis, range] of Object.entries(zoom)) layout[axis] = { ...layout[axis], range };
     drawn = json;
-    await Plotly.react(canvas, data, themed(layout, el, selectable), config);
+    await Plotly.react(canvas, data, applyTheme(layout, area, selectable), config);
     if (first && selectable) {
       canvas.on("plotly_click", pick);
       canvas.on("plotly_selected", pick);
       canvas.on("plotly_doubleclick", () => model.send({ type: "pick", points: {} }));
     }
+    const wrapped = drawn === json ? wrapLabels(canvas) : {};
+    if (Object.keys(wrapped).length) await Plotly.relayout(canvas, wrapped);
   }
 
   const schedule = () => {
     cancelAnimationFrame(frame);
     frame = requestAnimationFrame(draw);
   };
-  library(model).then((loaded) => {
+  loadLibrary(model).then((loaded) => {
     Plotly = loaded;
     schedule();
   });
-  for (const trait of ["figure_json", "highlights", "height"]) model.on(`change:${trait}`, schedule);
+  for (const trait of ["figure_json", "highlights", "title"]) model.on(`change:${trait}`, schedule);
   const resizing = new ResizeObserver(schedule);
-  resizing.observe(el);
+  resizing.observe(area);
   const theming = new MutationObserver(schedule);
   theming.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
   schedule();
@@ -118,7 +159,8 @@ function render({ model, el }) {
   };
 }
 
-function zoomOf(layout = {}) {
+/** @param {Axes} [layout] */
+function readZoom(layout = {}) {
   const axes = Object.entries(layout).filter(([key, axis]) => /^[xy]axis/.test(key) && axis.autorange === false);
   return Object.fromEntries(axes.map(([key, axis]) => [key, axis.range]));
 }

@@ -12,34 +12,42 @@ import plotly.graph_objects as go
 import polars as pl
 import traitlets
 
+from workbench.core.units import make_printable
 from workbench.views.parts.base import Part, read_script_beside
 
 
 class Plot(Part):
-    """A plot that fills its container, or has a fixed `height`. `on_select` gets the ids of the rows picked."""
+    """A plot under its title. It fills its container, and is at least 300 px high.
+
+    `on_select` gets the ids of the rows picked.
+    """
 
     _esm = read_script_beside(__file__)
     label = traitlets.Unicode().tag(sync=True)
-    height = traitlets.Int().tag(sync=True)
+    title = traitlets.Unicode().tag(sync=True)
     selectable = traitlets.Bool().tag(sync=True)
     figure_json = traitlets.Unicode().tag(sync=True)
     #: Each trace has the positions of its highlighted points, or None for no highlight.
     highlights: traitlets.List[list[int] | None] = traitlets.List().tag(sync=True)
 
-    def __init__(self, label: str, on_select: Callable[[list[int]], None] | None = None, *, height: int = 0) -> None:
-        super().__init__(label=label, height=height, selectable=on_select is not None)
+    def __init__(self, label: str, on_select: Callable[[list[int]], None] | None = None) -> None:
+        super().__init__(label=label, selectable=on_select is not None)
         self.add_class("wb-plot-host")
-        if not height:
-            self.add_class("wb-grow")
         self._report = on_select
         self._rows = pl.DataFrame(schema={"id": pl.Int64})
         self._links: list[tuple[str, list[Any]] | None] = []
 
-    def show(self, figure: go.Figure, rows: pl.DataFrame | None = None, selection: Iterable[int] = ()) -> None:
-        """Show a figure. `rows` is the table that the figure's linked traces refer to (see `plots.theme.link`)."""
+    def show(
+        self, figure: go.Figure, rows: pl.DataFrame | None = None, selection: Iterable[int] = (), *, title: str = ""
+    ) -> None:
+        """Show a figure, titled by the label unless there is a `title`.
+
+        `rows` is the table that the figure's linked traces refer to (see `plots.theme.link`).
+        """
         self._rows = pl.DataFrame(schema={"id": pl.Int64}) if rows is None else rows
         self._links = [self._read_link(trace) for trace in figure.data]
         with self.hold_sync():
+            self.title = make_printable(title or self.label)
             self.figure_json = figure.to_json(validate=False)
             self.select(selection)
 

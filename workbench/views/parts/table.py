@@ -1,41 +1,19 @@
 """A sortable, filterable table of any length. The page only ever holds a window of its rows."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
+import ipywidgets
 import polars as pl
 import traitlets
 
-from workbench.core import units
-from workbench.core.summary import Tone
+from workbench.core.errors import WorkbenchError
 from workbench.views.parts.base import Part, read_script_beside
-from workbench.views.parts.query import parse_filter
+from workbench.views.parts.layout import add_classes
+from workbench.views.parts.look import Look
+from workbench.views.parts.row_filter import RowFilter
+from workbench.views.parts.table_content import TableContent
 
-_WINDOW_ROWS = 80
-# These differ at their ends, so a cell that is too narrow gives up their middle.
-_NAMES = ("name", "file", "shard", "token", "problem", "problem_type", "kernel_name")
-TONES: dict[str, dict[str, Tone]] = {
-    "change": {"changed": "warn", "added": "good", "removed": "bad"},
-    "verdict": {"slower": "bad", "faster": "good", "inconclusive": "plain"},
-    "severity": {"error": "bad", "warning": "warn", "info": "plain"},
-}
-
-
-@dataclass(frozen=True)
-class Look:
-    """How columns differ from the default, by name.
-
-    `texts` rewrite a value (the tooltip keeps it whole), `missing` stands for a null, `tones` put values in
-    pills, `swatches` give a colour to show before a value, and those `below` go under the first column.
-    """
-
-    headings: Mapping[str, str] = field(default_factory=dict)
-    texts: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)
-    missing: Mapping[str, str] = field(default_factory=dict)
-    tones: Mapping[str, Mapping[str, Tone]] = field(default_factory=dict)
-    swatches: Mapping[str, Callable[[str], str]] = field(default_factory=dict)
-    below: Sequence[str] = ()
+_WINDOW_ROWS = 100
 
 
 class DataTable(Part):
@@ -60,13 +38,15 @@ class DataTable(Part):
         self.look = look or Look()
         self._report, self._activate = on_select, on_activate
         self._frame = pl.DataFrame(schema={"id": pl.Int64})
-        self._brief: list[str] = []
-        self._subtitle: list[str] = []
-        self._empty = ""
+        self._content = TableContent(self._frame, (), self.look, {})
+        self._empty = self._filter_error = ""
         self._selected = pl.Series(dtype=pl.Int64)
-        self._query, self._sort, self._descending, self._all_columns = "", "", False, False
-        # Positions in the frame, and their ids, after filtering and sorting.
-        self._order = self._ids = pl.Series(dtype=pl.Int64)
+        self._query, self._sort, self._descending = "", "", False
+        #: The columns that the user has added or taken away.
+        self._toggled: dict[str, bool] = {}
+        self._layout = self._content.lay_out(None, {})
+        # The positions in the frame that pass the filter, then the same as sorted, and their ids.
+        self._passing = self._order = self._ids = pl.Series(dtype=pl.Int64)
         self._start = self._anchor = self._arrangement = self._reveals = self._revealed = 0
 
     def show(
@@ -76,18 +56,14 @@ class DataTable(Part):
         *,
         selection: Iterable[int] | None = None,
         empty: str = "No rows.",
-        subtitle: Sequence[str] = (),
     ) -> None:
         """Replace the rows. The filter, the sort and the scroll position stay.
 
-        The columns in `subtitle` go on a second line under the first column, where width is short.
+        The column `problem` stands for the problem's own columns. Whatever has no room in a row goes under it.
         """
-        below = [name for name in (columns or ())[1:] if name in self.look.below]
-        self._subtitle = [name for name in (*subtitle, *below) if name in frame.columns]
         self._frame, self._empty = frame, empty
-        self._brief = [name for name in columns or frame.columns if name in frame.columns and name != "id"]
-        self._brief = [name for name in self._brief if name not in below]
-        self._arrange()
+        self._content = TableContent(frame, columns or frame.columns, self.look, self._toggled)
+        self._filter_rows()
         self._set_selection(self._selected if selection is None else selection)
         self._publish()
 
@@ -95,6 +71,10 @@ class DataTable(Part):
         """Highlight rows, and scroll to the first if the selection is new."""
         if self._set_selection(ids):
             self._publish()
+
+    def select_first(self, among: pl.Series | None = None) -> None:
+        """Select the first row that the filter shows, of all or of those with these ids. The filter stays."""
+        self.select((self._ids if among is None else self._ids.filter(self._ids.is_in(among.implode()))).head(1))
 
     @property
     def selected_rows(self) -> pl.DataFrame:
@@ -108,16 +88,12 @@ class DataTable(Part):
 
     def clear_filter(self) -> None:
         self._query = ""
-        self._restart()
+        self._filter_rows()
+        self._return_to_top()
 
     @property
     def _shown_selection(self) -> pl.Series:
         return self._selected.filter(self._selected.is_in(self._ids.implode()))
-
-    @property
-    def _columns(self) -> list[str]:
-        rest = [name for name in self._frame.columns if name not in (*self._brief, "id", "before_id")]
-        return self._brief + rest if self._all_columns else self._brief
 
     def _set_selection(self, ids: Iterable[int]) -> bool:
         selected = pl.Series(list(ids), dtype=pl.Int64)
@@ -127,36 +103,41 @@ class DataTable(Part):
         if self._query and len(self._shown_selection) < self._frame["id"].is_in(selected.implode()).sum():
             # Rows that were selected elsewhere are shown, whatever was filtered for before.
             self._query = ""
-            self._arrange()
+            self._filter_rows()
         if len(rows := self._ids.is_in(selected.implode()).arg_true()):
             self._anchor = self._revealed = rows[0]
             self._reveals += 1
-            if not self._start + 5 <= self._revealed < self._start + _WINDOW_ROWS - 30:
+            if not self._start + 25 <= self._revealed < self._start + _WINDOW_ROWS - 25:
                 self._start = max(0, self._revealed - _WINDOW_ROWS // 2)
         return True
 
-    def _arrange(self) -> None:
-        rows = self._frame.lazy().with_row_index("_position")
+    def _filter_rows(self) -> None:
+        content, mask, self._filter_error = self._content, None, ""
+        row_filter = RowFilter(content.rows, self.look, content.list_visible(), content.problem_columns)
         if self._query.strip():
-            rows = rows.filter(
-                parse_filter(self._query, rows.collect_schema(), [*self._columns, *self._subtitle, "problem"])
-            )
-        if self._sort in self._frame.columns:
-            key = pl.nth(1 + self._frame.columns.index(self._sort))
-            rows = rows.sort(key, descending=self._descending, nulls_last=True, maintain_order=True)
-        order, ids = rows.select("_position", "id").collect()
+            try:
+                mask = row_filter.select(self._query)
+            except WorkbenchError as error:
+                mask, self._filter_error = pl.repeat(False, self._frame.height, eager=True), str(error)
+        self._passing = pl.int_range(self._frame.height, eager=True) if mask is None else mask.arg_true()
+        self._layout = content.lay_out(mask, row_filter.list_names())
+        self._sort_rows()
+
+    def _sort_rows(self) -> None:
+        order, rows = self._passing, self._content.rows
+        if self._sort in rows:
+            keyed = pl.DataFrame({"position": order, "key": rows[self._sort].gather(order)})
+            order = keyed.sort("key", descending=self._descending, nulls_last=True, maintain_order=True)["position"]
+        ids = rows["id"].gather(order)
         if not ids.equals(self._ids):
             self._arrangement += 1
         self._order, self._ids = order, ids
 
     def _publish(self) -> None:
         self._start = max(0, min(self._start, len(self._ids) - _WINDOW_ROWS))
-        visible = self._frame[self._order.slice(self._start, _WINDOW_ROWS)]
-        sample = self._frame.gather_every(max(1, self._frame.height // 40))
-        self.window = {
-            "columns": [self._describe(sample[name]) for name in self._columns],
-            "cells": [[self._build_cell(name, value) for value in visible[name].to_list()] for name in self._columns],
-            "subtitles": self._build_subtitles(visible),
+        visible = self._content.rows[self._order.slice(self._start, _WINDOW_ROWS)]
+        self.window = self._layout | {
+            "cells": [self._content.write_cells(visible[column["name"]]) for column in self._layout["columns"]],
             "selected": visible["id"].is_in(self._selected.implode()).to_list(),
             "selectedCount": len(self._shown_selection),
             "start": self._start,
@@ -165,50 +146,10 @@ class DataTable(Part):
             "arrangement": self._arrangement,
             "reveal": [self._reveals, self._revealed],
             "query": self._query,
+            "isQueryWrong": bool(self._filter_error),
             "sort": [self._sort, self._descending],
-            "moreColumns": len({*self._frame.columns} - {*self._brief, "id", "before_id"}) > 0,
-            "allColumns": self._all_columns,
-            "empty": "No row matches the filter." if self._frame.height else self._empty,
+            "empty": (self._filter_error or "No row matches the filter.") if self._frame.height else self._empty,
         }
-
-    def _format_text(self, name: str, value: object) -> str:
-        if value is None:
-            return self.look.missing.get(name, "")
-        rewrite = self.look.texts.get(name)
-        return units.make_printable(rewrite(value)) if rewrite else units.format_cell(name, value)
-
-    def _build_cell(self, name: str, value: Any) -> str | dict[str, str]:
-        text = units.shorten(self._format_text(name, value), 600)
-        extras: dict[str, str] = {}
-        if isinstance(value, str):
-            if tone := self._get_tones(name).get(value):
-                extras["tone"] = tone
-            if name in self.look.swatches:
-                extras["colour"] = self.look.swatches[name](value)
-            if name in self.look.texts:
-                extras["title"] = units.shorten(units.make_printable(value), 600)
-        return {"text": text, **extras} if extras else text
-
-    def _get_tones(self, name: str) -> Mapping[str, Tone]:
-        return self.look.tones.get(name) or TONES.get(name, {})
-
-    def _describe(self, sample: pl.Series) -> dict[str, object]:
-        name = sample.name
-        texts = (units.shorten(self._format_text(name, value), 80) for value in sample.to_list())
-        return {
-            "name": name,
-            "heading": self.look.headings.get(name) or units.format_heading(name),
-            "longest": max(texts, key=len, default=""),
-            "decorated": name in self.look.swatches or bool(self._get_tones(name)),
-            "isName": name in _NAMES,
-            "numeric": sample.dtype.is_numeric(),
-        }
-
-    def _build_subtitles(self, rows: pl.DataFrame) -> list[list[object]] | None:
-        if not self._subtitle:
-            return None
-        values, missing = rows.select(self._subtitle).rows(named=True), self.look.missing
-        return [[self._build_cell(n, v) for n, v in row.items() if v is not None or n in missing] for row in values]
 
     def _on_scroll(self, start: int) -> None:
         self._start = start
@@ -216,7 +157,8 @@ class DataTable(Part):
 
     def _on_filter(self, query: str) -> None:
         self._query, shown = query, len(self._shown_selection)
-        self._restart()
+        self._filter_rows()
+        self._return_to_top()
         if len(self._shown_selection) != shown:
             self._selected = self._shown_selection
             self._report(self.selection)
@@ -226,17 +168,17 @@ class DataTable(Part):
         again = name == self._sort
         self._sort = "" if again and self._descending else name
         self._descending = again and not self._descending
-        self._restart()
+        self._sort_rows()
+        self._return_to_top()
 
-    def _on_columns(self) -> None:
-        self._all_columns = not self._all_columns
-        self._arrange()
+    def _on_column(self, name: str, shown: bool) -> None:
+        self._toggled[name] = shown
+        self._filter_rows()
         self._publish()
 
-    def _restart(self) -> None:
+    def _return_to_top(self) -> None:
         self._start = self._anchor = self._revealed = 0
         self._reveals += 1
-        self._arrange()
         self._publish()
 
     def _on_pick(self, row: int, mode: str, arrangement: int) -> None:
@@ -257,3 +199,8 @@ class DataTable(Part):
         self._selected = pl.Series(ids, dtype=pl.Int64)
         self._publish()
         self._report(ids)
+
+
+def table_pane(table: DataTable, menu: ipywidgets.Widget) -> ipywidgets.Box:
+    """Put a menu on the line of a table's filter, where it takes no height of its own."""
+    return add_classes(ipywidgets.Box([menu, table]), "wb-table-pane wb-grow")

@@ -6,6 +6,7 @@ from collections.abc import Collection
 import polars as pl
 
 from workbench.formats.aiter import columns
+from workbench.formats.aiter.rows import shorten_value
 
 _SHORTER = {
     r"\bM=(\d+) N=(\d+) K=": r"\1×\2×",
@@ -49,3 +50,7 @@ def shorten_family(name: str) -> str:
 
 def shorten_kernel(name: str) -> str:
     return _KERNEL_PREFIX.sub("", name) or name
+
+
+def shorten_type(value: object) -> str:
+    return re.sub(r"^float([48])_", r"fp\1_", shorten_value(value)).replace("bfloat16", "bf16")

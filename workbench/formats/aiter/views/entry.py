@@ -38,7 +38,7 @@ class EntryDetail(Detail):
             super().show(rows)
             return
         entry = rows.row(0, named=True)
-        shown = ("id", "problem", *document.key, "winner", "in_force", *columns.KERNELS, "err1", "err2")
+        shown = ("id", "problem", *document.key, "kernel", "winner", "in_force", *columns.KERNELS, "err1", "err2")
         headings = {"backend": "back end", "tflops": "TFLOPS", "bw": "GB/s", "error_share": "wrong elements"}
         headings |= {"us1": "stage 1, µs", "us2": "stage 2, µs", "time_ms": "time"}
         facts = (
@@ -47,10 +47,10 @@ class EntryDetail(Detail):
         is_fallback = entry.get(columns.TAG) == columns.FALLBACK
         unused = f"AITER does not use this row. {'It is tagged as a fallback' if is_fallback else 'Findings says why'}."
         self.text.show(
-            markup.heading(entry["problem"]),
+            markup.tag("div", "wb-mono", entry["problem"]),
             "" if entry["in_force"] else markup.callout("warn", unused),
+            *render_kernels(entry["winner"]),
             markup.facts(facts),
-            *([markup.heading("What runs"), *render_kernels(entry["winner"])] if entry["winner"] else []),
         )
 
 
@@ -62,7 +62,7 @@ class ChangeDetail(Detail):
         pair = rows.row(0, named=True)
         names = ("what_changed", "ratio", "verdict", "reason") if pair["ratio"] else ("change",)
         parts = [
-            markup.heading(pair["problem"]),
+            markup.tag("div", "wb-mono", pair["problem"]),
             markup.facts((units.format_heading(n), units.format_cell(n, pair[n])) for n in names),
         ]
         # A kernel of another kind has other parameters altogether, and its name below shows those.

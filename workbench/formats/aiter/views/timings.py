@@ -9,8 +9,7 @@ class TimingsView(ChartsView):
     def refresh(self) -> None:
         document = self.state.get_plotted(TunedTable)
         self._layers = Layers(document, self.state.palette)
-        brief = [name for name in document.brief_columns() if name.casefold() in ("m", "n", "k")]
-        self._columns = [*(brief or ["problem"]), "time_ms"]
+        self._columns = ["problem", "time_ms"]
         super().refresh()
         self._follow()
 
@@ -21,5 +20,5 @@ class TimingsView(ChartsView):
     def _follow(self) -> None:
         layer = self._layers.find_layer(self.state.selection[0]) if len(self.state.selection) == 1 else None
         menu = self.pane.variant
-        if layer and layer != menu.value and any(value == layer for value, _ in menu.options):
+        if layer and layer != menu.value and any(value == layer for value, *_ in menu.options):
             menu.choose(layer)

@@ -6,20 +6,17 @@ import polars as pl
 
 from workbench.core.units import format_change, format_duration
 from workbench.formats.hipdnn.plots.intervals import plot_intervals
-from workbench.problems.tensors import drop_strides
 from workbench.views.base import Detail
 from workbench.views.parts import markup
-from workbench.views.parts.layout import button
+from workbench.views.parts.look import TONES
 from workbench.views.parts.plot import Plot
-from workbench.views.parts.table import TONES
 from workbench.views.state import State
 
 
 class ChangeDetail(Detail):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._plot, self._below = Plot("Before beside after", height=104), markup.Html()
-        self._edit = button("Edit this entry", state.guard(lambda: state.go_to("Entries")))
+        self._plot, self._below = Plot("What each run recorded for its winner"), markup.Html()
 
     def show(self, rows: pl.DataFrame) -> None:
         if rows.height != 1:
@@ -31,7 +28,7 @@ class ChangeDetail(Detail):
             markup.pill(row[key], TONES[key].get(row[key], "plain")) + " " for key in ("change", "verdict") if row[key]
         )
         self.text.show(
-            markup.tag("div", "wb-mono", drop_strides(row["problem"])),
+            markup.tag("div", "wb-mono", row["problem"]),
             markup.tag("div", "", *pills, row["what_changed"] or row["engine"]),
         )
         sides = (
@@ -47,7 +44,7 @@ class ChangeDetail(Detail):
                 if text
             )
         )
-        self.children = [self.text, self._plot, self._below, *([self._edit] if row["change"] != "removed" else [])]
+        self.children = [self.text, self._below, self._plot]
 
 
 def _describe_winner_change(row: dict[str, Any]) -> str:

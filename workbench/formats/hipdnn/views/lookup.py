@@ -1,15 +1,12 @@
 """Which entry a problem hits."""
 
-from collections.abc import Sequence
-
-import polars as pl
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from workbench.core.units import format_duration
 from workbench.formats.hipdnn.document import Config
 from workbench.views.lookup import LookupView
 from workbench.views.parts import markup
-from workbench.views.parts.layout import button, row
-from workbench.views.state import State
 
 _BLIND = (
     "A hit does not tell apart data types, convolution padding, stride or dilation, fused neighbours, or GPUs: "
@@ -19,17 +16,10 @@ _BLIND = (
 
 
 class ConfigLookup(LookupView):
-    help = "The op, then id=dims/strides per tensor, then any criteria: reduction in=8x64/64x1 reduction_mode=ADD"
+    help = "The op, then id=dims/strides per tensor, then any criteria: reduction in=8x64/64x1 reduction_mode=ADD."
 
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
-        again = button("Ask about the selected entry", state.guard(self._use_selection))
-        self.result.children = [self.text, row(*self.result.children[1:], again)]
-
-    def suggest_example(self) -> str:
-        entries = self.state.document.table()
-        selected = entries.filter(pl.col("id").is_in(self.state.selection[:1]))
-        return str(pl.concat([selected, entries.head(1)])["problem"].first() or "").replace("*", "1")
+    def write_question(self, entry: Mapping[str, Any]) -> str:
+        return str(entry["problem"]).replace("*", "1")
 
     def answer(self, question: str) -> Sequence[object]:
         config = self.state.get_document(Config)
@@ -49,7 +39,3 @@ class ConfigLookup(LookupView):
         }
         title = markup.heading(f"Entry {index}" if result.found else f"The nearest: entry {index}")
         return [verdict, title, markup.facts(facts.items()), markup.hint(_BLIND) if result.found else ""]
-
-    def _use_selection(self) -> None:
-        self.question.value = self.suggest_example()
-        self.ask()

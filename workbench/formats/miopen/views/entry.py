@@ -10,7 +10,7 @@ from workbench.formats.miopen.views.candidates import describe_shape, render_com
 from workbench.views.base import Detail
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
-from workbench.views.parts.layout import button, column, row, set_visible
+from workbench.views.parts.layout import add_classes, button, column, row, set_visible
 from workbench.views.parts.plot import Plot
 from workbench.views.state import State
 
@@ -21,16 +21,15 @@ class EntryDetail(Detail):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._rows = pl.DataFrame()
-        self.plot, self._command = Plot("Time against workspace", height=170), markup.Html()
+        self._command = markup.Html()
         self._remove = button("", state.guard(self._remove_entries))
         self.solver = Choice("Solver", lambda _: None, look="menu")
         drop = button("Remove solver", state.guard(self._remove_solver), tooltip="From the selected entries only")
         self._editor = column(self.solver, row(drop, self._remove))
-        self.children = [self.text, self.plot, self._editor, self._command]
+        self.children = [self.text, self._editor, self._command]
 
     def show(self, rows: pl.DataFrame) -> None:
         self._rows, db, palette = rows, self.state.get_document(FindDb), self.state.palette
-        set_visible(self.plot, rows.height == 1)
         set_visible(self._command, rows.height == 1)
         set_visible(self._editor, rows.height)
         if rows.is_empty():
@@ -48,7 +47,6 @@ class EntryDetail(Detail):
             return
         key = rows["problem"][0]
         self.text.show(markup.heading(describe_shape(key)), render_ranking(ranked, palette))
-        self.plot.show(plot_workspace(ranked, palette))
         self._command.show(
             markup.hint("Its key, and the command that measures it again:"), markup.code(key), render_command(db, key)
         )
@@ -60,6 +58,21 @@ class EntryDetail(Detail):
         db, solver = self.state.get_document(FindDb), self.solver.value
         keys = db.content.select_candidates(self._rows["id"]).filter(engine=solver)["problem"]
         self.state.edit(db.remove_candidate(keys, solver))
+
+
+class WorkspaceCard(Detail):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        add_classes(self, "wb-frameless")
+        self.plot = Plot("Each candidate's time against the workspace that it needs")
+
+    def show(self, rows: pl.DataFrame) -> None:
+        self.children = [self.plot if rows.height == 1 else self.text]
+        if rows.height == 1:
+            ranked = self.state.get_document(FindDb).content.select_candidates(rows["id"])
+            self.plot.show(plot_workspace(ranked, self.state.palette))
+        else:
+            super().show(rows)
 
 
 class CandidateDetail(Detail):

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-import polars as pl
-
 from workbench.formats.miopen.document import FindDb
 from workbench.formats.miopen.views.candidates import describe_shape, render_command, render_ranking
 from workbench.model.answer import Answer
 from workbench.views.lookup import LookupView
 from workbench.views.parts import markup
 from workbench.views.parts.field import Field
-from workbench.views.parts.layout import button, row
 from workbench.views.state import State
 from workbench.views.what_if import parse_workspace_cap
 
@@ -18,19 +15,12 @@ _BLIND = "MIOpen passes over a solver that does not apply in its own release, wh
 
 
 class FindLookup(LookupView):
-    help = "A key, a shape as the tables show it, or an MIOpenDriver command as MIOPEN_ENABLE_LOGGING_CMD=1 logs it."
+    help = "A key, or an MIOpenDriver command as MIOPEN_ENABLE_LOGGING_CMD=1 logs it."
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.limit = Field("Workspace (MiB)", state.guard(self.ask), placeholder="no limit")
         self.bar.children = [self.question, self.limit, *self.bar.children[1:]]
-        again = button("Ask about the selected entry", state.guard(self._use_selection))
-        self.result.children = [self.text, row(*self.result.children[1:], again)]
-
-    def suggest_example(self) -> str:
-        entries = self.state.document.table().select("id", "problem")
-        selected = entries.filter(pl.col("id").is_in(self.state.selection[:1]))
-        return str(pl.concat([selected, entries.head(1)])["problem"].first() or "")
 
     def answer(self, question: str) -> Sequence[object]:
         answer = self.state.get_document(FindDb).resolve(question, parse_workspace_cap(self.limit.value))
@@ -52,7 +42,3 @@ class FindLookup(LookupView):
             rows = ((describe_shape(near.problem), near.differences, next(winners)) for near in answer.nearest)
             yield markup.grid(["nearest entries", "what differs", "winner"], rows)
         yield render_command(db, answer.problem or "")
-
-    def _use_selection(self) -> None:
-        self.question.value = self.suggest_example()
-        self.ask()

@@ -1,45 +1,52 @@
 """The tabs of a find-db."""
 
 from workbench.formats.miopen.document import FindDb
+from workbench.formats.miopen.keys import split_keys
 from workbench.formats.miopen.naming import shorten_solver
 from workbench.formats.miopen.views.candidates import describe_shape
-from workbench.formats.miopen.views.entry import CandidateDetail, ChangeDetail, EntryDetail
+from workbench.formats.miopen.views.entry import CandidateDetail, ChangeDetail, EntryDetail, WorkspaceCard
 from workbench.formats.miopen.views.lookup import FindLookup
 from workbench.formats.miopen.views.solvers import SolversView
 from workbench.formats.miopen.views.what_if import FindWhatIf
-from workbench.views.base import Screen, Tab
+from workbench.views.base import Cards, Screen, Tab
 from workbench.views.browse import BrowseView
-from workbench.views.compare import CompareView
+from workbench.views.compare import CompareView, make_compare_tab
 from workbench.views.coverage import COVERAGE
-from workbench.views.parts.table import Look
+from workbench.views.parts.look import Look
 from workbench.views.state import State
 
-_BELOW = ("winner", "engine", "new_engine", "user_winner", "system_winner")
-_SOLVERS = (*_BELOW, "kernel", "runner_up", "before_winner", "after_winner")
-_DETAILS = {"entries": EntryDetail, "candidates": CandidateDetail}
+_SOLVERS: tuple[str, ...] = ("winner", "engine", "new_engine", "user_winner", "system_winner", "kernel", "runner_up")
+_SOLVERS += ("before_winner", "after_winner")
+_CARDS: dict[str, Cards] = {
+    "entries": {"Details": EntryDetail, "Workspace": WorkspaceCard},
+    "candidates": {"Details": CandidateDetail},
+}
+_COLUMNS = {"entries": ("problem", "winner", "time_ms"), "candidates": ("problem", "engine", "time_ms", "slowdown")}
+_HEADINGS = {"engine": "solver", "new_engine": "new solver", "median_slowdown": "median", "slowdown": "vs best"}
+_HEADINGS |= {"direction": "dir", "dtype": "type", "system_winner": "hides"}
+_DIRECTIONS = {"F": "fwd", "B": "bwd", "W": "wrw"}
 
 
 def _look(state: State) -> Look:
     palette = state.palette.learn(state.get_document(FindDb).content.entries["winner"])
     return Look(
-        headings={"engine": "solver", "new_engine": "new solver", "median_slowdown": "median", "slowdown": "vs best"},
+        headings=_HEADINGS,
         texts={
-            "problem": describe_shape,
-            "change": lambda change: change.replace("unchanged", "same winner"),
+            "direction": lambda letter: _DIRECTIONS.get(letter, letter),
             "what_changed": shorten_solver,
             **dict.fromkeys(_SOLVERS, shorten_solver),
             "wins": "{:,}".format,
-            "new_engine": lambda name: f"→ {shorten_solver(name)}",
-            "system_winner": lambda name: f"hides {shorten_solver(name)}",
         },
         swatches=dict.fromkeys(set(_SOLVERS) - {"new_engine", "system_winner"}, palette),
-        below=_BELOW,
+        split_problems=split_keys,
+        minor=("out_d", "out_h", "out_w", "variant"),
+        label_problem=describe_shape,
     )
 
 
 _TABS = (
-    Tab("Entries", lambda state: BrowseView(state, _DETAILS, list(_DETAILS))),
-    Tab("Compare", lambda state: CompareView(state, ChangeDetail)),
+    Tab("Entries", lambda state: BrowseView(state, _CARDS, list(_CARDS), _COLUMNS)),
+    make_compare_tab(lambda state: CompareView(state, ChangeDetail)),
     Tab("Solvers", SolversView),
     Tab("Look up", FindLookup),
     COVERAGE,

@@ -26,7 +26,7 @@ class SolversView(View):
         self.facets = {name: Choice(label, narrow, look="menu") for name, label in labels}
         self.pane = ChartPane(state)
         self.table = DataTable("Solvers", state.guard(lambda _: self._draw()))
-        self.children = [row(*self.facets.values()), split(self.pane, column(self.table))]
+        self.children = [row(*self.facets.values()), split(column(self.pane), column(self.table))]
 
     def refresh(self) -> None:
         entries = self.state.table()

@@ -1,9 +1,11 @@
 """Copy chosen roots from another open map."""
 
+from dataclasses import replace
 from typing import cast
 
 import polars as pl
 
+from workbench.core.summary import Tone
 from workbench.core.units import count
 from workbench.formats.rocfft.document import SolutionMap, prepare_source
 from workbench.formats.rocfft.edit import warn_of_other_gpus
@@ -11,20 +13,19 @@ from workbench.formats.rocfft.graph import identify_by_effect
 from workbench.formats.rocfft.model import Key
 from workbench.formats.rocfft.views import tree
 from workbench.views.base import View
+from workbench.views.notice import Notice
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import button, column, split
-from workbench.views.parts.table import DataTable, Look
-from workbench.views.state import Notice, State
-
-_LOOK = Look(headings={"here": "in this map"}, tones={"here": {"absent": "good", "differs": "warn"}})
+from workbench.views.parts.table import DataTable
+from workbench.views.state import State
 
 
 class CopyView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._from = Choice("Copy from", state.guard(lambda _: self.refresh()), look="menu")
-        self.table = DataTable("Their roots", state.guard(lambda _: self._show_selected()), look=_LOOK)
+        self.table = DataTable("Their roots", state.guard(lambda _: self._show_selected()))
         self._text, self._warning = markup.Html(), markup.Html()
         self._copy = button(
             "", state.guard(self._apply), tooltip="A root that is here already is replaced", classes="wb-primary"
@@ -37,7 +38,8 @@ class CopyView(View):
         self._from.offer({str(position): self.state.name_file(file) for position, file in enumerate(self.state.peers)})
         chosen = cast(SolutionMap, self.state.peers[int(self._from.value)].document)
         self._offered = prepare_source(self.state.get_document(SolutionMap), chosen)
-        columns = [*(name for name in self._offered.brief_columns() if name in ("arch", "problem")), "here"]
+        tones: dict[str, Tone] = {"absent": "good", "differs": "warn"}
+        self.table.look, columns = replace(self.state.look(), tones={"here": tones}), ["problem", "here"]
         self.table.show(
             _compare_roots(self.state.get_document(SolutionMap), self._offered), columns, empty="That map has no roots."
         )

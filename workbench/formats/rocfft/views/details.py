@@ -21,7 +21,7 @@ from workbench.views.base import Detail
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import button, row, set_visible
-from workbench.views.parts.table import TONES
+from workbench.views.parts.look import TONES
 from workbench.views.state import State
 
 

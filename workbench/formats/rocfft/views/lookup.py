@@ -1,8 +1,7 @@
 """Ask which plan rocFFT would take."""
 
-from collections.abc import Sequence
-
-import polars as pl
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from workbench.formats.rocfft.document import SolutionMap
 from workbench.formats.rocfft.model import Key
@@ -18,11 +17,8 @@ class PlanLookup(LookupView):
         "Begin with a GPU, such as gfx90a, to ask for that one."
     )
 
-    def suggest_example(self) -> str:
-        document = self.state.get_document(SolutionMap)
-        roots = document.table()
-        chosen = pl.concat([roots.filter(pl.col("id").is_in(self.state.selection)), roots.head(1)])
-        return " ".join(chosen.select("arch", "problem").row(0)) if chosen.height else ""
+    def write_question(self, entry: Mapping[str, Any]) -> str:
+        return f"{entry['arch']} {entry['problem']}"
 
     def answer(self, question: str) -> Sequence[object]:
         match = self.state.get_document(SolutionMap).resolve(question)

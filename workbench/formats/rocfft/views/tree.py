@@ -13,8 +13,8 @@ from workbench.formats.rocfft.model import Ref
 from workbench.formats.rocfft.plan import Step, build_plan, format_setting, list_notable_settings, write_remark
 from workbench.formats.rocfft.tokens import parse_token
 from workbench.views.parts import markup
+from workbench.views.parts.look import TONES
 from workbench.views.parts.markup import tag
-from workbench.views.parts.table import TONES
 
 _CUT = markup.hint(f"Only the first {MAX_SHOWN_STEPS} steps are drawn.")
 

@@ -1,6 +1,5 @@
 """How statuses and tests are shown."""
 
-import re
 from typing import Any
 
 import polars as pl
@@ -9,7 +8,7 @@ from workbench.core.summary import Tone
 from workbench.formats.rocsparse.outcome import BETTER, LOST, NEW, NEW_OUTPUT, WORSE
 from workbench.views.base import Detail, render_row_facts
 from workbench.views.parts import markup
-from workbench.views.parts.table import Look
+from workbench.views.parts.look import Look
 
 _STATUSES: dict[str, tuple[Tone, str]] = {
     "execution_failed": ("bad", "A run threw an exception."),
@@ -25,11 +24,7 @@ _OUTCOME_TONES: dict[str, Tone] = {WORSE: "bad", LOST: "warn", NEW_OUTPUT: "warn
 
 LOOK = Look(
     headings={"num_tests": "tests"},
-    # The category and the group would push a test's arguments out of sight.
-    texts={
-        "problem": lambda name: re.sub(r"^[^/]*/([^/.]*)[^/]*/", r"\1 ", name),
-        "arguments": lambda text: text or "(none)",
-    },
+    texts={"arguments": lambda text: text or "(none)"},
     tones={"outcome": _OUTCOME_TONES}
     | dict.fromkeys(("status", "worst_status", "before_status", "after_status"), _STATUS_TONES),
 )

@@ -26,11 +26,10 @@ class OverviewView(View):
         self.routine = Choice("Routine", guard(lambda _: self._show_routine()), look="menu")
         self.classes = DataTable("Classes", guard(lambda _: self._show_tests()), look=LOOK)
         self.tests = DataTable("Tests", guard(self._on_test_pick), look=LOOK)
-        self._caption, self._card = markup.Html(), ResultDetail(state)
+        self._card = ResultDetail(state)
         self._content = split(
-            column(self.chart, self.plot, self._caption, self._card), column(self.routine, self.classes, self.tests)
+            column(self.chart, self.plot, self._card), column(self.routine, self.classes, self.tests), "wb-halves"
         )
-        self._content.add_class("wb-sparse-overview")
         self._nothing = markup.Html(markup.empty_state("No test ran", "Check the run's --gtest_filter."))
 
     def refresh(self) -> None:
@@ -63,12 +62,12 @@ class OverviewView(View):
 
     def _draw(self) -> None:
         chart = self._charts.get(self.chart.value)
-        for widget, visible in ((self.plot, chart), (self._caption, chart), (self._card, not chart)):
+        for widget, visible in ((self.plot, chart), (self._card, not chart)):
             set_visible(widget, visible)
         if chart:
-            self.plot.show(chart.draw(self.routine.value), self.state.document.table("routines"))
             advice = "" if chart.variant_label else " Click a bar to open its routine."
-            self._caption.show(markup.hint(chart.caption, advice))
+            routines = self.state.document.table("routines")
+            self.plot.show(chart.draw(self.routine.value), routines, title=chart.caption + advice)
 
     def _show_routine(self) -> None:
         classes = _sort_by_status(

@@ -4,13 +4,13 @@ from workbench.formats.rocsparse.views.details import LOOK, ChangeDetail, Result
 from workbench.formats.rocsparse.views.overview import OverviewView
 from workbench.views.base import Screen, Tab
 from workbench.views.browse import BrowseView
-from workbench.views.compare import CompareView
+from workbench.views.compare import CompareView, make_compare_tab
 
 SCREEN = Screen(
     (
         Tab("Overview", OverviewView),
-        Tab("Tables", lambda state: BrowseView(state, {"tests": ResultDetail})),
-        Tab("Compare", lambda state: CompareView(state, ChangeDetail)),
+        Tab("Tables", lambda state: BrowseView(state, {"tests": {"Details": ResultDetail}})),
+        make_compare_tab(lambda state: CompareView(state, ChangeDetail)),
     ),
     look=lambda _: LOOK,
 )

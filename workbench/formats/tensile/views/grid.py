@@ -1,6 +1,7 @@
 """The M by N grid, with its choice of K and batch."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import ipywidgets
 import polars as pl
@@ -9,24 +10,17 @@ from workbench.core.units import count
 from workbench.formats.tensile.plots.charts import GRID_CAPTION
 from workbench.formats.tensile.plots.grid import Question, Slice, count_changes_by_slice, list_slices, plot_grid
 from workbench.problems.gemm import DIMENSIONS
-from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import add_classes, row
 from workbench.views.parts.plot import Plot
-from workbench.views.parts.table import DataTable, Look
+from workbench.views.parts.table import DataTable
 from workbench.views.state import State
 
 
-def show_beside_grid(table: DataTable, sizes: pl.DataFrame, selection: Sequence[int]) -> None:
-    """Show the sizes in the few columns that fit beside the plot."""
-    table.look = Look(headings={"solution": "#"})
-    columns = [name for name in DIMENSIONS if name != "batch" or sizes[name].n_unique() > 1]
-    table.show(
-        sizes,
-        [*columns, "calls" if "calls" in sizes else "solution", "tile"],
-        selection=selection,
-        empty="There is no table of sizes here.",
-    )
+def show_beside_grid(state: State, table: DataTable, sizes: pl.DataFrame, selection: Sequence[int]) -> None:
+    table.look = replace(state.look(), headings={"solution": "#"})
+    columns = [*DIMENSIONS, "calls" if "calls" in sizes else "solution", "tile"]
+    table.show(sizes, columns, selection=selection, empty="There is no table of sizes here.")
 
 
 class GridPane(ipywidgets.Box):
@@ -40,15 +34,15 @@ class GridPane(ipywidgets.Box):
         caption: str = GRID_CAPTION,
     ) -> None:
         super().__init__()
-        add_classes(self, "wb-column wb-grow")
+        add_classes(self, "wb-column wb-holds-plot")
         self._sizes = pl.DataFrame()
         self._slices: dict[str, Slice] = {}
         self._selection: Sequence[int] = ()
         self._asked: Question | None = None
         self._changes: pl.DataFrame | None = None
         self.at = Choice("At", state.guard(lambda _: self._draw()), look="menu")
-        self.plot = Plot("Grid", on_select and state.guard(on_select))
-        self.children = [row(*controls, self.at), self.plot, markup.Html(markup.hint(caption))]
+        self.plot = Plot(caption, on_select and state.guard(on_select))
+        self.children = [row(*controls, self.at), self.plot]
 
     def show(
         self,

@@ -1,6 +1,7 @@
 """A library's grid, and the questions that it answers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import polars as pl
 
@@ -13,7 +14,7 @@ from workbench.formats.tensile.views.lookup import GridLookup
 from workbench.formats.tensile.views.shards import find_chosen_shard
 from workbench.formats.tensile.views.solution import render_glance, render_kernel_name
 from workbench.model.answer import Answer
-from workbench.problems.gemm import make_gemm
+from workbench.problems.gemm import DIMENSIONS, format_size, make_gemm
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
@@ -31,11 +32,11 @@ class LibraryGrid(View):
         super().__init__(state)
         self._showing: tuple[int, ...] = ()
         self._tables: dict[str, pl.DataFrame] = {}
-        self.shard = Choice("Shard", state.guard(lambda value: state.select([int(value)])), look="menu")
-        self.which = Choice("Table", state.guard(lambda _: self._show_table()), look="menu")
-        self.pane = GridPane(state, self._on_pick, self.which)
+        self.shard = Choice("Shard", state.guard(lambda value: state.select([int(value)])), look="bare-menu")
+        self.which = Choice("Table", state.guard(lambda _: self._show_table()), look="bare-menu")
+        self.pane = GridPane(state, self._on_pick, self.shard, self.which)
         self.table = DataTable("Sizes", state.guard(self._on_pick))
-        self._content = split(column(self.shard, self.pane), column(self.table))
+        self._content = split(column(self.pane), column(self.table))
         self._empty = markup.Html(markup.empty_state("No shard to draw", "Every shard of this library is missing."))
 
     def refresh(self) -> None:
@@ -55,6 +56,7 @@ class LibraryGrid(View):
         self._tables = split_tables(sizes) or {"none": sizes}
         holding = (label for label, rows in self._tables.items() if rows["id"].is_in(self._showing).any())
         self.which.offer(list(self._tables), next(holding, ""))
+        set_visible(self.which, len(self._tables) > 1)
         self._show_table()
 
     def select(self) -> None:
@@ -62,12 +64,12 @@ class LibraryGrid(View):
             self.refresh()
 
     def _show_sizes(self, *, visible: bool) -> None:
-        set_visible(self.pane, visible)
+        set_visible(self.pane.plot, visible)
         set_visible(self.table, visible)
 
     def _show_table(self) -> None:
         sizes = self.state.filter_by_workload("sizes", self._tables[self.which.value])
-        show_beside_grid(self.table, sizes, self._showing)
+        show_beside_grid(self.state, self.table, sizes, self._showing)
         self.pane.show(sizes, self._showing)
 
     def _on_pick(self, ids: list[int]) -> None:
@@ -77,6 +79,9 @@ class LibraryGrid(View):
 
 class LibraryLookup(GridLookup):
     help = "Size, transposes, types, features: m=64 n=64 k=64 TN bf16 out=f32 bias. Add index=7400 to test a solution."
+
+    def write_question(self, entry: Mapping[str, Any]) -> str:
+        return f"{format_size([max(entry[name], 1) for name in DIMENSIONS])} {entry['problem_type']}"
 
     def suggest_example(self) -> str:
         name = find_chosen_shard(self.state)

@@ -1,9 +1,9 @@
-"""A logic file's editor, grid and look-up."""
+"""A logic file's card, grid and look-up."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
-import ipywidgets
 import polars as pl
 
 from workbench.core.errors import EditError, WorkbenchError
@@ -16,7 +16,7 @@ from workbench.formats.tensile.sizes import list_sizes
 from workbench.formats.tensile.views.grid import GridPane, show_beside_grid
 from workbench.formats.tensile.views.lookup import GridLookup
 from workbench.formats.tensile.views.solution import render_glance, render_kernel_name
-from workbench.problems.gemm import format_size, make_gemm
+from workbench.problems.gemm import DIMENSIONS, format_size, make_gemm
 from workbench.views.base import Detail, View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
@@ -36,36 +36,12 @@ def _list_solution_options(state: State) -> dict[str, str]:
     return {str(number): f"{number}: {label}" for number, label in enumerate(state.get_document(Logic).columns.labels)}
 
 
-class Repoint(ipywidgets.Box):
-    """A control that points the selected sizes at another solution."""
-
-    def __init__(self, state: State) -> None:
-        super().__init__()
-        add_classes(self, "wb-row wb-nowrap")
-        self._state = state
-        self._sizes: list[tuple[int, ...]] = []
-        self.solution = _build_solution_menu("Solution")
-        self.children = [self.solution, button("Use it", state.guard(self._apply), classes="wb-primary")]
-
-    def show(self, rows: pl.DataFrame) -> None:
-        self._sizes = list_sizes(rows)
-        set_visible(self, self._sizes)
-        if self._sizes:
-            self.solution.offer(_list_solution_options(self._state), str(rows["solution"][0]))
-
-    def _apply(self) -> None:
-        logic = self._state.get_document(Logic)
-        for size in self._sizes:
-            logic = logic.set_solution(size, int(self.solution.value))
-        self._state.edit(logic)
-
-
 class SizeDetail(Detail):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         guard = state.guard
         self._sizes: list[tuple[int, ...]] = []
-        self.repoint, self._name = Repoint(state), markup.Html()
+        self._name = markup.Html()
         self._actions = row(
             button("Remove", guard(self._remove)),
             button("Add a size…", guard(lambda: state.select(())), classes="wb-link"),
@@ -89,7 +65,6 @@ class SizeDetail(Detail):
     def show(self, rows: pl.DataFrame) -> None:
         logic = self.state.get_document(Logic)
         self._sizes = list_sizes(rows)
-        self.repoint.show(rows)
         self._name.show()
         if logic.library_type in POOLS:
             self.text.show(
@@ -97,12 +72,12 @@ class SizeDetail(Detail):
             )
             self.children = [self.text]
         elif rows.is_empty():
-            self.text.show(markup.hint("Select a size to see its kernel, point it at another, or remove it."))
+            self.text.show(markup.hint("Select a size to see its kernel or to remove it."))
             self.new_solution.offer(_list_solution_options(self.state))
             self.children = [self.text, self._adding]
         else:
             self._describe(rows)
-            self.children = [self.text, self.repoint, self._actions, self._name]
+            self.children = [self.text, self._actions, self._name]
 
     def _describe(self, rows: pl.DataFrame) -> None:
         if rows.height > 1:
@@ -132,37 +107,32 @@ class SizeDetail(Detail):
 class LogicGrid(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.pane, self.repoint = GridPane(state, state.select), Repoint(state)
+        self.pane = GridPane(state, state.select)
+        self._edit = button("Change the kernel…", state.guard(lambda: state.show_card("Kernel")))
         self.table = DataTable("Plotted sizes", state.guard(state.select))
-        self.children = [split(self.pane, column(self.table, self.repoint))]
+        self.children = [split(column(self.pane), column(self.table, self._edit))]
 
     def refresh(self) -> None:
         sizes, selection = self.state.table(), self.state.selection
-        show_beside_grid(self.table, sizes, selection)
+        show_beside_grid(self.state, self.table, sizes, selection)
         changes = None
         # Compare says why, when the two cannot be compared.
         with suppress(WorkbenchError):
             changes = self.state.diff.changes() if self.state.baseline else None
         self.pane.show(sizes, selection, keep_place=True, changes=changes)
-        self.repoint.show(self.table.selected_rows)
+        set_visible(self._edit, self.table.selection)
 
     def select(self) -> None:
         self.table.select(self.state.selection)
         self.pane.select(self.state.selection)
-        self.repoint.show(self.table.selected_rows)
+        set_visible(self._edit, self.table.selection)
 
 
 class LogicLookup(GridLookup):
     help = "A size, such as m=1024 n=512 k=4096. Transposes, types and the GPU are this file's unless you state them."
 
-    def suggest_example(self) -> str:
-        sizes = self.state.document.table()
-        rows = pl.concat([sizes.filter(pl.col("id").is_in(self.state.selection)), sizes.tail(1)])
-        return (
-            format_size([max(extent, 1) for extent in rows.select("m", "n", "batch", "k").row(0)])
-            if rows.height
-            else ""
-        )
+    def write_question(self, entry: Mapping[str, Any]) -> str:
+        return format_size([max(entry[name], 1) for name in DIMENSIONS])
 
     def answer(self, question: str) -> Sequence[object]:
         logic = self.state.get_document(Logic)

@@ -5,7 +5,7 @@ import polars as pl
 from workbench.formats.tensile.plots.grid import Question
 from workbench.formats.tensile.views.grid import GridPane
 from workbench.views.lookup import LookupView
-from workbench.views.parts.layout import add_classes, set_visible, split
+from workbench.views.parts.layout import column, set_visible, split
 from workbench.views.state import State
 
 
@@ -16,14 +16,13 @@ class GridLookup(LookupView):
         super().__init__(state)
         self._drawn = False
         self.pane = GridPane(state, caption="Each square is a tuned size, coloured by the tile of its kernel.")
-        # An answer is long, so its button stands above it.
-        self.result.children = self.result.children[::-1]
-        self.children = [*self.children[:-1], add_classes(split(self.result, self.pane), "wb-halves")]
+        self._side = column(self.pane)
+        self.children = [*self.children[:-1], split(self.result, self._side, "wb-halves")]
 
     def ask(self) -> None:
         self._drawn = False
         super().ask()
-        set_visible(self.pane, self._drawn)
+        set_visible(self._side, self._drawn)
 
     def draw(self, sizes: pl.DataFrame, asked: Question) -> None:
         self.pane.show(sizes, asked=asked)

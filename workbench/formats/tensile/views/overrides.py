@@ -1,4 +1,4 @@
-"""An override file's editor, its look-up, and its check against a library."""
+"""An override file's cards, its look-up, and its check against a library."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from workbench.views.base import Detail, View
 from workbench.views.lookup import LookupView
 from workbench.views.parts import markup
 from workbench.views.parts.field import Field
-from workbench.views.parts.layout import add_classes, button, column, row, set_visible, split
+from workbench.views.parts.layout import button, column, row, set_visible, split
 from workbench.views.parts.table import DataTable
 from workbench.views.path_field import PathField
 from workbench.views.state import State
@@ -22,17 +22,8 @@ class EntryDetail(Detail):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._ids: list[int] = []
-        apply = state.guard(self._apply)
-        self.solution = add_classes(Field("Solution", apply, placeholder="an index, or a winner"), "wb-grow")
-        self.kernel = Field("Its kernel's name", apply, placeholder="hipBLASLt checks it against the index")
         self._heirs = markup.Html()
-        self._editor = column(
-            self.kernel,
-            row(self.solution, button("Use it", apply, classes="wb-primary"), classes="wb-nowrap"),
-            markup.Html(markup.hint("The time was measured on the present solution, so a change drops it.")),
-            self._heirs,
-            button("Remove", state.guard(self._remove)),
-        )
+        self._editor = column(self._heirs, button("Remove", state.guard(self._remove)))
         self._prune = button("", state.guard(lambda: state.edit(state.get_document(Overrides).prune())))
         self.children = [self.text, self._editor, self._prune]
 
@@ -43,9 +34,6 @@ class EntryDetail(Detail):
         unused = int((~self.state.document.table()["in_force"]).sum())
         self._prune.description = f"Prune {count(unused, 'unused row')}"
         set_visible(self._prune, unused)
-        set_visible(self.kernel, rows["kernel_name"].count())
-        self.kernel.value = ""
-        self.solution.value = rows["winner"][0].removeprefix("Gemm_") if rows["winner"].n_unique() == 1 else ""
         if rows.height > 1:
             self.text.show(
                 markup.heading(f"{count(rows.height, 'row')}, with {count(rows['winner'].n_unique(), 'solution')}")
@@ -57,12 +45,13 @@ class EntryDetail(Detail):
         entry = rows.row(0, named=True)
         speed = entry["gflops"] and f"{entry['gflops']:,.0f} GFLOP/s"
         facts = {
+            "solution": entry["winner"],
             "library": entry["backend"],
             "time": format_duration(entry["time_ms"]) or "not recorded",
             "speed": speed,
         }
         self.text.show(
-            markup.heading(entry["problem"]),
+            markup.tag("div", "wb-mono", entry["problem"]),
             "" if entry["in_force"] else markup.callout("warn", "The library never uses this row. Findings says why."),
             markup.facts(facts.items()),
             render_kernel_name(entry["kernel_name"] or ""),
@@ -75,12 +64,6 @@ class EntryDetail(Detail):
             more = f", and {count(len(heirs) - 1, 'more hidden row')}" if heirs[1:] else ""
             told = f"Removing puts a hidden row in force: {heirs[0].meaning.winner} would run{more}."
             self._heirs.show(markup.callout("warn", told, " Prune first to leave the choice to the library."))
-
-    def _apply(self) -> None:
-        overrides = self.state.get_document(Overrides)
-        for row_id in self._ids:
-            overrides = overrides.set_solution(row_id, self.solution.value, kernel_name=self.kernel.value or None)
-        self.state.edit(overrides)
 
     def _remove(self) -> None:
         overrides = self.state.get_document(Overrides)
@@ -115,11 +98,6 @@ class ValidatorDetail(Detail):
 class OverridesLookup(LookupView):
     help = "A size, with transposes and type if you like: m=1024 n=512 k=1024 TN Half. Or a row's key, as in the file."
 
-    def suggest_example(self) -> str:
-        entries = self.state.document.table()
-        problems = [*entries.filter(pl.col("id").is_in(self.state.selection))["problem"], *entries["problem"].head(1)]
-        return problems[0] if problems else ""
-
     def answer(self, question: str) -> Sequence[object]:
         answer = self.state.get_document(Overrides).resolve(question)
         if answer.row_ids:
@@ -144,13 +122,14 @@ class VerifyView(View):
         set_visible(self._empty, True)
         set_visible(self._content, False)
         if folder := self.library.path:
-            sizes = self.state.document.table().select("id", "m", "n", "k")
+            document = self.state.document
+            sizes = document.select_columns(["id", *document.problem_columns])
             verdicts = self.state.get_document(Overrides).verify(folder).join(sizes, on="id", maintain_order="left")
             self._tally = f"{verdicts.filter(status='ok').height:,} of {count(verdicts.height, 'row')} honoured."
             self._read = f"Checked against {verdicts['library'][0]}." if verdicts.height else ""
             self.table.look = self.state.look()
             self.table.show(
-                verdicts, ["status", "m", "n", "k", "winner", "effective_index"], selection=self.state.selection
+                verdicts, ["status", "problem", "winner", "effective_index"], selection=self.state.selection
             )
             set_visible(self._empty, False)
             set_visible(self._content, True)

@@ -5,14 +5,14 @@ from workbench.formats.tensile.views.library import LibraryGrid, LibraryLookup
 from workbench.formats.tensile.views.logic import LogicGrid, LogicLookup, SizeDetail
 from workbench.formats.tensile.views.overrides import EntryDetail, OverridesLookup, ValidatorDetail, VerifyView
 from workbench.formats.tensile.views.shards import ShardsView, TreeView
-from workbench.formats.tensile.views.solution import BuiltSolutionDetail, ChangeDetail, SolutionDetail
+from workbench.formats.tensile.views.solution import SOLUTION_CARDS, ChangeDetail
 from workbench.views.base import Screen, Tab
 from workbench.views.browse import BrowseView
-from workbench.views.charts import ChartsView
-from workbench.views.compare import CompareView
+from workbench.views.charts import ChartsView, has_charts
+from workbench.views.compare import CompareView, make_compare_tab
 from workbench.views.coverage import COVERAGE
 from workbench.views.lookup import LookupView
-from workbench.views.parts.table import Look
+from workbench.views.parts.look import Look, split_by_entries
 from workbench.views.state import State
 
 _SIZES_LOOK = Look(
@@ -29,38 +29,46 @@ _STATUSES |= dict.fromkeys(("stale", "unfit", "other-gpu"), "bad")
 
 
 def _build_overrides_look(state: State) -> Look:
+    documents = [file.document for file in (state.file, *state.peers)]
     return Look(
-        headings={"transposes": "AB", "dtype": "type", "effective_index": "runs", "after_ms": "time", "ratio": "moved"},
+        split_problems=split_by_entries(*(own.select_columns(["problem", *own.problem_columns]) for own in documents)),
+        minor=("operator", "lda", "ldb", "ldc", "a_type", "b_type", "c_type", "compute_type"),
+        headings={"transposes": "AB", "dtype": "type", "effective_index": "runs"},
         texts={"winner": lambda winner: winner.removeprefix("Gemm_")},
         tones={"status": _STATUSES},
         swatches={"winner": state.palette.learn(state.document.table()["winner"])},
     )
 
 
-_COMPARE = Tab("Compare", lambda state: CompareView(state, ChangeDetail, details_first=True))
+_COMPARE = make_compare_tab(lambda state: CompareView(state, ChangeDetail, details_first=True))
 _LIBRARY_TABS = (
     Tab("Shards", ShardsView),
     _COMPARE,
     Tab("Grid", LibraryGrid),
-    Tab("Solutions", lambda state: BrowseView(state, {"solutions": BuiltSolutionDetail}, ["solutions"])),
+    Tab("Solutions", lambda state: BrowseView(state, {"solutions": SOLUTION_CARDS}, ["solutions"])),
     Tab("Tree", TreeView),
     Tab("Look up", LibraryLookup),
     COVERAGE,
 )
 _LOGIC_TABS = (
-    Tab("Sizes", lambda state: BrowseView(state, {"sizes": SizeDetail, "solutions": SolutionDetail})),
+    Tab("Sizes", lambda state: BrowseView(state, {"sizes": {"Details": SizeDetail}, "solutions": SOLUTION_CARDS})),
     _COMPARE,
-    Tab("Grid", LogicGrid),
+    Tab("Grid", LogicGrid, has_content=lambda state: state.document.entries.height),
     Tab("Look up", LogicLookup),
     COVERAGE,
 )
 _OVERRIDES_TABS = (
-    Tab("Entries", lambda state: BrowseView(state, {"entries": EntryDetail, "validators": ValidatorDetail})),
-    Tab("Compare", CompareView),
-    Tab("Timings", lambda state: ChartsView(state, ["m", "n", "k", "winner", "time_ms"])),
+    Tab(
+        "Entries",
+        lambda state: BrowseView(
+            state, {"entries": {"Details": EntryDetail}, "validators": {"Details": ValidatorDetail}}
+        ),
+    ),
+    make_compare_tab(),
+    Tab("Timings", lambda state: ChartsView(state, ["problem", "winner", "time_ms"]), has_content=has_charts),
     Tab("Look up", OverridesLookup),
     COVERAGE,
-    Tab("Library", VerifyView),
+    Tab("Library", VerifyView, has_content=lambda _: False, action="Check against a built library…"),
 )
 SCREENS = {
     "tensile-logic-tree": Screen(

@@ -1,9 +1,9 @@
 """Cards for one solution, and for a size whose solution changed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
-import ipywidgets
 import polars as pl
 from markupsafe import Markup
 
@@ -14,9 +14,9 @@ from workbench.formats.tensile.library.kernels import read_parameters
 from workbench.formats.tensile.logic.document import Logic
 from workbench.formats.tensile.parameters import build_values_table
 from workbench.problems.gemm import DIMENSIONS
-from workbench.views.base import Detail
+from workbench.views.base import Cards, Detail
 from workbench.views.parts import markup
-from workbench.views.parts.choice import Choice
+from workbench.views.parts.layout import add_classes
 from workbench.views.parts.table import DataTable
 from workbench.views.state import State
 
@@ -41,47 +41,58 @@ def render_kernel_name(name: str) -> Markup:
 
 
 class SolutionDetail(Detail):
-    """The sizes that use a solution, its parameters, and its name."""
-
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
-        self._rows = pl.DataFrame()
-        self.section = Choice("Section", state.guard(lambda _: self.show(self._rows)), ["Sizes", "Parameters", "Name"])
-        self.sizes, self.parameters = DataTable("Sizes that use it"), DataTable("Parameters")
-        self._name = markup.Html()
-
     def show(self, rows: pl.DataFrame) -> None:
-        self._rows = rows
         if rows.height != 1:
-            self.children = [self.text]
             super().show(rows)
             return
         solution = rows.row(0, named=True)
-        sizes, parameters = self._read_contents(solution["index"])
+        sizes = _list_its_sizes(self.state, solution["index"])
         title = f"Solution {solution['index']}, used by {count(sizes.height, 'size')}"
-        self.text.show(markup.heading(title), render_glance(solution))
-        if self.section.value == "Sizes":
-            self.sizes.show(sizes, [*DIMENSIONS, "table"], empty="No size uses this solution.")
-        elif self.section.value == "Parameters":
-            self.parameters.show(build_values_table(parameters))
+        name = render_kernel_name(solution["name"])
+        self.text.show(markup.heading(title), render_glance(solution), name, markup.hint(solution.get("shard", "")))
+
+
+class _TableCard(Detail):
+    """A card that is a table about the selected solution."""
+
+    def __init__(self, state: State, label: str, fill: Callable[[DataTable, State, int], None]) -> None:
+        super().__init__(state)
+        add_classes(self, "wb-frameless")
+        self.table, self._fill = DataTable(label, look=state.look()), fill
+
+    def show(self, rows: pl.DataFrame) -> None:
+        self.children = [self.table if rows.height == 1 else self.text]
+        if rows.height == 1:
+            self._fill(self.table, self.state, rows["index"][0])
         else:
-            self._name.show(render_kernel_name(solution["name"]), markup.hint(solution.get("shard", "")))
-        panes: dict[str, ipywidgets.DOMWidget] = {
-            "Sizes": self.sizes,
-            "Parameters": self.parameters,
-            "Name": self._name,
-        }
-        self.children = [self.text, self.section, panes[self.section.value]]
-
-    def _read_contents(self, index: int) -> tuple[pl.DataFrame, Mapping[str, Any]]:
-        logic = self.state.get_document(Logic)
-        return logic.table().filter(solution=index), logic.parameters(index)
+            super().show(rows)
 
 
-class BuiltSolutionDetail(SolutionDetail):
-    def _read_contents(self, index: int) -> tuple[pl.DataFrame, Mapping[str, Any]]:
-        library = self.state.get_document(Library)
-        return library.sizes(index=index), read_parameters(library.solution(index))
+def _list_its_sizes(state: State, index: int) -> pl.DataFrame:
+    document = state.document
+    return document.sizes(index=index) if isinstance(document, Library) else document.table().filter(solution=index)
+
+
+def _show_sizes(table: DataTable, state: State, index: int) -> None:
+    table.show(_list_its_sizes(state, index), [*DIMENSIONS, "table"], empty="No size uses this solution.")
+
+
+def _show_parameters(table: DataTable, state: State, index: int) -> None:
+    document = state.document
+    is_built = isinstance(document, Library)
+    values = (
+        read_parameters(state.get_document(Library).solution(index))
+        if is_built
+        else state.get_document(Logic).parameters(index)
+    )
+    table.show(build_values_table(values))
+
+
+SOLUTION_CARDS: Cards = {
+    "Details": SolutionDetail,
+    "Its sizes": partial(_TableCard, label="Sizes that use it", fill=_show_sizes),
+    "Parameters": partial(_TableCard, label="Parameters", fill=_show_parameters),
+}
 
 
 class ChangeDetail(Detail):

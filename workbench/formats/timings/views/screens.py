@@ -9,9 +9,10 @@ from workbench.views.base import Detail, Screen, Tab
 from workbench.views.browse import BrowseView
 from workbench.views.candidates import CandidatesPane
 from workbench.views.charts import ChartsView
-from workbench.views.compare import CompareView
+from workbench.views.compare import make_compare_tab
 from workbench.views.parts import markup
-from workbench.views.parts.table import Look
+from workbench.views.parts.layout import add_classes
+from workbench.views.parts.look import Look
 from workbench.views.state import State
 
 
@@ -20,6 +21,7 @@ class ProblemDetail(Detail):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        add_classes(self, "wb-frameless")
         self.candidates = CandidatesPane(state)
         self.children = [self.text, self.candidates]
 
@@ -38,15 +40,17 @@ def _look(state: State) -> Look:
     palette = build_palette(timings, state.palette)
     return Look(
         headings={"engine_name": "candidate", "margin_ratio": "margin"},
-        texts={"problem": drop_strides},
+        # The text has each tensor's shape and strides, which the document's own columns leave together.
+        problem_columns=(),
+        label_problem=drop_strides,
         swatches={"engine_name": palette, "winner": palette},
     )
 
 
 _TABLES = ("problems", "candidates", "samples")
 _TABS = (
-    Tab("Problems", lambda state: BrowseView(state, dict.fromkeys(_TABLES, ProblemDetail), _TABLES)),
-    Tab("Compare", CompareView),
-    Tab("Timings", lambda state: ChartsView(state, ["problem", "engine_name", "time_ms"])),
+    Tab("Problems", lambda state: BrowseView(state, {name: {"Details": ProblemDetail} for name in _TABLES}, _TABLES)),
+    make_compare_tab(),
+    Tab("Timings", lambda state: ChartsView(state, ["problem", "engine_name", "iteration", "time_ms"])),
 )
 SCREEN = Screen(_TABS, _look)
