@@ -22,7 +22,10 @@ TIMED = """async (element, [value, watched]) => {
         element.value = value;
         element.dispatchEvent(new Event("input"));
     }
-    while (read() === before) await new Promise(requestAnimationFrame);
+    while (read() === before) {
+        if (performance.now() - start > 60_000) throw new Error(`${watched} did not change.`);
+        await new Promise(requestAnimationFrame);
+    }
     return (performance.now() - start) / 1000;
 }"""
 
@@ -44,7 +47,7 @@ def _times(lab: Lab, count: int) -> dict[str, float]:
         timed("edit", lab.button("Use it"), ".wb-table-body")
         timed("undo", lab.button("Undo"), ".wb-table-body")
     for turn in range(_ROUNDS):
-        timed("sort", lab.app.get_by_role("columnheader", name="x", exact=True).get_by_role("button"), ".wb-table-body")
+        timed("sort", lab.app.get_by_role("columnheader", name="min time").get_by_role("button"), ".wb-table-body")
         timed("filter", lab.field("Filter Entries"), ".wb-table-body", ("wgrad", "dgrad")[turn % 2])
     lab.assert_clean()
     lab.close()

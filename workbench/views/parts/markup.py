@@ -8,6 +8,8 @@ from markupsafe import Markup
 from workbench.core.summary import Tone
 from workbench.core.units import make_printable
 
+_LONGEST_UNBROKEN = 14
+
 
 def tag(name: str, classes: str, *content: object) -> Markup:
     """Make an element. `name` and `classes` are ours; `content` may come from a file."""
@@ -55,7 +57,13 @@ def facts(pairs: Iterable[tuple[object, object]]) -> Markup:
 def grid(headings: Iterable[object], rows: Iterable[Iterable[object]]) -> Markup:
     """Make a short table. Long ones belong in a `DataTable`."""
     head = tag("tr", "", *(tag("th", "", text) for text in headings))
-    return tag("table", "wb-grid", head, *(tag("tr", "", *(tag("td", "", c) for c in row)) for row in rows))
+    return tag("table", "wb-grid", head, *(tag("tr", "", *map(_write_cell, row)) for row in rows))
+
+
+def _write_cell(value: object) -> Markup:
+    """A long name may break after an underscore, so that it does not push the next column out of sight."""
+    is_long = type(value) is str and len(value) > _LONGEST_UNBROKEN
+    return tag("td", "", Markup("_<wbr>").join(join([part]) for part in str(value).split("_")) if is_long else value)
 
 
 def steps(items: Iterable[object]) -> Markup:

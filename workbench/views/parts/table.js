@@ -114,7 +114,7 @@ class Table {
     const family = getComputedStyle(this.grid).fontFamily;
     return columns.map((column, position) => {
       const { least, easy } = measureColumn(column, cells[position], family);
-      const key = `${this.view.total} ${column.name}`;
+      const key = `${family} ${this.view.total} ${column.name}`;
       const grown = Math.max(least, this.widths.get(key) ?? 0);
       if (this.grid.clientWidth) this.widths.set(key, grown);
       return { least: grown, easy: Math.max(easy, grown) };
@@ -315,17 +315,24 @@ function render(view) {
   view.model.on("change:window", () => table.draw());
   let frame = 0;
   // Drawing can change the grid's size again, which an observer may not do while it is being told.
-  const resizing = new ResizeObserver(() => {
+  const schedule = () => {
     cancelAnimationFrame(frame);
     frame = requestAnimationFrame(() => {
       table.draw();
       // Hiding a tab resets its scroll position without a scroll event.
       if (table.grid.clientHeight) table.drawRows(true);
     });
-  });
+  };
+  const resizing = new ResizeObserver(schedule);
   resizing.observe(table.grid);
+  // While a theme loads, the page has another font, and so other columns fit.
+  const theming = new MutationObserver(schedule);
+  theming.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
   table.draw();
-  return () => resizing.disconnect();
+  return () => {
+    resizing.disconnect();
+    theming.disconnect();
+  };
 }
 
 export default part({ render });
