@@ -1,5 +1,7 @@
 from . import hipdnn as hipdnn
 from .actions.comparison import diff as diff
+from .actions.exploring import headroom as headroom
+from .actions.exploring import portfolio as portfolio
 from .actions.git.history import history as history
 from .actions.git.review import review as review
 from .actions.kernel_uses import uses as uses

@@ -37,11 +37,13 @@ def walk(lab, tabs=None):
             if (row := lab.app.locator(".wb-table-row:visible").first).count():
                 row.click()
                 settle(lab)
-            for card in _press_each(lab):
+            for card in [""] if (tab, "Columns") in drawn else _press_each(lab):
                 # A card that stands beside several tables draws the same charts beside each.
                 for chart in [""] if (tab, card) in drawn else _choose_each(lab, "Chart"):
                     yield " / ".join(filter(None, (tab, table, card, chart)))
                 drawn.add((tab, card))
+            if tab == "Explore" and card:
+                lab.segment("Columns")
 
 
 def _choose_each(lab, *names):

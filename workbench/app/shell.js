@@ -84,6 +84,8 @@ function adopt(app, model, signal) {
   app.addEventListener("pointerenter", onReturn, { signal });
   window.addEventListener("focus", onReturn, { signal });
 
+  app.addEventListener("wb-copy-view", () => model.send({ type: "shortcut", name: "copy" }), { signal });
+
   const once = (/** @type {MouseEvent} */ event) => {
     const isButton = event.target instanceof Element && event.target.closest(".wb-button:not(.wb-repeats)");
     if (event.detail > 1 && isButton) event.stopPropagation();
@@ -109,7 +111,21 @@ function adopt(app, model, signal) {
 
 /** @param {{model: Model<ShellTraits>}} context */
 function initialize({ model }) {
-  model.on("msg:custom", (message, [data]) => {
+  model.on("msg:custom", async (message, [data]) => {
+    if (message.type === "copy") {
+      // Only the page that asked has the focus, and may write to the clipboard.
+      if (!document.hasFocus()) return;
+      const writing = navigator.clipboard?.writeText(message.text) ?? Promise.reject();
+      model.send({
+        type: "copied",
+        text: message.text,
+        worked: await writing.then(
+          () => true,
+          () => false,
+        ),
+      });
+      return;
+    }
     const href = URL.createObjectURL(new Blob(data ? [data] : [], { type: "application/octet-stream" }));
     Object.assign(document.createElement("a"), { href, download: message.name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

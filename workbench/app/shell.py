@@ -17,9 +17,10 @@ _STYLE_SHEETS = [
 
 
 class Shell(Part):
-    """The script inside the element with the class `wb-app`. `shortcuts` maps undo, redo, save and close.
+    """The script inside the element with the class `wb-app`. `shortcuts` maps undo, redo, save, close and copy.
 
     `on_view` learns whether any page shows the widget, and `on_return` that the user has come back to it.
+    `on_copy` gets a sentence that says where a copied cell went.
     """
 
     _esm = read_script_beside(__file__)
@@ -33,14 +34,24 @@ class Shell(Part):
         shortcuts: Mapping[str, Callable[[], None]] | None = None,
         on_view: Callable[[bool], None] = lambda _: None,
         on_return: Callable[[], None] = lambda: None,
+        on_copy: Callable[[str], None] = lambda _: None,
     ) -> None:
         super().__init__()
         self.add_class("wb-shell")
-        self._shortcuts = shortcuts or {}
+        self._shortcuts, self._report_copy = shortcuts or {}, on_copy
         self._report_view, self._on_return, self._shown_in = on_view, on_return, set[str]()
 
     def download(self, name: str, data: bytes) -> None:
         self.send({"type": "download", "name": name}, [data])
+
+    def copy_cell(self, text: str) -> None:
+        self.send({"type": "copy", "text": text})
+
+    def _on_copied(self, text: str, *, worked: bool) -> None:
+        if not worked:
+            self.download("view.py", text.encode())
+        refused = "The browser refused the clipboard, so the cell was downloaded as view.py."
+        self._report_copy("Copied. Paste it into a cell to get this view again." if worked else refused)
 
     def _on_view(self, view: str, *, shown: bool) -> None:
         (self._shown_in.add if shown else self._shown_in.discard)(view)

@@ -1,9 +1,10 @@
 """The tab strip and what is under it: a tab, or a panel in its place."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import ipywidgets
 
@@ -13,6 +14,7 @@ from workbench.app.panels.folder import Browse
 from workbench.app.panels.picker import Picker
 from workbench.app.panels.review import ReviewPanel
 from workbench.app.panels.save import SavePanel
+from workbench.core.errors import WorkbenchError
 from workbench.core.units import shorten_name
 from workbench.merging.documents import list_policies
 from workbench.views.base import HasScreen, Screen, Tab, View, require_peers
@@ -23,6 +25,7 @@ from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import add_classes, button, column, row, set_visible
 from workbench.views.parts.look import Look
 from workbench.views.series import HISTORY
+from workbench.views.settings import apply_settings, read_settings
 from workbench.views.standard import SCREEN
 from workbench.views.state import State
 
@@ -58,6 +61,7 @@ class Tabs(ipywidgets.Box):
         self.layout.grid_gap = "0"
         self._state = state
         state.look, state.show_card = self._build_look, self.show_card
+        state.read_settings, state.restore = self.read_settings, self.restore
         self._kind = ""
         self._files: list[OpenFile] = []
         self._tabs: dict[str, Tab] = {}
@@ -137,6 +141,15 @@ class Tabs(ipywidgets.Box):
         else:
             view.refresh()
             self._fresh.add(title)
+
+    def read_settings(self) -> dict[str, Any]:
+        return read_settings(self.views[self._state.showing])
+
+    def restore(self, title: str, settings: Mapping[str, Any]) -> None:
+        if title not in self._tabs:
+            raise WorkbenchError(f"There is no tab {title!r}. The tabs here are: {', '.join(self._tabs) or 'none'}.")
+        self.go_to(title)
+        apply_settings(self.views[title], settings)
 
     def browse(self, title: str, use: Callable[[Path], None]) -> None:
         self.go_to("Browse")

@@ -3,8 +3,9 @@
 # This keeps the aliases of types short in `help`.
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
+from typing import Any
 
 import ipywidgets
 from IPython.display import display
@@ -20,11 +21,13 @@ from workbench.app.headline import Headline
 from workbench.app.shell import Shell
 from workbench.app.tabs import Tabs
 from workbench.app.top_bar import TopBar
+from workbench.app.view_cell import write_view_cell
 from workbench.core.errors import WorkbenchError
 from workbench.diffs.series import Series
 from workbench.documents.document import Document
 from workbench.model.diff import Diff
 from workbench.model.named import Named
+from workbench.views.notice import Notice
 from workbench.views.open_file import OpenFile
 from workbench.views.parts.layout import add_classes
 from workbench.views.state import State, Topic
@@ -57,9 +60,12 @@ class App(ipywidgets.Box):
             "redo": state.redo,
             "save": lambda: state.go_to("Save" if state.current and not state.document.read_only else state.showing),
             "close": lambda: state.go_to(""),
+            "copy": lambda: self._shell.copy_cell(write_view_cell(state, self._tabs.read_settings())),
         }
         guarded = {name: state.guard(action) for name, action in shortcuts.items()}
-        self._shell = Shell(guarded, self._follow_views, self._look_again)
+        self._shell: Shell = Shell(
+            guarded, self._follow_views, self._look_again, lambda text: state.tell(Notice(text, "good"))
+        )
         state.go_to, state.reveal, state.download = self._tabs.go_to, self._tabs.reveal, self._shell.download
         state.browse, state.open_file_of = self._tabs.browse, partial(opening.open_file_of, state)
         state.subscribe(self._follow)
@@ -93,6 +99,20 @@ class App(ipywidgets.Box):
         if unknown := set(map(int, wanted)).difference(*(table["id"] for table in tables)):
             raise WorkbenchError(f"No row has the id {min(unknown)}. Take ids from app.document.table().")
         state.select(map(int, wanted))
+
+    def go_to(self, tab: str, settings: Mapping[str, Any] | None = None) -> None:
+        """Show a tab, and set its menus and filters. A plot's Export menu copies this call for the present view.
+
+        Args:
+            tab: The tab's title.
+            settings: Values by the label of their control. A table has "Filter", "Sort" and "Select" before its name.
+
+        Examples:
+            >>> app = wb.show("sample_configs/miopen/gfx90a68_after.fdb.txt")
+            >>> app.go_to("Explore", {"X": "c", "Y": "share_of_limit", "Filter Rows": "dir=fwd"})
+            >>> app.close()
+        """
+        self._tabs.restore(tab, settings or {})
 
     def close(self) -> None:
         """Remove the widget. Its unsaved edits are offered to the next window on their file.

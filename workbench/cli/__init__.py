@@ -15,9 +15,11 @@ from workbench.cli import (
     git_merge,
     git_setup,
     git_text,
+    headroom,
     history,
     lab,
     merge,
+    portfolio,
     resolve,
     review,
     series,
@@ -28,7 +30,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.units import make_printable
 
 _COMMANDS = (
-    *(lab, app, show, check, resolve, diff, review, history, series, uses, merge, export),
+    *(lab, app, show, check, resolve, diff, review, history, series, uses, headroom, portfolio, merge, export),
     *(git_setup, git_merge, git_text),
 )
 _EPILOG = """\

@@ -47,10 +47,15 @@ def find_gpu(text: str) -> Gpu | None:
     """Find the GPU that a name such as `gfx942:sramecc+`, `gfx942/304` or `AMD Instinct MI300X` stands for."""
     if gfx := _GFX.fullmatch(re.sub(r":\w+$", "", text.strip().lower())):
         return Gpu(gfx[1], int(gfx[2] or 0) or None)
-    found = {PRODUCTS.get(re.sub("[ -]", "", name)) for name in _PRODUCT.findall(text.upper())}
+    found = set(map(PRODUCTS.get, find_product_names(text)))
     gpus = list(filter(None, found))
     # The MI250 and the MI250X report one name for both.
     return gpus[0]._replace(cu_count=None) if gpus[1:] and len({g.arch for g in gpus}) == 1 else _pick_only(found)
+
+
+def find_product_names(text: str) -> list[str]:
+    """Find names such as MI300X in a text, whether or not they are known."""
+    return [re.sub("[ -]", "", name) for name in _PRODUCT.findall(text.upper())]
 
 
 def _pick_only(found: set[Gpu | None]) -> Gpu | None:

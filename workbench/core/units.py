@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from numbers import Real
 from pathlib import PurePath
 from typing import Literal
 
@@ -48,6 +49,11 @@ def format_change(ratio: float | None) -> str:
         return f"{_format_three_digits(ratio)}×"
     percent = round((ratio - 1) * 100, 1)
     return f"{percent:+.1f}%".replace("-", "−") if percent else "0.0%"
+
+
+def is_number(value: object) -> bool:
+    """Tell whether an argument is a finite number, and no flag."""
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
 def count(amount: int, noun: str, plural: str | None = None) -> str:
@@ -120,11 +126,11 @@ def find_unit(column: str) -> Literal["duration", "size", "ratio", "share", "num
     """Tell by its name what a column of numbers measures."""
     if column.endswith("_ms"):
         return "duration"
-    if column.endswith("_bytes") or column == "workspace_size":
+    if column.endswith("_bytes") or column in ("workspace_size", "bytes"):
         return "size"
     if column.endswith(("ratio", "slowdown")):
         return "ratio"
-    return "share" if column.endswith(("share", "coverage")) else "number"
+    return "share" if column.endswith(("share", "coverage")) or column.startswith("share_") else "number"
 
 
 def _number(column: str, value: float) -> str:

@@ -1,17 +1,21 @@
 """The one class that a format writes."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import polars as pl
 from typing_extensions import Self
 
 from workbench.core.errors import WorkbenchError
 from workbench.model.diff import Diff, DiffOptions
+from workbench.model.result import filter_tables
 from workbench.model.searching import Searchable
 from workbench.model.stored_file import refuse_mixed_kinds
 
 if TYPE_CHECKING:
     from workbench.merging.merge import Merge, Side
+    from workbench.plots.chart import Chart
+    from workbench.plots.theme import Palette
     from workbench.workloads.coverage import Coverage, Problems
 
 D = TypeVar("D", bound="Document")
@@ -43,6 +47,27 @@ class Document(Searchable):
     def attach_sidecar(self, read_timings: Callable[[], "Document | str"]) -> Self:
         """Take in the timings that lie beside the file. `read_timings` gives them, or why they cannot be read."""
         return self
+
+    def list_charts(self, palette: "Palette", ids: pl.Series | None = None) -> Sequence["Chart"]:
+        """List the charts of all entries, or of those with these ids: the format's own and the shared ones."""
+        from workbench.analysis.charts import SharedCharts
+
+        if self.entries_name is None:
+            return self.list_own_charts(palette)
+        own = (self if ids is None else self._narrow(ids)).list_own_charts(palette)
+        shared = SharedCharts(self, palette, ids).list_charts()
+        return [*(c for c in own if c.place != "card"), *shared, *(c for c in own if c.place == "card")]
+
+    def list_own_charts(self, palette: "Palette") -> Sequence["Chart"]:
+        """List the charts that only this format has."""
+        return ()
+
+    def _narrow(self, ids: pl.Series) -> Self:
+        # Some formats draw from what they parsed, and not from their tables.
+        if (filtered := self.filter_entries(ids)) is not self:
+            return filtered
+        rows = self.table("entries").filter(pl.col("id").is_in(ids.implode()))
+        return filter_tables(self, rows, self.entries_name)
 
     def compare(self, after: Self, options: DiffOptions) -> Diff[Self]:
         """Compare this document with a later one of its kind."""

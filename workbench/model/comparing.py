@@ -13,8 +13,9 @@ from workbench.core.findings import Finding
 from workbench.core.parallel import pause_collector
 from workbench.core.summary import Figure
 from workbench.model.diff import Diff, DiffOptions, classify_change, pair
-from workbench.model.entries import Entries
 from workbench.model.kernel_changes import Difference, compare_parameters, describe_differences
+from workbench.model.speed_limits import Hardware
+from workbench.model.timed import Timed
 
 if TYPE_CHECKING:
     from workbench.plots.chart import Chart
@@ -65,7 +66,7 @@ class DiffDetails(NamedTuple):
     further_lost: int = 0
 
 
-class Comparable(Entries):
+class Comparable(Timed):
     """Every method here has a default that serves a format whose entries are independent of each other."""
 
     #: Whether single times are judged against all other entries, and not only against those that kept their kernel.
@@ -182,7 +183,7 @@ class Comparable(Entries):
         return self.active_entries["fingerprint" if is_text else "label"]
 
 
-def find_moved_scope(before: Entries, after: Entries) -> tuple[str, str] | None:
+def find_moved_scope(before: Timed, after: Timed) -> tuple[str, str] | None:
     """Give the two scopes where each file has one and they differ, as when two GPUs are compared."""
     old, new = before.scopes, after.scopes
     return (old[0], new[0]) if len(old) == len(new) == 1 and old != new else None
@@ -199,7 +200,7 @@ def pair_entries(before: C, after: C, *, across_scopes: bool = True) -> pl.DataF
         old, new = pl.concat([old, new.clear()], how="diagonal"), pl.concat([new, old.clear()], how="diagonal")
     if across_scopes and "scope" in key and (scopes := find_moved_scope(before, after)):
         old = old.with_columns(pl.col("scope").replace(*scopes))
-    pairs = pair(old, new, list(key))
+    pairs = _drop_impossible_times(before, after, pair(old, new, list(key)))
     if "after_problem" in pairs:
         pairs = pairs.with_columns(problem=pl.coalesce("after_problem", "before_problem"))
     pairs = pairs.hstack(describe_pairs(before, after, pairs))
@@ -211,6 +212,22 @@ def pair_entries(before: C, after: C, *, across_scopes: bool = True) -> pl.DataF
         order = pl.col("problem").replace_strict(moved, default=None, return_dtype=pl.String)
         pairs = pairs.with_columns(words.fill_null(order))
     return pairs.with_columns(classify_change(words.is_not_null()), problem=after.spell_problems(pairs))
+
+
+def _drop_impossible_times(before: C, after: C, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Drop a time that cannot be true where the other side's can, so that it wins no merge and makes nothing slower."""
+    if after.measure != "time_ms":
+        return pairs
+    moved = (pairs["before_time_ms"] != pairs["after_time_ms"]).fill_null(value=False).arg_true()
+    flags = []
+    for side, document in (("before", before), ("after", after)) if len(moved) else ():
+        if (limits := document.find_limits(document.entries[pairs[f"{side}_position"][moved]], Hardware())) is None:
+            return pairs
+        flags.append((f"{side}_time_ms", limits["is_impossible"]))
+    return pairs.with_columns(
+        pairs[name].scatter(moved.filter(own & ~other), None)
+        for (name, own), (_, other) in zip(flags, reversed(flags), strict=True)
+    )
 
 
 def describe_pairs(before: C, after: C, pairs: pl.DataFrame) -> pl.DataFrame:

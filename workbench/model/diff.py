@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 import polars as pl
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Finding, reject, warn
+from workbench.core.findings import Finding, Findings, reject, warn
 from workbench.core.units import DEFAULT_THRESHOLD, count, make_printable
 from workbench.model.evidence import Evidence
 from workbench.model.gate import LOST, NEW_ERRORS, Gated
 from workbench.model.named import Named, name_documents
 from workbench.model.result import Result
 from workbench.model.stored_file import StoredFile
+from workbench.model.timed import IMPOSSIBLE_TIME
 
 if TYPE_CHECKING:
     from workbench.stats.verdicts import Run
@@ -131,6 +132,10 @@ class Diff(Result, Gated, Generic[S_co]):
 def find_new_errors(before: StoredFile | None, after: StoredFile) -> Iterator[Finding]:
     if after.errors and (new := after.errors.subtract(before.errors if before else ())):
         yield reject(NEW_ERRORS, f"{count(len(new), 'new error')} in {after.name}; {new[0].where}: {new[0].message}")
+    impossible = Findings(finding for finding in after.findings if finding.code == IMPOSSIBLE_TIME)
+    if impossible and (new := impossible.subtract(before.findings if before else ())):
+        amount = count(len(new), "new impossible time")
+        yield reject(NEW_ERRORS, f"{amount} in {after.name}; {new[0].where}: {new[0].message}")
 
 
 def make_removed_id(before_id: pl.Expr) -> pl.Expr:

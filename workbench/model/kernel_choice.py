@@ -48,11 +48,6 @@ class ChoosesKernel(Patchable):
         return not self.read_only
 
     @property
-    def batch_column(self) -> str | None:
-        """The size that varies from call to call. Entries that differ only in it are each other's first neighbours."""
-        return None
-
-    @property
     def build_columns(self) -> Sequence[str]:
         """The problem columns that a kernel is built for, such as the GPU and the types."""
         return ()
@@ -119,7 +114,9 @@ class ChoosesKernel(Patchable):
         fitting = entries.filter(
             pl.col("in_force") | pl.col("id").is_in(ids), *(pl.col(n).eq_missing(own[n]) for n in self.build_columns)
         )
-        differences = [pl.col(name).ne_missing(own[name]) for name in self.problem_columns if name != self.batch_column]
+        differences = [
+            pl.col(name).ne_missing(own[name]) for name in self.problem_columns if name not in self.size_columns
+        ]
         sizes = [name for name in self.problem_columns if entries.schema[name].is_integer() and own[name] is not None]
         distances = [(pl.col(name).clip(1) / max(own[name], 1)).log().abs() for name in sizes]
         is_other = pl.col("id") != own["id"]

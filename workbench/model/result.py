@@ -39,6 +39,21 @@ class Result(ABC):
 
         return tuple(chart.name for chart in self.list_charts(Palette()))
 
+    def chart_variants(self, chart: str) -> tuple[str, ...]:
+        """List the variants of a chart that `wb.plot` takes, such as ops or layers. The first is its default.
+
+        Args:
+            chart: One of `chart_names`.
+
+        Examples:
+            >>> wb.load("sample_configs/measured/h100_device_run1.json").chart_variants("Slowdown")
+            ('conv_fprop', 'conv_dgrad', 'conv_wgrad', 'all')
+        """
+        from workbench.plots.chart import find_chart
+        from workbench.plots.theme import Palette
+
+        return tuple(filter(None, find_chart(self.list_charts(Palette()), chart).variants))
+
     def list_charts(self, palette: "Palette") -> Sequence["Chart"]:
         """List the charts that the widget, the HTML report and `wb.plot` offer. None is drawn yet."""
         return ()
@@ -112,12 +127,12 @@ class Result(ABC):
 R = TypeVar("R", bound=Result)
 
 
-def filter_tables(result: R, rows: pl.DataFrame) -> R:
-    """Copy a result to draw from. Its main table is `rows`, and its other tables have only what those are about."""
+def filter_tables(result: R, rows: pl.DataFrame, replaced: str | None = None) -> R:
+    """Copy a result to draw from. `rows` replace its main table or another, and narrow the rest."""
 
     def build(name: str) -> pl.DataFrame:
         table = result.table(name)
-        if name == result.table_names[0]:
+        if name == (replaced or result.table_names[0]):
             return rows
         texts = [column for column in rows.select(pl.col(pl.String)).columns if column in table]
         return table.join(rows, on="problem" if "problem" in texts else texts[0], how="semi") if texts else table

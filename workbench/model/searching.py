@@ -62,6 +62,13 @@ class Searchable(Patchable):
             raise WorkbenchError(query.unclear or "This asks about several problems. Ask about each by itself.")
         return query
 
+    def list_queries(self, ids: pl.Series) -> list[Query]:
+        """Give the problems of these entries as questions, from which a tuner's list can be written."""
+        if not self.can_look_up:
+            raise WorkbenchError(f"{self.name} is a {self.title}, which names no tuner to write a list for.")
+        rows = ids.alias("id").to_frame().join(self.keyed_entries, on="id", maintain_order="left")
+        return list(map(self.read_question, rows.select(self.spell_problems(rows)).to_series()))
+
     def list_gpus(self, queries: Sequence[Query]) -> Sequence[Gpu]:
         """Where the answers depend on the GPU, list those that the document serves."""
         return ()

@@ -104,7 +104,7 @@ class StoredFile(Result, Replayable):
     def findings(self) -> Findings:
         """The findings of this file by itself."""
         with pause_collector():
-            return Findings(self._check())
+            return Findings([*self._check(), *self._check_times()])
 
     @property
     def errors(self) -> Findings:
@@ -215,6 +215,10 @@ class StoredFile(Result, Replayable):
 
     def _check(self) -> Iterable[Finding]:
         """Find what is wrong with this file by itself."""
+        return ()
+
+    def _check_times(self) -> Iterable[Finding]:
+        """Find the recorded times that cannot be true."""
         return ()
 
     def _check_with_neighbours(self) -> Iterable[Finding]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import plotly.graph_objects as go
 import polars as pl
 
+from workbench.core.units import shorten_distinctly
 from workbench.plots import theme
 
 _MAX_BARS = 20
@@ -23,8 +24,7 @@ def plot_bars(
     if frame.is_empty():
         return theme.draw_message("There is nothing to count.")
     shown = frame.sort([value, name], descending=[True, False]).head(_MAX_BARS)
-    if shown.height < frame.height:
-        title += f" (the largest {shown.height} of {frame.height:,})"
+    note = f"Only the largest {shown.height} of {frame.height:,}." if shown.height < frame.height else ""
     names, values = shown[name].to_list(), shown[value].to_list()
     bars = go.Bar(
         x=values,
@@ -39,4 +39,6 @@ def plot_bars(
         **theme.link(names, name),
     )
     xaxis = {"title": {"text": title}, "range": [0, max(values) * 1.22 or 1]}
-    return theme.build_figure([bars], xaxis=xaxis, yaxis=theme.build_category_axis(names))
+    return theme.build_figure(
+        [bars], xaxis=xaxis, yaxis=theme.build_category_axis(shorten_distinctly(names, 36)), note=note
+    )

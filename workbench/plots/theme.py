@@ -6,6 +6,7 @@ of one column, usually `id`.
 
 import html
 import math
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -20,6 +21,11 @@ GREY = "#8f969e"
 ACCENT, BAD, GOOD, WARN = COLOURS[0], COLOURS[4], COLOURS[2], COLOURS[1]
 FAINT = "rgba(128,134,142,0.2)"
 SEQUENTIAL = ((0, "#dcecf6"), (0.3, "#f3cf7a"), (0.65, "#dd7433"), (1, "#7d2146"))
+#: This ramp has no shade that is lost on a white or a dark page, so it suits small marks.
+RAMP = ((0, "#2f86c8"), (0.3, "#3fae87"), (0.6, "#e6b422"), (1, "#d55e00"))
+#: Each colour has a symbol, so that colour is never the only signal.
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star")
+LEGEND_BELOW = {"xref": "container", "yref": "container", "y": 0, "itemsizing": "constant", "tracegroupgap": 0}
 RULE = {"color": GREY, "width": 1, "dash": "dot"}
 #: Above this many points a chart aggregates, and says so.
 MAX_POINTS = 3000
@@ -56,6 +62,11 @@ class Palette:
             self._colours.update(zip(new, COLOURS[len(self._colours) :], strict=False))
         return self
 
+    def tell_apart(self, names: Sequence[Any]) -> list[str]:
+        """Give each of a few names its colour, or else one that none of the others has. None is grey."""
+        spare = (colour for colour in COLOURS if colour not in map(self._colours.get, names))
+        return [GREY if name is None else self._colours.get(name) or next(spare, GREY) for name in names]
+
     def __call__(self, name: str | None) -> str:
         return self._colours.get(name or "", GREY)
 
@@ -66,8 +77,26 @@ def label(text: object, width: int = 90) -> str:
     return escaped.replace("%{", "&#37;{").replace("$", "&#36;")
 
 
-def build_figure(traces: Iterable[Any] = (), **layout: Any) -> go.Figure:
-    return go.Figure(list(traces), layout={"template": _TEMPLATE, **layout})
+def build_figure(traces: Iterable[Any] = (), *, note: str = "", **layout: Any) -> go.Figure:
+    """Build a figure. `note` says in sentences what it leaves out or aggregates, and becomes part of its title."""
+    return go.Figure(list(traces), layout={"template": _TEMPLATE, "title": {"text": label(note, 1000)}, **layout})
+
+
+def read_note(figure: go.Figure) -> str:
+    """Read the note of a figure that has no title yet."""
+    return html.unescape(figure.layout.title.text or "")
+
+
+def add_title(figure: go.Figure, title: str) -> go.Figure:
+    """Put a title above a figure's note. plotly does not wrap text, so both are broken into lines here."""
+    heading, note = (
+        [label(line, 200) for line in textwrap.wrap(text, width)]
+        for text, width in ((title, 80), (read_note(figure), 110))
+    )
+    lines = [f"<b>{'<br>'.join(heading)}</b>", *(f"<span style='font-size:11px'>{line}</span>" for line in note)]
+    place = {"xref": "container", "x": 0.01, "yref": "container", "y": 1, "yanchor": "top", "automargin": True}
+    figure.layout.title = {"text": "<br>".join(lines), "font": {"size": 14}, "pad": {"t": 8, "b": 10}, **place}
+    return figure
 
 
 def draw_message(message: str) -> go.Figure:
@@ -97,7 +126,7 @@ def build_category_axis(names: Sequence[object], width: int = 40, **extra: Any) 
     }
 
 
-def _log_ticks(values: pl.Series) -> list[float]:
+def list_log_ticks(values: pl.Series) -> list[float]:
     usable = values.filter(values.is_finite() & (values > 0)).cast(pl.Float64).to_numpy()
     if not usable.size:
         return []
@@ -112,14 +141,14 @@ def _log_ticks(values: pl.Series) -> list[float]:
 
 def build_time_axis(times_ms: pl.Series, title: str) -> dict[str, Any]:
     """Build a logarithmic axis of milliseconds, labelled in µs, ms or s."""
-    ticks = _log_ticks(times_ms)
+    ticks = list_log_ticks(times_ms)
     texts = [f"{t * 1e3:g} µs" if t < 1 else f"{t:g} ms" if t < 1000 else f"{t / 1e3:g} s" for t in ticks]
     return {"type": "log", "title": {"text": title}, "tickvals": ticks, "ticktext": texts}
 
 
 def build_factor_axis(factors: pl.Series, title: str) -> dict[str, Any]:
     """Build a logarithmic axis of ratios, labelled 1×, 10× and so on."""
-    ticks = _log_ticks(factors)
+    ticks = list_log_ticks(factors)
     return {
         "type": "log",
         "title": {"text": title},
@@ -153,11 +182,3 @@ def draw_rule(*, x: float | None = None, y: float | None = None, colour: str = G
     if x is not None:
         span = {"yref": "paper", "y0": 0, "y1": 1, "x0": x, "x1": x}
     return {"type": "line", "line": {**RULE, "color": colour}, "layer": "below", **span}
-
-
-def write_remark(text: str, *, below_legend: bool = False) -> list[dict[str, Any]]:
-    """Write small print at the top of a plot, for `annotations`: what it leaves out or aggregates."""
-    place = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "showarrow": False}
-    return (
-        [{"text": text, "font": {"size": 10}, "yanchor": "top" if below_legend else "bottom", **place}] if text else []
-    )

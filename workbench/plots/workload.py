@@ -24,24 +24,41 @@ _TONES = {
     "within noise": "plain",
 }
 _TONES |= dict.fromkeys(("miss", "unanswered", "unclear", "slower", "removed"), "bad")
+_WHOLE_THEN_TOP = "The whole workload comes first, and then its most called problems."
 
 
 def list_coverage_charts(table: pl.DataFrame, brief: Brief = drop_strides) -> list[Chart]:
     """List the charts of a coverage. `brief` shortens a problem's text."""
-    caption = "The whole workload, then its most called problems."
-    calls = Chart("Calls", caption, lambda _: _draw_shares(table, "calls", "outcome", "calls", brief))
+    calls = Chart(
+        "Calls",
+        "What the calls get",
+        _WHOLE_THEN_TOP,
+        lambda _: _draw_shares(table, "calls", "outcome", "calls", brief),
+    )
     if not table["total_ms"].count():
         return [calls]
     caption = "Calls times time. A miss has no time, so it shows only under Calls."
-    return [calls, Chart("Time", caption, lambda _: _draw_shares(table, "total_ms", "outcome", "weighted time", brief))]
+    return [
+        calls,
+        Chart(
+            "Time",
+            "Where the time goes",
+            caption,
+            lambda _: _draw_shares(table, "total_ms", "outcome", "weighted time", brief),
+        ),
+    ]
 
 
 def list_impact_charts(table: pl.DataFrame, brief: Brief = drop_strides) -> list[Chart]:
-    caption = "The whole workload, then its most called problems."
-    calls = Chart("Calls", caption, lambda _: _draw_shares(table, "calls", "change", "calls", brief))
+    calls = Chart(
+        "Calls",
+        "What changes for the calls",
+        _WHOLE_THEN_TOP,
+        lambda _: _draw_shares(table, "calls", "change", "calls", brief),
+    )
     if not (table["delta_total_ms"] != 0).any():
         return [calls]
-    return [Chart("Time", "The problems that move the total the most.", lambda _: _draw_moves(table, brief)), calls]
+    return [Chart("Time", "The problems that move the total the most", "", lambda _: _draw_moves(table, brief)), calls]
 
 
 def _draw_shares(table: pl.DataFrame, weight: str, by: str, title: str, brief: Brief) -> go.Figure:

@@ -23,7 +23,7 @@ class Drawable(Protocol):
     def caption(self) -> str: ...
 
     @property
-    def distinct_variants(self) -> Sequence[str]: ...
+    def reported_variants(self) -> Sequence[str]: ...
 
     def to_json(self, variant: str) -> str: ...
 
@@ -33,7 +33,7 @@ def write_page(report: Report, charts: Iterable[Drawable] = (), limit: int = 200
     figures = [
         (f"{chart.name}: {variant}" if variant else chart.name, chart.caption, chart.to_json(variant))
         for chart in charts
-        for variant in chart.distinct_variants[:_MAX_VARIANTS]
+        for variant in chart.reported_variants[:_MAX_VARIANTS]
     ]
     script = _write_script() if figures else ""
     return (

@@ -27,7 +27,7 @@ class LookupView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         ask = state.guard(self.ask)
-        self.question = add_classes(Field("Problem", ask), "wb-grow")
+        self.question = add_classes(Field("Problem", ask, is_setting=True), "wb-grow")
         self.text = markup.Html()
         self._suggested, self._is_asking = "", False
         self._target: tuple[str, str, int] | None = None

@@ -3,5 +3,6 @@
 from workbench.views.base import Screen, Tab
 from workbench.views.browse import BrowseView
 from workbench.views.compare import make_compare_tab
+from workbench.views.explore.view import EXPLORE
 
-SCREEN = Screen((Tab("Entries", BrowseView), make_compare_tab()))
+SCREEN = Screen((Tab("Entries", BrowseView), make_compare_tab(), EXPLORE))

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import polars as pl
 
@@ -59,6 +59,8 @@ class State:
         self.selection: tuple[int, ...] = ()
         self.threshold = DEFAULT_THRESHOLD
         self.palette = Palette()
+        #: The portfolio that was taken to What if, in words, and the kernels that it drops.
+        self.portfolio: tuple[str, list[str]] | None = None
         self.notice: Notice | None = None
         #: This is None when idle, and otherwise what is being done, with the fraction done if it is known.
         self.activity: tuple[str, float | None] | None = None
@@ -68,6 +70,9 @@ class State:
         self.reveal: Callable[[str, str, int], None] = lambda *_: None
         #: Set by the app: go to the main table, and show the card of this title beside it.
         self.show_card: Callable[[str], None] = lambda _: None
+        #: Set by the app: give the settings of the tab that shows, and go to a tab with such settings.
+        self.read_settings: Callable[[], dict[str, Any]] = dict
+        self.restore: Callable[[str, Mapping[str, Any]], None] = lambda *_: None
         #: Set by the app: let the user pick a file or folder, under this heading, and hand its path on.
         self.browse: Callable[[str, Callable[[Path], None]], None] = lambda *_: None
         #: Set by the app: open the file that a row of a folder is in.
@@ -251,7 +256,7 @@ class State:
     def arrange(self, files: list[OpenFile], current: OpenFile, baseline: OpenFile | None) -> None:
         """Set what is open, which file is edited, and which it is compared with."""
         if current is not self.current:
-            self.selection = ()
+            self.selection, self.portfolio = (), None
         if not any(file in self.files for file in files):
             self.palette = Palette()
         self.files, self.current = files, current

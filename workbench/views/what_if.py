@@ -19,6 +19,9 @@ from workbench.views.parts.layout import button, column, set_visible, split
 from workbench.views.parts.table import DataTable
 from workbench.views.state import State
 
+#: The ban of all that the portfolio drops.
+PORTFOLIO = "all but the portfolio"
+
 
 class Rules(NamedTuple):
     rank_by: str | None
@@ -53,7 +56,7 @@ class WhatIfView(View):
         preview = state.guard(lambda *_: self._preview())
         self.rank_by = Choice("Rank by", preview, {"": "as tuned", **self.rankings}, look="menu")
         set_visible(self.rank_by, self.rankings)
-        self.cap = Field("Workspace cap (MiB)", preview, placeholder="none; press Enter")
+        self.cap = Field("Workspace cap (MiB)", preview, placeholder="none; press Enter", is_setting=True)
         self.banned = Choice("Ban", preview, look="menu")
         self.table = DataTable("Entries that would change", state.guard(state.select))
         self._outcome = markup.Html()
@@ -79,15 +82,23 @@ class WhatIfView(View):
         return ()
 
     def refresh(self) -> None:
-        self.banned.offer({"": f"no {self.noun}", **{name: name for name in self.list_engines()}})
+        self._offer_bans()
         self._preview()
 
+    def _offer_bans(self) -> None:
+        portfolio = {PORTFOLIO: self.state.portfolio[0]} if self.state.portfolio else {}
+        self.banned.offer({"": f"no {self.noun}", **portfolio, **{name: name for name in self.list_engines()}})
+
     def select(self) -> None:
+        self._offer_bans()
         self.table.select(self.state.selection)
 
     def _read_rules(self) -> Rules:
         cap = parse_workspace_cap(self.cap.value)
-        return Rules(self.rank_by.value or None, cap, [self.banned.value] if self.banned.value else [])
+        portfolio = self.state.portfolio if self.banned.value == PORTFOLIO else None
+        return Rules(
+            self.rank_by.value or None, cap, portfolio[1] if portfolio else list(filter(None, [self.banned.value]))
+        )
 
     def _preview(self) -> None:
         listed = self.list_moves(self._read_rules())

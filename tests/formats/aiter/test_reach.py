@@ -4,7 +4,7 @@ import pytest
 
 import workbench as wb
 from tests.formats.aiter.support import BF16, BLOCKSCALE, FOLDER, GEMM, MOE, table, text_of, without
-from workbench.formats.aiter.plots.names import find_common_words, shorten_problem
+from workbench.formats.aiter.names import find_common_words, shorten_problem
 
 GELU, SILU = {"act_type": "ActivationType.Gelu", "kernelName1": "gelu", "us": 120}, {"us": 40}
 ASKED = "token=16 model_dim=4096 inter_dim=512 act_type=Silu"

@@ -7,20 +7,20 @@ from typing import Any
 import polars as pl
 
 from workbench.core.findings import Finding, Severity
-from workbench.core.units import format_change, format_duration
+from workbench.core.units import format_duration
 from workbench.formats.aiter import columns
 from workbench.formats.aiter.joined import JoinedFamily
 from workbench.formats.aiter.padding import round_tokens
 from workbench.formats.aiter.spelling import give_example, spell_cell
 from workbench.formats.aiter.table_file import TableFile
+from workbench.model.timed import NO_TIME
 
 _Row = Mapping[str, Any]
-#: This applies to the rows of `JoinedFamily.curves`.
-IS_FAR_SLOWER = pl.col("time_ms") >= 2 * pl.col("beaten_ms")
 #: The share of wrong elements above which AITER's tuners, by default, reject a kernel.
 _GEMM_TOLERANCE, _MOE_TOLERANCE = 0.05, 0.1
 #: The MoE tuner allowed 50% until July 2026, and tables in wide use have up to this much from quantisation alone.
 _MOE_ERROR = 0.25
+_BLAS = {"hipblaslt": "hipBLASLt", "rocblas": "rocBLAS"}
 _RETUNE = "Tune this shape again, or remove the row."
 _CLASHES: dict[str, tuple[str, Severity, str]] = {
     "rewrites": ("colliding-key", "error", "On joining them AITER deletes this row from its file, and raises."),
@@ -38,7 +38,7 @@ class Checker:
         for file in self._joined.files:
             yield from (*self._check_text(file), *self._check_columns(file), *self._check_short_rows(file))
         yield from (*self._check_clashes(), *self._check_other_activations(), *self._check_reach())
-        yield from (*self._check_measurements(), *self._check_slow_rows())
+        yield from (*self._check_measurements(), *self._check_indices())
 
     def _name_place(self, file: str, line: int | None = None) -> str:
         if self._names_files:
@@ -142,7 +142,7 @@ class Checker:
             rows = self._rows.with_columns(self._joined.cells["us"])
             for row in rows.filter(pl.col("time_ms").is_null(), pl.col("us").is_not_null()).rows(named=True):
                 message = f"It has no time: us is {row['us'] or 'empty'}. Nothing shows that its kernel is a good one."
-                yield self._build_finding(row, "no-time", message, _RETUNE)
+                yield self._build_finding(row, NO_TIME, message, _RETUNE)
         tolerance, most = (_MOE_TOLERANCE, _MOE_ERROR) if "token" in self._joined.key else (_GEMM_TOLERANCE,) * 2
         for row in self._rows.filter(pl.col("error_share") > tolerance).rows(named=True):
             message = f"{row['error_share']:.1%} of its output was wrong. The tuner's usual limit is {tolerance:.0%}."
@@ -155,12 +155,11 @@ class Checker:
                     self._build_finding(row, "high-error", message, _RETUNE), subject=f"{row['problem']}: warning"
                 )
 
-    def _check_slow_rows(self) -> Iterator[Finding]:
-        slow = self._joined.curves.filter(IS_FAR_SLOWER)
-        for row in slow.sort(pl.col("beaten_ms") / pl.col("time_ms"), "id").rows(named=True):
-            time, best, larger = row["time_ms"], row["beaten_ms"], f"{self._joined.batch_size}={row['beaten_by']}"
-            times = f"{format_duration(time)} against {format_duration(best)}"
-            message = f"It takes {format_change(time / best)} as long as {larger}: {times}."
-            yield self._build_finding(
-                row, "slower-than-larger", message, "Tune it again, or try the larger size's kernel."
+    def _check_indices(self) -> Iterator[Finding]:
+        for row in self._rows.filter("in_force", pl.col("backend").is_in(list(_BLAS))).rows(named=True):
+            message = (
+                f"AITER hands this solution's index to {_BLAS[row['backend']]} unchecked, "
+                "and an index holds only for the build that it was tuned with."
             )
+            remedy = "Tune it with the build that you run, or with another back end."
+            yield self._build_finding(row, "build-specific-index", message, remedy)

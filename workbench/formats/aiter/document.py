@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import polars as pl
 from typing_extensions import Self
 
+from workbench.core.columns import TILE
 from workbench.core.edits import Edit
 from workbench.core.errors import EditError, SaveRefused
 from workbench.core.findings import Finding, warn
@@ -21,11 +22,23 @@ from workbench.core.summary import Summary, build_count_figure
 from workbench.core.tree import OnDisk
 from workbench.core.units import count
 from workbench.documents.document import Document
-from workbench.formats.aiter import columns, differences, edit, kernel_edit, merging, neighbours, pairing, read
+from workbench.formats.aiter import (
+    check_times,
+    columns,
+    differences,
+    edit,
+    kernel_edit,
+    merging,
+    neighbours,
+    pairing,
+    read,
+    work,
+)
 from workbench.formats.aiter.check import Checker
 from workbench.formats.aiter.joined import JoinedFamily
 from workbench.formats.aiter.kernel_names import parse_stages
 from workbench.formats.aiter.log_syntax import AITER, Shape, ShapeSyntax
+from workbench.formats.aiter.names import name_layers
 from workbench.formats.aiter.neighbours import find_collisions_in_place
 from workbench.formats.aiter.queries import accept_shapes, list_served_gpus
 from workbench.formats.aiter.resolve import PADDED, answer_shape, read_shape
@@ -41,6 +54,7 @@ from workbench.model.kernel_choice import ChoosesKernel
 from workbench.model.patch import Patch
 from workbench.model.patching import MergeSides
 from workbench.model.query import LISTED, Query
+from workbench.problems.work import count_gemm_work
 
 if TYPE_CHECKING:
     from workbench.plots.chart import Chart
@@ -202,6 +216,7 @@ class TunedTable(ChoosesKernel, Document):
     def _check(self) -> Iterator[Finding]:
         for joined in self.joins:
             yield from Checker(joined).list_findings()
+        yield from (*check_times.find_copies(self), *check_times.find_slow_rows(self))
 
     # Tables and charts
 
@@ -224,6 +239,28 @@ class TunedTable(ChoosesKernel, Document):
             ]
         )
 
+    def select_columns(self, names: Sequence[str]) -> pl.DataFrame:
+        # One family has a tile in its cells, where the others have it in their kernels' names.
+        return self.table("entries")[list(names)] if set(TILE) & set(names) else super().select_columns(names)
+
+    def count_work(self, rows: pl.DataFrame) -> pl.DataFrame | None:
+        gemms = work.describe_gemms(rows.rename({self._spell_column(name): name for name in self._key}), self.family)
+        return None if gemms is None else count_gemm_work(gemms)
+
+    def name_gpus(self, rows: pl.DataFrame) -> pl.DataFrame:
+        arch, units = (rows.get_column(name, default=rows["id"].clear(rows.height)) for name in columns.GPU)
+        return pl.DataFrame({"arch": arch.cast(pl.String), "cu_count": units})
+
+    @property
+    def size_columns(self) -> tuple[str, ...]:
+        return tuple({self._spell_column(name): None for joined in self.joins if (name := joined.batch_size)})
+
+    def name_layers(self) -> pl.Series:
+        return pl.concat(name_layers(joined, with_family=len(self.joins) > 1) for joined in self.joins)
+
+    def locate_entry(self, row: Mapping[str, Any]) -> str:
+        return f"{row['file']}, line {row['line']}" if self.read_only else f"line {row['line']}"
+
     def list_kernel_names(self) -> pl.DataFrame:
         stages = (
             joined.cells.select("id", kernel=pl.concat_list(read_text(joined.cells, name) for name in columns.KERNELS))
@@ -232,7 +269,7 @@ class TunedTable(ChoosesKernel, Document):
         named = pl.concat(stages).explode("kernel").drop_nulls()
         return pl.concat([named, self.entries.select("id", "kernel").drop_nulls().join(named, on="id", how="anti")])
 
-    def list_charts(self, palette: "Palette") -> Sequence["Chart"]:
+    def list_own_charts(self, palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.aiter.plots.charts import list_document_charts
 
         return list_document_charts(self, palette)
@@ -334,10 +371,6 @@ class TunedTable(ChoosesKernel, Document):
             return self._hold(set_columns(self.joins[0], headings)).apply(replace(patch, header={}))
         next_id = max(self.next_id, max(patch.put, default=-1) + 1)
         return replace(self._hold(edit.apply_rows(self._file, patch)), next_id=next_id)
-
-    @property
-    def batch_column(self) -> str | None:
-        return self._spell_column(name) if (name := self.joins[0].batch_size) else None
 
     @property
     def build_columns(self) -> Sequence[str]:

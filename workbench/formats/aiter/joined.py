@@ -8,7 +8,7 @@ import polars as pl
 from workbench.formats.aiter import columns
 from workbench.formats.aiter.families import Family
 from workbench.formats.aiter.index import LayerIndex
-from workbench.formats.aiter.rows import build_typed_rows, read_text, spell_key
+from workbench.formats.aiter.rows import build_typed_rows, read_text
 from workbench.formats.aiter.spelling import PATTERNS
 from workbench.formats.aiter.table_file import TableFile
 
@@ -114,27 +114,6 @@ class JoinedFamily:
     def collisions(self) -> pl.DataFrame:
         """The rows on which AITER raises."""
         return self.rows.filter(pl.col("clash").is_in(["rewrites", "raises"]))
-
-    @cached_property
-    def curves(self) -> pl.DataFrame:
-        """The timed rows in force, by `size`. Those of one `curve` differ in nothing else.
-
-        `beaten_by` is the larger size that is quickest, and `beaten_ms` its time.
-        """
-        size = self.batch_size
-        rest = [name for name in self.key if name != size]
-        timed = self.rows.filter(pl.col("in_force") & pl.col("time_ms").is_not_null() & pl.lit(size is not None))
-        shown = ("id", "problem", "file", "line", "winner", "backend", "time_ms", "tflops")
-        timed = timed.select(*shown, curve=spell_key(rest), size=pl.col(size or "id"))
-        time, best = pl.col("time_ms"), pl.col("time_ms").cum_min()
-        return (
-            timed.sort("size", descending=True, maintain_order=True)
-            .with_columns(
-                beaten_ms=best.shift().over("curve"),
-                beaten_by=pl.when(time == best).then("size").forward_fill().shift().over("curve"),
-            )
-            .reverse()
-        )
 
     def _find_survivors(self, rows: pl.DataFrame) -> pl.Series:
         """Find for each row the id of the one that is left of its key once a join has looked for collisions."""

@@ -14,6 +14,7 @@ from workbench.formats.hipdnn.engines import may_be_successor, suggest_name
 from workbench.formats.hipdnn.flaws import find_flaws
 from workbench.formats.hipdnn.problem import parse_problem
 from workbench.formats.hipdnn.repairs import mend_entry
+from workbench.model.timed import NO_TIME, RETUNE
 
 _IGNORED = "hipDNN ignores the whole file"
 _FILE = "the whole file"
@@ -119,6 +120,9 @@ class _Checker:
 
     def check_measurements(self) -> Iterator[Finding]:
         own = pl.col("measured_engine_name").is_null()
+        for row in self._select_rows(own & (pl.col("min_time_ms") <= 0)):
+            message = f"Its minimum time is {row['min_time_ms']:g}, so nothing shows that its engine is a good one."
+            yield self._build_finding(row, NO_TIME, "warning", message, RETUNE)
         for row in self._select_rows(own & pl.col("converged").not_()):
             message = f"The timing had not settled when the tuner stopped, after {row['iterations_run']} samples."
             yield self._build_finding(row, "not-converged", "warning", message, "Tune again on a quiet GPU.")

@@ -470,7 +470,7 @@ class Config(ChoosesKernel, Document):
             return self.times.samples.with_columns(id=pl.int_range(pl.len()))
         return self._order_columns(tables.list_candidates(self.times, self.table()))
 
-    def list_charts(self, palette: Palette) -> Sequence[Chart]:
+    def list_own_charts(self, palette: Palette) -> Sequence[Chart]:
         from workbench.formats.hipdnn.plots.charts import list_document_charts
 
         return list_document_charts(self, palette)

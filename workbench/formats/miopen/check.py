@@ -6,7 +6,7 @@ import polars as pl
 
 from workbench.core.findings import Finding, Severity
 from workbench.core.lines import Lines
-from workbench.core.units import count, format_change, shorten
+from workbench.core.units import count, format_change, format_duration, shorten
 from workbench.formats.miopen.content import Content
 
 _NAIVE = "ConvDirectNaive"
@@ -52,10 +52,13 @@ def list_flaws(lines: Lines, content: Content, rows: pl.DataFrame) -> Iterator[F
         yield Finding(code, severity, message, where, remedy, row, "repair", key or text)
 
 
+def locate_line(lines: Lines, line: int, key: str) -> str:
+    return f"line {lines.number(line)}: {shorten(key, 90)}"
+
+
 def check(lines: Lines, content: Content, *, is_user: bool) -> Iterator[Finding]:
     def build_finding(line: int, key: str, code: str, severity: Severity, message: str, remedy: str) -> Finding:
-        where = f"line {lines.number(line)}: {shorten(key, 90)}"
-        return Finding(code, severity, message, where, remedy, line, subject=key)
+        return Finding(code, severity, message, locate_line(lines, line, key), remedy, line, subject=key)
 
     yield from list_misreadings(lines, content)
     yield from list_flaws(lines, content, content.flaws)
@@ -65,8 +68,14 @@ def check(lines: Lines, content: Content, *, is_user: bool) -> Iterator[Finding]
         yield build_finding(
             line, key, "zero-time", "warning", message, "Nothing runs in no time. Remove this candidate."
         )
-    rivals = pl.col("runner_up")
-    naive = content.entries.filter(pl.col("winner").str.starts_with(_NAIVE), ~rivals.str.starts_with(_NAIVE))
+    rivals, won = pl.col("runner_up"), content.entries.filter(pl.col("winner").str.starts_with(_NAIVE))
+    for line, key, solver, time in won.filter(rivals.is_null()).select("id", "problem", "winner", "time_ms").rows():
+        cost = f", at {format_duration(time)} a call" if time > 0 else ""
+        message = f"The only solver is {solver}{cost}. MIOpen keeps that naive one as a last resort."
+        remedy = "Search again with a newer MIOpen, or try another layout or type, for which more solvers may apply."
+        yield build_finding(line, key, "lone-naive", "warning", message, remedy)
+    # On a grouped convolution, the naive solver often is the fastest.
+    naive = won.filter(~rivals.str.starts_with(_NAIVE), groups=1)
     for line, key, solver, rival, margin in naive.select("id", "problem", "winner", rivals, "margin_ratio").rows():
         behind = f", which is at {format_change(margin)}" if margin else ""
         message = f"{solver}, a reference solver, wins over {rival}{behind}."

@@ -27,7 +27,7 @@ from workbench.formats.miopen import check, edit, naming, tables
 from workbench.formats.miopen.content import Content
 from workbench.formats.miopen.diff import explain_layers
 from workbench.formats.miopen.facets import parse_facet_value
-from workbench.formats.miopen.keys import KEY_COLUMNS
+from workbench.formats.miopen.keys import FACETS, KEY_COLUMNS
 from workbench.formats.miopen.layouts import pick_shared_layout
 from workbench.formats.miopen.log_syntax import DriverSyntax, get_convolution
 from workbench.formats.miopen.question import list_keys_tried, read_problem
@@ -42,8 +42,9 @@ from workbench.model.patch import Patch
 from workbench.model.patching import EntryName, MergeSides
 from workbench.model.query import Query
 from workbench.problems.command import is_command
-from workbench.problems.convolution import Convolution
+from workbench.problems.convolution import TF32, Convolution
 from workbench.problems.driver_command import read_command, write_command
+from workbench.problems.work import count_convolution_work
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -71,6 +72,8 @@ class FindDb(ChoosesKernel, LineDocument):
     table_names = tuple(_BRIEF)
     problem_columns = KEY_COLUMNS
     kernel_columns = ("algorithm",)
+    size_columns = ("n",)
+    group_columns = FACETS
     # A solver's name says all, since its algorithm follows from it.
     compared_columns = ()
     terms = Terms(kernel="winner", problem="convolution", near=STAND_IN, near_words="that of full precision")
@@ -154,13 +157,12 @@ class FindDb(ChoosesKernel, LineDocument):
             >>> db = wb.load("sample_configs/miopen/gfx90a68_after.fdb.txt")
             >>> figure = db.plot(db.table()["problem"][0])
         """
-        from workbench.formats.miopen.plots.workspace import plot_workspace
         from workbench.plots.theme import Palette
 
-        ranked = self.content.select_candidates(self.find_entries(problem)["id"][0])
-        return plot_workspace(ranked, Palette().learn(ranked["engine"]))
+        key = self.find_entries(problem)["problem"][0]
+        return self.list_own_charts(Palette())[0].draw_titled(key)
 
-    def list_charts(self, palette: "Palette") -> Sequence["Chart"]:
+    def list_own_charts(self, palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.miopen.plots.charts import list_document_charts
 
         return list_document_charts(self, palette)
@@ -186,6 +188,18 @@ class FindDb(ChoosesKernel, LineDocument):
 
     def _read_entries(self) -> pl.DataFrame:
         return self.content.entries.drop("digest").with_columns(kernel="winner", in_force=True)
+
+    def count_work(self, rows: pl.DataFrame) -> pl.DataFrame:
+        is_tf32 = pl.col("variant").str.contains(TF32.lstrip("_"), literal=True)
+        types = rows.select(pl.when(is_tf32).then(pl.lit("tf32")).otherwise("dtype")).to_series()
+        return count_convolution_work(rows, types)
+
+    @property
+    def timed_on(self) -> Gpu:
+        return naming.find_gpu(self.origin.file_name)
+
+    def locate_entry(self, row: Mapping[str, Any]) -> str:
+        return check.locate_line(self.lines, row["id"], row["problem"])
 
     def _build_table(self, name: str) -> pl.DataFrame:
         if name == "candidates":
@@ -230,7 +244,7 @@ class FindDb(ChoosesKernel, LineDocument):
     @property
     def only_arch(self) -> str | None:
         # MIOpen takes the db with the nearest CU count, so that need not be equal.
-        return naming.find_arch(self.origin.file_name)
+        return self.timed_on.arch
 
     @property
     def answer_links(self) -> Mapping[str, tuple[str, str]]:
@@ -440,7 +454,8 @@ class FindDb(ChoosesKernel, LineDocument):
         return [*check.list_misreadings(self.lines, self.content), *check.list_flaws(self.lines, self.content, broken)]
 
     def _check(self) -> Iterable[Finding]:
-        return check.check(self.lines, self.content, is_user=self.is_user)
+        yield from check.check(self.lines, self.content, is_user=self.is_user)
+        yield from self.warn_of_no_time(self.entries.filter(pl.col("time_ms") <= 0).select("id", "problem"))
 
 
 def _list_names(names: Names) -> list[str]:

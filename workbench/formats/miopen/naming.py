@@ -2,21 +2,22 @@
 
 import re
 
+from workbench.core.gpus import UNKNOWN_GPU, Gpu
+
 # The count of CUs follows in hexadecimal, or up to 64 in decimal after an underscore.
 _GPU = re.compile(r"(gfx(?:1\d|[6-9])\d[0-9a-f])(?:([4-9a-f][0-9a-f]|[1-9][0-9a-f]{2})|_(\d\d?))?(?![0-9a-z])")
 
 
 def name_gpu(name: str) -> str | None:
     """Turn `gfx942130.HIP.fdb.txt` into `gfx942 (304 CUs)`."""
+    arch, units = find_gpu(name)
+    return f"{arch} ({units} CUs)" if units else arch
+
+
+def find_gpu(name: str) -> Gpu:
     if not (match := _GPU.search(name)):
-        return None
-    units = int(match[2], 16) if match[2] else match[3]
-    return f"{match[1]} ({units} CUs)" if units else match[1]
-
-
-def find_arch(name: str) -> str | None:
-    """Give `gfx942` for `gfx942130.HIP.fdb.txt`."""
-    return match[1] if (match := _GPU.search(name)) else None
+        return UNKNOWN_GPU
+    return Gpu(match[1], int(match[2], 16) if match[2] else int(match[3] or 0) or None)
 
 
 def find_reader(path: str) -> tuple[str | None, str] | None:

@@ -427,7 +427,7 @@ class SolutionMap(Document):
         ]
         return pl.DataFrame(named, {"id": pl.Int64, "kernel": pl.String}, orient="row")
 
-    def list_charts(self, palette: "Palette") -> Sequence["Chart"]:
+    def list_own_charts(self, palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.rocfft.plots.charts import list_document_charts
 
         return list_document_charts(self, palette)

@@ -124,7 +124,7 @@ class SparseReport(Document):
     def _build_diff(self, after: Self, options: DiffOptions) -> Diff[Self]:
         return ReportDiff(self, after, options)
 
-    def list_charts(self, palette: "Palette") -> Sequence["Chart"]:
+    def list_own_charts(self, palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.rocsparse.plots.charts import list_document_charts
 
         return list_document_charts(self, palette)

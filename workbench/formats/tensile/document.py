@@ -46,7 +46,7 @@ class GemmDocument(Document):
     def accept_queries(self, queries: Sequence[Query]) -> list[Query | None]:
         return accept_gemms(queries)
 
-    def list_charts(self, palette: "Palette") -> Sequence["Chart"]:
+    def list_own_charts(self, palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.tensile.plots.charts import list_document_charts
 
         return list_document_charts(self, palette)

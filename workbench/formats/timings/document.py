@@ -21,10 +21,11 @@ from workbench.formats.timings.readers import hipdnn_results, table
 from workbench.formats.timings.reading import ROBUST, Reading, warn_unread
 from workbench.formats.timings.recognition import READERS, find_fenced_timings, is_timings
 from workbench.model.comparing import Comparison, DiffDetails
-from workbench.model.diff import Diff
 from workbench.model.entries import Terms
 from workbench.model.gate import WORSE
+from workbench.problems.gemm import DIMENSIONS
 from workbench.problems.tensile_names import parse_tensile_names
+from workbench.problems.work import count_gemm_work
 from workbench.stats.samples import IS_SAMPLE, SCHEMA, rank_candidates
 
 if TYPE_CHECKING:
@@ -111,6 +112,7 @@ class Timings(Document):
         if blank := self.table().filter(pl.col("time_ms").is_null() & pl.col("error").is_null()).height:
             message = f"{count(blank, 'sample')} without a positive, finite time: left out of every figure."
             yield Finding("unusable-sample", "warning", message, "the whole file", "Check the timer, or delete them.")
+        yield from self.warn_of_no_time(self.entries.filter(pl.col("time_ms").is_null(), failed=0))
         remedy = "See the reasons in the table of candidates."
         hopeless = self._ranked.unique("problem", keep="first", maintain_order=True).drop_nulls("error")
         for problem, why in hopeless.select("problem", "error").rows():
@@ -158,6 +160,24 @@ class Timings(Document):
     def kernel_columns(self) -> tuple[str, ...]:
         return tuple(self._kernels.columns) or ("kernel",)
 
+    @property
+    def group_columns(self) -> tuple[str, ...]:
+        return super().group_columns or tuple(name for name in self.problem_columns if name == "description")
+
+    @property
+    def size_columns(self) -> tuple[str, ...]:
+        """BLAS counts by columns, so its `n` is what others call M."""
+        sizes = (name for name in ("M", "n") if name in self._problems and self._problems[name].dtype.is_integer())
+        return tuple(sizes)[:1] if {"m", "n", "k"} <= set(map(str.lower, self.problem_columns)) else ()
+
+    def count_work(self, rows: pl.DataFrame) -> pl.DataFrame | None:
+        """A problem is a GEMM if its text has `m=`, `n=` and `k=`."""
+        sizes = {
+            name: pl.col("problem").str.extract(rf"(?i)(?:^| ){name}=([0-9]{{1,18}})(?: |$)") for name in DIMENSIONS
+        }
+        gemms = rows.select(**sizes).cast(pl.Int64).with_columns(pl.col("batch").fill_null(1), types=rows["problem"])
+        return count_gemm_work(gemms) if gemms.drop_nulls().height else None
+
     def _read_entries(self) -> pl.DataFrame:
         """List what a tuner would choose from these timings, which is each problem's best candidate."""
         has_run = pl.col("time_ms").is_not_null()
@@ -195,15 +215,10 @@ class Timings(Document):
             [reject(WORSE, f"Every candidate now fails for {count(failing, 'problem')}.")] if failing else []
         )
 
-    def list_charts(self, palette: "Palette") -> Sequence["Chart"]:
+    def list_own_charts(self, palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.timings.plots.charts import list_document_charts
 
         return list_document_charts(self, palette)
-
-    def list_diff_charts(self, diff: Diff[Self], palette: "Palette") -> Sequence["Chart"]:
-        from workbench.formats.timings.plots.charts import list_diff_charts
-
-        return list_diff_charts(diff, palette)
 
     def build_screen(self) -> "Screen":
         from workbench.formats.timings.views.screens import SCREEN

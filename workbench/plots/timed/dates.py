@@ -33,6 +33,4 @@ def plot_dates(rows: pl.DataFrame) -> go.Figure:
         if column == "time_ms"
         else {"title": {"text": "recorded perf"}}
     )
-    return theme.build_figure(
-        [trace], yaxis=axis, xaxis={"showgrid": False}, annotations=theme.write_remark("★ another kernel")
-    )
+    return theme.build_figure([trace], yaxis=axis, xaxis={"showgrid": False}, note="★ marks another kernel.")

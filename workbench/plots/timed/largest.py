@@ -17,7 +17,7 @@ def plot_largest_changes(diff_table: pl.DataFrame, label: str = "problem") -> go
     if rows.is_empty():
         return theme.draw_message("No problem has a time on both sides.")
     percents = ((rows["ratio"] - 1) * 100).to_list()
-    part = f": {describe_part(rows, timed)}" if rows.height < timed.height else ""
+    note = f"Only {describe_part(rows, timed)}." if rows.height < timed.height else ""
     positions = list(range(rows.height))
     bars = go.Bar(
         x=percents,
@@ -42,8 +42,9 @@ def plot_largest_changes(diff_table: pl.DataFrame, label: str = "problem") -> go
     ]
     return theme.build_figure(
         [bars],
-        xaxis={"title": {"text": f"change in time{part}"}, "ticksuffix": "%"},
+        xaxis={"title": {"text": "change in time"}, "ticksuffix": "%"},
         yaxis={"visible": False, "range": [max(rows.height, 5) - 0.6, -1.0]},
         annotations=names,
         margin={"t": 4},
+        note=note,
     )

@@ -33,12 +33,9 @@ def plot_moves(diff_table: pl.DataFrame, y: Literal["ratio", "delta_ms", "after_
     traces = [*(_draw_band(timed) if crowded else []), *_draw_points(shown)]
     # Among hundreds of points the rings would hide the verdicts.
     traces += [] if crowded else _draw_changed_rings(shown)
-    remark = f"{timed.height:,} problems: the median and 5–95% band,<br>and {describe_part(shown, timed)}"
+    remark = f"{timed.height:,} problems: the median and 5–95% band, and {describe_part(shown, timed)}."
     layout: dict[str, Any] = {"xaxis": theme.build_time_axis(timed["before_ms"], "time before"), "showlegend": True}
     notes = []
-    if crowded:
-        # Inside the plot it would cover the slower points, which lie at the top.
-        layout["xaxis"]["title"] = {"text": f"time before<br><sub>{remark}</sub>"}
     if y == "ratio":
         layout |= {"yaxis": theme.build_change_axis(timed["ratio"], "change in time"), "shapes": [theme.draw_rule(y=1)]}
     elif y == "after_ms":
@@ -53,7 +50,7 @@ def plot_moves(diff_table: pl.DataFrame, y: Literal["ratio", "delta_ms", "after_
         text = f"median {format_duration(median / scale, signed=True)}{f'; {clipped} off the scale' if clipped else ''}"
         layout |= {"yaxis": axis, "shapes": [theme.draw_rule(y=0), theme.draw_rule(y=median, colour=theme.ACCENT)]}
         notes.append({"text": text, "xref": "paper", "x": 1, "y": median, "yanchor": "bottom", "showarrow": False})
-    return theme.build_figure(traces, annotations=notes, **layout)
+    return theme.build_figure(traces, annotations=notes, note=remark if crowded else "", **layout)
 
 
 def pick_most_telling(timed: pl.DataFrame, amount: int) -> pl.DataFrame:

@@ -1,6 +1,8 @@
 """The candidates of one problem: ranked, as distributions, and sample by sample."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import plotly.graph_objects as go
@@ -21,20 +23,33 @@ _VIOLIN_FROM = 10
 def list_problem_charts(ranked: pl.DataFrame, samples: pl.DataFrame, palette: theme.Palette) -> list[Chart]:
     """List the charts of one problem, given its `ranked` candidates and its tidy `samples`."""
     ranked, raw = ranked.drop_nulls("time_ms"), samples.filter(IS_SAMPLE)
-    ranking = Chart("Ranking", "Each candidate against the best.", lambda _: plot_ranking(ranked, palette))
+    ranking = Chart("Ranking", "Each candidate against the best", "", lambda _: plot_ranking(ranked, palette))
     if raw.is_empty() or ranked.is_empty():
         return [ranking]
     return [
         Chart(
             "Distributions",
-            "Real samples, each engine on its own scale.",
+            "Each engine's samples",
+            "Each has its own scale.",
             lambda _: plot_distributions(ranked, raw, palette),
         ),
         ranking,
         Chart(
-            "By iteration", "A slow first sample shows on the left.", lambda _: plot_iterations(ranked, raw, palette)
+            "By iteration",
+            "Each engine's samples in order",
+            "A slow first sample shows on the left.",
+            lambda _: plot_iterations(ranked, raw, palette),
         ),
     ]
+
+
+def _note_slower(ranked: pl.DataFrame, most: int) -> str:
+    return f"Only the best {most} of {ranked.height:,}." if ranked.height > most else ""
+
+
+def _note_samples(ranked: pl.DataFrame, raw: pl.DataFrame) -> str:
+    is_cut = (raw.group_by("engine_name", "knobs").len()["len"] > _MAX_SAMPLES).any()
+    return f"{_note_slower(ranked, _MAX_DISTRIBUTIONS)} {f'Only the first {_MAX_SAMPLES} samples.' * is_cut}".strip()
 
 
 def _name_candidates(ranked: pl.DataFrame) -> list[str]:
@@ -70,9 +85,7 @@ def plot_ranking(ranked: pl.DataFrame, palette: theme.Palette) -> go.Figure:
         xaxis=theme.build_factor_axis(top["slowdown"], f"{top['statistic'][0]} time over the best"),
         yaxis=theme.build_category_axis(_name_candidates(top), 26),
         shapes=[theme.draw_rule(x=1)],
-        annotations=theme.write_remark(
-            f"the best {top.height} of {ranked.height}" if top.height < ranked.height else ""
-        ),
+        note=_note_slower(ranked, _MAX_RANKED),
         margin={"r": 60, "t": 18},
     )
 
@@ -112,11 +125,10 @@ def plot_distributions(ranked: pl.DataFrame, raw: pl.DataFrame, palette: theme.P
             {"text": text, "xref": "paper", "yref": "paper", "x": 0, "y": top, "xanchor": "left", "xshift": -148}
             | {"yanchor": "top", "align": "left", "showarrow": False, "font": {"size": 11}}
         )
-    return theme.build_figure(traces, **layout)
+    return theme.build_figure(traces, note=_note_samples(ranked, raw), **layout)
 
 
 def plot_iterations(ranked: pl.DataFrame, raw: pl.DataFrame, palette: theme.Palette) -> go.Figure:
-    symbols = ("circle", "square", "diamond", "triangle-up", "x", "star")
     traces = [
         go.Scatter(
             x=samples["iteration"].to_list() if samples["iteration"].count() else None,
@@ -127,7 +139,28 @@ def plot_iterations(ranked: pl.DataFrame, raw: pl.DataFrame, palette: theme.Pale
             marker={"size": 4, "symbol": symbol},
             **theme.build_hover(f"{theme.label(name)}: {format_duration(time)}" for time in samples["time_ms"]),
         )
-        for symbol, (name, row, samples) in zip(symbols, _attach_samples(ranked, raw), strict=False)
+        for symbol, (name, row, samples) in zip(theme.SYMBOLS, _attach_samples(ranked, raw), strict=False)
     ]
     yaxis = {"title": {"text": "against its median"}, "ticksuffix": "%"}
-    return theme.build_figure(traces, xaxis={"title": {"text": "iteration"}}, yaxis=yaxis)
+    return theme.build_figure(
+        traces, xaxis={"title": {"text": "iteration"}}, yaxis=yaxis, note=_note_samples(ranked, raw)
+    )
+
+
+def offer_for_each_problem(ranked: pl.DataFrame, samples: pl.DataFrame, palette: theme.Palette) -> list[Chart]:
+    """Offer the charts of one problem with a variant for each problem, as `wb.plot` takes them."""
+
+    def list_charts(problem: str) -> dict[str, Chart]:
+        charts = list_problem_charts(ranked.filter(problem=problem), samples.filter(problem=problem), palette)
+        return {chart.name: chart for chart in charts}
+
+    def draw(name: str, problem: str) -> go.Figure:
+        chart = list_charts(problem).get(name)
+        return chart.draw("") if chart else theme.draw_message("This problem has no samples.")
+
+    problems = tuple(ranked["problem"].unique(maintain_order=True))
+    return [
+        replace(chart, draw=partial(draw, chart.name), variants=problems, variant_label="Problem", place="card")
+        for chart in list_problem_charts(ranked, samples, palette)
+        if problems
+    ]

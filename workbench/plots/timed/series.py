@@ -47,11 +47,13 @@ def list_series_charts(series: Series, palette: theme.Palette, only: pl.Series |
     return [
         Chart(
             "Runs",
-            "Each problem against its first level, worst first. ▶ step, ◆ creep, ✕ flips.",
+            "How each problem's time moved from run to run",
+            "Each is against its first level, worst first. ▶ step, ◆ creep, ✕ flips.",
             lambda _: plot_runs(series, slots),
         ),
         Chart(
             "Problem",
+            "The time in each run",
             "The line is the level without noise. Points are coloured by choice.",
             lambda name: plot_line(series, names.get(name), palette),
             (*names, EVERY_PROBLEM),
@@ -123,11 +125,9 @@ def plot_runs(series: Series, slots: pl.Series, *, beside_a_table: bool = False)
     if events.filter(pl.col("ratio") < 1, pl.col("problem_id").is_in(shown.tolist())).height:
         part = f"{len(shown)} of {len(slots):,}, events first"
     if is_dense or beside_a_table:
-        names |= {"tickvals": [0], "ticktext": ["all"], "title": {"text": part}}
+        names |= {"tickvals": [0], "ticktext": ["all"]}
     layout = {"xaxis": _build_run_axis(series), "yaxis": names, "dragmode": False, "showlegend": False}
-    if not (is_dense or beside_a_table) and len(shown) < len(slots):
-        layout["annotations"] = theme.write_remark(part)
-    return theme.build_figure([heatmap, marks], **layout)
+    return theme.build_figure([heatmap, marks], note=f"Only {part}." if len(shown) < len(slots) else "", **layout)
 
 
 def plot_line(series: Series, slot: int | None, palette: theme.Palette) -> go.Figure:

@@ -1,6 +1,6 @@
 """Real values by group, on a log axis: the points, and a box where there are enough for one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,14 +24,16 @@ def plot_strips(
     colour: Callable[[str], str],
     link: str = "id",
     reference: float | None = None,
-    short: Callable[[str], str] = lambda name: units.shorten(name, 28),
+    order: Sequence[str] | None = None,
 ) -> go.Figure:
-    """Plot the largest groups, ordered by their median. `rows` also has `problem`, and the column `link`."""
+    """Plot the first groups of `order`, or else the largest by their medians. `rows` also has `problem` and `link`."""
     rows = rows.filter(pl.col(value) > 0, pl.col(value).is_finite()).drop_nulls(group)
     if rows.is_empty():
         return theme.draw_message("There are no times to plot.")
     sizes = rows.group_by(group).agg(n=pl.len(), median=pl.col(value).median())
     shown = sizes.sort(["n", group], descending=[True, False]).head(_MAX_GROUPS).sort("median", group)
+    if order is not None:
+        shown = pl.DataFrame({group: order}).join(sizes, on=group, maintain_order="left").head(_MAX_GROUPS)
     crowded = rows.height > theme.MAX_POINTS
     traces: list[Any] = []
     for position, name in enumerate(shown[group]):
@@ -40,15 +42,16 @@ def plot_strips(
             traces.append(_draw_box(members[value], position, colour(name)))
         if not crowded or members.height < _BOX_FROM:
             traces.append(_draw_points(members, value, position, colour(name), name, link))
-    remarks = [f"the {shown.height} largest of {sizes.height} groups"] if shown.height < sizes.height else []
-    remarks += [f"{rows.height:,} values, shown as boxes"] if crowded else []
-    labels = [f"{short(str(name))} ({n:,})" for name, n in shown.select(group, "n").rows()]
+    notes = [f"Only {shown.height} of {sizes.height} rows."] if shown.height < sizes.height else []
+    notes += [f"{rows.height:,} values are shown as boxes, whose whiskers reach the extremes."] if crowded else []
+    names = units.shorten_distinctly(list(map(str, shown[group])), 26)
+    labels = [f"{name} ({n:,})" for name, n in zip(names, shown["n"], strict=True)]
     figure = theme.build_figure(
         traces,
         xaxis=axis(rows[value], title),
         yaxis=theme.build_category_axis(labels),
         showlegend=False,
-        annotations=theme.write_remark("; ".join(remarks)),
+        note=" ".join(notes),
     )
     return figure if reference is None else figure.update_layout(shapes=[theme.draw_rule(x=reference)])
 

@@ -35,6 +35,14 @@ class Part(anywidget.AnyWidget):
         super().__init__(model_id=own_id, own_id=own_id, **traits)
         self.on_msg(self._dispatch)
 
+    def read_settings(self) -> dict[str, Any]:
+        """Give by name what the user can set here. A value is None while it is not worth restoring."""
+        return {}
+
+    def apply_setting(self, name: str, value: Any) -> None:
+        """Set one of them, as the user would."""
+        raise NotImplementedError
+
     def _dispatch(self, _widget: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
         fields = {key: value for key, value in message.items() if key != "type"}
         getattr(self, f"_on_{message['type']}")(*buffers, **fields)

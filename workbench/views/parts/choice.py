@@ -1,11 +1,12 @@
 """One of several options, as tabs, as a segmented control or as a menu."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Literal
+from typing import Any, Literal
 
 import traitlets
 
-from workbench.core.units import make_printable
+from workbench.core.errors import WorkbenchError
+from workbench.core.units import make_printable, shorten
 from workbench.views.parts.base import Part, read_script_beside
 
 
@@ -57,6 +58,17 @@ class Choice(Part):
         """Do what a click on that option does."""
         self.value = value
         self._report(value)
+
+    def read_settings(self) -> dict[str, Any]:
+        return {} if self.look == "actions" else {self.label: self.value if self.options[1:] else None}
+
+    def apply_setting(self, name: str, value: Any) -> None:
+        offered = [key for key, *_ in self.options]
+        if str(value) not in offered:
+            raise WorkbenchError(
+                f"{name} has no choice {value!r}. It has: {shorten(', '.join(map(repr, offered)), 600)}."
+            )
+        self.choose(str(value))
 
     def _on_choose(self, value: str) -> None:
         self.choose(value)

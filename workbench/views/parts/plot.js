@@ -2,12 +2,14 @@
 // plotly.js as a buffer.
 
 import { make } from "./dom.js";
+import { offerExport } from "./plot_export.js";
 import { wrapLabels } from "./plot_text.js";
 
 /**
  * @typedef {object} PlotTraits
  * @property {string} label
  * @property {string} title
+ * @property {string} caption
  * @property {boolean} selectable
  * @property {string} figure_json
  * @property {(number[] | null)[]} highlights
@@ -15,7 +17,7 @@ import { wrapLabels } from "./plot_text.js";
  * @typedef {{data: {meta?: {column?: string}}, customdata?: unknown[]}} Point
  * @typedef {Record<string, {autorange?: boolean, range?: number[]}>} Axes
  * @typedef {HTMLElement & {layout?: Axes, on(name: string, listener: (event?: {points?: Point[]}) => void): void}} Canvas
- * @typedef {{react(...parts: object[]): Promise<void>, relayout(...parts: object[]): Promise<void>, purge(canvas: Canvas): void}} Plotly
+ * @typedef {{react(...parts: object[]): Promise<void>, relayout(...parts: object[]): Promise<void>, toImage(...parts: object[]): Promise<string>, purge(canvas: Canvas): void}} Plotly
  * @typedef {{ready: Promise<Plotly>, resolve(loaded: Plotly): void, received?: boolean}} Loading
  */
 
@@ -58,6 +60,7 @@ function applyTheme(layout, el, selectable) {
   return {
     dragmode: selectable ? "select" : false,
     ...layout,
+    title: undefined,
     width: el.clientWidth,
     height: el.clientHeight,
     font: { ...layout.font, color: text, family: style.fontFamily },
@@ -81,7 +84,9 @@ function groupByColumn(points) {
 
 /** @param {View<PlotTraits>} view */
 function render({ model, el }) {
-  const title = make("div", "wb-plot-title", el);
+  const heading = make("div", "wb-plot-title", el);
+  offerExport(heading, () => model.get("title"), drawPicture);
+  const [title, caption] = [make("strong", "", heading), make("span", "", heading)];
   const area = make("div", "wb-plot-area", el);
   const attributes = { role: "figure", "aria-label": model.get("label") };
   const canvas = /** @type {Canvas} */ (/** @type {HTMLElement} */ (make("div", "wb-plot wb-hint", area, attributes)));
@@ -92,7 +97,7 @@ function render({ model, el }) {
     showSendToCloud: false,
     typesetMath: false,
     displayModeBar: selectable ? "hover" : false,
-    modeBarButtonsToRemove: ["lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"],
+    modeBarButtonsToRemove: ["lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d", "toImage"],
   };
   /** @type {Plotly | undefined} */
   let Plotly;
@@ -103,28 +108,45 @@ function render({ model, el }) {
   /** @param {{points?: Point[]}} [event] */
   const pick = (event) => event?.points?.length && model.send({ type: "pick", points: groupByColumn(event.points) });
 
-  async function draw() {
-    title.textContent = model.get("title");
+  /** Gives the figure with its selection, and with the zoom that it has on the page. */
+  function readFigure() {
     const json = model.get("figure_json");
-    if (!Plotly || !json || !area.clientWidth || !area.clientHeight) return;
     const { data, layout } = JSON.parse(json);
     model.get("highlights").forEach((points, trace) => {
       if (!points || !data[trace]) return;
       const size = data[trace].marker?.size;
       const larger = points.length < 10 && typeof size === "number" ? { size: size + 5 } : {};
-      const opacity = data[trace].type === "bar" ? 0.35 : 0.45;
+      const opacity = data[trace].type === "bar" ? 0.4 : 0.55;
       Object.assign(data[trace], {
         selectedpoints: points,
         selected: { marker: { opacity: 1, ...larger } },
         unselected: { marker: { opacity } },
       });
     });
-    const first = drawn === undefined;
-    if (first) canvas.replaceChildren();
-    canvas.classList.remove("wb-hint");
     // A zoom outlives a change of selection or size, but not of figure.
     const zoom = json === drawn ? readZoom(canvas.layout) : {};
     for (const [axis, range] of Object.entries(zoom)) layout[axis] = { ...layout[axis], range };
+    return { data, layout };
+  }
+
+  /**
+   * @param {object} paper
+   * @param {object} options
+   */
+  function drawPicture(paper, options) {
+    const { data, layout } = readFigure();
+    return Plotly?.toImage({ data, layout: { ...layout, ...paper }, config }, options);
+  }
+
+  async function draw() {
+    title.textContent = model.get("title");
+    caption.textContent = model.get("caption") && `. ${model.get("caption")}`;
+    const json = model.get("figure_json");
+    if (!Plotly || !json || !area.clientWidth || !area.clientHeight) return;
+    const { data, layout } = readFigure();
+    const first = drawn === undefined;
+    if (first) canvas.replaceChildren();
+    canvas.classList.remove("wb-hint");
     drawn = json;
     await Plotly.react(canvas, data, applyTheme(layout, area, selectable), config);
     if (first && selectable) {
@@ -144,7 +166,7 @@ function render({ model, el }) {
     Plotly = loaded;
     schedule();
   });
-  for (const trait of ["figure_json", "highlights", "title"]) model.on(`change:${trait}`, schedule);
+  for (const trait of ["figure_json", "highlights", "title", "caption"]) model.on(`change:${trait}`, schedule);
   const resizing = new ResizeObserver(schedule);
   resizing.observe(area);
   const theming = new MutationObserver(schedule);

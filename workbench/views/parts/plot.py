@@ -13,6 +13,7 @@ import polars as pl
 import traitlets
 
 from workbench.core.units import make_printable
+from workbench.plots.theme import add_title, read_note
 from workbench.views.parts.base import Part, read_script_beside
 
 
@@ -25,6 +26,8 @@ class Plot(Part):
     _esm = read_script_beside(__file__)
     label = traitlets.Unicode().tag(sync=True)
     title = traitlets.Unicode().tag(sync=True)
+    #: What the plot leaves out, and how to read it.
+    caption = traitlets.Unicode().tag(sync=True)
     selectable = traitlets.Bool().tag(sync=True)
     figure_json = traitlets.Unicode().tag(sync=True)
     #: Each trace has the positions of its highlighted points, or None for no highlight.
@@ -38,7 +41,13 @@ class Plot(Part):
         self._links: list[tuple[str, list[Any]] | None] = []
 
     def show(
-        self, figure: go.Figure, rows: pl.DataFrame | None = None, selection: Iterable[int] = (), *, title: str = ""
+        self,
+        figure: go.Figure,
+        rows: pl.DataFrame | None = None,
+        selection: Iterable[int] = (),
+        *,
+        title: str = "",
+        caption: str = "",
     ) -> None:
         """Show a figure, titled by the label unless there is a `title`.
 
@@ -48,12 +57,14 @@ class Plot(Part):
         self._links = [self._read_link(trace) for trace in figure.data]
         with self.hold_sync():
             self.title = make_printable(title or self.label)
-            self.figure_json = figure.to_json(validate=False)
+            self.caption = make_printable(f"{read_note(figure)} {caption}".strip())
+            # The page shows the title as text that wraps, and a saved picture has it inside.
+            self.figure_json = add_title(figure, self.title).to_json(validate=False)
             self.select(selection)
 
     def select(self, ids: Iterable[int]) -> None:
         rows = self._rows.filter(pl.col("id").is_in(pl.Series(list(ids), dtype=pl.Int64).implode()))
-        wanted = {link[0]: set(rows[link[0]]) for link in self._links if link}
+        wanted = {name: set(rows[name].unique()) for name in {link[0] for link in self._links if link}}
         marks = [link and [n for n, v in enumerate(link[1]) if v in wanted[link[0]]] for link in self._links]
         self.highlights = [mark if any(marks) and isinstance(mark, list) else None for mark in marks]
 

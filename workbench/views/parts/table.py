@@ -1,6 +1,7 @@
 """A sortable, filterable table of any length. The page only ever holds a window of its rows."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import ipywidgets
 import polars as pl
@@ -17,7 +18,7 @@ _WINDOW_ROWS = 100
 
 
 class DataTable(Part):
-    """A table of a frame that has an `id` column. `on_select` and `on_activate` run only on the user's actions."""
+    """A table of a frame that has an `id` column. Its callbacks run only on the user's actions."""
 
     _esm = read_script_beside(__file__)
     label = traitlets.Unicode().tag(sync=True)
@@ -30,13 +31,14 @@ class DataTable(Part):
         on_select: Callable[[list[int]], None] = lambda _: None,
         *,
         on_activate: Callable[[int], None] = lambda _: None,
+        on_filter: Callable[[], None] = lambda: None,
         look: Look | None = None,
     ) -> None:
         super().__init__(label=label)
         self.add_class("wb-grow")
         self.add_class("wb-table-host")
         self.look = look or Look()
-        self._report, self._activate = on_select, on_activate
+        self._report, self._activate, self._report_filter = on_select, on_activate, on_filter
         self._frame = pl.DataFrame(schema={"id": pl.Int64})
         self._content = TableContent(self._frame, (), self.look, {})
         self._empty = self._filter_error = ""
@@ -61,10 +63,14 @@ class DataTable(Part):
 
         The column `problem` stands for the problem's own columns. Whatever has no room in a row goes under it.
         """
+        wanted = self._selected if selection is None else pl.Series(list(selection), dtype=pl.Int64)
+        # An edit must not make its own row vanish, whether by the filter or by the sort.
+        kept, place = self._shown_selection if wanted.equals(self._selected) else wanted.clear(), self._find_selection()
         self._frame, self._empty = frame, empty
         self._content = TableContent(frame, columns or frame.columns, self.look, self._toggled)
-        self._filter_rows()
-        self._set_selection(self._selected if selection is None else selection)
+        self._filter_rows(kept)
+        if not self._set_selection(wanted) and self._sort and place != self._find_selection():
+            self._reveal_selection()
         self._publish()
 
     def select(self, ids: Iterable[int]) -> None:
@@ -86,6 +92,34 @@ class DataTable(Part):
         """The ids of `selected_rows`, in the order in which they were picked."""
         return self._shown_selection.to_list()
 
+    @property
+    def shown_ids(self) -> pl.Series | None:
+        """The ids of the rows that pass the filter, or None while there is no filter."""
+        return self._ids if self._query.strip() else None
+
+    @property
+    def query(self) -> str:
+        return self._query
+
+    def read_settings(self) -> dict[str, Any]:
+        order = f"{'-' * self._descending}{self._sort}"
+        return {
+            f"Filter {self.label}": self._query or None,
+            f"Sort {self.label}": order or None,
+            f"Select {self.label}": self.selection or None,
+        }
+
+    def apply_setting(self, name: str, value: Any) -> None:
+        if name.startswith("Filter"):
+            self._on_filter(str(value))
+        elif name.startswith("Sort"):
+            self._sort, self._descending = str(value).removeprefix("-"), str(value).startswith("-")
+            self._sort_rows()
+            self._return_to_top()
+        else:
+            self.select(value)
+            self._report(self.selection)
+
     def clear_filter(self) -> None:
         self._query = ""
         self._filter_rows()
@@ -104,19 +138,30 @@ class DataTable(Part):
             # Rows that were selected elsewhere are shown, whatever was filtered for before.
             self._query = ""
             self._filter_rows()
-        if len(rows := self._ids.is_in(selected.implode()).arg_true()):
-            self._anchor = self._revealed = rows[0]
+        self._reveal_selection()
+        return True
+
+    def _find_selection(self) -> int | None:
+        return (
+            next(iter(self._ids.is_in(self._selected.implode()).arg_true().head(1)), None)
+            if len(self._selected)
+            else None
+        )
+
+    def _reveal_selection(self) -> None:
+        if (place := self._find_selection()) is not None:
+            self._anchor = self._revealed = place
             self._reveals += 1
             if not self._start + 25 <= self._revealed < self._start + _WINDOW_ROWS - 25:
                 self._start = max(0, self._revealed - _WINDOW_ROWS // 2)
-        return True
 
-    def _filter_rows(self) -> None:
+    def _filter_rows(self, kept: pl.Series | None = None) -> None:
         content, mask, self._filter_error = self._content, None, ""
         row_filter = RowFilter(content.rows, self.look, content.list_visible(), content.problem_columns)
         if self._query.strip():
             try:
                 mask = row_filter.select(self._query)
+                mask = mask if kept is None else mask | self._frame["id"].is_in(kept.implode())
             except WorkbenchError as error:
                 mask, self._filter_error = pl.repeat(False, self._frame.height, eager=True), str(error)
         self._passing = pl.int_range(self._frame.height, eager=True) if mask is None else mask.arg_true()
@@ -162,6 +207,7 @@ class DataTable(Part):
         if len(self._shown_selection) != shown:
             self._selected = self._shown_selection
             self._report(self.selection)
+        self._report_filter()
 
     def _on_sort(self, name: str) -> None:
         """Sort ascending, then descending, and then in the file's order."""

@@ -2,38 +2,39 @@
 
 from functools import partial
 
+import plotly.graph_objects as go
 import polars as pl
 
+from workbench.analysis.exploration import Exploration
 from workbench.formats.aiter.document import TunedTable
-from workbench.formats.aiter.plots.layers import Layers
-from workbench.formats.aiter.plots.names import find_common_words, shorten_problem
+from workbench.formats.aiter.names import find_common_words, shorten_problem
 from workbench.model.diff import Diff
-from workbench.plots.bars import plot_bars
 from workbench.plots.chart import Chart
+from workbench.plots.explore.scatter import Axes, Scatter
 from workbench.plots.theme import Palette
 from workbench.plots.timed.diff_charts import list_timed_diff_charts
 
 
 def list_document_charts(document: TunedTable, palette: Palette) -> list[Chart]:
-    layers = Layers(document, palette)
-    names = tuple(layers.by_name)
-    curves = [
-        Chart(
-            "Time",
-            "Time should rise with size: a peak is badly tuned.",
-            partial(layers.plot, "time_ms"),
-            names,
-            "Layer",
+    """List presets of Explore. The layers with the most rows come first."""
+    exploration = Exploration(document)
+    timed = document.flag_yardsticks(None) & document.layers["size"].is_not_null()
+    counts = document.name_layers().filter(timed).to_frame().group_by("layer", maintain_order=True).len()
+    layers = tuple(counts.sort("len", descending=True, maintain_order=True)["layer"])
+
+    def draw_backends(_: str) -> go.Figure:
+        rows = exploration.table().filter("in_force")
+        return Scatter(rows, Axes(exploration.size_column or "time_ms", "backend", "backend")).draw(palette)
+
+    curves = (("Time", "time_ms", "Time against size"), ("TFLOPS", "tflops", "Speed against size"))
+    return [
+        *(
+            Chart(name, title, "", partial(exploration.draw_layer, y, palette), layers, "Layer", place="view")
+            for name, y, title in curves
+            if layers
         ),
-        Chart("TFLOPS", "Speed should level off at large sizes.", partial(layers.plot, "tflops"), names, "Layer"),
+        Chart("Back ends", "The sizes that each back end wins", "", draw_backends, place="view"),
     ]
-    wins = document.table().filter("in_force").group_by("backend").len().drop_nulls()
-    bars = Chart(
-        "Back ends",
-        "A table holds only winners, so this does not say by how much a back end won.",
-        lambda _: plot_bars(wins, name="backend", value="len", title="problems won", colour=palette),
-    )
-    return [*(curves if names else []), *([bars] if wins.height else [])]
 
 
 def list_diff_charts(diff: Diff[TunedTable]) -> list[Chart]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from workbench.analysis.exploration import Exploration
 from workbench.core import units
 from workbench.diffs.entry_diff import EntryDiff
 from workbench.formats.aiter import columns
@@ -26,14 +27,35 @@ class EntryDetail(Detail):
         self._remove = button(
             "Remove", state.guard(lambda: state.edit(state.get_document(TunedTable).remove_entry(self._ids)))
         )
-        self._actions = row(self._remove, button("Plot its layer", state.guard(lambda: state.go_to("Timings"))))
+        self._actions = row(self._remove, button("Plot its layer", state.guard(self._plot_layer)))
         self.children = [self._actions, self.text]
+
+    def _plot_layer(self) -> None:
+        document = self.state.document
+        layer, size = (
+            document.name_layers().filter(document.entries["id"] == self._ids[0])[0],
+            Exploration(document).size_column,
+        )
+        settings = {
+            "View": "Columns",
+            "Table": "entries",
+            "X": size,
+            "Y": "time_ms",
+            "Panels": "",
+            "Filter Rows": f'layer="{layer}"',
+        }
+        self.state.restore(
+            "Explore", settings if self.state.baseline else {k: v for k, v in settings.items() if k != "Table"}
+        )
 
     def show(self, rows: pl.DataFrame) -> None:
         document, self._ids = self.state.get_document(TunedTable), rows["id"].to_list()
         set_visible(self._actions, self._ids)
         set_visible(self._remove, not document.read_only)
-        set_visible(self._actions.children[1], rows.height == 1 and rows["time_ms"][0] and rows["in_force"][0])
+        set_visible(
+            self._actions.children[1],
+            rows.height == 1 and document.size_columns and rows["time_ms"][0] and rows["in_force"][0],
+        )
         if rows.height != 1:
             super().show(rows)
             return

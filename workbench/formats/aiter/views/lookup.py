@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from workbench.analysis.exploration import Exploration
 from workbench.formats.aiter.document import TunedTable
-from workbench.formats.aiter.plots.layers import Layers
 from workbench.formats.aiter.question import EXAMPLE
 from workbench.formats.aiter.views.entry import render_kernels
+from workbench.plots import theme
 from workbench.views.lookup import LookupView
 from workbench.views.parts import markup
 from workbench.views.parts.layout import column, set_visible, split
@@ -15,12 +16,13 @@ from workbench.views.state import State
 
 
 class TunedLookup(LookupView):
-    help = f"Like {EXAMPLE}, less what the table leaves no doubt about. Or a line of AITER's log."
+    help = f"Like {EXAMPLE}. Leave out what all rows share. Or a line of AITER's log."
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.plot = Plot("The time of each tuned size of this layer")
         self._side = column(self.plot)
+        self._exploration: Exploration | None = None
         self.children = [*self.children[:-1], split(self.result, self._side, "wb-halves")]
 
     def write_question(self, entry: Mapping[str, Any]) -> str:
@@ -36,9 +38,14 @@ class TunedLookup(LookupView):
         answer = document.resolve(question)
         if answer.row_id is not None:
             self.link("Show the row", "Entries", "entries", answer.row_id)
-            layers = Layers(document, self.state.palette)
-            if (layer := layers.find_layer(answer.row_id)) and answer.asked_m is not None:
-                self.plot.show(layers.plot("time_ms", layer, answer.asked_m), document.table(), [answer.row_id])
+            if self._exploration is None or self._exploration.subject is not document:
+                self._exploration = Exploration(document)
+            rows = self._exploration.table()
+            if answer.asked_m is not None and rows["time_ms"].count():
+                layer = rows.filter(id=answer.row_id)["layer"][0]
+                figure = self._exploration.draw_layer("time_ms", self.state.palette, layer)
+                figure.add_shape(theme.draw_rule(x=answer.asked_m, colour=theme.ACCENT))
+                self.plot.show(figure, rows, [answer.row_id], caption="The dotted line is the size that was asked for.")
                 set_visible(self._side, True)
         return [
             markup.callout("good" if answer.found else "warn", answer.explanation),

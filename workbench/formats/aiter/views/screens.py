@@ -3,7 +3,7 @@
 from functools import partial
 
 from workbench.formats.aiter import columns
-from workbench.formats.aiter.plots.names import (
+from workbench.formats.aiter.names import (
     find_common_words,
     shorten_family,
     shorten_kernel,
@@ -12,12 +12,11 @@ from workbench.formats.aiter.plots.names import (
 )
 from workbench.formats.aiter.views.entry import ChangeDetail, EntryDetail
 from workbench.formats.aiter.views.lookup import TunedLookup
-from workbench.formats.aiter.views.timings import TimingsView
 from workbench.views.base import Screen, Tab
 from workbench.views.browse import BrowseView
-from workbench.views.charts import has_charts
 from workbench.views.compare import CompareView, make_compare_tab
 from workbench.views.coverage import COVERAGE
+from workbench.views.explore.view import EXPLORE
 from workbench.views.parts.look import Look
 from workbench.views.state import State
 
@@ -31,7 +30,11 @@ def _look(state: State) -> Look:
     entries = state.document.entries
     return Look(
         headings=_HEADINGS,
-        texts={"family": shorten_family, "winner": shorten_kernel, **dict.fromkeys(columns.TYPES, shorten_type)},
+        texts={
+            "family": shorten_family,
+            **dict.fromkeys(("winner", "kernel"), shorten_kernel),
+            **dict.fromkeys(columns.TYPES, shorten_type),
+        },
         missing={"time_ms": "none"},
         swatches={"backend": state.palette.learn(entries["backend"])},
         label_problem=partial(shorten_problem, common=find_common_words(entries["problem"])),
@@ -43,7 +46,7 @@ _TABS = (
         "Entries", lambda state: BrowseView(state, {"entries": {"Details": EntryDetail}}, columns={"entries": _COLUMNS})
     ),
     make_compare_tab(lambda state: CompareView(state, ChangeDetail)),
-    Tab("Timings", TimingsView, has_content=has_charts),
+    EXPLORE,
     Tab("Look up", TunedLookup),
     COVERAGE,
 )

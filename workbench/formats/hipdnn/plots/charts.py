@@ -8,9 +8,8 @@ from workbench.model.diff import Diff
 from workbench.plots import theme
 from workbench.plots.chart import Chart
 from workbench.plots.timed.diff_charts import list_timed_diff_charts
-from workbench.plots.timed.engines import list_engine_charts
+from workbench.plots.timed.problem import offer_for_each_problem
 from workbench.plots.timed.strips import plot_strips
-from workbench.plots.timed.winners import list_winner_charts
 from workbench.problems.tensors import STRIDES
 
 _SHORT_PROBLEM = pl.col("problem").str.replace_all(STRIDES, "")
@@ -23,12 +22,13 @@ _GROUPS = {
 
 
 def list_document_charts(config: Config, palette: theme.Palette) -> list[Chart]:
-    offered = list_winner_charts(config.table(), palette, "engine", "min_time_ms")
-    if "candidates" in config.table_names:
-        ranked = config.table("candidates")
-        palette.learn(ranked["engine_name"])
-        offered = [*list_engine_charts(ranked, palette), *offered]
-    return offered
+    palette.learn(config.entries["engine"])
+    if "candidates" not in config.table_names:
+        return []
+    ranked, samples = (
+        config.table(name).join(config.table(), on="problem", how="semi") for name in ("candidates", "samples")
+    )
+    return offer_for_each_problem(ranked, samples, palette.learn(ranked["engine_name"]))
 
 
 def list_diff_charts(diff: Diff[Config], palette: theme.Palette) -> list[Chart]:
@@ -48,4 +48,8 @@ def list_diff_charts(diff: Diff[Config], palette: theme.Palette) -> list[Chart]:
 
     offered = list_timed_diff_charts(table, _SHORT_PROBLEM)
     caption = "A dimension is one of the first tensor's; 0 is usually the batch."
-    return [*offered, Chart("By group", caption, plot_groups, tuple(_GROUPS), "By")] if offered else []
+    return (
+        [*offered, Chart("By group", "The change in time of each group", caption, plot_groups, tuple(_GROUPS), "By")]
+        if offered
+        else []
+    )

@@ -42,7 +42,7 @@ def plot_intervals(entries: pl.DataFrame, palette: theme.Palette) -> go.Figure:
         "range": [-0.6, len(names) - 0.4],
         "showgrid": False,
     }
-    key = theme.write_remark("◇ minimum   ● mean ± deviation")
+    key = "◇ is the minimum, and ● the mean ± its deviation."
     return theme.build_figure(
-        traces, xaxis=xaxis, yaxis={"title": {"text": f"time ({unit})"}}, annotations=key, showlegend=False
+        traces, xaxis=xaxis, yaxis={"title": {"text": f"time ({unit})"}}, note=key, showlegend=False
     )

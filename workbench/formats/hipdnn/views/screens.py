@@ -9,9 +9,9 @@ from workbench.formats.hipdnn.views.what_if import ConfigWhatIf, ask_for_timings
 from workbench.problems.tensors import drop_strides
 from workbench.views.base import Screen, Tab
 from workbench.views.browse import BrowseView
-from workbench.views.charts import ChartsView, has_charts
 from workbench.views.compare import CompareView, make_compare_tab
 from workbench.views.coverage import COVERAGE
+from workbench.views.explore.view import EXPLORE
 from workbench.views.parts.look import Look
 from workbench.views.state import State
 
@@ -34,7 +34,9 @@ def _look(state: State) -> Look:
         },
         texts={"op": lambda op: op.removeprefix("conv_")},
         label_problem=drop_strides,
-        swatches=dict.fromkeys(("engine", "engine_name", "new_engine", "before_engine", "after_engine"), palette),
+        swatches=dict.fromkeys(
+            ("engine", "kernel", "engine_name", "new_engine", "before_engine", "after_engine"), palette
+        ),
     )
 
 
@@ -48,7 +50,7 @@ _TABS = (
         lambda state: BrowseView(state, {"entries": list_cards(state.get_document(Config))}, ["entries"], _COLUMNS),
     ),
     make_compare_tab(lambda state: CompareView(state, ChangeDetail)),
-    Tab("Timings", lambda state: ChartsView(state, ["problem", "engine", "min_time_ms"]), has_content=has_charts),
+    EXPLORE,
     Tab("Look up", ConfigLookup),
     COVERAGE,
     Tab(

@@ -6,6 +6,8 @@ import polars as pl
 from workbench.core.units import format_byte_size, format_duration
 from workbench.plots import theme
 
+TITLE = "Each candidate's time against the workspace that it needs"
+
 
 def plot_workspace(ranked: pl.DataFrame, palette: theme.Palette) -> go.Figure:
     """Plot time against workspace. Points carry their rank. The steps are the time that each workspace limit leaves."""

@@ -5,7 +5,7 @@ import polars as pl
 from workbench.core.units import count
 from workbench.formats.miopen.document import FindDb
 from workbench.formats.miopen.naming import shorten_solver
-from workbench.formats.miopen.plots.workspace import plot_workspace
+from workbench.formats.miopen.plots.workspace import TITLE, plot_workspace
 from workbench.formats.miopen.views.candidates import describe_shape, render_command, render_ranking, render_solver
 from workbench.views.base import Detail
 from workbench.views.parts import markup
@@ -64,7 +64,7 @@ class WorkspaceCard(Detail):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         add_classes(self, "wb-frameless")
-        self.plot = Plot("Each candidate's time against the workspace that it needs")
+        self.plot = Plot(TITLE)
 
     def show(self, rows: pl.DataFrame) -> None:
         self.children = [self.plot if rows.height == 1 else self.text]

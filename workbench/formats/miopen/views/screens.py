@@ -6,12 +6,12 @@ from workbench.formats.miopen.naming import shorten_solver
 from workbench.formats.miopen.views.candidates import describe_shape
 from workbench.formats.miopen.views.entry import CandidateDetail, ChangeDetail, EntryDetail, WorkspaceCard
 from workbench.formats.miopen.views.lookup import FindLookup
-from workbench.formats.miopen.views.solvers import SolversView
 from workbench.formats.miopen.views.what_if import FindWhatIf
 from workbench.views.base import Cards, Screen, Tab
 from workbench.views.browse import BrowseView
 from workbench.views.compare import CompareView, make_compare_tab
 from workbench.views.coverage import COVERAGE
+from workbench.views.explore.view import EXPLORE
 from workbench.views.parts.look import Look
 from workbench.views.state import State
 
@@ -45,9 +45,9 @@ def _look(state: State) -> Look:
 
 
 _TABS = (
-    Tab("Entries", lambda state: BrowseView(state, _CARDS, list(_CARDS), _COLUMNS)),
+    Tab("Entries", lambda state: BrowseView(state, _CARDS, columns=_COLUMNS)),
     make_compare_tab(lambda state: CompareView(state, ChangeDetail)),
-    Tab("Solvers", SolversView),
+    EXPLORE,
     Tab("Look up", FindLookup),
     COVERAGE,
     Tab("What if", FindWhatIf),

@@ -24,17 +24,19 @@ _CHANGES = {
 _ROWS = "Rows are kinds of transform: ip is in place, op out of place, fwd forward and bwd backward."
 
 
-def list_overview_charts(document: SolutionMap) -> list[Chart]:
+def _list_overview_charts(document: SolutionMap) -> list[Chart]:
     roots = document.table()
     return [
         Chart(
             "Sizes",
-            f"A mark per tuned problem. {_ROWS}",
+            "The tuned problems by size",
+            _ROWS,
             lambda _: plot_sizes(roots, by="precision", marks=_PRECISIONS),
         ),
         Chart(
             "Schemes",
-            "How the tuned problems are split, at the top of their plans.",
+            "How the tuned problems are split at the top of their plans",
+            "",
             lambda _: plot_bars(roots.group_by("plan").len(), name="plan", value="len", title="Roots"),
         ),
     ]
@@ -46,16 +48,24 @@ def list_document_charts(document: SolutionMap, palette: theme.Palette) -> list[
     named = {token if one_arch else f"{arch} {token}": (arch, token) for arch, token in keys}
     plan = Chart(
         "Plan",
-        "One root's steps, in the order in which they run.",
+        "One root's steps, in the order in which they run",
+        "",
         lambda name: plot_tree(list_tree_rows(document.plan(*named[name]))),
         tuple(named),
         "Root",
+        place="card",
     )
-    return [*list_overview_charts(document), *([plan] if named else [])]
+    return [*_list_overview_charts(document), *([plan] if named else [])]
 
 
 def list_diff_charts(diff: Diff[SolutionMap], palette: theme.Palette) -> list[Chart]:
-    caption = f"A mark per root of either map. {_ROWS}"
     both = pl.concat([side.table().select("problem", "points", "dimensions") for side in (diff.before, diff.after)])
     roots = diff.table().join(both.unique("problem"), on="problem", how="left", maintain_order="left")
-    return [Chart("Changes by size", caption, lambda _: plot_sizes(roots, by="change", marks=_CHANGES))]
+    return [
+        Chart(
+            "Changes by size",
+            "The roots of either map by size",
+            _ROWS,
+            lambda _: plot_sizes(roots, by="change", marks=_CHANGES),
+        )
+    ]

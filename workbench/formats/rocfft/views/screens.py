@@ -1,15 +1,13 @@
 """The tabs of a solution map."""
 
-from workbench.formats.rocfft.document import SolutionMap
-from workbench.formats.rocfft.plots.charts import list_overview_charts
 from workbench.formats.rocfft.views.copying import CopyView
 from workbench.formats.rocfft.views.details import ChangeDetail, KernelDetail, NodeDetail, RootDetail
 from workbench.formats.rocfft.views.lookup import PlanLookup
 from workbench.views.base import Screen, Tab, require_peers
 from workbench.views.browse import BrowseView
-from workbench.views.charts import ChartsView
 from workbench.views.compare import CompareView, make_compare_tab
 from workbench.views.coverage import COVERAGE
+from workbench.views.explore.view import EXPLORE
 from workbench.views.parts.layout import add_classes
 from workbench.views.parts.look import Look, split_by_entries
 from workbench.views.state import State
@@ -53,12 +51,7 @@ SCREEN = Screen(
         make_compare_tab(
             lambda state: add_classes(CompareView(state, ChangeDetail, details_first=True), "wb-fft-compare")
         ),
-        Tab(
-            "Overview",
-            lambda state: ChartsView(
-                state, ["problem", "launches"], lambda s: list_overview_charts(s.get_plotted(SolutionMap))
-            ),
-        ),
+        EXPLORE,
         Tab("Look up", PlanLookup),
         COVERAGE,
         Tab(

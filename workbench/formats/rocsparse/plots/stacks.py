@@ -35,8 +35,7 @@ def plot_stacks(
 ) -> go.Figure:
     """Plot the first rows of a frame with a column of counts per part. A bar selects the rows with its `name`."""
     shown = frame.head(MAX_ROWS)
-    if shown.height < frame.height:
-        title += f"<br>(the first {shown.height} of {frame.height:,})"
+    note = f"Only the first {shown.height} of {frame.height:,}." if shown.height < frame.height else ""
     names, totals = shown[name].to_list(), shown.select(pl.sum_horizontal(*parts)).to_series().to_list()
     traces = []
     for part, fill in parts.items():
@@ -69,6 +68,7 @@ def plot_stacks(
     scale = {"tickformat": ".0%", "range": [0, 1]} if as_shares else {"dtick": 1 if max(totals) < 8 else None}
     return theme.build_figure(
         traces,
+        note=note,
         barmode="stack",
         showlegend=True,
         legend={"traceorder": "normal"},

@@ -67,7 +67,7 @@ class OverviewView(View):
         if chart:
             advice = "" if chart.variant_label else " Click a bar to open its routine."
             routines = self.state.document.table("routines")
-            self.plot.show(chart.draw(self.routine.value), routines, title=chart.caption + advice)
+            self.plot.show(chart.draw(self.routine.value), routines, title=chart.title, caption=chart.caption + advice)
 
     def _show_routine(self) -> None:
         classes = _sort_by_status(

@@ -11,7 +11,7 @@ from workbench.formats.tensile.asserts import find_rejected
 from workbench.formats.tensile.grid_flaws import find_grid_flaws
 from workbench.formats.tensile.logic.aliases import find_aliases
 from workbench.formats.tensile.logic.brackets import locate_list
-from workbench.formats.tensile.logic.check_solutions import find_unfit_mappings, find_wrong_types
+from workbench.formats.tensile.logic.check_solutions import find_unfit_mappings, find_unknown_asserts, find_wrong_types
 from workbench.formats.tensile.logic.edit import find_force
 from workbench.formats.tensile.logic.model import POOLS
 from workbench.formats.tensile.logic.read import Contents
@@ -43,6 +43,7 @@ def check(
     )
     yield from (
         *find_wrong_types(columns),
+        *find_unknown_asserts(columns),
         *find_unfit_mappings(contents, file),
         *_check_unused(contents),
         *_check_rejected(contents, sizes),

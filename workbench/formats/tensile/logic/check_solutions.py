@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from workbench.core.findings import Finding
+from workbench.core.units import count
 from workbench.formats.tensile import xcc
 from workbench.formats.tensile.logic.model import Solution
 from workbench.formats.tensile.logic.read import Contents
@@ -28,6 +29,12 @@ _LATER_INTEGERS = {
     *("PrefetchGlobalRead", "UseCustomMainLoopSchedule"),
     *("_staggerStrideShift", "_WorkspaceSizePerElemC", "_WorkspaceSizePerElemBias"),
 }
+#: What may follow "Assert" in a parameter's name. TensileLite knows the first five, and rocBLAS's Tensile all.
+_ASSERTS = {
+    *("Free0ElementMultiple", "Free1ElementMultiple", "SummationElementMultiple", "AIGreaterThanEqual"),
+    *("AILessThanEqual", "SizeEqual", "SizeGreaterThan", "SizeLessThan", "SizeMultiple", "MinApproxSize"),
+    *("StrideAEqual", "StrideBEqual", "StrideCEqual", "StrideDEqual", "AlphaValue", "BetaValue", "CEqualsD"),
+}
 _SCALARS = {bool: "a boolean", int: "an integer", float: "a float", str: "text"}
 _CU_FOLDER = re.compile(r"_(\d{1,6})cu$", re.IGNORECASE)
 
@@ -47,6 +54,20 @@ def find_wrong_types(columns: SolutionColumns) -> Iterator[Finding]:
                 )
                 subject = f"{name} of {_identify_solution(columns.solutions[index], name)}"
                 yield Finding("inconsistent-type", "error", message, name, "Write it in that type.", subject=subject)
+
+
+def find_unknown_asserts(columns: SolutionColumns) -> Iterator[Finding]:
+    for name in columns.names:
+        if name.startswith("Assert") and name.removeprefix("Assert") not in _ASSERTS:
+            holders = [index for index, solution in enumerate(columns.solutions) if name in solution.parameters]
+            message = (
+                f"No known release of Tensile has this assertion, which is in {count(len(holders), 'solution')}. "
+                'A build that lacks it fails with "Unknown assertion key", whatever its value.'
+            )
+            where = f"{name} of solution {holders[0]}"
+            yield Finding(
+                "unknown-assert", "warning", message, where, "Remove it, unless your release has it.", subject=name
+            )
 
 
 def _list_needed_types(kinds: dict[str, set[type]]) -> dict[str, type]:

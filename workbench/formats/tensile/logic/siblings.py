@@ -1,10 +1,13 @@
 """The logic files that may be for the same GEMMs as another."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from difflib import get_close_matches
+from pathlib import PurePath
 
+from workbench.core.findings import Finding
 from workbench.core.tree import Tree
+from workbench.formats.tensile.logic.model import Header
 
 # Names start with the GPU, the transposes and the types: aquavanjaram_Cijk_Alik_Bljk_HHS_…
 _START = re.compile(r".*?Cijk_[A-Za-z]+_[A-Za-z]+_[^_.]+")
@@ -24,3 +27,24 @@ def find_siblings(place: Tree) -> Iterator[Tree]:
         names = [name for name in folder.list_names() or () if name.endswith((".yaml", ".yml"))]
         names = [name for name in names if name.startswith(start[0])] if start else names
         yield from (folder / name for name in get_close_matches(place.name, names, _MOST_PER_FOLDER, 0))
+
+
+def find_device_clashes(files: Iterable[tuple[str, str, Header]]) -> Iterator[tuple[str, Finding]]:
+    """Find the files whose DeviceNames differ from those of a file of the same name, schedule and GPU.
+
+    Each file is its name for people, its whole path and its header. A folder for one chip id stands apart.
+    """
+    firsts: dict[Hashable, tuple[str, list[str]]] = {}
+    for name, path, header in files:
+        *folders, file = PurePath(path).parts
+        nearest = next((part for part in reversed(folders) if f"{part}_".startswith(f"{header.arch}_")), header.arch)
+        listed = header.settings.get("DeviceNames")
+        devices = sorted(str(one).removeprefix("Device ").strip() for one in listed) if isinstance(listed, list) else []
+        key = (file, str(header.settings.get("ScheduleName")), header.arch, header.cu_count, nearest)
+        other, theirs = firsts.setdefault(key, (name, devices))
+        if devices != theirs:
+            message = (
+                f"{name} is for the devices {', '.join(devices) or 'none'}, and {other} for "
+                f"{', '.join(theirs) or 'none'}. A newer hipBLASLt does not build while such siblings differ."
+            )
+            yield name, Finding("sibling-devices", "error", message, f"{name}, DeviceNames", "Give both the same list.")

@@ -19,6 +19,7 @@ from workbench.core.source import Source
 from workbench.core.summary import Summary
 from workbench.core.tree import Tree
 from workbench.core.units import count, make_printable
+from workbench.documents.document import Document
 from workbench.documents.folder_document import FolderDocument
 from workbench.formats.tensile.document import ROUTE, GemmDocument
 from workbench.formats.tensile.log_syntax import fill_defaults, get_call, place_on_gpu
@@ -28,9 +29,10 @@ from workbench.formats.tensile.logic.precedence import Turns, find_first_answer,
 from workbench.formats.tensile.logic.read import read_header_alone
 from workbench.formats.tensile.logic.recognition import is_logic
 from workbench.formats.tensile.logic.resolve import complete_gemm, fit, read_gemm
-from workbench.formats.tensile.logic.siblings import find_siblings
+from workbench.formats.tensile.logic.siblings import find_device_clashes, find_siblings
 from workbench.formats.tensile.parameters import describe_solutions
 from workbench.model.answer import Answer
+from workbench.model.named import name_documents
 from workbench.model.query import Query
 from workbench.problems.gemm import Gemm
 
@@ -69,6 +71,13 @@ class LogicTree(GemmDocument, FolderDocument):
     @classmethod
     def list_siblings(cls, place: Tree) -> Iterable[Tree]:
         return find_siblings(place)
+
+    @classmethod
+    def find_clashes(cls, documents: Sequence[Document]) -> Iterator[tuple[Document, Finding]]:
+        pairs = zip(name_documents(documents), documents, strict=True)
+        logics = {name: document for name, document in pairs if isinstance(document, Logic)}
+        headers = ((name, str(logic.path or name), logic.contents.header) for name, logic in logics.items())
+        return ((logics[name], finding) for name, finding in find_device_clashes(headers))
 
     @property
     def gpus(self) -> list[Gpu]:
@@ -131,9 +140,6 @@ class LogicTree(GemmDocument, FolderDocument):
         routes = answers.select("before_file", "after_file", *ROUTE).rows()
         return pl.Series([describe(*route) for route in routes], dtype=pl.String)
 
-    def list_charts(self, palette: object) -> tuple[()]:
-        return ()
-
     def summary(self) -> Summary:
         archs = ", ".join(dict.fromkeys(str(gpu.arch) for gpu in self.gpus)) or "no GPU"
         first = next(iter(self._unreadable.values()), None)
@@ -159,5 +165,7 @@ class LogicTree(GemmDocument, FolderDocument):
                 )
             except ReadError as error:
                 self._unreadable[name] = error
+        headers = ((name, str(place), header) for name, (place, header) in self._files.items())
+        yield from (finding for _, finding in find_device_clashes(headers))
         for name, fault in self._unreadable.items():
             yield Finding("unreadable-file", "error", f"It cannot be read: {fault.cause}.", name, fault.remedy)

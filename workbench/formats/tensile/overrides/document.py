@@ -41,6 +41,7 @@ from workbench.model.patch import Patch
 from workbench.model.query import LISTED, Query
 from workbench.problems.gemm import DIMENSIONS
 from workbench.problems.tensile_names import parse_tensile_names
+from workbench.problems.work import count_gemm_work
 
 LibraryLike = Document | str | os.PathLike[str]
 
@@ -316,6 +317,28 @@ class Overrides(ChoosesKernel, GemmDocument):
         read, rows = self._as_written
         yield from check.check(read, self._faults, rows, self._platform)
         yield from validators.check(self.dialect, self._validators, self.rows)
+        has_column = pl.Series([self.dialect == "tunableop" or "us" in row.cells for row in rows], dtype=pl.Boolean)
+        yield from self.warn_of_no_time(self.entries.filter(has_column, "in_force", pl.col("time_ms").is_null()))
+
+    def count_work(self, rows: pl.DataFrame) -> pl.DataFrame:
+        # Only hipBLASLt's key has all four types.
+        types = pl.col("problem").str.extract(r" (\S*/\S*/\S*/\S*)").fill_null(pl.col("dtype"))
+        return count_gemm_work(rows.select(*DIMENSIONS, types=types))
+
+    @property
+    def timed_on(self) -> Gpu:
+        return Gpu(self.arch)
+
+    @property
+    def size_columns(self) -> tuple[str, ...]:
+        return ("n",)
+
+    def locate_entry(self, row: Mapping[str, Any]) -> str:
+        return self._places[row["id"]]
+
+    @cached_property
+    def _places(self) -> dict[object, str]:
+        return {row.id: row.where for row in self._as_written[1]}
 
     def _apply(self, patch: Patch) -> Self:
         removed, rows = set(patch.remove), {row.id: row for row in self.rows} | dict(patch.put)

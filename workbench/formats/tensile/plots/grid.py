@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 import polars as pl
-from plotly.colors import sample_colorscale
 
 from workbench.plots import theme
 
@@ -15,8 +14,9 @@ _MAX_CELLS = 48
 _MAX_TICKS = 12
 _LABELLED_CELLS = 8
 _ORDER = ("area", "tile_m")
-# The scale runs from warm to cool, with no shade that is lost on a white or a dark page.
-_SCALE = ((0, "#d55e00"), (0.25, "#e6b422"), (0.5, "#3fae87"), (0.75, "#2f86c8"), (1, "#8266cc"))
+#: The most bands of colour. Tiles of a like area share one, and the marker's shape tells them apart.
+_MAX_BANDS = 6
+_BAND_COLOURS = tuple(theme.COLOURS[n] for n in (4, 1, 2, 5, 0, 6))
 _CHANGE_MARKS = {"changed": "circle-open", "added": "diamond-open", "removed": "square-open"}
 EVERYTHING = "every K and batch"
 
@@ -106,14 +106,15 @@ def plot_grid(
     traces = [_draw_tiles(cells, tiles, _size_markers(axes), labelled=labelled), *_draw_gaps(find_grid_gaps(cells))]
     traces += [] if changes is None else _draw_changes(Slice(k, batch).select_from(changes), axes)
     traces += _draw_question(asked, shown, axes) if asked else []
-    merged = "Where sizes share a cell, it shows the smallest tile." if cells.height < shown.height else ""
+    merged = "Where sizes share a cell, it shows the smallest tile. " if cells.height < shown.height else ""
+    merged += "A diamond is a tile that is longer along that axis." if "diamond" in str(traces[0].marker.symbol) else ""
     return theme.build_figure(
         traces,
         xaxis=axes[0].build_layout("M (tuned values, evenly spaced)"),
         yaxis=axes[1].build_layout("N"),
-        annotations=theme.write_remark(merged),
+        note=merged,
         showlegend=len(traces) > 1,
-        legend={"x": 1, "xanchor": "right", "itemsizing": "constant", "y": 1.05 if merged else 1},
+        legend={"x": 1, "xanchor": "right", "itemsizing": "constant"},
     )
 
 
@@ -144,7 +145,12 @@ def _size_markers(axes: Sequence[_Axis]) -> float:
 
 
 def _draw_tiles(cells: pl.DataFrame, tiles: pl.DataFrame, largest: float, *, labelled: bool) -> go.Scatter:
-    ranks = {tile: rank for rank, tile in enumerate(tiles["tile"])}
+    bands = _assign_bands(tiles)
+    ranks = dict(bands.select("tile", "band").rows())
+    wide, tall = pl.col("tile_m") >= 2 * pl.col("tile_n"), pl.col("tile_n") >= 2 * pl.col("tile_m")
+    shape = (
+        pl.when(wide).then(pl.lit("diamond-wide")).when(tall).then(pl.lit("diamond-tall")).otherwise(pl.lit("square"))
+    )
     # A marker grows with its tile, so that colour is not the only signal.
     edges = np.log2(cells["area"].fill_null(1).clip(1).to_numpy())
     known = np.log2(tiles["area"].clip(1).to_numpy()) if ranks else np.ones(1)
@@ -157,12 +163,12 @@ def _draw_tiles(cells: pl.DataFrame, tiles: pl.DataFrame, largest: float, *, lab
         textposition="bottom center",
         textfont={"size": 9},
         marker={
-            "symbol": "square",
+            "symbol": cells.select(shape).to_series().to_list(),
             "size": np.maximum(share * largest, 3).round(1).tolist(),
             "line": {"width": 0},
             "opacity": 1,
             "color": [ranks.get(tile, theme.GREY) for tile in cells["tile"]],
-            **_build_colour_key(list(ranks)),
+            **_build_colour_key(bands),
         },
         showlegend=False,
         **theme.build_hover(map(_describe, cells.iter_rows(named=True))),
@@ -170,17 +176,25 @@ def _draw_tiles(cells: pl.DataFrame, tiles: pl.DataFrame, largest: float, *, lab
     )
 
 
-def _build_colour_key(tiles: Sequence[str]) -> dict[str, Any]:
-    """Make a band for each tile, from the smallest to the largest."""
-    if not tiles:
+def _assign_bands(tiles: pl.DataFrame) -> pl.DataFrame:
+    """Give each of a few tiles a `band` of its own, and let many share bands by their area. They come sorted by it."""
+    if tiles.height <= _MAX_BANDS:
+        return tiles.with_columns(band=pl.int_range(pl.len()))
+    rank, areas = pl.col("area").rank("dense").cast(pl.Int64) - 1, pl.col("area").n_unique()
+    return tiles.with_columns(band=rank * pl.min_horizontal(areas, _MAX_BANDS) // areas)
+
+
+def _build_colour_key(bands: pl.DataFrame) -> dict[str, Any]:
+    """Make a key with a colour for each band, from the smallest tiles to the largest."""
+    ends = bands.group_by("band", maintain_order=True).agg(least=pl.first("tile"), most=pl.last("tile")).rows()
+    if not (total := len(ends)):
         return {}
-    total = len(tiles)
-    colours = sample_colorscale(list(map(list, _SCALE)), np.linspace(0, 1, total).tolist() if total > 1 else [0.75])
-    bands = [[(rank + end) / total, colour] for rank, colour in enumerate(colours) for end in (0, 1)]
-    ticks = list(range(0, total, -(-total // _MAX_TICKS)))
-    key = {"tickvals": ticks, "ticktext": [tiles[tick] for tick in ticks], "tickfont": {"size": 10}}
-    bar = {"title": {"text": "tile"}, "thickness": 10, "outlinewidth": 0, "len": min(1, 0.2 + total * 0.08), **key}
-    return {"colorscale": bands, "cmin": -0.5, "cmax": total - 0.5, "colorbar": bar}
+    colours = [_BAND_COLOURS[round(n * (_MAX_BANDS - 1) / max(total - 1, 1))] for n in range(total)]
+    scale = [[(n + end) / total, colour] for n, colour in enumerate(colours) for end in (0, 1)]
+    names = [theme.label(least) + ("" if least == most else f" to<br>{theme.label(most)}") for _, least, most in ends]
+    key = {"tickvals": list(range(total)), "ticktext": names, "tickfont": {"size": 10}}
+    bar = {"title": {"text": "tile"}, "thickness": 10, "outlinewidth": 0, "len": min(1, 0.2 + total * 0.13), **key}
+    return {"colorscale": scale, "cmin": -0.5, "cmax": total - 0.5, "colorbar": bar}
 
 
 def _describe(cell: dict[str, Any]) -> str:

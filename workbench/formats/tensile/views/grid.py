@@ -7,7 +7,7 @@ import ipywidgets
 import polars as pl
 
 from workbench.core.units import count
-from workbench.formats.tensile.plots.charts import GRID_CAPTION
+from workbench.formats.tensile.plots.charts import GRID_TITLE
 from workbench.formats.tensile.plots.grid import Question, Slice, count_changes_by_slice, list_slices, plot_grid
 from workbench.problems.gemm import DIMENSIONS
 from workbench.views.parts.choice import Choice
@@ -31,7 +31,6 @@ class GridPane(ipywidgets.Box):
         state: State,
         on_select: Callable[[list[int]], None] | None = None,
         *controls: ipywidgets.Widget,
-        caption: str = GRID_CAPTION,
     ) -> None:
         super().__init__()
         add_classes(self, "wb-column wb-holds-plot")
@@ -41,7 +40,7 @@ class GridPane(ipywidgets.Box):
         self._asked: Question | None = None
         self._changes: pl.DataFrame | None = None
         self.at = Choice("At", state.guard(lambda _: self._draw()), look="menu")
-        self.plot = Plot(caption, on_select and state.guard(on_select))
+        self.plot = Plot(GRID_TITLE, on_select and state.guard(on_select))
         self.children = [row(*controls, self.at), self.plot]
 
     def show(

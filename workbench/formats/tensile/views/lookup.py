@@ -15,7 +15,7 @@ class GridLookup(LookupView):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._drawn = False
-        self.pane = GridPane(state, caption="Each square is a tuned size, coloured by the tile of its kernel.")
+        self.pane = GridPane(state)
         self._side = column(self.pane)
         self.children = [*self.children[:-1], split(self.result, self._side, "wb-halves")]
 

@@ -8,9 +8,9 @@ from workbench.formats.tensile.views.shards import ShardsView, TreeView
 from workbench.formats.tensile.views.solution import SOLUTION_CARDS, ChangeDetail
 from workbench.views.base import Screen, Tab
 from workbench.views.browse import BrowseView
-from workbench.views.charts import ChartsView, has_charts
 from workbench.views.compare import CompareView, make_compare_tab
 from workbench.views.coverage import COVERAGE
+from workbench.views.explore.view import EXPLORE
 from workbench.views.lookup import LookupView
 from workbench.views.parts.look import Look, split_by_entries
 from workbench.views.state import State
@@ -34,7 +34,7 @@ def _build_overrides_look(state: State) -> Look:
         split_problems=split_by_entries(*(own.select_columns(["problem", *own.problem_columns]) for own in documents)),
         minor=("operator", "lda", "ldb", "ldc", "a_type", "b_type", "c_type", "compute_type"),
         headings={"transposes": "AB", "dtype": "type", "effective_index": "runs"},
-        texts={"winner": lambda winner: winner.removeprefix("Gemm_")},
+        texts=dict.fromkeys(("winner", "kernel"), lambda winner: winner.removeprefix("Gemm_")),
         tones={"status": _STATUSES},
         swatches={"winner": state.palette.learn(state.document.table()["winner"])},
     )
@@ -45,6 +45,7 @@ _LIBRARY_TABS = (
     Tab("Shards", ShardsView),
     _COMPARE,
     Tab("Grid", LibraryGrid),
+    EXPLORE,
     Tab("Solutions", lambda state: BrowseView(state, {"solutions": SOLUTION_CARDS}, ["solutions"])),
     Tab("Tree", TreeView),
     Tab("Look up", LibraryLookup),
@@ -54,6 +55,7 @@ _LOGIC_TABS = (
     Tab("Sizes", lambda state: BrowseView(state, {"sizes": {"Details": SizeDetail}, "solutions": SOLUTION_CARDS})),
     _COMPARE,
     Tab("Grid", LogicGrid, has_content=lambda state: state.document.entries.height),
+    EXPLORE,
     Tab("Look up", LogicLookup),
     COVERAGE,
 )
@@ -65,7 +67,7 @@ _OVERRIDES_TABS = (
         ),
     ),
     make_compare_tab(),
-    Tab("Timings", lambda state: ChartsView(state, ["problem", "winner", "time_ms"]), has_content=has_charts),
+    EXPLORE,
     Tab("Look up", OverridesLookup),
     COVERAGE,
     Tab("Library", VerifyView, has_content=lambda _: False, action="Check against a built library…"),

@@ -3,13 +3,14 @@
 import polars as pl
 
 from workbench.formats.timings.document import Timings
-from workbench.formats.timings.plots.charts import build_palette, list_charts_for_problem
+from workbench.formats.timings.plots.charts import build_palette
+from workbench.plots.timed.problem import list_problem_charts
 from workbench.problems.tensors import drop_strides
 from workbench.views.base import Detail, Screen, Tab
 from workbench.views.browse import BrowseView
 from workbench.views.candidates import CandidatesPane
-from workbench.views.charts import ChartsView
 from workbench.views.compare import make_compare_tab
+from workbench.views.explore.view import EXPLORE
 from workbench.views.parts import markup
 from workbench.views.parts.layout import add_classes
 from workbench.views.parts.look import Look
@@ -32,7 +33,7 @@ class ProblemDetail(Detail):
         self.text.show(markup.tag("div", "wb-mono", drop_strides(problem)))
         # The runner-up may be the winner's engine with other knobs.
         named = ranked.with_columns(pl.concat_str("engine_name", "knobs", separator=" ").str.strip_chars())
-        self.candidates.show(named, list_charts_for_problem(ranked, samples, self.state.palette))
+        self.candidates.show(named, list_problem_charts(ranked, samples, self.state.palette))
 
 
 def _look(state: State) -> Look:
@@ -43,7 +44,7 @@ def _look(state: State) -> Look:
         # The text has each tensor's shape and strides, which the document's own columns leave together.
         problem_columns=(),
         label_problem=drop_strides,
-        swatches={"engine_name": palette, "winner": palette},
+        swatches={"engine_name": palette, "winner": palette, "kernel": palette},
     )
 
 
@@ -51,6 +52,6 @@ _TABLES = ("problems", "candidates", "samples")
 _TABS = (
     Tab("Problems", lambda state: BrowseView(state, {name: {"Details": ProblemDetail} for name in _TABLES}, _TABLES)),
     make_compare_tab(),
-    Tab("Timings", lambda state: ChartsView(state, ["problem", "engine_name", "iteration", "time_ms"])),
+    EXPLORE,
 )
 SCREEN = Screen(_TABS, _look)

@@ -6,7 +6,8 @@ from collections.abc import Collection
 import polars as pl
 
 from workbench.formats.aiter import columns
-from workbench.formats.aiter.rows import shorten_value
+from workbench.formats.aiter.joined import JoinedFamily
+from workbench.formats.aiter.rows import shorten_value, spell_key
 
 _SHORTER = {
     r"\bM=(\d+) N=(\d+) K=": r"\1×\2×",
@@ -54,3 +55,12 @@ def shorten_kernel(name: str) -> str:
 
 def shorten_type(value: object) -> str:
     return re.sub(r"^float([48])_", r"fp\1_", shorten_value(value)).replace("bfloat16", "bf16")
+
+
+def name_layers(joined: JoinedFamily, *, with_family: bool) -> pl.Series:
+    """Name each row's layer, which is its key without M or the number of tokens."""
+    keys = joined.rows.select(layer=spell_key([name for name in joined.key if name != joined.batch_size])).to_series()
+    distinct = keys.unique(maintain_order=True)
+    common, family = find_common_words(distinct), f"{shorten_family(joined.family.name)}: " if with_family else ""
+    names = pl.Series([family + shorten_problem(key, common) for key in distinct], dtype=pl.String)
+    return keys.replace(distinct, names.zip_with(names.is_unique(), family + distinct))

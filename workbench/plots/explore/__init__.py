@@ -1,0 +1,1 @@
+"""The charts that any table of problems and kernels gets."""
