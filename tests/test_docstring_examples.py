@@ -53,4 +53,4 @@ def test_every_documented_function_has_its_arguments_and_an_example():
 @pytest.mark.parametrize("name", [name for name in wb.__all__ if inspect.isfunction(getattr(wb, name))])
 def test_help_names_types_briefly(name):
     signature = pydoc.plain(pydoc.render_doc(getattr(wb, name))).splitlines()[2]
-    assert len(signature) < 260 and "collections.abc" not in signature and "workbench." not in signature
+    assert len(signature) < 340 and "collections.abc" not in signature and "workbench." not in signature

@@ -236,7 +236,7 @@ def test_the_command(capsys, tmp_path):
     assert "creeping" in report["gate"]["reasons"][0] and len(report["events"]) == 5
     assert main(["series", str(NIGHTLY / "night[1-5].csv"), "--gate"]) == 0
     assert main(["series", str(NIGHTLY), "-o", str(tmp_path / "series.html")]) == 0
-    assert "Each problem against its first level" in (tmp_path / "series.html").read_text()
+    assert "Each is against its first level" in (tmp_path / "series.html").read_text()
     runs = shutil.copytree(NIGHTLY, tmp_path / "runs")
     assert main(["series", str(runs), "-o", str(runs / "night3.csv")]) == 2
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from workbench.actions.git.history import History
 from workbench.actions.loading import Openable, load
-from workbench.analysis.charts import EFFECTS, EXPLORE, PARAMETERS, PORTFOLIO, ROOFLINE
+from workbench.analysis.charts import EFFECTS, EXPLORE, PARAMETERS
 from workbench.analysis.contests import require_candidates
 from workbench.analysis.exploration import Exploration
 from workbench.analysis.headroom import require_times
@@ -111,9 +111,9 @@ def _explain_missing_chart(document: Document, name: str) -> None:
     """Raise the cause, where a shared chart is missing because the file lacks what it needs."""
     choices = f"Its charts are: {', '.join(document.chart_names) or 'none'}."
     try:
-        if name in (PORTFOLIO, PARAMETERS, EFFECTS, "Slowdown", "Profile", "Distributions"):
+        if name in ("Portfolio", PARAMETERS, EFFECTS, "Slowdown", "Profile", "Distributions"):
             require_candidates(document)
-        if name == ROOFLINE:
+        if name == "Roofline":
             require_times(document)
             raise WorkbenchError(f"{document.name} lacks the sizes or types that its problems' work is counted from.")
     except WorkbenchError as error:
@@ -180,7 +180,7 @@ def _list_table_charts(table: pl.DataFrame) -> Sequence[Chart]:
     if has("change", "verdict", "before_ms", "after_ms", "delta_ms", "ratio"):
         return list_timed_diff_charts(table)
     if has("share_of_limit", "peak_tflops", "intensity"):
-        return [Chart(ROOFLINE, roofline.TITLE, "", lambda _: roofline.Roofline(table).draw(Palette()))]
+        return [roofline.offer_roofline(lambda: roofline.Roofline(table).draw(Palette()))]
     if not has("kernel", "time_ms"):
         return []
     scatter = Scatter(table, Axes("time_ms", "kernel", "kernel"))

@@ -23,27 +23,8 @@ from workbench.plots.explore.parameters import plot_parallel
 from workbench.plots.explore.scatter import Scatter
 from workbench.problems.tensors import drop_strides
 
-EXPLORE, ROOFLINE, PORTFOLIO, PARAMETERS, EFFECTS = "Explore", "Roofline", "Portfolio", "Parameters", "Effects"
+EXPLORE, PARAMETERS, EFFECTS = "Explore", "Parameters", "Effects"
 _MOST_VARIANTS = 200
-
-
-def offer_roofline(get_room: Callable[[], Headroom], palette: theme.Palette, ids: pl.Series | None = None) -> Chart:
-    def draw(_: str) -> go.Figure:
-        room = get_room()
-        rows = room.table() if ids is None else room.table().filter(pl.col("id").is_in(ids.implode()))
-        return roofline.Roofline(rows).draw(palette, " ".join(room.describe_peaks()))
-
-    return Chart(ROOFLINE, roofline.TITLE, "A limit is a bound, not a promise.", draw, place="view")
-
-
-def offer_portfolio(get_portfolio: Callable[[], Portfolio]) -> Chart:
-    def draw(_: str) -> go.Figure:
-        best = get_portfolio()
-        return kernels.plot_portfolio(
-            best.table(), best.within, " ".join([best.summary().sentence, *best.summary().notes])
-        )
-
-    return Chart(PORTFOLIO, "The share of problems that a few kernels serve", "", draw, place="view")
 
 
 class SharedCharts:
@@ -54,6 +35,8 @@ class SharedCharts:
 
     def list_charts(self) -> Iterator[Chart]:
         document, palette = self._document, self._palette
+        if document.table_names[0] == document.entries_name and document.entries.is_empty():
+            return
         is_timed = document.measure == "time_ms" and (document.entries["time_ms"] > 0).any()
         if has_candidates(document):
             yield from self._offer_contests()
@@ -62,7 +45,7 @@ class SharedCharts:
         if not is_timed:
             return
         if document.count_work(document.entries.head(1000)) is not None:
-            yield offer_roofline(lambda: Headroom(document, Hardware()), palette, self._ids)
+            yield roofline.offer_roofline(lambda: Headroom(document, Hardware()).draw(palette, self._ids))
         everything_first = tuple(sorted(self._variants, key=lambda name: name != ALL))
         yield Chart("Wins", "How many problems each kernel wins", "", self._draw_wins, everything_first, "Problems")
         yield Chart(
@@ -95,7 +78,7 @@ class SharedCharts:
         yield offer("Slowdown", "Each kernel against the best on the same problem", caption, kernels.plot_slowdowns)
         caption = "Where a kernel has no time, it counts as too slow."
         yield offer("Profile", "How often each kernel is near the best", caption, kernels.plot_profile)
-        yield offer_portfolio(lambda: Portfolio(self._document, DEFAULT_THRESHOLD, self._problems))
+        yield kernels.offer_portfolio(lambda: Portfolio(self._document, DEFAULT_THRESHOLD, self._problems).draw())
         yield Chart(
             PARAMETERS, "The parameters of one problem's candidates", "Each line is a candidate.", self._draw_parameters
         )

@@ -25,6 +25,8 @@ from workbench.workloads.tuner_files import TunerFiles, write_tuner_files
 from workbench.workloads.workload import format_share
 
 if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
     from workbench.plots.chart import Chart
     from workbench.plots.theme import Palette
 
@@ -131,9 +133,16 @@ class Headroom(Result):
         return Summary(" ".join(sentences), tuple(figures), tuple(self._list_cautions()), tuple(self._list_notes()))
 
     def list_charts(self, palette: "Palette") -> Sequence["Chart"]:
-        from workbench.analysis.charts import offer_roofline
+        from workbench.plots.explore.roofline import offer_roofline
 
-        return [offer_roofline(lambda: self, palette)]
+        return [offer_roofline(lambda: self.draw(palette))]
+
+    def draw(self, palette: "Palette", ids: pl.Series | None = None) -> "go.Figure":
+        """Draw the roofline of all rows, or of these."""
+        from workbench.plots.explore.roofline import Roofline
+
+        rows = self.table() if ids is None else self.table().filter(pl.col("id").is_in(ids.implode()))
+        return Roofline(rows).draw(palette, " ".join(self.describe_peaks()))
 
     def list_peaks(self) -> dict[Gpu, list[Peaks]]:
         """List the products that each GPU of the file may be. The first is the one that is used."""

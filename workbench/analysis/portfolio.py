@@ -17,6 +17,8 @@ from workbench.model.result import Result
 from workbench.model.timed import Timed
 
 if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
     from workbench.plots.chart import Chart
     from workbench.plots.theme import Palette
 
@@ -64,9 +66,15 @@ class Portfolio(Result):
         return Summary(sentence, figures, notes=tuple(self._list_notes(problems)))
 
     def list_charts(self, palette: "Palette") -> Sequence["Chart"]:
-        from workbench.analysis.charts import offer_portfolio
+        from workbench.plots.explore.kernels import offer_portfolio
 
-        return [offer_portfolio(lambda: self)]
+        return [offer_portfolio(self.draw)]
+
+    def draw(self) -> "go.Figure":
+        from workbench.plots.explore.kernels import plot_portfolio
+
+        summary = self.summary()
+        return plot_portfolio(self.table(), self.within, " ".join([summary.sentence, *summary.notes]))
 
     def _list_notes(self, served: int) -> Iterator[str]:
         if self.table()["group"].n_unique() > 1:

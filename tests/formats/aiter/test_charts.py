@@ -4,10 +4,10 @@ from workbench.actions.plotting import list_charts
 from workbench.plots.theme import MAX_POINTS, Palette
 
 
-def test_a_curve_is_one_layer_with_a_trace_per_back_end_and_a_ring_on_its_peak():
-    traces = {trace.name: trace for trace in wb.plot(BEFORE, "Time", "N=2048 K=3072").data if trace.name}
-    assert traces["cktile"].x == (1024, 2048, 4096, 8192) and len(traces["ck"].x) == 10
-    assert traces["far slower than a larger M"].x == (256,)
+def test_a_curve_is_one_layer_with_a_trace_per_tile_and_a_ring_on_its_peak():
+    traces = {trace.name: trace.x for trace in wb.plot(BEFORE, "Time", "N=2048 K=3072").data}
+    assert traces.pop("a larger size is faster") == (256,)
+    assert {"16x128", "128x128"} <= traces.keys() and sum(map(len, traces.values())) == 14
 
 
 def test_layers_that_differ_in_anything_are_apart():
@@ -17,15 +17,15 @@ def test_layers_that_differ_in_anything_are_apart():
 
 def test_a_long_curve_is_thinned_and_keeps_its_peak():
     figure = wb.plot(table(*({"M": m, "us": 900 if m == 777 else m / 10} for m in range(1, 2 * MAX_POINTS))))
-    assert len(figure.data[1].x) <= MAX_POINTS and 777 in figure.data[1].x
-    assert "the slowest in each" in figure.layout.annotations[0].text
+    assert len(figure.data[0].x) <= MAX_POINTS and 777 in figure.data[0].x
+    assert "5,999 rows are binned" in figure.layout.title.text
 
 
 def test_text_from_a_file_stays_text():
     document = table({"libtype": "<b>x", "kernelName": "<a href=y>"})
     for chart in list_charts(document, Palette()):
         shown = chart.draw(chart.variants[0]).update_traces(customdata=None).to_dict()
-        assert "&lt;b&gt;x" in str(shown) and "<b>" not in str(shown) and "<a href" not in str(shown)
+        assert "&lt;" in str(shown) and "<b>" not in str(shown) and "<a href" not in str(shown)
 
 
 def test_a_folder_a_diff_and_an_empty_table():

@@ -15,7 +15,6 @@ from workbench.formats.tensile.plots.grid import (
     list_slices,
     plot_grid,
 )
-from workbench.formats.tensile.plots.work import list_work_points
 from workbench.plots import theme
 
 FOLDER = SAMPLES / "tensile"
@@ -69,12 +68,12 @@ def test_a_large_grid_keeps_its_smallest_tile_and_says_so():
 
 def test_many_times_keep_their_slowest():
     rows = [(m, 64, 64, "Default", 99.0 if m == 2000 else 0.1) for m in range(1, 4001)]
-    points = list_work_points(load(tunableop_text(rows)).table())
-    assert (points.height, points["time_ms"].max()) == (theme.MAX_POINTS, 99.0)
+    times = wb.plot(load(tunableop_text(rows)), x="m", y="time_ms").data[0].y
+    assert len(times) <= theme.MAX_POINTS and max(times) == 99.0
 
 
 def test_text_from_a_file_is_inert():
-    figure = wb.plot(load(tunableop_text([(8, 8, 8, "<b>%{x}", 1.0)])))
+    figure = wb.plot(load(tunableop_text([(8, 8, 8, "<b>%{x}", 1.0)])), color="kernel")
     assert figure.data[0].name == "&lt;b&gt;&#37;{x}"
     assert "<b>" not in figure.data[0].hovertext[0]
 
@@ -88,9 +87,9 @@ def drawn(subject):
 @pytest.mark.parametrize(
     ("before", "after", "names"),
     [
-        ("library", "library_retuned", {"Shards", "Grid", "Changes"}),
+        ("library", "library_retuned", {"Explore", "Grid", "Changes"}),
         ("logic_before.yaml", "logic_after.yaml", {"Grid", "Grid after"}),
-        ("tunableop_before.csv", "tunableop_after.csv", {"Time", "Speed", "Winners"}),
+        ("tunableop_before.csv", "tunableop_after.csv", {"Explore", "Roofline", "Wins"}),
     ],
 )
 def test_every_chart_draws_its_data(before, after, names):
@@ -102,8 +101,8 @@ def test_every_chart_draws_its_data(before, after, names):
 def test_a_file_with_nothing_to_draw_says_so():
     pool, odd = load(logic_text(None, rule="FreeSize")), load(logic_text([((8, 8, 1, 8), 9), ((8, 9, 1, 8), 0)], [{}]))
     assert wb.plot(pool).layout.annotations[0].text == "There are no sizes to draw."
-    assert wb.plot(load("Git Version: 1\n")).layout.annotations[0].text == "No row has a time."
-    assert (drawn(odd), drawn(wb.diff(pool, odd))) == ({"Grid": 2}, {"Grid after": 4})
+    assert load("Git Version: 1\n").chart_names == ()
+    assert (drawn(odd), drawn(wb.diff(pool, odd))) == ({"Grid": 2, "Explore": 2}, {"Grid after": 4})
 
 
 def test_a_diffs_grid_marks_what_changed():

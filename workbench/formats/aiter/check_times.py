@@ -18,6 +18,8 @@ def find_copies(table: Timed) -> Iterator[Finding]:
         return
     key = [*(name for name in table.problem_columns if name not in columns.GPU), "kernel", "time_ms"]
     timed = rows.with_columns(is_true=table.flag_yardsticks(table.limits)).drop_nulls(["time_ms", "gpu"])
+    # A round time, such as 10 µs, can come twice by chance or as a placeholder.
+    timed = timed.filter((pl.col("time_ms").round_sig_figs(2) / pl.col("time_ms") - 1).abs() > 1e-9)
     ranked = timed.sort("is_true", descending=True, maintain_order=True)
     copies = ranked.with_columns(source=pl.first("id").over(key)).filter(pl.col("gpu") != pl.first("gpu").over(key))
     sources = {row["id"]: row for row in rows.filter(pl.col("id").is_in(copies["source"].implode())).rows(named=True)}

@@ -43,8 +43,8 @@ from workbench.model.patching import EntryName, MergeSides
 from workbench.model.query import Query
 from workbench.problems.command import is_command
 from workbench.problems.convolution import TF32, Convolution
+from workbench.problems.convolution_work import count_convolution_work
 from workbench.problems.driver_command import read_command, write_command
-from workbench.problems.work import count_convolution_work
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

@@ -1,6 +1,7 @@
 """How kernels fare against each other. Each is only ever compared with the best on the same problem."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import plotly.graph_objects as go
@@ -8,6 +9,7 @@ import polars as pl
 
 from workbench.core.units import DEFAULT_THRESHOLD, count, format_change, shorten_distinctly
 from workbench.plots import theme
+from workbench.plots.chart import Chart
 from workbench.plots.timed.strips import plot_strips
 from workbench.problems.tensors import drop_strides
 
@@ -122,6 +124,10 @@ def plot_ties(entries: pl.DataFrame, palette: theme.Palette) -> go.Figure:
         note=note + (f" Only the closest {ties.height} are shown." if ties.height < rivalled.height else ""),
         margin={"t": 4},
     )
+
+
+def offer_portfolio(draw: Callable[[], go.Figure]) -> Chart:
+    return Chart("Portfolio", "The share of problems that a few kernels serve", "", lambda _: draw(), place="view")
 
 
 def plot_portfolio(steps: pl.DataFrame, within: float, note: str) -> go.Figure:

@@ -1,13 +1,20 @@
 """Each problem's speed against the work that it does for each byte, under what its GPU can do."""
 
+from collections.abc import Callable
+
 import plotly.graph_objects as go
 import polars as pl
 
+from workbench.plots.chart import Chart
 from workbench.plots.explore.scales import Words
 from workbench.plots.explore.scatter import Axes, Line, Scatter
 from workbench.plots.theme import Palette
 
 TITLE = "Roofline: each problem's speed under its GPU's limit"
+
+
+def offer_roofline(draw: Callable[[], go.Figure]) -> Chart:
+    return Chart("Roofline", TITLE, "A limit is a bound, not a promise.", lambda _: draw(), place="view")
 
 
 class Roofline:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from workbench.analysis.charts import offer_portfolio
 from workbench.analysis.portfolio import Portfolio
+from workbench.plots.explore.kernels import offer_portfolio
 from workbench.views.base import HasScreen
 from workbench.views.explore.mode import Mode, Stage
 from workbench.views.parts.choice import Choice
@@ -37,7 +37,7 @@ class PortfolioMode(Mode):
 
     def draw(self) -> None:
         chart, caption = (
-            offer_portfolio(lambda: self._best),
+            offer_portfolio(self._best.draw),
             "Only what the workload calls." if self.state.coverage else "",
         )
         self.plot.show(

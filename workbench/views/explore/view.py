@@ -60,7 +60,7 @@ class ExploreView(View):
         table = mode.stage.table
         self._bar.children, self._left.children = [self.chooser, *mode.controls], [mode.body]
         self._right.children = [self._columns.which, table]
-        texts = {"group": partial(look.write_text, name) for name in document.group_columns[:1]}
+        texts = {"group": partial(look.write_text, next(iter(document.group_columns), ""))}
         table.look = replace(look, headings={**_HEADINGS, **look.headings}, texts={**look.texts, **texts})
         rows, columns = mode.list_rows()
         set_visible(self.chooser, self.chooser.options[1:])

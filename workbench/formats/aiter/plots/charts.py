@@ -17,6 +17,8 @@ from workbench.plots.timed.diff_charts import list_timed_diff_charts
 
 def list_document_charts(document: TunedTable, palette: Palette) -> list[Chart]:
     """List presets of Explore. The layers with the most rows come first."""
+    if document.entries.is_empty():
+        return []
     exploration = Exploration(document)
     timed = document.flag_yardsticks(None) & document.layers["size"].is_not_null()
     counts = document.name_layers().filter(timed).to_frame().group_by("layer", maintain_order=True).len()
