@@ -4,8 +4,10 @@ Without a file the input is invented, in the shape of the largest shipped one: 1
 """
 
 import argparse
+import re
 import statistics
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,6 +23,7 @@ from tests.support import browsers
 from tests.support.lab import Lab, lab_server
 
 _LINES, _SMALL_LINES, _ROUNDS = 194_000, 1_700, 7
+_AXIS = "change an axis"
 
 
 def both_tables(path: Path) -> object:
@@ -38,8 +41,8 @@ def plain_loop(path: Path) -> object:
             solver, _, values = item.partition(":")
             if solver.startswith("miopenConvolution"):
                 solver, _, values = values.partition(",")
-            time, workspace, algorithm = values.split(",")[:3]
-            rows.append({"key": key, "solver": solver, "ms": float(time), "bytes": int(workspace), "by": algorithm})
+            taken, workspace, algorithm = values.split(",")[:3]
+            rows.append({"key": key, "solver": solver, "ms": float(taken), "bytes": int(workspace), "by": algorithm})
         rows.sort(key=lambda row: row["ms"])
         candidates += rows
         entries.append(rows[0] | {n: int(word) if word.isdigit() else word for n, word in enumerate(key.split("-"))})
@@ -51,6 +54,21 @@ def load_figures(path: Path) -> Iterator[Figure]:
     yield Figure("load to both tables", ours, "a loop that fills dicts for pandas", baseline, at_least=8)
     peak = peak_memory_bytes(f"import workbench as wb; db = wb.load({str(path)!r}); db.table(); db.table('candidates')")
     yield Figure("peak memory, imports included", peak, "the file", path.stat().st_size, at_most=8, unit="bytes")
+
+
+def analysis_figures(path: Path) -> Iterator[Figure]:
+    """Each answer is timed on a file that is just loaded, so that nothing is left over from an earlier one."""
+    for name, ask in (("headroom", wb.headroom), ("portfolio", wb.portfolio)):
+        loading, asking = [], []
+        for _ in range(3):
+            start = time.perf_counter()
+            db = wb.load(path)
+            db.table()
+            loaded = time.perf_counter()
+            ask(db).table()
+            loading.append(loaded - start)
+            asking.append(time.perf_counter() - loaded)
+        yield Figure(name, min(asking), "loading it", min(loading), at_most=2)
 
 
 def click_times(lab: Lab, path: Path) -> dict[str, float]:
@@ -69,10 +87,12 @@ def click_times(lab: Lab, path: Path) -> dict[str, float]:
     for turn in range(_ROUNDS):
         timed("sort", lab.app.get_by_role("columnheader", name="time").get_by_role("button"), ".wb-table-body")
         timed("filter", lab.field("Filter Entries"), ".wb-table-body", ("direction=B", "direction=W")[turn % 2])
-    lab.tab("Solvers")
-    lab.sees("time over the problem's best")
+    lab.tab("Explore")
+    lab.sees("TFLOPS against operations")
     for turn in range(_ROUNDS):
-        timed("narrow the solvers' plot", lab.options("Direction").nth(1 + turn % 3), ".wb-app [aria-label=Plot]")
+        # The axis's own title is watched, since the heading above the plot changes before it is drawn.
+        wanted = lab.options("X").filter(has_text=re.compile(("^bytes", "^operations per byte")[turn % 2])).first
+        timed(_AXIS, wanted, ".wb-plot .xtitle")
     lab.tab("What if")
     lab.sees("No entry would change")
     for turn in range(_ROUNDS):
@@ -83,13 +103,19 @@ def click_times(lab: Lab, path: Path) -> dict[str, float]:
 
 
 def click_figures(path: Path) -> Iterator[Figure]:
-    lines, small_path = path.read_text().splitlines(keepends=True), path.with_name("small.fdb.txt")
+    lines, small_path = path.read_text().splitlines(keepends=True), path.with_name("gfx90a68.small.fdb.txt")
     small_path.write_text("".join(lines[:: max(1, len(lines) // _SMALL_LINES)]))
     with sync_playwright() as playwright, lab_server(path.parent) as server:
         browser = browsers.launch(playwright)
         small, large = (click_times(Lab(browser, server), file) for file in (small_path, path))
     for name in small:
-        yield Figure(name, large[name], f"the same on {_SMALL_LINES:,} of its lines", small[name], at_most=2)
+        yield Figure(
+            name,
+            large[name],
+            f"the same on {_SMALL_LINES:,} of its lines",
+            small[name],
+            at_most=3 if name == _AXIS else 2,
+        )
 
 
 def main() -> None:
@@ -98,10 +124,11 @@ def main() -> None:
     parser.add_argument("--no-browser", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "large.fdb.txt"
+        path = Path(folder) / "gfx90a68.HIP.fdb.txt"
         path.write_bytes(wb.load(arguments.file).to_bytes() if arguments.file else invented(_LINES).encode())
         print(f"{path.stat().st_size / 1e6:,.0f} MB, {wb.load(path).table('candidates').height:,} candidates")
         print_figures(load_figures(path))
+        print_figures(analysis_figures(path))
         print_figures(() if arguments.no_browser else click_figures(path))
 
 

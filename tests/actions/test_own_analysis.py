@@ -26,9 +26,7 @@ def test_a_filtered_table_or_a_selection_is_plotted():
     )
     assert [points(figure) for figure in figures] == [7] * 4
     assert points(wb.plot(diff)) == 130
-    assert (
-        points(wb.plot(diff.after.table().head(5), "Times")) == points(wb.plot(diff.after, "Times", rows=range(5))) == 5
-    )
+    assert points(wb.plot(diff.after.table().head(5))) == points(wb.plot(diff.after, "Explore", rows=range(5))) == 5
 
 
 @pytest.mark.parametrize("kind", PAIRS)

@@ -54,13 +54,13 @@ def list_tabs(app):
 
 def test_only_tabs_with_something_to_show_are_listed_and_the_others_are_under_more(tmp_path):
     app = wb.show(written(tmp_path / NAME, tuned({16: ("a", 1), 32: ("a", 2)})))
-    assert list_tabs(app) == ["Entries", "Timings", "Look up"]
+    assert list_tabs(app) == ["Entries", "Explore", "Look up"]
     assert {"Compare with", "Coverage", "Merge", "Findings"} <= {title for title, *_ in app._tabs.more.options}
     app._tabs.more.choose("Coverage")
     assert list_tabs(app)[-1] == "Coverage"
     app._tabs.go_to("Entries")
     app.document = app.document.set_kernel(0, splitK=1)
-    assert list_tabs(app) == ["Entries", "Timings", "Look up", "Findings"]
+    assert list_tabs(app) == ["Entries", "Explore", "Look up", "Findings"]
 
 
 def test_a_file_that_git_does_not_track_has_no_history(repo):

@@ -110,7 +110,8 @@ def test_markup_stays_text_in_every_tab(lab):
     lab.sees("conflict")
     for _ in walk(lab):
         assert_inert(lab.page)
-    lab.tab("Timings")
+    lab.tab("Explore")
+    lab.segment("Charts")
     expect(lab.app.locator(".wb-plot:visible .ytick").filter(has_text="<img src=x")).to_have_count(1)
     assert_inert(lab.page)
 

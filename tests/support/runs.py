@@ -25,7 +25,7 @@ def results(times, kernels=None):
 
 def steady(problems=24, runs=30, noise=0.01, seed=0):
     """Times and kernels, with a row per problem and a column per run."""
-    base = np.array([0.008 + np.prod(size(n), dtype=float) / 1e11 for n in range(problems)])
+    base = np.array([0.008 + np.prod(size(n), dtype=float) / 5e10 for n in range(problems)])
     times = base[:, None] * np.exp(noise * np.random.default_rng(seed).standard_normal((problems, runs)))
     return times, np.repeat(100 + np.arange(problems)[:, None], runs, axis=1)
 

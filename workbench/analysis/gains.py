@@ -54,7 +54,7 @@ def measure_gains(document: Timed, hardware: Hardware) -> pl.DataFrame:
 
 
 def _word_reason() -> pl.Expr:
-    found = (pl.col("larger"), pl.col("wave"), pl.when("far_under_roof").then(pl.lit("far under the roof")))
+    found = (pl.col("wave"), pl.col("larger"), pl.when("far_under_roof").then(pl.lit("far under the roof")))
     # Choosing among few texts and then writing them is many times faster than choosing among strings.
     cases = {
         "the time is impossible, so it was not measured": pl.col("impossible"),

@@ -1,7 +1,7 @@
 """Few kernels that keep every problem near its best, so that the others can be dropped."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -70,11 +70,11 @@ class Portfolio(Result):
 
         return [offer_portfolio(self.draw)]
 
-    def draw(self) -> "go.Figure":
+    def draw(self, name_group: Callable[[str], str] = str) -> "go.Figure":
         from workbench.plots.explore.kernels import plot_portfolio
 
         summary = self.summary()
-        return plot_portfolio(self.table(), self.within, " ".join([summary.sentence, *summary.notes]))
+        return plot_portfolio(self.table(), name_group, self.within, " ".join([summary.sentence, *summary.notes]))
 
     def _list_notes(self, served: int) -> Iterator[str]:
         if self.table()["group"].n_unique() > 1:

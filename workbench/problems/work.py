@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+GEMM_SIZES = ("m", "n", "k", "batch")
+
 
 class _NumberType(NamedTuple):
     pattern: str
@@ -63,7 +65,7 @@ def count_gemm_work(gemms: pl.DataFrame) -> pl.DataFrame:
 
     The result keeps `m`, `n` and `batch`, from which a kernel's tiles can be counted.
     """
-    m, n, k, batch = (pl.when(pl.col(name) > 0).then(name).cast(pl.Float64) for name in ("m", "n", "k", "batch"))
+    m, n, k, batch = (pl.when(pl.col(name) > 0).then(name).cast(pl.Float64) for name in GEMM_SIZES)
     return gemms.hstack(read_type_columns(gemms["types"])).select(
         "precision",
         flops=pl.col("operations").fill_null(2) * m * n * k * batch,

@@ -15,8 +15,8 @@ def test_a_regression_is_found_removed_and_its_shape_looked_up(lab):
     lab.segment("Details")
     lab.sees("After: 30.0 µs")
 
-    lab.tab("Timings")
-    expect(lab.field("Layer")).to_have_text("N=7168 K=2048")
+    lab.tab("Explore")
+    expect(lab.rows("Rows").and_(lab.app.locator("[aria-selected=true]"))).to_contain_text("30.0 µs")
     lab.tab("Look up")
     lab.field("Problem").fill("M=500 N=7168 K=2048")
     lab.click("Look up")

@@ -40,8 +40,8 @@ def test_each_tuner_has_its_own_tolerance():
 def test_a_row_is_measured_against_larger_sizes_of_its_own_layer():
     others = [{"M": 512, "N": 64, "us": 1}, {"M": 512, "gfx": "gfx1250", "us": 1}]
     document = table({"M": 1, "us": 19}, {"M": 2, "us": 30}, {"M": 64, "us": 25}, {"M": 128, "us": 10}, *others)
-    assert found(document) == [("slower-than-larger", "warning", 1), ("slower-than-larger", "warning", 2)]
-    assert "3.00× as long as M=128" in document.check()[0].message
+    assert found(document) == [("slower-than-larger", "warning", row) for row in (1, 2, 0)]
+    assert "slower than M=128: 30.0 µs against 10.0 µs (3.00×)" in document.check()[0].message
 
 
 def test_rows_that_nothing_finds():

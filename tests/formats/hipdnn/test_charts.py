@@ -48,17 +48,14 @@ def test_no_chart_of_a_measured_run_is_a_placeholder(pair):
         assert [chart.name for chart in offered if not chart.draw(chart.variants[0]).data] == []
 
 
-def test_times_are_the_real_values_and_a_few_get_no_box():
-    figure = wb.plot(measured("h100_device_run1"), "Times", "conv_fprop")
-    assert points(figure) == 46
-    assert [trace.type for trace in figure.data].count("box") == 2
-    assert len(figure.layout.yaxis.ticktext) == 3
-    assert (figure.layout.xaxis.type, "problems this engine won" in figure.layout.xaxis.title.text) == ("log", True)
+def test_without_candidates_each_winners_time_is_a_point():
+    figure = wb.plot(measured("h100_device_run1"))
+    assert (points(figure), figure.layout.xaxis.type, len(figure.layout.annotations)) == (130, "log", 3)
 
 
 def test_with_every_engines_timings_the_default_is_the_slowdown():
     figure = wb.plot(wb.load(RUN))
-    assert "best engine on the same problem" in figure.layout.xaxis.title.text
+    assert "over the problem's best" in figure.layout.xaxis.title.text
     assert min(min(trace.x) for trace in figure.data if trace.type == "scatter") == 1
 
 
@@ -75,13 +72,10 @@ def test_the_difference_shows_the_added_microsecond():
 
 def test_a_large_plot_aggregates_and_says_so(tmp_path):
     large = wb.load(grow(tmp_path / "large.json", 4000))
-    for figure in (wb.plot(large, "Times"), wb.plot(wb.diff(large, large), "Ratio")):
-        assert points(figure) < 1000
-        assert "4,000" in (figure.layout.xaxis.title.text or "") + "".join(
-            note.text for note in figure.layout.annotations
-        )
+    figure = wb.plot(wb.diff(large, large), "Ratio")
+    assert points(figure) < 1000 and "4,000" in figure.to_json()
 
 
 def test_an_unknown_chart_lists_the_others():
-    with pytest.raises(wb.WorkbenchError, match="Slowdown, Heatmap, Times"):
+    with pytest.raises(wb.WorkbenchError, match="Slowdown, Profile, Portfolio"):
         wb.plot(wb.load(RUN), "Pie")

@@ -23,9 +23,9 @@ def test_a_user_record_that_hides_a_faster_one_is_found_and_removed(lab, samples
 
 def test_a_solver_is_weighed_and_retired(lab):
     solver = "ConvBinWinogradRxSf2x3g1"
-    lab.show(AFTER).tab("Solvers")
-    lab.choose("Direction", "forward")
-    lab.rows("Solvers").filter(has_text=solver).click()
+    lab.show(AFTER).tab("Explore")
+    lab.choose("Table", "Candidates")
+    lab.field("Filter Rows").fill(f"kernel={solver} direction=F")
     rivalled = wb.load(AFTER).table("candidates").filter(engine=solver, direction="F")
     expect(lab.points()).to_have_count(rivalled.height)
 

@@ -25,7 +25,7 @@ def test_an_entry_takes_its_repeats_with_it():
     for edited in (db.remove_entry(WEIGHTS), db.remove_candidate(WEIGHTS, "A")):
         assert edited.to_bytes().decode() == F + line(BACKWARD, A=0)
         assert [figure.value for figure in edited.remove_entry(FORWARD).summary().figures] == ["1", "1", "1"]
-        assert [finding.where for finding in edited.check()] == [f"line 2: {BACKWARD}"]
+        assert {finding.where for finding in edited.check()} == {f"line 2: {BACKWARD}"}
 
 
 def test_a_compressed_file_stays_so_and_its_edits_replay(tmp_path):

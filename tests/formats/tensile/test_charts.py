@@ -35,7 +35,7 @@ def test_a_tiny_tile_differs_from_its_neighbours_in_colour_and_size():
         )
     )
     assert marks[6, 5] == marks[0, 0] == (0, min(squares.marker.size))
-    assert marks[6, 6] == marks[7, 5] == (8, max(squares.marker.size))
+    assert marks[6, 6] == marks[7, 5] == (5, max(squares.marker.size))
 
 
 def test_a_gap_is_marked_in_a_grid_but_not_in_a_scatter():
@@ -63,7 +63,7 @@ def test_a_large_grid_keeps_its_smallest_tile_and_says_so():
     cells = list_grid_cells(sizes)
     assert cells.height <= theme.MAX_POINTS
     assert cells.filter(tile_m=16)["id"].to_list() == [12_345]
-    assert "smallest tile" in plot_grid(sizes).layout.annotations[0].text
+    assert "smallest tile" in plot_grid(sizes).layout.title.text
 
 
 def test_many_times_keep_their_slowest():
@@ -102,7 +102,7 @@ def test_a_file_with_nothing_to_draw_says_so():
     pool, odd = load(logic_text(None, rule="FreeSize")), load(logic_text([((8, 8, 1, 8), 9), ((8, 9, 1, 8), 0)], [{}]))
     assert wb.plot(pool).layout.annotations[0].text == "There are no sizes to draw."
     assert load("Git Version: 1\n").chart_names == ()
-    assert (drawn(odd), drawn(wb.diff(pool, odd))) == ({"Grid": 2, "Explore": 2}, {"Grid after": 4})
+    assert (drawn(odd), drawn(wb.diff(pool, odd))) == ({"Grid": 2, "Explore": 1}, {"Grid after": 4})
 
 
 def test_a_diffs_grid_marks_what_changed():

@@ -101,11 +101,15 @@ def test_a_garbled_key_is_reported():
     assert codes(parsed(results(ROW.replace("tn_", "**tn_")))) == ["unknown-key"]
 
 
-def test_a_last_row_needs_no_time():
+def test_a_last_row_is_read_without_a_time():
     text = results(f"{KEY},Gemm_Hipblaslt_77")
-    assert codes(parsed(text)) == []
+    assert codes(parsed(text)) == ["no-time"]
     unended = parsed(text.rstrip())
-    assert (codes(unended), unended.table()["solution_index"][0], unended.save_refusal()) == (["open-end"], 77, None)
+    assert (codes(unended), unended.table()["solution_index"][0], unended.save_refusal()) == (
+        ["open-end", "no-time"],
+        77,
+        None,
+    )
 
 
 @pytest.mark.parametrize(

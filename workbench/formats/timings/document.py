@@ -23,9 +23,8 @@ from workbench.formats.timings.recognition import READERS, find_fenced_timings, 
 from workbench.model.comparing import Comparison, DiffDetails
 from workbench.model.entries import Terms
 from workbench.model.gate import WORSE
-from workbench.problems.gemm import DIMENSIONS
 from workbench.problems.tensile_names import parse_tensile_names
-from workbench.problems.work import count_gemm_work
+from workbench.problems.work import GEMM_SIZES, count_gemm_work
 from workbench.stats.samples import IS_SAMPLE, SCHEMA, rank_candidates
 
 if TYPE_CHECKING:
@@ -173,7 +172,7 @@ class Timings(Document):
     def count_work(self, rows: pl.DataFrame) -> pl.DataFrame | None:
         """A problem is a GEMM if its text has `m=`, `n=` and `k=`."""
         sizes = {
-            name: pl.col("problem").str.extract(rf"(?i)(?:^| ){name}=([0-9]{{1,18}})(?: |$)") for name in DIMENSIONS
+            name: pl.col("problem").str.extract(rf"(?i)(?:^| ){name}=([0-9]{{1,18}})(?: |$)") for name in GEMM_SIZES
         }
         gemms = rows.select(**sizes).cast(pl.Int64).with_columns(pl.col("batch").fill_null(1), types=rows["problem"])
         return count_gemm_work(gemms) if gemms.drop_nulls().height else None

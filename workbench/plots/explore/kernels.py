@@ -130,7 +130,7 @@ def offer_portfolio(draw: Callable[[], go.Figure]) -> Chart:
     return Chart("Portfolio", "The share of problems that a few kernels serve", "", lambda _: draw(), place="view")
 
 
-def plot_portfolio(steps: pl.DataFrame, within: float, note: str) -> go.Figure:
+def plot_portfolio(steps: pl.DataFrame, name_group: Callable[[str], str], within: float, note: str) -> go.Figure:
     """Plot the share of problems that the first few kernels of each group serve."""
     if steps.is_empty():
         return theme.draw_message("No problem here has a timed kernel.")
@@ -141,7 +141,7 @@ def plot_portfolio(steps: pl.DataFrame, within: float, note: str) -> go.Figure:
                 x=list(range(1, rows.height + 1)),
                 y=rows["share_within"].to_list(),
                 mode="lines+markers",
-                name=theme.label(rows["group"][0], 30),
+                name=theme.label(name_group(rows["group"][0]), 30),
                 line={"color": colour},
                 marker={"symbol": symbol, "size": 8},
                 **theme.build_hover(

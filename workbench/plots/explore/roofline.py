@@ -23,7 +23,9 @@ class Roofline:
     def __init__(self, rows: pl.DataFrame, words: Words | None = None) -> None:
         roof = pl.concat_str("gpu", "precision", separator=" ", ignore_nulls=True).replace("", "unknown")
         rows = rows.with_columns(roof=roof)
-        colour = "backend" if "backend" in rows and rows["backend"].n_unique() > 1 else "kernel"
+        # One back end often wins nearly everything, and its colour then says nothing.
+        is_mixed = "backend" in rows and (rows["backend"].unique_counts() < 0.9 * rows.height).all()
+        colour = "backend" if is_mixed else "kernel"
         self.scatter = Scatter(rows, Axes("intensity", "tflops", colour, "roof", log_x=True, log_y=True), words)
         low, high = rows.select(pl.min("intensity"), high=pl.max("intensity")).row(0)
         roofs = rows.drop_nulls("share_of_limit").unique("roof").select("roof", "peak_tflops", "bandwidth_tb_s")

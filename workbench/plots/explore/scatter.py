@@ -22,6 +22,7 @@ MARKS = {
 }
 #: The flags are drawn where one of these is on the vertical axis.
 _SPEEDS = ("time_ms", "tflops", "gflops", "share_of_limit")
+_WORK = ("flops", "bytes", "intensity")
 #: These columns name a kernel, which has one colour throughout.
 _KERNELS = ("kernel", "winner", "engine", "engine_name", "backend")
 _TONES = {"slower": theme.BAD, "removed": theme.BAD, "faster": theme.GOOD, "added": theme.GOOD, "changed": theme.WARN}
@@ -63,7 +64,9 @@ class Scatter:
     def __init__(self, table: pl.DataFrame, axes: Axes, words: Words | None = None) -> None:
         require_columns(table, axes[:4])
         self._table, self._axes, self._words = table, axes, words or Words()
-        self._x, self._y = (self._build_scale(*pair) for pair in ((axes.x, axes.log_x), (axes.y, axes.log_y)))
+        # Over work that spans many decades, speeds do too, and a linear axis would flatten most of them.
+        log_y = True if axes.log_y is None and axes.x in _WORK and axes.y == "tflops" else axes.log_y
+        self._x, self._y = self._build_scale(axes.x, axes.log_x), self._build_scale(axes.y, log_y)
         self._marks = [name for name in MARKS if name in table and axes.y in _SPEEDS]
         is_drawn = self._x.values.is_not_null() & self._y.values.is_not_null()
         self._ramp = self._colours = self._panels = None
@@ -124,7 +127,7 @@ class Scatter:
             if (line := (lines or {}).get(value))
         )
         traces = [*roofs, *self._draw_points(panels, palette), *self._draw_marks(panels)]
-        xaxis, yaxis = self._x.build_axis(8 if panels.columns == 1 else 4), self._y.build_axis(8 // panels.rows)
+        xaxis, yaxis = self._x.build_axis({1: 8, 2: 4}.get(panels.columns, 3)), self._y.build_axis(8 // panels.rows)
         if self._x.groups:
             xaxis["range"] = xaxis["range"][::-1]
         return theme.build_figure(

@@ -60,7 +60,7 @@ class HeadroomMode(Mode):
         products = [
             peaks.product for gpu in gpus for peaks in (list_fitting_peaks(gpu) if gpu.arch else PEAKS.values())
         ]
-        self._gpu.offer({"": "as in the file", **{name: name for name in products}, _OWN: "my own peaks"})
+        self._gpu.offer({"": "the file's", **{name: name for name in products}, _OWN: "my own peaks"})
         for field in self._rates:
             set_visible(field, self._gpu.value == _OWN)
         self.table_name, rows = str(document.entries_name), self.room.table()

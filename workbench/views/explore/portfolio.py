@@ -1,6 +1,7 @@
 """The few kernels that are worth keeping."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import polars as pl
 
@@ -36,10 +37,8 @@ class PortfolioMode(Mode):
         return rows, [*(["group"] if rows["group"].n_unique() > 1 else []), "kernel", "share_within", "worst_ratio"]
 
     def draw(self) -> None:
-        chart, caption = (
-            offer_portfolio(self._best.draw),
-            "Only what the workload calls." if self.state.coverage else "",
-        )
+        chart = offer_portfolio(lambda: self._best.draw(partial(self.stage.words.text, "group")))
+        caption = "Only what the workload calls." if self.state.coverage else ""
         self.plot.show(
             chart.draw(""), self._best.table(), self.stage.table.selection, title=chart.title, caption=caption
         )
