@@ -2,12 +2,12 @@
 
 import polars as pl
 import pytest
-from workbench.cli import main
 
 import workbench as wb
 from tests.formats.aiter.support import BEFORE, table
 from tests.formats.miopen.support import AFTER
 from tests.support.paths import MEASURED, SAMPLES, corpus
+from workbench.cli import main
 
 TILED = "a8w8_blockscale_1x128x128_256x128x128x128_16x16_16x16_1x2_8x32x1_8x32x1_1x16x1x16_8_1x2_intrawave_v1"
 TRAINING = SAMPLES / "workloads/training.log"

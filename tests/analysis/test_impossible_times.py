@@ -1,12 +1,12 @@
 """Times that cannot be true, and other findings about what a file shows of its tuning."""
 
 import pytest
-from workbench.cli import main
 
 import workbench as wb
 from tests.formats.aiter.support import BF16, codes, table
 from tests.formats.miopen.support import convolution, find_db, line
 from tests.support.paths import FAULTS
+from workbench.cli import main
 
 HUGE = {"gfx": "gfx942", "cu_num": 304, "M": 8192, "N": 8192, "K": 8192}
 COMPUTE_US = 2 * 8192**3 / 1307.4e6

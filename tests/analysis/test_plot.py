@@ -82,4 +82,6 @@ def test_every_chart_has_a_title(kind):
 
 def test_the_engines_of_one_entry_have_their_distributions():
     figure = wb.plot(MEASURED / "h100_device_run1.json", "Distributions", rows=[0])
-    assert [trace.type for trace in figure.data].count("violin") == 5 and "CUDNN_ENG" in figure.layout.annotations[0].text
+    assert [trace.type for trace in figure.data].count("violin") == 5 and "CUDNN_ENG" in figure.layout.annotations[
+        0
+    ].text

@@ -4,12 +4,12 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from workbench.cli import main
 
 import workbench as wb
 from tests.formats.aiter.support import BEFORE
 from tests.formats.miopen.support import AFTER, convolution, find_db, line
 from workbench.analysis.effects import measure_effects
+from workbench.cli import main
 
 
 def contests(*problems, directions="F"):

@@ -54,7 +54,10 @@ def test_the_roofline_leads_to_the_tuners_list(lab):
     lab.segment("Roofline")
     lab.choose("Why", "a larger size is faster")
     expect(lab.rows("Rows")).to_contain_text(["M=512"])
-    assert download(lab, lambda: lab.click("Tuner's list")).split() == [b"gfx,cu_num,M,N,K", b"gfx950,256,256,2048,3072"]
+    assert download(lab, lambda: lab.click("Tuner's list")).split() == [
+        b"gfx,cu_num,M,N,K",
+        b"gfx950,256,256,2048,3072",
+    ]
     lab.choose("GPU", "my own peaks")
     lab.field("TFLOPS").fill("1000")
     lab.field("TFLOPS").press("Enter")

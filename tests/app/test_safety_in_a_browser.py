@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import workbench as wb
+from tests.support.paths import SAMPLES
 from tests.support.repository import Repo
 from tests.support.tables import NAME, miss, tuned, written
 
@@ -44,3 +45,12 @@ def test_a_review_catches_up_when_the_pointer_returns(lab):
     lab.app.hover()
     lab.sees("The gate could not judge")
     expect(lab.rows("Files of the change")).to_contain_text(["not judged"])
+
+
+def test_with_no_edit_to_write_ctrl_s_saves_the_notebook(lab):
+    lab.show(SAMPLES / "miopen/gfx90a68_after.fdb.txt").rows("Entries").first.click()
+    is_saved = "() => !jupyterapp.shell.currentWidget.context.model.dirty"
+    assert not lab.page.evaluate(is_saved)
+    lab.page.keyboard.press("Control+s")
+    lab.page.wait_for_function(is_saved)
+    expect(lab.button("Write file")).to_have_count(0)

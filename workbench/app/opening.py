@@ -79,7 +79,8 @@ def replace_files(
     if not held:
         go_on()
         return
-    actions = (Action("Discard edits and open", go_on), Action("Keep editing", partial(state.go_to, "")))
+    saving = [Action("Save first", partial(state.go_to, "Save"))] if state.file.work_at_stake else []
+    actions = (Action("Discard edits and open", go_on), *saving, Action("Keep editing", partial(state.go_to, "")))
     state.tell(Notice(f"{held}. Opening {files[-1].document.name} would discard that work.", "warn", actions))
 
 
@@ -88,6 +89,11 @@ def open_file_of(state: State, row: Mapping[str, object]) -> None:
     folder = state.document
     assert folder.origin.place
     document = load_at(folder.origin.place / str(row["file"]))
+
+    settings = state.read_settings() if state.showing == state.first_tab else {}
+    state.folder_settings = {
+        name: own for name, own in settings.items() if name.startswith(("Table", "Filter", "Sort"))
+    }
 
     def show_row() -> None:
         if "line" in row and "line" in document.entries:
@@ -101,7 +107,8 @@ def open_file_of(state: State, row: Mapping[str, object]) -> None:
 def return_to_folder(state: State) -> None:
     """Show the folder again, as it is now."""
     if folder := state.folder:
-        replace_files(state, [OpenFile(load(folder.path) if folder.path else folder)], keeps_workload=True)
+        file = OpenFile(load(folder.path) if folder.path else folder)
+        replace_files(state, [file], lambda: state.restore(state.first_tab, state.folder_settings), keeps_workload=True)
 
 
 def sort_runs(files: list[OpenFile]) -> list[OpenFile]:

@@ -33,8 +33,15 @@ function handleKeys(app, model, signal) {
   const onKey = (/** @type {KeyboardEvent} */ event) => {
     const name = nameShortcut(event);
     if (!name || (name === "save" && isFileTab)) return;
+    if (name === "save" && !model.get("unsaved") && app.closest(".jp-NotebookPanel")) {
+      // With no edit to write, the key is meant for the notebook.
+      if (event.target instanceof Element) event.target.removeAttribute("data-lm-suppress-shortcuts");
+      setTimeout(() => keepKeys(event));
+      return;
+    }
     event.preventDefault();
     event.stopPropagation();
+    if (name === "save") app.scrollIntoView({ block: "nearest" });
     const showsTabs = app.querySelector(".wb-tabs")?.checkVisibility();
     if (name === "close" && showsTabs && app.popover) setFullWindow(app, false);
     else model.send({ type: "shortcut", name });

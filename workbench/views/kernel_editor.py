@@ -60,8 +60,9 @@ class KernelEditor(Detail):
         runs = markup.tag("div", "wb-kernel-name", kernels[0] or "unnamed") if len(kernels) == 1 else ""
         several = f"{count(len(self._ids), document.terms.entry)} with {count(len(kernels), noun)}"
         self.text.show(markup.heading(several if self._ids[1:] else "What runs now"), runs)
+        labels = {key: offer.label + " (runs now)" * ([offer.like] == self._ids) for key, offer in self._offers.items()}
         self.menu.offer(
-            {_KEEP: f"Choose another {noun}…", **{key: offer.label for key, offer in self._offers.items()}},
+            {_KEEP: f"Choose another {noun}…", **labels},
             _KEEP,
             {key: " · ".join(filter(None, [offer.evidence, offer.name])) for key, offer in self._offers.items()},
         )

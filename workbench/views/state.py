@@ -50,8 +50,9 @@ class State:
         #: The change of many files from which the open ones were taken, and the tab or panel that shows.
         self.review: Diff[Named] | None = None
         self.showing = ""
-        #: The folder from which the open file was taken.
+        #: The folder from which the open file was taken, and how its table was filtered and sorted.
         self.folder: Document | None = None
+        self.folder_settings: dict[str, Any] = {}
         #: In a file's own tab, this asks JupyterLab for another name. There, no other file can take that one's place.
         self.ask_host_to_save_as: Callable[[], None] | None = None
         #: While there is one, tables and plots show only what it calls.

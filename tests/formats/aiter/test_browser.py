@@ -37,10 +37,13 @@ def test_a_folders_collision_leads_to_its_row(lab):
     lab.click("Show the row")
     lab.sees("AITER does not use this row.")
     expect(lab.button("Remove")).to_have_count(0)
+    lab.field("Filter Entries").fill("M=128")
+    lab.sees("2 of")
     lab.click("Open its file")
     expect(lab.button("Remove")).to_be_visible()
     lab.click("← Folder")
     lab.sees("folder of AITER tables")
+    expect(lab.field("Filter Entries")).to_have_value("M=128")
 
 
 def test_a_kernel_is_changed_by_keyboard_and_moving_in_its_menu_edits_nothing(lab):

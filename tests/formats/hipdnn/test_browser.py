@@ -85,7 +85,7 @@ def test_review_a_contended_run(lab):
     expect(lab.app.locator(".wb-table-count:visible")).to_contain_text("selected")
 
     lab.rows("Changes").nth(1).click()
-    expect(lab.app.locator('.wb-plot:visible .point[style*="opacity: 0.45"]')).to_have_count(129)
+    expect(lab.app.locator('.wb-plot:visible .point[style*="opacity: 0.55"]')).to_have_count(129)
     lab.segment("Runs")
     lab.sees("The gate fails")
     lab.field("Label for after").fill("busy GPU")

@@ -24,6 +24,7 @@ def test_a_user_record_that_hides_a_faster_one_is_found_and_removed(lab, samples
 def test_a_solver_is_weighed_and_retired(lab):
     solver = "ConvBinWinogradRxSf2x3g1"
     lab.show(AFTER).tab("Explore")
+    lab.sees("TFLOPS against operations")
     lab.choose("Table", "Candidates")
     lab.field("Filter Rows").fill(f"kernel={solver} direction=F")
     rivalled = wb.load(AFTER).table("candidates").filter(engine=solver, direction="F")

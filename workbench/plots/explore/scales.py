@@ -105,7 +105,7 @@ class Scale:
         if not self.is_log:
             suffix = {"duration": " (ms)", "size": " (bytes)", "ratio": " (ratio)"}.get(unit, "")
             axis: dict[str, Any] = {"type": "linear", "title": {"text": title + suffix}, "nticks": most_ticks}
-            axis |= {"tickformat": "~%"} if unit == "share" else {}
+            axis |= {"tickformat": "~%"} if unit == "share" else {"exponentformat": "SI"}
             return axis | ({"rangemode": "tozero"} if self.name in _RATES or unit == "share" else {})
         axis = self._build_log_axis(title, unit)
         step = -(-len(axis["tickvals"]) // most_ticks) or 1

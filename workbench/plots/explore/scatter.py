@@ -64,9 +64,10 @@ class Scatter:
     def __init__(self, table: pl.DataFrame, axes: Axes, words: Words | None = None) -> None:
         require_columns(table, axes[:4])
         self._table, self._axes, self._words = table, axes, words or Words()
+        self._x = self._build_scale(axes.x, axes.log_x)
         # Over work that spans many decades, speeds do too, and a linear axis would flatten most of them.
-        log_y = True if axes.log_y is None and axes.x in _WORK and axes.y == "tflops" else axes.log_y
-        self._x, self._y = self._build_scale(axes.x, axes.log_x), self._build_scale(axes.y, log_y)
+        is_wide = self._x.is_log and axes.x in _WORK and axes.y == "tflops"
+        self._y = self._build_scale(axes.y, True if is_wide and axes.log_y is None else axes.log_y)
         self._marks = [name for name in MARKS if name in table and axes.y in _SPEEDS]
         is_drawn = self._x.values.is_not_null() & self._y.values.is_not_null()
         self._ramp = self._colours = self._panels = None

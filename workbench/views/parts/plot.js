@@ -112,10 +112,11 @@ function render({ model, el }) {
   function readFigure() {
     const json = model.get("figure_json");
     const { data, layout } = JSON.parse(json);
+    const isFew = model.get("highlights").flatMap((points) => points ?? []).length < 10;
     model.get("highlights").forEach((points, trace) => {
       if (!points || !data[trace]) return;
       const size = data[trace].marker?.size;
-      const larger = points.length < 10 && typeof size === "number" ? { size: size + 5 } : {};
+      const larger = isFew && typeof size === "number" ? { size: size + 5 } : {};
       const opacity = data[trace].type === "bar" ? 0.4 : 0.55;
       Object.assign(data[trace], {
         selectedpoints: points,

@@ -66,6 +66,7 @@ class RowFilter:
         text = re.sub(rf"\s*({_OPERATOR})\s*", r"\1", text)
         text = re.sub(rf"(?i)(?<=\d) (?!x\b|b\b)({UNITS})(?!\S)|(?<=\d) (B)(?!\S)", r"\1\2", text)
         text = re.sub(r"(?<=\d) x (?=\d)", "x", text)
+        text = re.sub(r"(?<!\S)[0-9]+( +[0-9]+)+(?!\S)", self._join_sizes, text)
         words: list[str] = []
         for word in re.findall(r'(?:[^\s"]|"[^"]*"?)+', text):
             # A column that has no room in the row stands under it, as its heading and then its value.
@@ -74,6 +75,12 @@ class RowFilter:
             else:
                 words.append(word.replace('"', ""))
         return words
+
+    def _join_sizes(self, numbers: re.Match[str]) -> str:
+        """Take neighbouring numbers for a shape, if some row shows them so."""
+        shape = "x".join(numbers[0].split())
+        is_labelled = self._find_column(["", *numbers.string[: numbers.start()].split()][-1]) in self._shown
+        return shape if not is_labelled and self._find_shape(shape).any() else numbers[0]
 
     def _find_column(self, typed: str) -> str | None:
         """Find a column by its heading or its name. One that is shown comes first, and a unit may be left out."""

@@ -299,6 +299,8 @@ class Table {
       const isFresh = !this.view.selectedCount && event.key === "ArrowDown" && this.cursor === 0 && !hasControl;
       this.cursor = isFresh ? 0 : Math.max(0, Math.min(rows - 1, this.cursor + step));
       this.scrollToCursor();
+      // The notebook around the table may have to scroll too.
+      this.rows.get(this.cursor)?.element.scrollIntoView({ block: "nearest" });
       if (!hasControl) this.pick(this.cursor, event.shiftKey ? "range" : "one");
     } else if (event.key === " ") this.pick(this.cursor, "toggle");
     else if (event.key === "Enter") this.pick(this.cursor, "activate");
