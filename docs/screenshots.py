@@ -40,6 +40,17 @@ def kernel(lab: Lab) -> None:
     lab.sees("at M=")
 
 
+def explore(lab: Lab) -> None:
+    lab.show("aiter/a8w8_blockscale_tuned_gemm_before.csv").tab("Explore")
+    lab.sees("a panel per layer")
+
+
+def roofline(lab: Lab) -> None:
+    lab.show("miopen/gfx90a68_after.fdb.txt").tab("Explore")
+    lab.segment("Roofline")
+    lab.sees("the median reaches")
+
+
 def coverage(lab: Lab) -> None:
     lab.run("import workbench as wb\nwb.show('miopen/gfx90a68_after.fdb.txt', workload='workloads/training.log')")
     lab.tab("Coverage")
@@ -67,7 +78,7 @@ def commit(lab: Lab) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         browser = browsers.launch(playwright)
-        for scene in (commit, compare, coverage, review, entry, kernel, series):
+        for scene in (commit, compare, coverage, review, entry, kernel, series, explore, roofline):
             with lab_server(Path(home, scene.__name__)) as server:
                 lab = Lab(browser, server)
                 shutil.copytree(SAMPLES, lab.folder, dirs_exist_ok=True)

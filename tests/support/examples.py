@@ -89,6 +89,8 @@ def build_shared_subjects():
         merge,
         merge.conflicts[0],
         wb.workload(LOG),
+        wb.headroom(SAMPLES / PAIRS["miopen-find-db"][1], workload=LOG),
+        wb.portfolio(SAMPLES / PAIRS["miopen-find-db"][1]),
         wb.series(SAMPLES / "nightly"),
         wb.scan(fleet),
         wb.uses("MT", SAMPLES / "tensile"),
