@@ -37,6 +37,11 @@ def test_a_cliff_is_blamed_on_a_wave_only_where_one_starts():
     assert "272 tiles on 256 CUs need 2" in by_size(room, "reason")[2049]
 
 
+def test_waves_that_only_grow_with_the_size_explain_no_cliff():
+    rows = ({"M": m, "us": us, "kernelName": TILED} for m, us in ((4096, 100), (8192, 500)))
+    assert not wb.headroom(table(*rows)).table()["new_wave"].any()
+
+
 def test_a_short_problem_is_bound_by_its_launch_and_a_long_one_is_far_under_the_roof():
     reasons = by_size(wb.headroom(table({"M": 1, "N": 64, "us": 4}, {"M": 2, "us": 400})), "reason")
     assert reasons == {2: "far under the roof", 1: "so short that its launch bounds it"}
@@ -85,3 +90,13 @@ def test_the_mi300x_find_db_spends_its_time_far_under_the_roof():
     far = rows.filter(pl.col("share_of_limit") < 0.05, pl.col("time_ms") > 1)
     assert (far.height, round(far["time_ms"].sum() / rows["time_ms"].sum(), 2)) == (166, 0.28)
     assert not rows["impossible"].any()
+
+
+def test_the_cliffs_of_a_real_table_each_start_a_wave():
+    assert wb.headroom(corpus("aiter/configs/a8w8_blockscale_tuned_gemm.csv")).table()["new_wave"].sum() == 13
+
+
+def test_an_answer_is_shown_in_its_view():
+    app = wb.show(wb.headroom(BEFORE, arch="MI350X"))
+    assert app._tabs.read_settings().items() >= {"View": "Roofline", "GPU": "MI350X"}.items()
+    assert wb.show(wb.portfolio(AFTER, 0.1))._tabs.read_settings()["Within"] == "0.1"

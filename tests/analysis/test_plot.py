@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import workbench as wb
-from tests.formats.aiter.support import AFTER, BEFORE
+from tests.formats.aiter.support import AFTER, BEFORE, table
 from tests.formats.miopen.support import AFTER as FIND_DB
 from tests.support.paths import MEASURED, SAMPLES
 from tests.support.samples import PAIRS
@@ -85,3 +85,18 @@ def test_the_engines_of_one_entry_have_their_distributions():
     assert [trace.type for trace in figure.data].count("violin") == 5 and "CUDNN_ENG" in figure.layout.annotations[
         0
     ].text
+
+
+def test_an_impossible_speed_does_not_flatten_the_others():
+    sizes = ({"M": m, "us": 0.001 if m == 64 else 10} for m in (16, 32, 64))
+    figure = wb.plot(table(*({**row, "tflops": row["M"] / row["us"]} for row in sizes)), x="M", y="tflops")
+    assert figure.layout.yaxis.range[1] < 10 and "Above the plot: 1 time" in figure.layout.title.text
+
+
+def test_a_view_of_another_table_is_restored_in_any_order_and_keeps_its_gpu():
+    app = wb.show(FIND_DB)
+    app.go_to("Explore", {"X": "c", "Y": "slowdown", "Table": "candidates"})
+    assert app._tabs.read_settings().items() >= {"X": "c", "Y": "slowdown"}.items()
+    app.go_to("Explore", {"View": "Roofline", "GPU": "own peaks", "TFLOPS": "7"})
+    app.go_to("Explore", {"View": "Columns", "Table": "entries", "Y": "share_of_limit"})
+    assert "your 7 TFLOPS" in app._tabs.views["Explore"].mode.plot.caption

@@ -49,10 +49,23 @@ def test_a_view_is_built_saved_as_a_picture_and_restored_from_its_cell(lab):
     expect(selected(lab)).to_contain_text("8192")
 
 
+def test_a_title_of_several_lines_is_whole_in_the_picture(lab):
+    lab.show(FIND_DB).tab("Explore")
+    lab.segment("Roofline")
+    lab.sees("the median reaches")
+    settle(lab)
+    picture = download(lab, lambda: export(lab, "Save as SVG")).decode()
+    page = lab.context.new_page()
+    page.set_content(f"<body style='margin:0'>{picture}")
+    title, panel = (page.locator(name).first.bounding_box() for name in (".gtitle", ".annotation"))
+    page.close()
+    assert title["height"] > 30 and 0 < title["y"] < title["y"] + title["height"] < panel["y"]
+
+
 def test_the_roofline_leads_to_the_tuners_list(lab):
     lab.show(BEFORE).tab("Explore")
     lab.segment("Roofline")
-    lab.choose("Why", "a larger size is faster")
+    lab.choose("Why", "a larger size")
     expect(lab.rows("Rows")).to_contain_text(["M=512"])
     assert download(lab, lambda: lab.click("Tuner's list")).split() == [
         b"gfx,cu_num,M,N,K",
@@ -67,6 +80,9 @@ def test_the_roofline_leads_to_the_tuners_list(lab):
 def test_one_click_takes_a_portfolio_to_what_if(lab):
     lab.show(FIND_DB).tab("Explore")
     lab.segment("Portfolio")
+    lab.choose("Keep", "the first 1")
+    lab.sees("4 of 15 kernels keep 47 of 65 convolutions")
+    lab.choose("Keep", "all")
     lab.choose("Within", "50%")
     settle(lab)
     lab.click("Try it in What if")

@@ -79,7 +79,9 @@ def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) 
 
         source = register(load_from_memory(source))
     if not isinstance(source, Document):
-        raise WorkbenchError(f"A {type(source).__name__} cannot be loaded. Give a path, or a polars frame of timings.")
+        raise WorkbenchError(
+            f"This {type(source).__name__} cannot be loaded. Give a path, a document, or a polars frame of timings."
+        )
     if kind not in (None, source.kind):
         cause = f"this is a {source.title}, not a {find_class(str(kind)).title}"
         raise ReadError(source.origin.name, cause, f"Name another file, or ask for kind={source.kind!r}.")

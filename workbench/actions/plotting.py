@@ -77,9 +77,12 @@ def plot(
     if not isinstance(subject, Result | pl.DataFrame):
         subject = load(subject)
     found = list_charts(subject, Palette(), rows) if isinstance(subject, Result) else _list_frame_charts(subject, rows)
-    if isinstance(subject, Document) and chart and chart.title() not in (item.name for item in found):
+    if isinstance(subject, Document) and isinstance(chart, str) and chart.title() not in (item.name for item in found):
         _explain_missing_chart(subject, chart.title())
-    chosen = find_chart(found, chart)
+    try:
+        chosen = find_chart(found, chart)
+    except WorkbenchError as error:
+        raise WorkbenchError(f"{error} Columns are given by x= and y=, and two files as wb.diff(a, b).") from None
     if variant is not None and variant not in chosen.variants:
         some = ", ".join(filter(None, chosen.variants[:40])) + (" and more" if chosen.variants[40:] else "")
         raise WorkbenchError(f"{chosen.name} has no variant {variant!r}. It has: {some or 'none'}.")

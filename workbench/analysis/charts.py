@@ -80,7 +80,10 @@ class SharedCharts:
         yield offer("Profile", "How often each kernel is near the best", caption, kernels.plot_profile)
         yield kernels.offer_portfolio(lambda: Portfolio(self._document, DEFAULT_THRESHOLD, self._problems).draw())
         yield Chart(
-            PARAMETERS, "The parameters of one problem's candidates", "Each line is a candidate.", self._draw_parameters
+            PARAMETERS,
+            "The parameters of one problem's candidates",
+            "Each line is a candidate of the selected or the first problem.",
+            self._draw_parameters,
         )
         title = "How much of the slowdown each parameter explains"
         yield Chart(EFFECTS, title, "Parameters that go together explain the same part.", self._draw_effects)
@@ -167,7 +170,7 @@ class SharedCharts:
             else f"Measured within each of {count(len(problems), 'problem')}."
         )
         if unknown := found.filter(pl.col("share").is_null())["parameter"].to_list():
-            note += f" Too few candidates tell the effect of {', '.join(unknown[:5])}."
+            note += f" Leaves out {', '.join(unknown[:5])}, in which no two candidates of a problem agree."
         return figure.update_layout(
             title_text=theme.label(f"{note} {theme.read_note(figure)}", 1000), xaxis_tickformat=".0%"
         )

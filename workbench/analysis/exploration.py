@@ -16,6 +16,8 @@ from workbench.plots.theme import Palette
 
 #: A layer is worth a panel if the average one has this many sizes.
 _SIZES_OF_A_CURVE = 5
+#: With more layers than this, the few that get a panel say little about the file.
+_MOST_LAYERS = 30
 #: With fewer problems than this, their candidates say more than their winners do.
 FEW_PROBLEMS = 8
 #: What the entries get of `measure_gains`, where it has a value.
@@ -74,7 +76,7 @@ class Exploration:
         if (
             pick("layer")
             and pick("tflops")
-            and rows["layer"].n_unique() * _SIZES_OF_A_CURVE <= rows.height
+            and rows["layer"].n_unique() <= min(rows.height / _SIZES_OF_A_CURVE, _MOST_LAYERS)
             and not group
         ):
             return Axes(str(self.size_column), "tflops", kernel, pick("layer", least=2))

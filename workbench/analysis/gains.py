@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from workbench.core.units import format_change, format_duration
+from workbench.core.units import format_change
 from workbench.model.speed_limits import Hardware, compute_limits
 from workbench.model.timed import IS_WELL_BEATEN, Timed
 
@@ -11,7 +11,9 @@ FAR_SHARE = 0.05
 #: A problem that takes less than this is bound by its launch, whatever its work.
 _LAUNCH_MS = 0.01
 #: A step in time is a cliff where it exceeds the step in size by this factor.
-_CLIFF = 1.1
+_CLIFF = 1.2
+#: A wave explains a cliff where the step in waves exceeds the step in size by this factor.
+_WAVE_STEP = 1.05
 _NO_WORK = dict.fromkeys(("flops", "bytes"), pl.Float64) | {"precision": pl.String}
 _TIME, _SHARE = pl.col("time_ms"), pl.col("share_of_limit")
 #: The columns of `measure_gains`, after `time_ms`.
@@ -41,16 +43,23 @@ def measure_gains(document: Timed, hardware: Hardware) -> pl.DataFrame:
         column = found.with_columns(value=values)["value"]
         return column.clear(entries.height).scatter(found["position"], column)
 
-    name = document.size_columns[0] if len(document.size_columns) == 1 else "size"
+    beaten = beaten.with_columns(name=_name_sizes(document).gather(beaten["position"]))
     saved = ((1 - pl.col("proven_ms") / _TIME) * 100).round(1)
     rows = rows.with_columns(
         proven_ms=spread(beaten, pl.col("proven_ms")),
         larger_is_faster=spread(beaten, IS_WELL_BEATEN).fill_null(value=False),
-        larger=spread(beaten, pl.format("a larger size is faster: {}={}, by {}%", pl.lit(name), "proven_size", saved)),
+        larger=spread(beaten, pl.format("a larger size is faster: {}={}, by {}%", "name", "proven_size", saved)),
         wave=spread(waves, pl.col("words")),
         far_under_roof=((_SHARE < FAR_SHARE) & (_TIME >= _LAUNCH_MS)).fill_null(value=False),
     )
     return rows.with_columns(new_wave=pl.col("wave").is_not_null(), reason=_word_reason()).select(COLUMNS)
+
+
+def _name_sizes(document: Timed) -> pl.Series:
+    """Give the name of each entry's size, such as M."""
+    sizes = document.select_columns(document.size_columns) if document.size_columns else pl.DataFrame()
+    names = (pl.when(pl.col(name).is_not_null()).then(pl.lit(name)) for name in sizes.columns)
+    return sizes.select(pl.coalesce(*names, pl.lit(None, pl.String))).to_series()
 
 
 def _word_reason() -> pl.Expr:
@@ -60,7 +69,8 @@ def _word_reason() -> pl.Expr:
         "the time is impossible, so it was not measured": pl.col("impossible"),
         "so short that its launch bounds it": _TIME < _LAUNCH_MS,
         "its work is not known": pl.col("bytes").is_null() | pl.col("flops").is_null(),
-        "no limit is known for its GPU and type": _SHARE.is_null(),
+        "no limit is known for its GPU and type": pl.col("limit_ms").is_null(),
+        "its GPU's peak is only estimated": _SHARE.is_null(),
         "near the roof": _SHARE >= 0.5,
         "under the compute roof": pl.col("peak_tflops") * pl.col("limit_ms") * 1e9 <= pl.col("flops") * 1.000001,
         "under the memory roof": pl.lit(value=True),
@@ -98,20 +108,22 @@ def _find_new_waves(document: Timed, limits: pl.DataFrame, yardsticks: pl.Series
             earlier_waves=(earlier / pl.col("units")).ceil(),
             ratio=_TIME / before("time_ms"),
             growth=pl.col("size") / before("size"),
-            earlier_ms=before("time_ms"),
+            earlier_size=before("size"),
         )
     )
     cliffs = steps.filter(
         "is_next",
-        pl.col("waves") > pl.col("earlier_waves"),
+        # Where the waves merely grow with the size, they explain no cliff.
+        pl.col("waves") / pl.col("earlier_waves") > _WAVE_STEP * pl.col("growth"),
         pl.col("waves").is_finite(),
         pl.col("ratio") > _CLIFF * pl.col("growth"),
     )
+    facts = cliffs.select(
+        "ratio", _name_sizes(document).gather(cliffs["position"]), "earlier_size", "tiles", "units", "waves"
+    )
     words = [
-        f"a new wave of tiles starts here: {tiles:,.0f} tiles on {units} CUs need {waves:.0f}, "
-        f"and the time is {format_change(ratio)} from {format_duration(earlier_ms)}"
-        for tiles, units, waves, ratio, earlier_ms in cliffs.select(
-            "tiles", "units", "waves", "ratio", "earlier_ms"
-        ).rows()
+        f"a new wave of tiles starts here: {format_change(ratio)} from {name}={size}, "
+        f"as {tiles:,.0f} tiles on {units} CUs need {waves:.0f} waves"
+        for ratio, name, size, tiles, units, waves in facts.rows()
     ]
     return cliffs.select("position", words=pl.Series(words, dtype=pl.String))

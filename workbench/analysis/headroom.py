@@ -101,28 +101,30 @@ class Headroom(Result):
         syntaxes = [document.syntax, *document.registry.list_log_syntaxes()]
         return write_tuner_files(name, document.list_queries(ids), syntaxes)
 
-    def summary(self) -> Summary:
+    def describe_shares(self) -> str:
+        """Say how near their limits the problems are."""
         table, noun = self.table().filter(~pl.col("impossible")), self.document.terms.problem
-        spent = _TIME * pl.col("calls") if self.coverage else _TIME
-        judged, total = table.drop_nulls("share_of_limit"), table.select(spent.sum()).item()
-        sentences, figures = [], []
-        if judged.height:
-            median, far = judged.select(_SHARE.median()).item(), judged.filter("far_under_roof")
-            sentences.append(f"Of {count(judged.height, noun)}, the median reaches {median:.0%} of the GPU's limit.")
-            if far.height:
-                long = far.filter(_TIME > _LONG_MS)
-                share, part = (format_share(rows.select(spent.sum()).item(), total) for rows in (far, long))
-                worst = (
-                    f"; {long.height:,} of those take over {_LONG_MS} ms each, and {part} of it"
-                    if 0 < long.height < far.height
-                    else ""
-                )
-                sentences.append(f"Under {FAR_SHARE:.0%} of it: {far.height:,}, with {share} of the time{worst}.")
-            figures.append(build_count_figure("far under the roof", far.height, "warn"))
-        else:
-            sentences.append(
-                f"No share of a limit is known for {count(table.height, noun)}: {self._explain_no_share()}"
-            )
+        if (judged := table.drop_nulls("share_of_limit")).is_empty():
+            return f"No share of a limit is known for {count(table.height, noun)}: {self._explain_no_share()}"
+        median, far = judged.select(_SHARE.median()).item(), judged.filter("far_under_roof")
+        some = count(judged.height, noun) + " with a known peak" * (judged.height < table.height)
+        sentence = f"Of {some}, the median reaches {median:.0%} of the GPU's limit."
+        if far.is_empty():
+            return sentence
+        long = far.filter(_TIME > _LONG_MS)
+        share, part = (format_share(self._sum_time(rows), self._sum_time(table)) for rows in (far, long))
+        is_telling = long.height < far.height and self._sum_time(long) > self._sum_time(table) / 100
+        worst = f"; those over {_LONG_MS} ms: {long.height:,}, with {part}" if is_telling else ""
+        return f"{sentence} Under {FAR_SHARE:.0%}: {far.height:,}, with {share} of the time{worst}."
+
+    def _sum_time(self, rows: pl.DataFrame) -> float:
+        return float((rows["time_ms"] * (rows["calls"] if self.coverage else 1)).sum())
+
+    def summary(self) -> Summary:
+        table, sentences, figures = self.table().filter(~pl.col("impossible")), [self.describe_shares()], []
+        total = self._sum_time(table)
+        if table["share_of_limit"].count():
+            figures.append(build_count_figure("far under the roof", int(table["far_under_roof"].sum()), "warn"))
         if beaten := int(table["larger_is_faster"].sum()):
             sentences.append(f"Well beaten by a larger size: {beaten:,}.")
         if waves := int(table["new_wave"].sum()):
@@ -167,7 +169,8 @@ class Headroom(Result):
             f"{value:g} {unit}" for value, unit in ((own.peak_tflops, "TFLOPS"), (own.bandwidth_tb_s, "TB/s")) if value
         ]
         if given:
-            yield f"The limit uses your {' and '.join(given)}."
+            beating = int((self.table()["share_of_limit"] > 1).sum())
+            yield f"The limit uses your {' and '.join(given)}{f', and {beating:,} beat it' if beating else ''}."
         known = self.list_peaks() if len(given) < 2 and self.gains["bytes"].count() else {}
         for gpu, fitting in {
             fitting[0].product: (gpu, fitting) for gpu, fitting in reversed(known.items()) if fitting
@@ -182,7 +185,7 @@ class Headroom(Result):
         yield from self.describe_peaks()
         table, entries = self.table(), self.document.entries
         if 0 < (lacking := table["limit_ms"].null_count()) < table.height:
-            yield f"{count(lacking, 'problem')} with no known limit come last, by their proven gain and their time."
+            yield f"Last, by proven gain and time: {count(lacking, 'problem')} with no known limit."
         if untimed := entries.filter("in_force", ~(_TIME > 0).fill_null(value=False)).height:
             yield f"Left out: {count(untimed, self.document.terms.entry)} with no time."
         if self.coverage and (missed := self.coverage.table().filter(pl.col("found").not_()).height):

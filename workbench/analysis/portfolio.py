@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -34,10 +35,14 @@ class Portfolio(Result):
     largest slowdown that they leave, and is null while some problem has no time for any of them.
     """
 
-    def __init__(self, document: Timed, within: float, problems: pl.Series | None = None) -> None:
+    def __init__(
+        self, document: Timed, within: float, problems: pl.Series | None = None, most: int | None = None
+    ) -> None:
+        """`most` keeps only so many kernels of each group, even if some problems are then not served."""
         if not (is_number(within) and within >= 0):
             raise WorkbenchError(f"within is a fraction of 0 or more (0.05 is 5%), not {within!r}.")
         self.document, self.within, self._problems = document, float(within), problems
+        self._most = most
         self._contests = list_contests(document, problems)
         if self._contests.is_empty() and problems is None:
             raise WorkbenchError(f"No candidate of {document.name} has a time that can be true, so none can be chosen.")
@@ -58,9 +63,13 @@ class Portfolio(Result):
 
     def summary(self) -> Summary:
         kept, problems = len(self.kernels), self._contests["number"].n_unique()
+        sizes = self._contests.group_by("group").agg(size=pl.col("number").n_unique()).cast({"group": pl.String})
+        reached = self.table().unique("group", keep="last").join(sizes, on="group")
+        served = round((reached["share_within"] * reached["size"]).sum())
+        some = f"{served:,} of " if served < problems else ""
         sentence = (
             f"{kept:,} of {count(kept + len(self.dropped), 'kernel')} {'keeps' if kept == 1 else 'keep'} "
-            f"{count(problems, self.document.terms.problem)} within {self.within * 100:g}% of the best."
+            f"{some}{count(problems, self.document.terms.problem)} within {self.within * 100:g}% of the best."
         )
         figures = (build_count_figure("kept", kept), build_count_figure("dropped", len(self.dropped)))
         return Summary(sentence, figures, notes=tuple(self._list_notes(problems)))
@@ -76,18 +85,21 @@ class Portfolio(Result):
         summary = self.summary()
         return plot_portfolio(self.table(), name_group, self.within, " ".join([summary.sentence, *summary.notes]))
 
-    def _list_notes(self, served: int) -> Iterator[str]:
+    def _list_notes(self, timed: int) -> Iterator[str]:
         if self.table()["group"].n_unique() > 1:
-            yield f"Kernels compete only within one {self.document.group_columns[0]}."
+            group = self.document.group_columns[0]
+            yield f"Kernels compete only within one {group}, and one may be chosen in several."
         asked = self.document.table("candidates")["problem"]
         asked = asked if self._problems is None else asked.filter(asked.is_in(self._problems.implode()))
-        if untimed := len(asked.rle()) - served:
+        if untimed := len(asked.rle()) - timed:
             yield f"Leaves out {count(untimed, 'problem')} with no time for any kernel."
 
     def _build_table(self, name: str) -> pl.DataFrame:
         groups = self._contests.select("group", "number", "kernel", "slowdown").partition_by("group")
         rows = [
-            (str(contests["group"][0]), *step) for contests in groups for step in _choose_kernels(contests, self.within)
+            (str(contests["group"][0]), *step)
+            for contests in groups
+            for step in islice(_choose_kernels(contests, self.within), self._most)
         ]
         return pl.DataFrame(rows, _SCHEMA, orient="row").select(pl.int_range(pl.len()).alias("id"), pl.all())
 

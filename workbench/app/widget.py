@@ -15,6 +15,8 @@ from workbench.actions.loading import Loadable, load
 from workbench.actions.series import series
 from workbench.actions.workload_impact import measure_impact
 from workbench.actions.workloads import Log, to_workload
+from workbench.analysis.headroom import Headroom
+from workbench.analysis.portfolio import Portfolio
 from workbench.app import opening, static
 from workbench.app.autosave import Keeper
 from workbench.app.headline import Headline
@@ -27,6 +29,7 @@ from workbench.diffs.series import Series
 from workbench.documents.document import Document
 from workbench.model.diff import Diff
 from workbench.model.named import Named
+from workbench.views.explore.headroom import write_roofline_settings
 from workbench.views.notice import Notice
 from workbench.views.open_file import OpenFile
 from workbench.views.parts.layout import add_classes
@@ -165,13 +168,13 @@ class App(ipywidgets.Box):
                 self._state.guard(update, is_attempt=False)()
 
 
-def show(*sources: Loadable | Diff[Named] | Series, workload: Log | None = None) -> App:
+def show(*sources: Loadable | Diff[Named] | Series | Headroom | Portfolio, workload: Log | None = None) -> App:
     """Open the workbench. With no source, it opens on the file picker.
 
     Args:
         *sources: Paths or documents. The last is the one that is edited, and is compared with the first. A list stands
             for repeated runs of one side, and a diff for its two sides. A review or two folders open on the list of
-            their files, and a series on its history.
+            their files, a series on its history, and a headroom or a portfolio on its view in Explore.
         workload: A log or a list of problems. Tables and plots then show only what it calls.
 
     Examples:
@@ -180,13 +183,19 @@ def show(*sources: Loadable | Diff[Named] | Series, workload: Log | None = None)
         'logic_after.yaml'
         >>> app.close()
     """
+    files = [source.document if isinstance(source, Headroom | Portfolio) else source for source in sources]
+    answer = sources[-1] if sources else None
+    if isinstance(answer, Headroom) and answer.coverage and workload is None:
+        workload = answer.coverage.workload
     app = App()
     state = app._state
     impacts = [source for source in sources if isinstance(source, Impact)]
     state.workload = to_workload(workload) if workload is not None else impacts[0].workload if impacts else None
-    state.guard(opening.open_sources, on_screen=False)(
-        state, [s.whole if isinstance(s, Impact) else s for s in sources]
-    )
+    state.guard(opening.open_sources, on_screen=False)(state, [s.whole if isinstance(s, Impact) else s for s in files])
     if state.current is None and state.review is None:
         state.guard(state.go_to, is_attempt=False)("Open")
+    elif isinstance(answer, Headroom):
+        state.guard(app.go_to)("Explore", write_roofline_settings(answer))
+    elif isinstance(answer, Portfolio):
+        state.guard(app.go_to)("Explore", {"View": "Portfolio", "Within": f"{answer.within:g}"})
     return app

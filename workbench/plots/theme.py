@@ -30,6 +30,7 @@ RULE = {"color": GREY, "width": 1, "dash": "dot"}
 #: Above this many points a chart aggregates, and says so.
 MAX_POINTS = 3000
 
+_TITLE_LINE = 18
 _AXIS = {"gridcolor": FAINT, "zeroline": False, "automargin": True, "title": {"standoff": 8, "font": {"size": 12}}}
 _TEMPLATE = go.layout.Template(
     layout={
@@ -52,14 +53,24 @@ class Palette:
 
     def __init__(self) -> None:
         self._colours: dict[str, str] = {}
+        self._columns: dict[str, Palette] = {}
+
+    def pick_for(self, column: str) -> "Palette":
+        """Give the palette for the values of a column that names no kernel."""
+        return self._columns.setdefault(column, Palette())
 
     def learn(self, names: pl.Series) -> "Palette":
         """Give the free colours to the most frequent of `names`."""
         if len(self._colours) < len(COLOURS):
             counts = names.drop_nulls().alias("name").value_counts()
             ranked = counts.sort(["count", "name"], descending=[True, False])["name"].head(2 * len(COLOURS))
-            new = [name for name in ranked if name not in self._colours]
-            self._colours.update(zip(new, COLOURS[len(self._colours) :], strict=False))
+            self.assign(ranked)
+        return self
+
+    def assign(self, names: Iterable[str]) -> "Palette":
+        """Give the free colours to these names, in their order."""
+        new = [name for name in names if name not in self._colours]
+        self._colours.update(zip(new, COLOURS[len(self._colours) :], strict=False))
         return self
 
     def tell_apart(self, names: Sequence[Any]) -> list[str]:
@@ -91,11 +102,15 @@ def add_title(figure: go.Figure, title: str) -> go.Figure:
     """Put a title above a figure's note. plotly does not wrap text, so both are broken into lines here."""
     heading, note = (
         [label(line, 200) for line in textwrap.wrap(text, width)]
-        for text, width in ((title, 80), (read_note(figure), 110))
+        for text, width in ((title, 72), (read_note(figure), 100))
     )
     lines = [f"<b>{'<br>'.join(heading)}</b>", *(f"<span style='font-size:11px'>{line}</span>" for line in note)]
-    place = {"xref": "container", "x": 0.01, "yref": "container", "y": 1, "yanchor": "top", "automargin": True}
-    figure.layout.title = {"text": "<br>".join(lines), "font": {"size": 14}, "pad": {"t": 8, "b": 10}, **place}
+    # plotly anchors a title of several lines by its first baseline, and its automargin moves one off the page.
+    height, layout = len(heading) + len(note), figure.layout
+    place = {"xref": "container", "x": 0.01, "yref": "container", "y": 1, "yanchor": "top"}
+    layout.title = {"text": "<br>".join(lines), "font": {"size": 14}, "pad": {"t": 20 if height > 1 else 10}, **place}
+    top = _TEMPLATE.layout.margin.t if layout.margin.t is None else layout.margin.t
+    layout.meta, layout.margin.t = {"untitled_top": top}, top + 16 + _TITLE_LINE * height
     return figure
 
 

@@ -26,7 +26,8 @@ def read_settings(view: ipywidgets.Widget) -> dict[str, Any]:
 
 def apply_settings(view: ipywidgets.Widget, settings: Mapping[str, Any]) -> None:
     """Set each in turn. One may bring up the control of another, so that waits until it shows."""
-    waiting = dict(settings)
+    # These two decide what the other menus offer.
+    waiting = {name: settings[name] for name in ("View", "Table") if name in settings} | dict(settings)
     while waiting:
         owners = {name: part for part in _list_parts(view) for name in part.read_settings()}
         if (name := next((name for name in waiting if name in owners), None)) is None:

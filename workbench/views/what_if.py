@@ -107,7 +107,7 @@ class WhatIfView(View):
         stuck = listed.height - switches.height
         self.table.look = replace(self.state.look(), missing={"new_engine": "none fits"})
         columns = ["problem", "engine", *([self.workspace] if self.cap.value.strip() else []), "new_engine", "ratio"]
-        empty = "Nothing would change. Choose a rule on the right."
+        empty = "Nothing would change under the rules on the right."
         self.table.show(listed, columns, selection=self.state.selection, empty=empty)
         old, new = (float(switches.drop_nulls("ratio")[name].sum()) for name in ("before_ms", "after_ms"))
         cost = (

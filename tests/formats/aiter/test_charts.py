@@ -6,7 +6,7 @@ from workbench.plots.theme import MAX_POINTS, Palette
 
 def test_a_curve_is_one_layer_with_a_trace_per_tile_and_a_ring_on_its_peak():
     traces = {trace.name: trace.x for trace in wb.plot(BEFORE, "Time", "N=2048 K=3072").data}
-    assert traces.pop("a larger size is faster") == traces.pop("far under the roof") == (256,)
+    assert traces.pop("a larger size is much faster") == traces.pop("far under the roof") == (256,)
     assert {"16x128", "128x128"} <= traces.keys() and sum(map(len, traces.values())) == 14
 
 

@@ -31,9 +31,8 @@ class Roofline:
         roofs = rows.drop_nulls("share_of_limit").unique("roof").select("roof", "peak_tflops", "bandwidth_tb_s")
         self._lines = {name: _trace_roof(peak, bandwidth, low, high) for name, peak, bandwidth in roofs.rows() if low}
         bare = rows.filter(pl.col("share_of_limit").is_null()).drop_nulls("intensity")["roof"].unique().sort()
-        self._note = (
-            f"No roof is known for {', '.join(bare.head(4))}{' and others' * (len(bare) > 4)}." if len(bare) else ""
-        )
+        others = f" and {len(bare) - 1} more" if len(bare) > 1 else ""
+        self._note = f"No roof is known for {bare[0]}{others}." if len(bare) else ""
 
     def draw(self, palette: Palette, note: str = "") -> go.Figure:
         return self.scatter.draw(palette, self._lines, f"{note} {self._note}".strip())

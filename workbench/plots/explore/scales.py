@@ -16,6 +16,7 @@ _MOST_CATEGORIES = 16
 #: A speed is read against zero, and its cliffs show only on a linear axis.
 _RATES = ("tflops", "gflops", "bw", "share_of_limit")
 _TITLES = {"tflops": "TFLOPS", "gflops": "GFLOP/s", "flops": "operations", "intensity": "operations per byte"}
+_TITLES |= {"before_ms": "time before", "after_ms": "time after", "share_of_limit": "share of the limit"}
 _TITLES |= {"bw": "GB/s", "margin_ratio": "runner-up behind the winner", "slowdown": "time over the problem's best"}
 
 

@@ -1,6 +1,7 @@
 """Any column against any other, coloured by a third, with a panel for each value of a fourth."""
 
 import difflib
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from workbench.plots.explore.scales import Scale, Words, sort_into_groups, to_pl
 #: The flags of a headroom's rows, with their words and their rings.
 MARKS = {
     "impossible": ("cannot be true", "x-open", theme.BAD),
-    "larger_is_faster": ("a larger size is faster", "circle-open", theme.BAD),
+    "larger_is_faster": ("a larger size is much faster", "circle-open", theme.BAD),
     "new_wave": ("a new wave of tiles", "triangle-up-open", theme.GREY),
     "far_under_roof": ("far under the roof", "square-open", theme.GREY),
 }
@@ -48,7 +49,7 @@ class Axes(NamedTuple):
 def require_columns(table: pl.DataFrame, names: Sequence[object]) -> None:
     for name in names:
         if name is not None and not (isinstance(name, str) and name in table):
-            close = [own for own in table.columns if own.lower() == str(name).lower()]
+            close = [own for own in table.columns if str(name).lower() in (own.lower(), Words().name(own).lower())]
             close = close or difflib.get_close_matches(str(name), table.columns, 2)
             hint = f" Did you mean {' or '.join(close)}?" if close else ""
             listed = ", ".join(table.columns[:_MOST_LISTED]) + (" and more" if table.width > _MOST_LISTED else "")
@@ -70,11 +71,13 @@ class Scatter:
         self._y = self._build_scale(axes.y, True if is_wide and axes.log_y is None else axes.log_y)
         self._marks = [name for name in MARKS if name in table and axes.y in _SPEEDS]
         is_drawn = self._x.values.is_not_null() & self._y.values.is_not_null()
+        self._top, self._above = self._find_top()
+        upward = (self._y.values / self._top).clip(0, 1) if self._top else self._y.measure_shares()
         self._ramp = self._colours = self._panels = None
         rows = pl.DataFrame({"x": self._x.values, "y": self._y.values}).with_row_index("position")
         rows = rows.with_columns(
             across=self._x.measure_shares(),
-            upward=self._y.measure_shares(),
+            upward=upward,
             kept=self._number_flags(),
             colour=0,
             panel=0,
@@ -88,7 +91,7 @@ class Scatter:
                 self._ramp = Scale(column, None, self._words)
                 rows = rows.with_columns(shade=self._ramp.values)
             else:
-                self._colours = sort_into_groups(column, len(theme.COLOURS), self._words)
+                self._colours = sort_into_groups(column, len(theme.COLOURS), self._words, 30)
                 rows = rows.with_columns(colour=self._colours.codes)
         self._drawn, self._points = rows.height, _bin_points(rows)
         ids = table.get_column("id", default=pl.int_range(table.height, eager=True))
@@ -130,7 +133,9 @@ class Scatter:
         traces = [*roofs, *self._draw_points(panels, palette), *self._draw_marks(panels)]
         xaxis, yaxis = self._x.build_axis({1: 8, 2: 4}.get(panels.columns, 3)), self._y.build_axis(8 // panels.rows)
         if self._x.groups:
-            xaxis["range"] = xaxis["range"][::-1]
+            xaxis |= {"range": xaxis["range"][::-1], "tickangle": -40 if self._x.groups.names[4:] else "auto"}
+        if self._top:
+            yaxis["range"] = [0, self._top]
         return theme.build_figure(
             traces,
             note=" ".join(filter(None, [note, *self._list_notes()])),
@@ -147,6 +152,14 @@ class Scatter:
             numbers = [column.name for column in self._table if column.dtype.is_numeric() and column.name != "id"]
             raise WorkbenchError(f"{error} These hold numbers: {', '.join(numbers[:_MOST_LISTED])}.") from None
 
+    def _find_top(self) -> tuple[float | None, int]:
+        """Find where a linear axis ends if impossible speeds would flatten the others, and how many lie above."""
+        if "impossible" not in self._marks or self._y.is_log:
+            return None, 0
+        highest = self._y.values.filter(~self._table["impossible"]).max()
+        top = 1.1 * highest if isinstance(highest, float) and highest > 0 else math.inf
+        return (top, above) if (above := int((self._y.values > top).sum())) else (None, 0)
+
     def _number_flags(self) -> pl.Series:
         """Number each combination of flags. A flagged or slower row shares no point with one that is not."""
         flags = [*map(pl.col, self._marks), *([pl.col("verdict") == "slower"] if "verdict" in self._table else [])]
@@ -155,8 +168,12 @@ class Scatter:
 
     def _list_notes(self) -> Iterator[str]:
         if lacking := self._table.height - self._drawn:
-            names = (scale.title for scale in (self._x, self._y) if scale.values.has_nulls())
-            yield f"Leaves out {count(lacking, 'row')} with no {' or '.join(dict.fromkeys(names))} to draw."
+            scales = [scale for scale in (self._x, self._y) if scale.values.has_nulls()]
+            has_zeros = any(scale.values.count() < self._table[scale.name].count() for scale in scales)
+            names = " or ".join(dict.fromkeys(scale.title for scale in scales))
+            yield f"Leaves out {count(lacking, 'row')} with no {names}{' above 0' * has_zeros}."
+        if self._above:
+            yield f"Above the plot: {count(self._above, 'time')} that cannot be true."
         if self._points.height < self._drawn:
             yield f"{self._drawn:,} rows are binned, keeping the outliers."
 
@@ -168,19 +185,23 @@ class Scatter:
             return [_TONES.get(value, theme.GREY) for value in values]
         if name in _KERNELS:
             return palette.learn(self._table[name].cast(pl.String)).tell_apart(values)
-        return theme.Palette().tell_apart(values)
+        # A value keeps its colour when a filter hides the others.
+        texts = [None if value is None else str(value) for value in values]
+        return palette.pick_for(name).assign(filter(None, texts)).tell_apart(texts)
 
     def _draw_points(self, panels: Panels, palette: theme.Palette) -> Iterator[go.Scatter]:
         colours, points = self._pick_colours(palette), self._points.with_columns(hover=self._write_hovers())
         size = 8 if points.height < 100 else 6 if points.height < 800 else 4.5
         # Rare colours go on top, where they can be seen.
         ranked = points.sort(pl.len().over("colour"), "colour", descending=[True, False])
-        listed = set()
+        listed, symbols = set(), dict(zip(theme.COLOURS, theme.SYMBOLS, strict=True))
+        # A symbol goes with its colour, unless two groups share one.
+        are_distinct = len(set(colours)) == len(colours)
         for (colour, panel), rows in ranked.group_by("colour", "panel", maintain_order=True):
             code = int(str(colour))
             marker: dict[str, Any] = {
                 "color": colours[code],
-                "symbol": theme.SYMBOLS[code],
+                "symbol": symbols.get(colours[code], "circle-open") if are_distinct else theme.SYMBOLS[code],
                 "size": size,
                 "opacity": 0.85,
             }
@@ -192,6 +213,7 @@ class Scatter:
                 y=rows["y"].to_list(),
                 mode="markers",
                 marker=marker,
+                cliponaxis=bool(self._top),
                 name=theme.label(self._colours.names[code]) if self._colours else "",
                 legendgroup=str(code),
                 legendrank=code,
@@ -208,7 +230,7 @@ class Scatter:
             marked = self._points.filter(pl.col("kept") // 2**bit % 2 == 1)
             if marked.height > _MOST_RINGS and "time_ms" in self._table:
                 marked = marked.top_k(_MOST_RINGS, by=self._table["time_ms"][marked["position"]])
-                name += f" (the {_MOST_RINGS} longest)"
+                name += f" ({_MOST_RINGS} longest)"
             marker = {"symbol": symbol, "size": 12, "color": colour, "line": {"width": 1.2}}
             for n, rows in enumerate(marked.partition_by("panel")):
                 yield go.Scatter(

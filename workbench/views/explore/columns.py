@@ -1,16 +1,20 @@
 """Any column of the entries, the candidates or the diff on any axis."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import polars as pl
 
 from workbench.analysis.exploration import FEW_PROBLEMS
+from workbench.analysis.headroom import Headroom
 from workbench.core.errors import WorkbenchError
 from workbench.plots.explore.scatter import Axes, Scatter
 from workbench.views.explore.mode import Mode, Stage
 from workbench.views.parts.choice import Choice
 
 DIFF = "changes"
+#: These columns depend on whose peaks are used.
+_LIMITED = {"limit_ms", "share_of_limit", "bound", "far_under_roof"}
 _LABELS = ("X", "Y", "Colour", "Panels")
 _SCALES = {"": "Auto scale", "log log": "Log", "linear linear": "Linear", "log linear": "Log X", "linear log": "Log Y"}
 
@@ -35,21 +39,24 @@ class ColumnsMode(Mode):
         filled = [column.name for column in rows if column.count() and column.name not in ("id", "before_id")]
         usual = exploration.suggest_axes(rows)[:4] if name != self.table_name else (None,) * 4
         words = {column: self.stage.words.name(column) for column in filled}
+        uses = Counter(words.values())
+        words = {column: word if uses[word] == 1 else column for column, word in words.items()}
         hints = {column: column for column, word in words.items() if word != column}
         for menu, wanted in zip(self._menus, usual, strict=True):
             options = words if menu.label in _LABELS[:2] else {"": "none", **words}
             menu.offer(options, wanted or ("" if name != self.table_name else None), hints)
         self.table_name = name
-        figures = (
-            ("ratio", "change") if name == DIFF else ("kernel", "slowdown") if name == "candidates" else ("time_ms",)
-        )
-        return rows, ["problem", *([] if name != names[0] else ["tile"]), *figures]
+        change = "verdict" if "verdict" in rows and rows["verdict"].count() else "change"
+        own = {DIFF: ("ratio", change), "candidates": ("kernel", "slowdown")}.get(name, ("tile", "time_ms"))
+        return rows, list(dict.fromkeys(("problem", *own, *(["tflops"] if name == names[0] else []))))
 
     def draw(self) -> None:
         x, y, colour, facet = (menu.value for menu in self._menus)
         if not x:
             raise WorkbenchError("There are no rows to plot.")
-        rows, note = self.stage.keep_shown(self._rows)
+        rows, note = self.stage.keep_shown(self._rows, is_diff=self.table_name == DIFF)
+        if {x, y, colour, facet} & _LIMITED:
+            note = " ".join([note, *Headroom(self.state.document, self.stage.hardware).describe_peaks()]).strip()
         # Text has no scale, so the choice is for numbers only.
         wanted = zip((x, y), self._scales.value.split(), strict=False)
         logs = [scale == "log" and rows.schema[name].is_numeric() for name, scale in wanted]

@@ -27,6 +27,16 @@ def _read_rate(field: Field) -> float | None:
         raise WorkbenchError(f"{field.label} is a number such as 5.3, not {field.value!r}.") from None
 
 
+def write_roofline_settings(room: Headroom) -> dict[str, str]:
+    """Give the settings under which Explore shows this headroom."""
+    own = room.hardware
+    rates = {"TFLOPS": own.peak_tflops, "TB/s": own.bandwidth_tb_s}
+    given = {label: str(rate) for label, rate in rates.items() if rate}
+    products = [fitting[0].product for fitting in room.list_peaks().values() if fitting and own.arch]
+    gpu = {"GPU": _OWN, **given} if given else {"GPU": products[0]} if products else {}
+    return {"View": "Roofline", **gpu}
+
+
 class HeadroomMode(Mode):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
@@ -45,7 +55,7 @@ class HeadroomMode(Mode):
     def room(self) -> Headroom:
         state = self.state
         rates = [_read_rate(field) if self._gpu.value == _OWN else None for field in self._rates]
-        hardware = Hardware(self._gpu.value if self._gpu.value in PEAKS else None, *rates)
+        self.stage.hardware = hardware = Hardware(self._gpu.value if self._gpu.value in PEAKS else None, *rates)
         if not (room := self._room) or (room.document, room.hardware, room.coverage) != (
             state.document,
             hardware,
@@ -74,9 +84,9 @@ class HeadroomMode(Mode):
     def draw(self) -> None:
         room, stage = self.room, self.stage
         rows, narrowed = stage.keep_shown(room.table())
-        told = " ".join(
-            filter(None, [room.summary().sentence, *room.summary().warnings, *room.describe_peaks(), narrowed])
-        )
+        peaks = list(room.describe_peaks())
+        peaks = ["Where a GPU could be two products, the faster is taken."] if peaks[2:] else peaks
+        told = " ".join(filter(None, [room.describe_shares(), *peaks, narrowed]))
         if room.table()["intensity"].count():
             chart = roofline.Roofline(rows, stage.words)
             scatter, title, figure = chart.scatter, roofline.TITLE, chart.draw(self.state.palette, told)
@@ -90,7 +100,12 @@ class HeadroomMode(Mode):
         table = self.stage.table
         ranked = self.stage.keep_shown(self.room.table())[0]["id"]
         ids = ranked.filter(ranked.is_in(table.selection)) if table.selection else ranked.head(DEFAULT_TOP)
+        if ids.is_empty():
+            raise WorkbenchError("No row passes the filter, so there is nothing to list.")
         files = self.room.build_tuner_files("", ids)
         for name, text in files.texts.items():
             self.state.download(name, text.encode())
-        self.state.tell(Notice(files.summary, "good"))
+        hint = " These are the first rows. Select others to list them." * (
+            len(ids) < len(ranked) and not table.selection
+        )
+        self.state.tell(Notice(files.summary + hint, "good"))

@@ -6,6 +6,7 @@ import ipywidgets
 import polars as pl
 
 from workbench.analysis.exploration import Exploration
+from workbench.model.speed_limits import Hardware
 from workbench.plots.explore.scales import Words
 from workbench.views.parts.plot import Plot
 from workbench.views.parts.table import DataTable
@@ -19,22 +20,31 @@ class Stage:
         self, state: State, table: DataTable, on_pick: Callable[[list[int]], None], refresh: Callable[[], None]
     ) -> None:
         self.state, self.table, self.on_pick, self.refresh = state, table, on_pick, refresh
+        #: The GPU that the roofline's menu names holds for every mode.
+        self.hardware = Hardware()
         self._explorations: dict[bool, Exploration] = {}
 
     def explore(self, *, diff: bool = False) -> Exploration:
         """Give the exploration of the document or of the diff, which lasts until that changes."""
         subject = self.state.diff if diff else self.state.document
-        if diff not in self._explorations or self._explorations[diff].subject is not subject:
-            self._explorations[diff] = Exploration(subject)
+        if (
+            not (known := self._explorations.get(diff))
+            or known.subject is not subject
+            or known.hardware != self.hardware
+        ):
+            self._explorations[diff] = Exploration(subject, self.hardware)
         return self._explorations[diff]
 
     def list_entries(self) -> pl.DataFrame:
         exploration = self.explore()
         return self.state.filter_by_workload(exploration.main_name, exploration.table())
 
-    def keep_shown(self, rows: pl.DataFrame) -> tuple[pl.DataFrame, str]:
-        """Give the rows that pass the table's filter, and a note that says what narrows them."""
-        note = "Only what the workload calls." if self.state.coverage else ""
+    def keep_shown(self, rows: pl.DataFrame, *, is_diff: bool = False) -> tuple[pl.DataFrame, str]:
+        """Give the rows that pass the table's filter, and a note that says whose they are and what narrows them."""
+        state = self.state
+        names = [state.name_file(file) for file in (state.baseline, state.file) if file] if state.baseline else []
+        note = f"{' to '.join(names) if is_diff else names[-1]}." if names else ""
+        note = f"{note} Only what the workload calls.".strip() if state.coverage else note
         if (ids := self.table.shown_ids) is None:
             return rows, note
         return rows.filter(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from workbench.analysis.charts import EFFECTS, PARAMETERS, SharedCharts
+from workbench.plots.theme import draw_message
 from workbench.views.charts import ChartPane
 from workbench.views.explore.mode import Mode, Stage
 
@@ -28,12 +29,16 @@ class NamedMode(Mode):
     def draw(self) -> None:
         state, document = self.state, self.state.document
         rows, note = self.stage.keep_shown(self._rows)
+        is_narrowed = rows.height < document.entries.height
         self._drawn_for = self.stage.table.selection
-        charts = document.list_charts(state.palette, rows["id"] if note else None) if rows.height else []
+        charts = document.list_charts(state.palette, rows["id"] if is_narrowed else None) if rows.height else []
         if self._drawn_for:
             selected = SharedCharts(document, state.palette, pl.Series(self._drawn_for)).list_charts()
             own = {chart.name: chart for chart in selected if chart.name in (PARAMETERS, EFFECTS)}
             charts = [own.get(chart.name, chart) for chart in charts]
+        if self._rows.height and not rows.height:
+            self.plot.show(draw_message("No row passes the filter."))
+            return
         self._pane.show([chart for chart in charts if chart.place == "menu"], rows, note)
 
     def follow_selection(self) -> None:

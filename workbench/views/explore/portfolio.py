@@ -15,6 +15,8 @@ from workbench.views.what_if import PORTFOLIO
 
 _MARGINS = {f"{percent / 100:g}": f"{percent}%" for percent in (0, 1, 2, 5, 10, 20, 50)}
 
+_SIZES = {"": "all that it takes", **{str(size): f"the first {size}" for size in (1, 2, 3, 4, 6, 8, 12)}}
+
 
 class PortfolioMode(Mode):
     has_problems = False
@@ -23,14 +25,15 @@ class PortfolioMode(Mode):
         super().__init__(stage)
         self._within = Choice("Within", self.state.guard(lambda _: stage.refresh()), look="menu")
         self._within.offer(_MARGINS, "0.05")
+        self._most = Choice("Keep", self.state.guard(lambda _: stage.refresh()), _SIZES, look="menu")
         self._try = button("Try it in What if", self.state.guard(self._go_to_what_if), classes="wb-primary")
         self._save = button("Download the list", self.state.guard(self._download))
-        self.controls = [self._within, self._try, self._save]
+        self.controls = [self._within, self._most, self._try, self._save]
 
     def list_rows(self) -> tuple[pl.DataFrame, Sequence[str]]:
         state, document = self.state, self.state.document
         called = self.stage.list_entries()["problem"] if state.coverage else None
-        self._best = Portfolio(document, float(self._within.value), called)
+        self._best = Portfolio(document, float(self._within.value), called, int(self._most.value or 0) or None)
         tabs = document.build_screen().tabs if isinstance(document, HasScreen) else ()
         set_visible(self._try, any(tab.title == "What if" for tab in tabs))
         rows = self._best.table()
@@ -38,7 +41,7 @@ class PortfolioMode(Mode):
 
     def draw(self) -> None:
         chart = offer_portfolio(lambda: self._best.draw(partial(self.stage.words.text, "group")))
-        caption = "Only what the workload calls." if self.state.coverage else ""
+        caption = "Only what the workload calls." if self.state.coverage else "It is for the whole file."
         self.plot.show(
             chart.draw(""), self._best.table(), self.stage.table.selection, title=chart.title, caption=caption
         )

@@ -1,7 +1,9 @@
 """The Explore tab: a plot beside the table whose filter and selection it shares."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import polars as pl
 
@@ -19,6 +21,7 @@ from workbench.views.state import State
 from workbench.views.workload_filter import add_calls_column
 
 _HEADINGS = {"share_of_limit": "of limit", "share_within": "served", "worst_ratio": "worst", "proven_gain_ms": "proven"}
+_HEADINGS |= {"tflops": "TFLOPS"}
 
 
 class ExploreView(View):
@@ -60,7 +63,10 @@ class ExploreView(View):
         table = mode.stage.table
         self._bar.children, self._left.children = [self.chooser, *mode.controls], [mode.body]
         self._right.children = [self._columns.which, table]
-        texts = {"group": partial(look.write_text, next(iter(document.group_columns), ""))}
+        texts: dict[str, Callable[[Any], str]] = {
+            "group": partial(look.write_text, next(iter(document.group_columns), "")),
+            "tflops": _write_speed,
+        }
         table.look = replace(look, headings={**_HEADINGS, **look.headings}, texts={**look.texts, **texts})
         rows, columns = mode.list_rows()
         set_visible(self.chooser, self.chooser.options[1:])
@@ -99,6 +105,10 @@ class ExploreView(View):
         if self.mode.has_problems:
             self.state.select(self._to_shared(ids))
         self.mode.follow_selection()
+
+
+def _write_speed(tflops: float) -> str:
+    return f"{tflops:,.0f}" if tflops >= 100 else f"{tflops:.3g}"
 
 
 def _match_problems(source: pl.DataFrame, ids: list[int], target: pl.DataFrame) -> list[int]:

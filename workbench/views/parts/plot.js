@@ -49,7 +49,7 @@ function loadLibrary(model) {
 }
 
 /**
- * @param {{font?: object}} layout
+ * @param {{font?: object, margin?: object, meta?: {untitled_top: number}}} layout
  * @param {HTMLElement} el
  * @param {boolean} selectable
  */
@@ -61,6 +61,7 @@ function applyTheme(layout, el, selectable) {
     dragmode: selectable ? "select" : false,
     ...layout,
     title: undefined,
+    margin: { ...layout.margin, t: layout.meta?.untitled_top },
     width: el.clientWidth,
     height: el.clientHeight,
     font: { ...layout.font, color: text, family: style.fontFamily },
