@@ -79,3 +79,11 @@ def test_a_large_plot_aggregates_and_says_so(tmp_path):
 def test_an_unknown_chart_lists_the_others():
     with pytest.raises(wb.WorkbenchError, match="Slowdown, Profile, Portfolio"):
         wb.plot(wb.load(RUN), "Pie")
+
+
+def test_the_problem_columns_follow_each_edit():
+    document = config(entry("matmul a=1x2 b=2x3"), entry("matmul a=4x5 b=5x6"))
+    for edit, sizes in ((lambda own: own.set_engine(0, "OTHER"), [1, 4]), (lambda own: own.remove_entry(0), [4])):
+        document.table()
+        document = edit(document)
+        assert document.table()["a_dim0"].to_list() == sizes

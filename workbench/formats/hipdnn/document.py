@@ -38,7 +38,7 @@ from workbench.formats.hipdnn.engine_times import EngineTimes
 from workbench.formats.hipdnn.log_syntax import ProblemSyntax, get_problem
 from workbench.formats.hipdnn.order import describe_moves, list_precedences
 from workbench.formats.hipdnn.problem import Problem, name_tensor
-from workbench.formats.hipdnn.problem_columns import split_problems
+from workbench.formats.hipdnn.problem_columns import SplitProblems
 from workbench.formats.hipdnn.problem_input import ProblemLike, to_problem
 from workbench.formats.hipdnn.read import read_content, reread
 from workbench.formats.hipdnn.recognition import is_config
@@ -88,6 +88,8 @@ class Config(ChoosesKernel, Document):
     times: EngineTimes | None = None
     #: Why the timings beside the file could not be read.
     times_error: str = ""
+    #: The problems before the last edit. Most edits change none, and splitting them again is most of a click's work.
+    earlier_problems: SplitProblems | None = None
 
     @classmethod
     def recognise(cls, source: Source) -> bool:
@@ -433,13 +435,13 @@ class Config(ChoosesKernel, Document):
         if content.faults:
             # The edit may have moved or removed a misspelling.
             content = reread(content, self.name, content.layout.join(), content.encoding)
-        return replace(self, content=content)
+        return replace(self, content=content, earlier_problems=vars(self).get("_problems", self.earlier_problems))
 
     # Tables and charts
 
     @property
     def problem_columns(self) -> tuple[str, ...]:
-        return ("op", *self._problem_parts.columns)
+        return ("op", *self._problems.parts.columns)
 
     @property
     def kernel_columns(self) -> tuple[str, ...]:
@@ -449,17 +451,18 @@ class Config(ChoosesKernel, Document):
         return tables.build_entries_table(self.content, self.times)
 
     def _derive_columns(self) -> pl.DataFrame:
-        return tables.derive_columns(self.entries, self._problem_parts)
+        return tables.derive_columns(self.entries, self._problems)
 
     def select_columns(self, names: Sequence[str]) -> pl.DataFrame:
         # A diff needs the problem's parts, and is spared its sizes and the knobs.
         if tuple(names) == self.problem_columns:
-            return self.entries.select("op", *self._problem_parts)
+            return self.entries.select("op", *self._problems.parts)
         return super().select_columns(names)
 
     @cached_property
-    def _problem_parts(self) -> pl.DataFrame:
-        return split_problems(self.entries["problem"])
+    def _problems(self) -> SplitProblems:
+        problems, earlier = self.entries["problem"], self.earlier_problems
+        return earlier if earlier and earlier.problems.equals(problems) else SplitProblems(problems)
 
     def _build_table(self, name: str) -> pl.DataFrame:
         if name == "engines":

@@ -1,6 +1,7 @@
 """Problem text as columns: the op, each tensor's shape, strides and sizes, and the criteria."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import polars as pl
 
@@ -18,7 +19,22 @@ SIZE_COLUMNS = frozenset(f"{tensor}_dim{axis}" for tensor in _TENSORS for axis i
 NAMES = {*SIZE_COLUMNS, *(f"{tensor}_{part}" for tensor in _TENSORS for part in ("shape", "stride")), *CRITERIA, _OTHER}
 
 
-def split_problems(problems: pl.Series) -> pl.DataFrame:
+class SplitProblems:
+    """Some problems as columns, each made when it is first asked for."""
+
+    def __init__(self, problems: pl.Series) -> None:
+        self.problems = problems
+
+    @cached_property
+    def parts(self) -> pl.DataFrame:
+        return _split_problems(self.problems)
+
+    @cached_property
+    def sizes(self) -> list[pl.Series]:
+        return list(_split_shapes(self.parts))
+
+
+def _split_problems(problems: pl.Series) -> pl.DataFrame:
     """Give a column for each criterion, and `x_shape` and `x_stride` for each tensor `x`."""
     batches = (problems.slice(start, _BATCH) for start in range(0, max(len(problems), 1), _BATCH))
     # The problem itself gives each part its height, even where a batch has no word to split.
@@ -26,7 +42,7 @@ def split_problems(problems: pl.Series) -> pl.DataFrame:
     return pl.concat(parts, how="diagonal").drop("problem")
 
 
-def split_shapes(parts: pl.DataFrame) -> Iterator[pl.Series]:
+def _split_shapes(parts: pl.DataFrame) -> Iterator[pl.Series]:
     """Give the sizes of the required tensors as `x_dim0` and so on, with -1 for a wildcard."""
     for tensor in (name.removesuffix("_shape") for name in parts.columns if name.removesuffix("_shape") in _REQUIRED):
         shapes = parts[f"{tensor}_shape"]

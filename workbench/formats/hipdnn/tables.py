@@ -9,7 +9,7 @@ from workbench.core.units import count, format_duration
 from workbench.formats.hipdnn.check import explain_rejection
 from workbench.formats.hipdnn.content import CURRENT_VERSION, Content
 from workbench.formats.hipdnn.engine_times import EngineTimes
-from workbench.formats.hipdnn.problem_columns import NAMES, split_problems, split_shapes
+from workbench.formats.hipdnn.problem_columns import NAMES, SplitProblems
 from workbench.formats.hipdnn.rows import INTERNAL, METADATA
 
 KNOB_PREFIX = "knob_"
@@ -39,10 +39,10 @@ def build_entries_table(content: Content, times: EngineTimes | None) -> pl.DataF
     return table.hstack(times.find_runners_up(table)) if times else table
 
 
-def derive_columns(rows: pl.DataFrame, problem_parts: pl.DataFrame) -> pl.DataFrame:
+def derive_columns(rows: pl.DataFrame, problems: SplitProblems) -> pl.DataFrame:
     """Give the parts of the problems, their sizes, and a column that starts with `knob_` for each of the `knobs`."""
     knobs = split_words(rows["knobs"], rest="other") if rows["knobs"].count() else pl.DataFrame()
-    return pl.DataFrame([*problem_parts, *split_shapes(problem_parts), *knobs.rename(lambda name: KNOB_PREFIX + name)])
+    return pl.DataFrame([*problems.parts, *problems.sizes, *knobs.rename(lambda name: KNOB_PREFIX + name)])
 
 
 def build_engines_table(entries: pl.DataFrame) -> pl.DataFrame:
@@ -94,7 +94,7 @@ def list_candidates(times: EngineTimes, entries: pl.DataFrame) -> pl.DataFrame:
         pl.struct("problem", "engine_id").is_in(named.implode()) & pl.struct("problem", "engine_id").is_first_distinct()
     )
     candidates = candidates.with_columns(
-        *derive_columns(candidates, split_problems(candidates["problem"])), in_force=in_force
+        *derive_columns(candidates, SplitProblems(candidates["problem"])), in_force=in_force
     )
     shared = (name for name in entries.columns if name in NAMES or name.startswith(KNOB_PREFIX))
     return candidates.with_columns(
