@@ -43,7 +43,7 @@ def test_every_tab_can_be_read(lab, case):
 
 
 def test_the_check_finds_each_kind_of_flaw(lab):
-    lab.show(SAMPLES / PAIRS["aiter-tuned"][1]).tab("Explore")
+    lab.show(*(SAMPLES / name for name in PAIRS["aiter-tuned"]))
     settle(lab)
     damage = """(app) => {
         for (const cell of app.querySelectorAll(".wb-problem")) cell.textContent = "the very same and rather long text";

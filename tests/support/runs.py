@@ -5,6 +5,8 @@ import numpy as np
 from tests.support.paths import SAMPLES
 
 HEADER = (SAMPLES / "tensile/tunableop_before.csv").read_text().partition("GemmTunableOp")[0]
+#: The samples must not be faster than the GPU that their header names.
+WITHIN_THE_PEAK = 5e10
 
 
 def size(number):
@@ -23,9 +25,9 @@ def results(times, kernels=None):
     return HEADER + "".join(f"{problem(n)},Gemm_Hipblaslt_{k},{t:.6g}\n" for n, (k, t) in rows if not np.isnan(t))
 
 
-def steady(problems=24, runs=30, noise=0.01, seed=0):
+def steady(problems=24, runs=30, noise=0.01, seed=0, products_per_ms=1e11):
     """Times and kernels, with a row per problem and a column per run."""
-    base = np.array([0.008 + np.prod(size(n), dtype=float) / 5e10 for n in range(problems)])
+    base = np.array([0.008 + np.prod(size(n), dtype=float) / products_per_ms for n in range(problems)])
     times = base[:, None] * np.exp(noise * np.random.default_rng(seed).standard_normal((problems, runs)))
     return times, np.repeat(100 + np.arange(problems)[:, None], runs, axis=1)
 
@@ -39,7 +41,7 @@ def written(folder, times, kernels, name="night{}.csv", first=1):
 
 
 def nightly():
-    times, kernels = steady()
+    times, kernels = steady(products_per_ms=WITHIN_THE_PEAK)
     random = np.random.default_rng(1)
     times[15, 16:] *= 1.2
     kernels[15, 16:] = 207
@@ -55,7 +57,7 @@ def nightly():
 
 def fleet(problems=24, files=8, slow=5):
     """In every other problem, two kernels are within 2% of each other, and each file has one by chance."""
-    times, kernels = steady(problems, files, noise=0.004)
+    times, kernels = steady(problems, files, noise=0.004, products_per_ms=WITHIN_THE_PEAK)
     other = (np.random.default_rng(2).random(times.shape) < 0.35) & (np.arange(problems) % 2 == 1)[:, None]
     times[other] *= 1.02
     kernels[other] += 1000

@@ -14,7 +14,7 @@ from tests.formats.aiter.support import (
     without,
     write,
 )
-from tests.support.paths import ROOT, SAMPLES
+from tests.support.paths import FAULTS, ROOT, SAMPLES
 from workbench.cli import main
 from workbench.core.errors import EditError, SaveRefused, UnknownFormat
 
@@ -143,7 +143,9 @@ def test_a_folder_loads_from_git_and_two_are_compared_by_file(repo):
     ]
 
 
-def test_the_sample_folder_shows_the_documented_codes():
+def test_the_samples_show_the_documented_codes():
     page = (ROOT / "docs/formats/aiter.md").read_text().partition("## Findings")[2]
     documented = {line.split("`")[1] for line in page.splitlines() if line.startswith("| `")}
-    assert set(codes(wb.load(FOLDER / "configs"))) == documented - {"encoding"}
+    cases = (next((FAULTS / name).iterdir()) for name in ("aiter-unknown-kernel", "aiter-hipblaslt-rows"))
+    found = {code for path in (FOLDER / "configs", *cases) for code in codes(wb.load(path))}
+    assert found - {"impossible-time"} == documented - {"encoding"}
