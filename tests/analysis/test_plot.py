@@ -9,6 +9,7 @@ from tests.formats.aiter.support import AFTER, BEFORE, table
 from tests.formats.miopen.support import AFTER as FIND_DB
 from tests.support.paths import MEASURED, SAMPLES
 from tests.support.samples import PAIRS
+from workbench.analysis.exploration import Exploration
 from workbench.plots.theme import MAX_POINTS
 
 
@@ -100,3 +101,22 @@ def test_a_view_of_another_table_is_restored_in_any_order_and_keeps_its_gpu():
     app.go_to("Explore", {"View": "Roofline", "GPU": "own peaks", "TFLOPS": "7"})
     app.go_to("Explore", {"View": "Columns", "Table": "entries", "Y": "share_of_limit"})
     assert "your 7 TFLOPS" in app._tabs.views["Explore"].mode.plot.caption
+
+
+@pytest.mark.parametrize("role", ["x", "y", "color", "facet"])
+def test_a_column_of_any_type_can_take_any_role(role):
+    columns = {"few": ["a", "b"] * 10, "many": list("abcdefghijklmnopqrst"), "flag": [True, False] * 10}
+    frame = pl.DataFrame({"n": range(20), "share": np.linspace(0, 1, 20), "shape": [[1, 2]] * 20, **columns})
+    for name in frame.columns:
+        assert len(list_points(wb.plot(frame, **{"x": "n", "y": "n", role: name}))) == 20
+
+
+@pytest.mark.parametrize("kind", [kind for kind in PAIRS if kind != "rocsparse"])
+def test_a_diff_has_the_parameters_of_each_problems_new_kernel(kind):
+    diff = wb.diff(*(SAMPLES / name for name in PAIRS[kind]))
+    names = [name for name in diff.after.kernel_columns if name not in diff.table()]
+    rows = Exploration(diff).table().filter(pl.col("change") != "removed")
+    assert set(rows.select("problem", *names).rows()) <= set(
+        diff.after.table("entries").select("problem", *names).rows()
+    )
+    assert list_points(wb.plot(diff, x="change", y="after_kernel"))

@@ -114,7 +114,7 @@ class Exploration:
         if (document := self._document) is None:
             return pl.DataFrame()
         if document is not self.subject and name == self.main_name:
-            own = document.select_columns(list(dict.fromkeys(("id", *document.kernel_columns))))
+            own = document.table("entries")[list(dict.fromkeys(("id", *document.kernel_columns)))]
             own = own.hstack(
                 [column for column in self._gains if column.name in (*_GAINS, "layer") and column.name not in own]
             )

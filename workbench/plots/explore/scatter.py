@@ -133,7 +133,7 @@ class Scatter:
         traces = [*roofs, *self._draw_points(panels, palette), *self._draw_marks(panels)]
         xaxis, yaxis = self._x.build_axis({1: 8, 2: 4}.get(panels.columns, 3)), self._y.build_axis(8 // panels.rows)
         if self._x.groups:
-            xaxis |= {"range": xaxis["range"][::-1], "tickangle": -40 if self._x.groups.names[4:] else "auto"}
+            xaxis |= {"range": xaxis["range"][::-1], "tickangle": -40 if self._x.groups.names[4:] else None}
         if self._top:
             yaxis["range"] = [0, self._top]
         return theme.build_figure(

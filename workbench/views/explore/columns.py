@@ -7,8 +7,8 @@ import polars as pl
 
 from workbench.analysis.exploration import FEW_PROBLEMS
 from workbench.analysis.headroom import Headroom
-from workbench.core.errors import WorkbenchError
 from workbench.plots.explore.scatter import Axes, Scatter
+from workbench.plots.theme import draw_message
 from workbench.views.explore.mode import Mode, Stage
 from workbench.views.parts.choice import Choice
 
@@ -53,7 +53,8 @@ class ColumnsMode(Mode):
     def draw(self) -> None:
         x, y, colour, facet = (menu.value for menu in self._menus)
         if not x:
-            raise WorkbenchError("There are no rows to plot.")
+            self.plot.show(draw_message("There are no rows to plot."))
+            return
         rows, note = self.stage.keep_shown(self._rows, is_diff=self.table_name == DIFF)
         if {x, y, colour, facet} & _LIMITED:
             note = " ".join([note, *Headroom(self.state.document, self.stage.hardware).describe_peaks()]).strip()
