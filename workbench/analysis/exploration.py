@@ -92,9 +92,9 @@ class Exploration:
         others = [name for name in numbers if name != x and document and name in document.problem_columns]
         return Axes(x, pick(*others, least=3) or pick("kernel", *numbers) or x, pick("change") or kernel)
 
-    def draw_layer(self, y: str, palette: Palette, layer: str) -> go.Figure:
+    def draw_layer(self, y: str, palette: Palette, layer: str, is_shown: pl.Expr | str = "in_force") -> go.Figure:
         """Draw the curve of one layer."""
-        rows = self.table().filter("in_force", layer=layer)
+        rows = self.table().filter(is_shown, layer=layer)
         return Scatter(rows, Axes(str(self.size_column), y, "tile" if "tile" in rows else "kernel")).draw(palette)
 
     @cached_property

@@ -32,3 +32,8 @@ def test_a_folder_a_diff_and_an_empty_table():
     assert wb.plot(FOLDER / "configs", "TFLOPS").layout.yaxis.title.text == "TFLOPS"
     assert "512×7168×2048" in str(wb.plot(wb.diff(BEFORE, AFTER), "Largest changes").to_dict())
     assert list_charts(table(), Palette()) == []
+
+
+def test_a_curve_of_some_rows_is_still_measured_against_the_others():
+    figure = wb.plot(table({"M": 16, "us": 30}, {"M": 32, "us": 10}), "Time", rows=[0])
+    assert [trace.x for trace in figure.data if trace.name != "far under the roof"] == [(16,), (16,)]

@@ -269,10 +269,10 @@ class TunedTable(ChoosesKernel, Document):
         named = pl.concat(stages).explode("kernel").drop_nulls()
         return pl.concat([named, self.entries.select("id", "kernel").drop_nulls().join(named, on="id", how="anti")])
 
-    def list_own_charts(self, palette: "Palette") -> Sequence["Chart"]:
-        from workbench.formats.aiter.plots.charts import list_document_charts
+    def list_charts(self, palette: "Palette", ids: pl.Series | None = None) -> Sequence["Chart"]:
+        from workbench.formats.aiter.plots.charts import list_presets
 
-        return list_document_charts(self, palette)
+        return [*list_presets(self, palette, ids), *super().list_charts(palette, ids)]
 
     def list_diff_charts(self, diff: Diff[Self], palette: "Palette") -> Sequence["Chart"]:
         from workbench.formats.aiter.plots.charts import list_diff_charts
