@@ -100,3 +100,10 @@ def test_an_answer_is_shown_in_its_view():
     app = wb.show(wb.headroom(BEFORE, arch="MI350X"))
     assert app._tabs.read_settings().items() >= {"View": "Roofline", "GPU": "MI350X"}.items()
     assert wb.show(wb.portfolio(AFTER, 0.1))._tabs.read_settings()["Within"] == "0.1"
+
+
+@pytest.mark.parametrize("name", ["tunableop_after.csv", "tuning.txt"])
+def test_an_override_files_list_asks_for_its_own_rows(name, tmp_path):
+    room = wb.headroom(SAMPLES / "tensile" / name)
+    (path,) = room.write_list(tmp_path / "to_tune.txt", top=2)
+    assert set(room.document.coverage(path).table()["row_id"]) == set(room.table()["id"].head(2))

@@ -10,6 +10,7 @@ from tests.support.paths import MEASURED, SAMPLES
 from tests.support.samples import PAIRS
 from tests.support.tables import NAME, tuned, written
 from workbench.app import opening
+from workbench.app.view_cell import write_view_cell
 from workbench.core.units import shorten_distinctly
 
 RUN = MEASURED / "h100_device_run1.json"
@@ -133,3 +134,32 @@ def test_the_page_gets_a_window_and_never_the_table(tmp_path):
     table._on_pick(0, "all", table.window["arrangement"])
     assert (len(app.selection), table.window["rows"]) == (5000, 5000)
     assert len(json.dumps(table.window)) < 40_000
+
+
+def test_names_that_differ_at_both_ends_stay_apart():
+    names = [
+        f"{gpu}_a8w8_blockscale_tuned_gemm_{side}.csv" for gpu in ("gfx942", "gfx950") for side in ("before", "after")
+    ]
+    assert len(set(shorten_distinctly(names, 25))) == 4
+
+
+@pytest.mark.parametrize("tab", ["Compare", "History"])
+def test_the_cell_of_a_view_keeps_its_threshold_and_labels(tab):
+    nights = [SAMPLES / f"nightly/night{n}.csv" for n in (1, 5, 9)]
+    diff = wb.diff(nights[0], nights[2], threshold=0.3, labels=("old", "new"))
+    app = wb.show(diff if tab == "Compare" else wb.series(nights, ["old", "mid", "new"], threshold=0.3))
+    exec(write_view_cell(app._state, {}), names := {})
+    state = names["app"]._state
+    assert (state.threshold, state.showing, state.name_file(state.file)) == (0.3, tab, "new")
+
+
+def test_a_built_librarys_own_problem_can_be_asked_anywhere():
+    library = wb.load(SAMPLES / "tensile/library")
+    problem = library.table("sizes")["problem"][0]
+    assert library.coverage([problem]).table()["index"].to_list() == [library.resolve(problem).index]
+    app = wb.show(library)
+    app.go_to("Look up", {"Problem": problem})
+    view = app._tabs.views["Look up"]
+    assert view.answer(problem) and "batch=1" in view.write_question(
+        library.table("sizes").row(0, named=True) | {"batch": None}
+    )

@@ -177,3 +177,12 @@ def test_a_preview_reaches_the_changes_after_a_long_block(order):
     sides = ("".join([*pool[:500], *sizes]).encode(), "".join([*pool, *retuned]).encode())[::order]
     lines, mark = list_changed_lines(*sides), "+" if order > 0 else "-"
     assert {f"{mark}- [41, 2.0]", f"{mark}- [42, 2.0]"} <= set(lines) and len(lines) < 50
+
+
+def test_the_preview_keeps_a_change_apart_from_the_long_block_after_it():
+    old = "".join(f"line {n}\n" for n in range(1, 1001))
+    new = old.replace("line 10\n", "ten\n").replace(
+        "line 13\n", "line 13\n" + "".join(f"new {n}\n" for n in range(600))
+    )
+    lines = list_changed_lines(old.encode(), new.encode())
+    assert [line for line in lines if line[0] in "+-" and not line.startswith("+new")] == ["-line 10", "+ten"]

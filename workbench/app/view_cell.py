@@ -6,7 +6,9 @@ from typing import Any
 
 from workbench.core.edits import write_arguments
 from workbench.core.errors import WorkbenchError
+from workbench.core.units import DEFAULT_THRESHOLD
 from workbench.documents.document import Document
+from workbench.views.open_file import OpenFile
 from workbench.views.state import State
 
 
@@ -16,6 +18,11 @@ def write_view_cell(state: State, settings: Mapping[str, Any]) -> str:
     files = [file for file in state.files if file in files] if state.showing == "History" else files
     runs = ([file.document, *file.repeats] for file in (files if state.baseline or state.has_runs else [state.file]))
     arguments = [f"[{', '.join(map(_write_source, own))}]" if own[1:] else _write_source(own[0]) for own in runs]
+    if arguments[1:] and (options := _write_options(state, files)):
+        if state.showing == "History":
+            arguments = [f"wb.series([{', '.join(arguments)}], {options})"]
+        elif state.baseline:
+            arguments = [f"wb.diff({arguments[0]}, {arguments[-1]}, {options})"]
     if state.workload:
         if not state.workload.files:
             raise WorkbenchError("No file holds the pasted workload, so no cell can restore it. Save it to one first.")
@@ -28,6 +35,13 @@ def write_view_cell(state: State, settings: Mapping[str, Any]) -> str:
     return "\n".join(
         [*lines, f"app.go_to({state.showing!r}, {{{listed}\n}})" if own else f"app.go_to({state.showing!r})", "app"]
     )
+
+
+def _write_options(state: State, files: Sequence[OpenFile]) -> str:
+    """Write the threshold and the labels, where they are not the usual ones."""
+    named = files if state.showing == "History" else (files[0], files[-1])
+    labels = {"labels": tuple(map(state.name_file, named))} if any(file.label for file in named) else {}
+    return write_arguments(**({} if state.threshold == DEFAULT_THRESHOLD else {"threshold": state.threshold}), **labels)
 
 
 def _write_source(document: Document) -> str:

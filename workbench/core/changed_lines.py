@@ -1,7 +1,9 @@
 """The lines that a save would change, for its preview."""
 
 import difflib
+import operator
 import re
+from itertools import accumulate
 
 from workbench.core.source import Source, find_line
 
@@ -59,12 +61,14 @@ def _read_to_common_text(old: bytes, at_old: int, new: bytes, at_new: int) -> tu
 
 
 def _pair_around_block(before: list[bytes], after: list[bytes]) -> list[_Opcode]:
-    """Take the lines that one side has too many as one block, which starts where the sides first differ."""
-    same = next(
-        (n for n, (was, now) in enumerate(zip(before, after, strict=False)) if was != now), min(len(before), len(after))
-    )
-    excess = len(after) - len(before)
-    return [("equal", 0, same, 0, same), ("replace", same, same + max(-excess, 0), same, same + max(excess, 0))]
+    """Take the lines that one side has too many as one block, placed where most lines around it agree."""
+    shared, excess = min(len(before), len(after)), len(after) - len(before)
+    above = [was == now for was, now in zip(before, after, strict=False)]
+    below = [was == now for was, now in zip(before[len(before) - shared :], after[len(after) - shared :], strict=True)]
+    gains = [0, *accumulate(map(operator.sub, above, below))]
+    start = max(range([*above, False].index(False), shared + 1), key=gains.__getitem__)
+    leading = difflib.SequenceMatcher(None, before[:start], after[:start], autojunk=False).get_opcodes()
+    return [*leading, ("replace", start, start + max(-excess, 0), start, start + max(excess, 0))]
 
 
 def _measure_common_length(old: bytes, at_old: int, new: bytes, at_new: int) -> int:

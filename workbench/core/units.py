@@ -91,7 +91,10 @@ def shorten_distinctly(names: Sequence[str], width: int) -> list[str]:
             return shorten_name(name, width)
         return shorten(f"…{name[start:]}" if start > 1 else name, width)
 
-    return list(map(cut, names))
+    # Names that also differ further on can still come out alike, and those keep both of their ends.
+    short = {name: cut(name) for name in names}
+    uses = Counter(short.values())
+    return [short[name] if uses[short[name]] == 1 else shorten_name(name, width) for name in names]
 
 
 def name_distinctly(paths: Sequence[str]) -> list[str]:

@@ -10,6 +10,7 @@ from workbench.core.gpus import Gpu
 from workbench.core.sheet import normalise_heading
 from workbench.formats.tensile import bench_log
 from workbench.formats.tensile.bench_log import HIPBLASLT, PYTORCH, ROCBLAS, UNCLEAR_TEXT, read_line
+from workbench.formats.tensile.matching import RULES
 from workbench.model.log_syntax import NOT_COUNTED, NOTHING, LogSyntax, Record, strip_colours
 from workbench.model.query import LISTED, Query
 from workbench.problems.bench_command import write_command
@@ -33,14 +34,14 @@ class GemmSyntax(LogSyntax):
     def read_logged(self, text: str) -> Sequence[Query]:
         library, found, calls = read_line(text)
         remark = NOT_COUNTED.format(PYTORCH) if library == PYTORCH else ""
-        return [_build_query(library, call, calls, remark) for call in found]
+        return [build_query(library, call, calls, remark) for call in found]
 
     def read_typed(self, given: str | Record, /, *, file: str = "", shared: Record = NOTHING) -> Sequence[Query]:
         if isinstance(given, str) and "-bench" not in given and (found := self.read_pasted(given)):
             return found
         if isinstance(given, str) and (unclear := UNCLEAR_TEXT.fullmatch(given.strip())):
             return [
-                _build_query(LISTED, make_unclear_call(unclear[0], f"The workbench cannot answer for {unclear[1]}."))
+                build_query(LISTED, make_unclear_call(unclear[0], f"The workbench cannot answer for {unclear[1]}."))
             ]
         if isinstance(given, str):
             with suppress(WorkbenchError):
@@ -48,14 +49,14 @@ class GemmSyntax(LogSyntax):
                 # A group or a doubt is refused in a question, and counted in a list.
                 if found[1:] or any(one.unclear for one in found):
                     return found
-            keywords, leading = parse_keywords(given), {name: int(n) for name, n in _LEADING.findall(given)}
+            keywords, leading = _parse_typed(given), {name: int(n) for name, n in _LEADING.findall(given)}
         else:
             keywords, leading = (
                 normalise_keywords((normalise_heading(name), value) for name, value in given.items()),
                 {},
             )
         call = make_call(make_gemm(normalise_keywords(shared.items()) | keywords), leading)
-        return [_build_query(LISTED, call)]
+        return [build_query(LISTED, call)]
 
     def is_header(self, headings: Collection[str], file: str) -> bool:
         return {*"mnk"} <= set(map(normalise_heading, headings))
@@ -80,11 +81,16 @@ class GemmSyntax(LogSyntax):
 GEMMS = GemmSyntax()
 
 
-def _build_query(library: str, call: Call, calls: int = 1, remark: str = "") -> Query:
+def build_query(library: str, call: Call, calls: int = 1, remark: str = "") -> Query:
     gpu = Gpu(call.gemm.arch and call.gemm.arch.partition(":")[0].lower(), call.gemm.cu_count)
     return Query(
         library, str(call), call, calls, call.signature, remark=remark, gpu=gpu, unclear=call.unclear, group=call.kind
     )
+
+
+def _parse_typed(text: str) -> dict[str, Any]:
+    # The `problem` of a built library's entry also names its table, which the library picks by itself.
+    return parse_keywords(re.sub(rf"\b({'|'.join(RULES)})(?= m=)", "", text))
 
 
 def _drop_bias_source(gemm: Gemm) -> dict[str, None]:
@@ -125,7 +131,7 @@ def read_pasted_call(text: str) -> Call | None:
 def parse_question(text: str) -> dict[str, Any]:
     """Give the keywords of a question, which may be any line that a library logs."""
     call = read_pasted_call(text)
-    return fill_defaults(call.gemm).model_dump(exclude_none=True) if call else parse_keywords(strip_colours(text))
+    return fill_defaults(call.gemm).model_dump(exclude_none=True) if call else _parse_typed(strip_colours(text))
 
 
 def place_on_gpu(query: Query, gpu: Gpu) -> Gemm:

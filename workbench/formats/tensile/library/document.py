@@ -5,7 +5,6 @@ from __future__ import annotations
 
 import operator
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -40,7 +39,6 @@ from workbench.formats.tensile.library.read import find_bundles, find_master, ha
 from workbench.formats.tensile.library.select import UNANSWERED, Router, accepts, locate
 from workbench.formats.tensile.library.store import Store
 from workbench.formats.tensile.log_syntax import parse_question, place_on_gpu
-from workbench.formats.tensile.matching import RULES
 from workbench.formats.tensile.parameters import Parameters, describe_solutions
 from workbench.formats.tensile.sizes import list_size_columns, spell_sizes
 from workbench.model.answer import Answer
@@ -191,9 +189,7 @@ class Library(SizeDocument, FolderDocument):
             >>> library.resolve("m=1000 n=3000 k=1024 TN Half").index
             108
         """
-        # An entry's `problem` also names its table, which the library picks by itself.
-        text = re.sub(rf"\b({'|'.join(RULES)})(?= m=)", "", problem)
-        keywords = parse_question(f"index={text}" if text.strip().isdecimal() else text)
+        keywords = parse_question(f"index={problem}" if problem.strip().isdecimal() else problem)
         if list(keywords) == ["index"]:
             return locate(self.solution(keywords["index"]))
         if "index" in keywords:

@@ -27,6 +27,7 @@ from workbench.formats.tensile.log_syntax import get_call
 from workbench.formats.tensile.overrides import check, diff, edit, tables, usage, validators, write
 from workbench.formats.tensile.overrides.model import VERSION, Dialect, Row
 from workbench.formats.tensile.overrides.parsed_file import ParsedFile
+from workbench.formats.tensile.overrides.queries import build_row_query
 from workbench.formats.tensile.overrides.read import parse
 from workbench.formats.tensile.overrides.recognition import is_overrides
 from workbench.formats.tensile.overrides.resolve import answer_call, answer_text
@@ -394,6 +395,10 @@ class Overrides(ChoosesKernel, GemmDocument):
     def read_question(self, text: str) -> Query:
         """Keep a single question as text until it meets the rows, since it may be any part of a row's key."""
         return Query(LISTED, text, text)
+
+    def list_queries(self, ids: pl.Series) -> list[Query]:
+        rows = {row.id: row for row in self.rows}
+        return [build_row_query(rows[row_id]) for row_id in ids]
 
     def find_answer(self, query: Query, gpu: Gpu) -> Answer:
         if isinstance(query.subject, str):

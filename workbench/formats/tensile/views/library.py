@@ -14,7 +14,7 @@ from workbench.formats.tensile.views.lookup import GridLookup
 from workbench.formats.tensile.views.shards import find_chosen_shard
 from workbench.formats.tensile.views.solution import render_glance, render_kernel_name
 from workbench.model.answer import Answer
-from workbench.problems.gemm import DIMENSIONS, format_size, make_gemm
+from workbench.problems.gemm import make_gemm
 from workbench.views.base import View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
@@ -81,7 +81,7 @@ class LibraryLookup(GridLookup):
     help = "Size, transposes, types, features: m=64 n=64 k=64 TN bf16 out=f32 bias. Add index=7400 to test a solution."
 
     def write_question(self, entry: Mapping[str, Any]) -> str:
-        return f"{format_size([max(entry[name], 1) for name in DIMENSIONS])} {entry['problem_type']}"
+        return f"{super().write_question(entry)} {entry['problem_type']}"
 
     def suggest_example(self) -> str:
         name = find_chosen_shard(self.state)

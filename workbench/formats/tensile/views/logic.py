@@ -1,8 +1,7 @@
 """A logic file's card, grid and look-up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 import polars as pl
 
@@ -16,7 +15,7 @@ from workbench.formats.tensile.sizes import list_sizes
 from workbench.formats.tensile.views.grid import GridPane, show_beside_grid
 from workbench.formats.tensile.views.lookup import GridLookup
 from workbench.formats.tensile.views.solution import render_glance, render_kernel_name
-from workbench.problems.gemm import DIMENSIONS, format_size, make_gemm
+from workbench.problems.gemm import format_size, make_gemm
 from workbench.views.base import Detail, View
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
@@ -130,9 +129,6 @@ class LogicGrid(View):
 
 class LogicLookup(GridLookup):
     help = "A size, such as m=1024 n=512 k=4096. Transposes, types and the GPU are this file's unless you state them."
-
-    def write_question(self, entry: Mapping[str, Any]) -> str:
-        return format_size([max(entry[name], 1) for name in DIMENSIONS])
 
     def answer(self, question: str) -> Sequence[object]:
         logic = self.state.get_document(Logic)

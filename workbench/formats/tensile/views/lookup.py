@@ -1,9 +1,13 @@
 """A look-up whose answer is also drawn on the grid."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import polars as pl
 
 from workbench.formats.tensile.plots.grid import Question
 from workbench.formats.tensile.views.grid import GridPane
+from workbench.problems.gemm import DIMENSIONS, format_size
 from workbench.views.lookup import LookupView
 from workbench.views.parts.layout import column, set_visible, split
 from workbench.views.state import State
@@ -18,6 +22,10 @@ class GridLookup(LookupView):
         self.pane = GridPane(state)
         self._side = column(self.pane)
         self.children = [*self.children[:-1], split(self.result, self._side, "wb-halves")]
+
+    def write_question(self, entry: Mapping[str, Any]) -> str:
+        # A table may have no batch, and a range no lower bound.
+        return format_size([max(entry[name] or 1, 1) for name in DIMENSIONS])
 
     def ask(self) -> None:
         self._drawn = False
