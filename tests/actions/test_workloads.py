@@ -11,7 +11,7 @@ from tests.support.logs import aiter, aiter_hit, driver, fft, hipblaslt, profile
 from tests.support.paths import SAMPLES
 from workbench.actions.registry import REGISTRY
 from workbench.workloads import log_lines
-from workbench.workloads.tuner_files import write_tuner_files
+from workbench.workloads.tuner_files import build_tuner_files
 
 GEMM = "m=768 n=96 batch=1 k=3072 TN Half"
 KEY = "64-56-56-3x3-128-28-28-16-1x1-2x2-1x1-0-NCHW-FP16-F"
@@ -229,7 +229,7 @@ def test_shapes_of_two_families_stay_apart():
 @every_line
 def test_misses_read_back_as_the_same_problems(line, tmp_path):
     (tmp_path / "to_tune").write_text(
-        *write_tuner_files("to_tune", wb.workload(line).queries, REGISTRY.list_log_syntaxes()).texts.values()
+        *build_tuner_files("to_tune", wb.workload(line).queries, REGISTRY.list_log_syntaxes()).texts.values()
     )
     assert [row[:2] for row in rows(tmp_path / "to_tune")] == [row[:2] for row in rows(line)]
 

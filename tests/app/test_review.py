@@ -62,9 +62,9 @@ def test_stepping_into_a_file_asks_before_it_drops_edits(repo):
 
 def test_lab_and_app_open_on_a_review(repo):
     retuned(repo)
-    assert b"wb.show(wb.review('main...retune'))" in serving.write_notebook([], "main...retune")
+    assert b"wb.show(wb.review('main...retune'))" in serving.build_notebook([], "main...retune")
     with pytest.raises(wb.WorkbenchError, match="is no commit"):
-        serving.write_notebook([], "main...nowhere")
+        serving.build_notebook([], "main...nowhere")
 
 
 @pytest.mark.browser

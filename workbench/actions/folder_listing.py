@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from workbench.core.errors import ReadError
-from workbench.core.file_patterns import split_numbers
+from workbench.core.file_patterns import make_natural_key
 from workbench.core.units import make_printable
 
 
@@ -19,7 +19,7 @@ def list_folder(folder: Path) -> tuple[list[Path], pl.DataFrame]:
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise ReadError(str(folder), f"cannot be listed ({cause})", "Check the path.") from None
-    rows = sorted(map(_describe, entries), key=lambda row: (row[2] is not None, split_numbers(row[1].casefold())))
+    rows = sorted(map(_describe, entries), key=lambda row: (row[2] is not None, make_natural_key(row[1].casefold())))
     schema = {"name": pl.String, "size_bytes": pl.Int64, "modified": pl.String}
     table = pl.DataFrame([row[1:] for row in rows], schema=schema, orient="row")
     return [row[0] for row in rows], table.with_columns(id=pl.int_range(pl.len()))

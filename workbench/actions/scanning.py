@@ -12,7 +12,7 @@ import polars as pl
 from workbench.actions.loading import PathLike, load, locate
 from workbench.actions.registry import find_sidecar
 from workbench.core.errors import WorkbenchError
-from workbench.core.file_patterns import find_files, split_numbers
+from workbench.core.file_patterns import find_files, make_natural_key
 from workbench.core.git import InGit
 from workbench.core.parallel import map_files
 from workbench.core.tree import OnDisk
@@ -73,7 +73,7 @@ def find_runs(pattern: PathLike) -> list[PathLike | Document]:
     if glob.escape(text := os.fspath(pattern)) == text:
         with locate(pattern) as place:
             if isinstance(place, InGit) and (names := place.list_names()):
-                files = (name for name in sorted(names, key=split_numbers) if (place / name).list_names() is None)
+                files = (name for name in sorted(names, key=make_natural_key) if (place / name).list_names() is None)
                 lead = text if text.endswith((":", "/")) else f"{text}/"
                 return [lead + name for name in files if not name.endswith(".timings.parquet")]
     found = find_files(pattern)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from workbench.actions.loading import Openable, PathLike, load
 from workbench.actions.scanning import find_runs
 from workbench.core.errors import UnknownFormat, WorkbenchError
-from workbench.core.file_patterns import split_numbers
+from workbench.core.file_patterns import make_natural_key
 from workbench.core.findings import Finding, reject, warn
 from workbench.core.parallel import pause_collector
 from workbench.core.progress import track
@@ -83,7 +83,7 @@ def _name_runs(sources: Sequence[Openable]) -> list[str]:
 
 
 def _warn_of_order(names: list[str]) -> Iterator[Finding]:
-    natural = sorted(names, key=split_numbers)
+    natural = sorted(names, key=make_natural_key)
     if names == sorted(names) != natural:
         early, late = next((a, b) for a, b in zip(names, natural, strict=True) if a != b)
         message = f"The runs are taken as given, and {early} comes before {late}. For natural order, quote the pattern."

@@ -12,7 +12,7 @@ from workbench.core.gpus import Gpu
 from workbench.core.parallel import pause_collector
 from workbench.workloads.coverage import Problems
 from workbench.workloads.log_reading import LogReader
-from workbench.workloads.reading import set_gpu
+from workbench.workloads.reading import copy_for_gpu
 from workbench.workloads.workload import Workload
 
 Log = Problems | Iterable[os.PathLike[str]]
@@ -36,7 +36,7 @@ def workload(*logs: Log, arch: str | None = None, cu_count: int | None = None) -
     with pause_collector():
         for log in logs:
             reading.add(log)
-    return set_gpu(reading.build_workload(), Gpu(arch, cu_count))
+    return copy_for_gpu(reading.build_workload(), Gpu(arch, cu_count))
 
 
 def to_workload(log: Log) -> Workload:

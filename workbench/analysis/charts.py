@@ -37,12 +37,11 @@ class SharedCharts:
         document, palette = self._document, self._palette
         if document.table_names[0] == document.entries_name and document.entries.is_empty():
             return
-        is_timed = document.measure == "time_ms" and (document.entries["time_ms"] > 0).any()
         if has_candidates(document):
             yield from self._offer_contests()
         # A built library reads all of its files for this one, so it stays out of reports.
         yield Chart(EXPLORE, "", "", self._draw_suggestion, place="view" if document.measure == "time_ms" else "card")
-        if not is_timed:
+        if not document.has_measured_times:
             return
         if document.count_work(document.entries.head(1000)) is not None:
             yield roofline.offer_roofline(lambda: Headroom(document, Hardware()).draw(palette, self._ids))

@@ -6,9 +6,11 @@ import plotly.graph_objects as go
 import polars as pl
 
 from workbench.analysis.gains import measure_gains
+from workbench.analysis.headroom import Headroom
 from workbench.core.columns import spell_tile
 from workbench.diffs.entry_diff import EntryDiff
 from workbench.model.result import Result
+from workbench.model.searching import Searchable
 from workbench.model.speed_limits import Hardware
 from workbench.model.timed import Timed
 from workbench.plots.explore.scatter import Axes, Scatter
@@ -91,6 +93,12 @@ class Exploration:
         x = pick("points", *numbers, least=2) or pick(*numbers) or rows.columns[0]
         others = [name for name in numbers if name != x and document and name in document.problem_columns]
         return Axes(x, pick(*others, least=3) or pick("kernel", *numbers) or x, pick("change") or kernel)
+
+    @cached_property
+    def peak_notes(self) -> list[str]:
+        """The sentences that say whose peaks the limits use."""
+        assert isinstance(self._document, Searchable)
+        return list(Headroom(self._document, self.hardware).describe_peaks())
 
     def draw_layer(self, y: str, palette: Palette, layer: str, is_shown: pl.Expr | str = "in_force") -> go.Figure:
         """Draw the curve of one layer."""

@@ -15,13 +15,12 @@ from workbench.core.gpus import UNKNOWN_GPU, Gpu
 from workbench.core.peaks import Peaks
 from workbench.core.summary import Figure, Summary, build_count_figure
 from workbench.core.units import count, format_duration, make_printable
-from workbench.model.output_files import write_outputs
 from workbench.model.result import Result
 from workbench.model.searching import Searchable
 from workbench.model.speed_limits import Hardware
 from workbench.model.timed import IMPOSSIBLE_TIME
 from workbench.workloads.coverage import Coverage
-from workbench.workloads.tuner_files import TunerFiles, write_tuner_files
+from workbench.workloads.tuner_files import TunerFiles, build_tuner_files
 from workbench.workloads.workload import format_share
 
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ _LONG_MS = 1
 
 
 def require_times(document: Searchable) -> None:
-    if document.entries_name is None or document.measure != "time_ms" or not (document.entries["time_ms"] > 0).any():
+    if not document.has_measured_times:
         raise WorkbenchError(
             f"{document.name} records no times, so nothing in it can be ranked by them. Give a file that does, such as "
             "an AITER table, a MIOpen find-db, TunableOp's results or a tuner's timings."
@@ -91,15 +90,12 @@ class Headroom(Result):
         """
         if not isinstance(top, int) or top < 1:
             raise WorkbenchError(f"top is a number of problems, 1 or more, not {top!r}.")
-        texts = self.build_tuner_files(Path(path).name, self.table()["id"].head(top)).texts
-        inputs = [*(self.coverage.workload.files if self.coverage else ()), str(self.document.path or "")]
-        outputs = {Path(path).with_name(name): text.encode() for name, text in texts.items()}
-        return write_outputs(outputs, inputs, self.document.registry, overwrite=overwrite)
+        files = self.build_tuner_files(Path(path).name, self.table()["id"].head(top))
+        logs = self.coverage.workload.files if self.coverage else ()
+        return files.save(Path(path), self.document, logs, overwrite=overwrite)
 
     def build_tuner_files(self, name: str, ids: pl.Series) -> TunerFiles:
-        document = self.document
-        syntaxes = [document.syntax, *document.registry.list_log_syntaxes()]
-        return write_tuner_files(name, document.list_queries(ids), syntaxes)
+        return build_tuner_files(name, self.document.list_queries(ids), self.document.list_syntaxes())
 
     def describe_shares(self) -> str:
         """Say how near their limits the problems are."""

@@ -27,7 +27,7 @@ class Saver:
     ask_for_another_name: Callable[[Path], None]
 
     def apply_merge(self) -> bool:
-        """Make a merge that waits the document. One side is never saved by itself."""
+        """Apply the merge that is waiting. One side is never saved by itself."""
         state = self.state
         if not state.file.waiting:
             return True

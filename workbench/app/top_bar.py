@@ -69,9 +69,9 @@ class TopBar(ipywidgets.Box):
                 )
             )
             return
-        document, names = file.document, self._name_files()
+        whole = {str(position): name for position, name in enumerate(state.name_files())}
+        document, names = file.document, self._abridge_names(list(whole.values()))
         self._after.label = "After" if state.baseline else "File"
-        whole = {str(position): state.name_file(other) for position, other in enumerate(state.files)}
         own, hints = str(state.files.index(file)), {key: name for key, name in whole.items() if name not in names[key]}
         self._after.offer(names, own, hints)
         self._name.show(markup.heading(names[own]))
@@ -86,11 +86,11 @@ class TopBar(ipywidgets.Box):
         self._undo.tooltip = f"Undo: {document.edits[-1].description}" if file.earlier and document.edits else "Undo"
         (self._save.add_class if file.unsaved_count else self._save.remove_class)("wb-primary")
 
-    def _name_files(self) -> dict[str, str]:
-        """Name the open files. A dot marks unsaved edits."""
+    def _abridge_names(self, whole: list[str]) -> dict[str, str]:
+        """Shorten the names of the open files. A dot marks unsaved edits."""
         names, files = {}, self._state.files
         room = 40 if self._state.review or self._state.folder else 50
-        short = shorten_distinctly(list(map(self._state.name_file, files)), room // 2 if files[1:] else room + 6)
+        short = shorten_distinctly(whole, room // 2 if files[1:] else room + 6)
         for position, file in enumerate(files):
             marks = f"{f' +{len(file.repeats)}' if file.repeats else ''}{' •' if file.unsaved_count else ''}"
             names[str(position)] = short[position] + marks

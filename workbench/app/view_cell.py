@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from workbench.core.edits import write_arguments
+from workbench.core.edits import find_scripted_replay, write_arguments
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import DEFAULT_THRESHOLD
 from workbench.documents.document import Document
@@ -45,10 +45,9 @@ def _write_options(state: State, files: Sequence[OpenFile]) -> str:
 
 
 def _write_source(document: Document) -> str:
-    replay = document.replay()
-    if replay is None and not document.edits and document.origin.place is not None:
+    if document.replay() is None and not document.edits and document.origin.place is not None:
         return repr(str(document.origin.place))
-    if replay is None or not all(edit.python for edit in replay[1]):
+    if (replay := find_scripted_replay(document)) is None:
         raise WorkbenchError(
             f"No file holds what {document.name} was made from, so no cell can restore it. Save it first."
         )

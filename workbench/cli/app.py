@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    text = serving.write_notebook(arguments.files, arguments.review)
+    text = serving.build_notebook(arguments.files, arguments.review)
     port, token = serving.announce(arguments.port, "")
     os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [str(serving.JUPYTER_FILES), os.getenv("JUPYTER_PATH")]))
 

@@ -63,7 +63,7 @@ def _prepare(arguments: argparse.Namespace) -> tuple[Path, str]:
 
     from workbench.core.atomic import write_file
 
-    text = serving.write_notebook(arguments.files, arguments.review)
+    text = serving.build_notebook(arguments.files, arguments.review)
     folder = (arguments.dir or Path(jupyter_data_dir(), "workbench")).absolute()
     notebook = f"review-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.ipynb"
     with suppress(OSError):  # The write below then says what is wrong.

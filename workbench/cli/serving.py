@@ -44,8 +44,8 @@ def make_working_copy(folder: Path) -> None:
         ) from None
 
 
-def write_notebook(files: Sequence[str], revisions: str | None = None) -> bytes:
-    """Write a notebook whose one cell shows these files or a review. "" reviews the uncommitted changes."""
+def build_notebook(files: Sequence[str], revisions: str | None = None) -> bytes:
+    """Build a notebook whose one cell shows these files or a review. "" reviews the uncommitted changes."""
     import nbformat
 
     for file in files if revisions is None else ():

@@ -1,6 +1,6 @@
 """Typed columns from text: from `name=value` words, and from whatever a parser finds in a name."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 import polars as pl
 
@@ -14,6 +14,12 @@ def spell_tile(columns: Collection[str]) -> pl.Expr:
     """Write a kernel's tile as in 64x128x32, from whichever of its columns a table has."""
     sides = (name for name in (*TILE, "tile_k") if name in columns)
     return pl.concat_str(pl.lit(None, pl.String), *sides, separator="x", ignore_nulls=True).replace("", None)
+
+
+def spell_values(columns: Iterable[str], *leading: str) -> pl.Expr:
+    """Write `name=value` for each of these columns that has a value, after the bare values of the `leading` ones."""
+    words = (pl.lit(f"{name}=") + pl.col(name).cast(pl.String) for name in columns)
+    return pl.concat_str([*leading, *words], separator=" ", ignore_nulls=True)
 
 
 def narrow_type(text: pl.Series) -> pl.Series:

@@ -32,16 +32,22 @@ def compare_edits(now: tuple[Edit, ...], earlier: tuple[Edit, ...]) -> tuple[tup
 
 
 def write_arguments(*args: object, **keywords: object) -> str:
-    """Write python source for an argument list. Text from a file goes through `repr`, so it stays text."""
+    """Write Python source for an argument list. Text from a file goes through `repr`, so it stays text."""
     return ", ".join(
         [*map(_write_literal, args), *(f"{key}={_write_literal(value)}" for key, value in keywords.items())]
     )
 
 
+def find_scripted_replay(document: Replayable) -> tuple[str, tuple[Edit, ...]] | None:
+    """Give the file that a document starts from and its edits, or None unless a script can repeat them all."""
+    replay = document.replay()
+    return replay if replay and all(edit.python for edit in replay[1]) else None
+
+
 def _write_literal(value: object) -> str:
     if not isinstance(value, Replayable):
         return repr(value)
-    if (replay := value.replay()) is None or not all(edit.python for edit in replay[1]):
+    if (replay := find_scripted_replay(value)) is None:
         return "a_document_that_no_file_holds"
     source = f"wb.load({replay[0]!r})"
     for edit in replay[1]:
@@ -51,7 +57,7 @@ def _write_literal(value: object) -> str:
 
 def write_script(document: Replayable) -> str | None:
     """Write a cell that gives this document again, or None where no file holds what it would start from."""
-    if (replay := document.replay()) is None or not all(edit.python for edit in replay[1]):
+    if (replay := find_scripted_replay(document)) is None:
         return None
     steps = (f"doc = {edit.python}" for edit in replay[1])
     return "\n".join(["import workbench as wb", "", f"doc = wb.load({replay[0]!r})", *steps, "# doc.save()"])

@@ -20,15 +20,16 @@ def find_files(pattern: str | os.PathLike[str]) -> list[Path]:
         if wanted == glob.escape(text):
             raise ReadError(text, "there is no such file", "Check the path.")
         raise WorkbenchError(f"No file matches {text}. Check the path or the pattern.")
-    return sorted(found, key=split_numbers)
+    return sorted(found, key=make_natural_key)
 
 
 def order_runs(names: Sequence[str]) -> list[int]:
     """Give the places of runs in their order. Nobody means night1, night10, night2, which sorting as text gives."""
     places = list(range(len(names)))
     is_sorted_text = len(set(names)) > 2 and list(names) == sorted(names)
-    return sorted(places, key=lambda place: split_numbers(names[place])) if is_sorted_text else places
+    return sorted(places, key=lambda place: make_natural_key(names[place])) if is_sorted_text else places
 
 
-def split_numbers(name: object) -> list[int | str]:
+def make_natural_key(name: object) -> list[int | str]:
+    """Make a key that sorts night2 before night10."""
     return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", str(name))]

@@ -85,9 +85,11 @@ def shorten_distinctly(names: Sequence[str], width: int) -> list[str]:
         )
 
     def cut(name: str) -> str:
+        if len(name) <= width:
+            return name
         shared = max((count_shared(name, other) for other in names if other != name), default=0)
         start = min(shared - width // 3, len(name) - width + 1)
-        if len(name) <= width or not shared:
+        if not shared:
             return shorten_name(name, width)
         return shorten(f"…{name[start:]}" if start > 1 else name, width)
 

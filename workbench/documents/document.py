@@ -25,8 +25,9 @@ class Document(Searchable):
     """A loaded file, as an immutable value. An edit returns a new document, so undo is keeping the old one.
 
     A format subclasses this. Its bases in `workbench.model` take one job each, and say what a format may override:
-    `StoredFile` reads, checks and saves; `Entries` lists; `Comparable` pairs; `Patchable` edits; `Searchable` looks up.
-    Merging, workloads and statistics are imported where they are used, since a commit hook must start fast.
+    `StoredFile` reads, checks and saves; `Entries` lists; `Timed` counts work; `Comparable` pairs; `Patchable` edits;
+    `Searchable` looks up. Merging, workloads and statistics are imported where they are used, since a commit hook
+    must start fast.
     """
 
     @classmethod

@@ -9,6 +9,7 @@ import polars as pl
 from polars._typing import IntoExpr
 from typing_extensions import Self
 
+from workbench.core.columns import spell_values
 from workbench.core.findings import Finding
 from workbench.core.parallel import pause_collector
 from workbench.core.summary import Figure
@@ -85,10 +86,7 @@ class Comparable(Timed):
         the relative deviation of its time. A format may add others.
         """
         values = self.select_columns(["kernel", *self.compared_columns])
-        words = (pl.lit(f"{name}=") + pl.col(name).cast(pl.String) for name in self.compared_columns)
-        return {
-            "fingerprint": values.select(pl.concat_str("kernel", *words, separator=" ", ignore_nulls=True)).to_series()
-        }
+        return {"fingerprint": values.select(spell_values(self.compared_columns, "kernel")).to_series()}
 
     @cached_property
     def keyed_entries(self) -> pl.DataFrame:

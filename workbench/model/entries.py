@@ -6,6 +6,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 import polars as pl
 
+from workbench.core.columns import spell_values
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import pause_collector
 from workbench.core.summary import Summary, build_count_figure
@@ -108,8 +109,7 @@ class Entries(StoredFile):
         """Write the problem of each of these rows as text."""
         if "problem" in rows:
             return pl.col("problem")
-        words = (pl.lit(f"{name}=") + pl.col(name).cast(pl.String) for name in self.problem_columns)
-        return pl.concat_str(words, separator=" ", ignore_nulls=True)
+        return spell_values(self.problem_columns)
 
     def list_kernel_names(self) -> pl.DataFrame:
         """List an entry's `id` beside the name of each `kernel` that it runs. A kernel in a pool has no id."""

@@ -82,6 +82,10 @@ class Searchable(Patchable):
     def syntax(self) -> LogSyntax:
         return self.log_syntax or ColumnSyntax(self.problem_columns)
 
+    def list_syntaxes(self) -> list[LogSyntax]:
+        """List this format's syntax and those of all libraries, since one workload can hold the problems of several."""
+        return [self.syntax, *self.registry.list_log_syntaxes()]
+
     @property
     def answer_links(self) -> Mapping[str, tuple[str, str]]:
         """The tables that a workload narrows, each with its column and the matching column of the answers."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from workbench.core.columns import TILE
+from workbench.core.columns import TILE, spell_values
 from workbench.core.findings import Finding
 from workbench.core.gpus import UNKNOWN_GPU, Gpu
 from workbench.core.units import format_change, format_duration, make_printable
@@ -74,6 +74,11 @@ class Timed(Entries):
         """The limits of all entries, on the GPU that the file names."""
         return self.find_limits(self.entries, Hardware()) if self.measure == "time_ms" else None
 
+    @property
+    def has_measured_times(self) -> bool:
+        """Whether any entry has a time above 0."""
+        return bool(self.entries_name) and self.measure == "time_ms" and (self.entries["time_ms"] > 0).any()
+
     def flag_yardsticks(self, limits: pl.DataFrame | None) -> pl.Series:
         """Flag the entries whose times count: those in force with a time that can be true."""
         is_timed = self.entries["in_force"] & (self.entries["time_ms"] > 0).fill_null(value=False)
@@ -93,8 +98,7 @@ class Timed(Entries):
         """Name each entry's layer by the values that tell it from the others."""
         rows = self.select_columns(self.problem_columns).drop(self.size_columns)
         named = [column.name for column in rows if column.n_unique() > 1] or rows.columns
-        words = (pl.lit(f"{name}=") + pl.col(name).cast(pl.String) for name in named)
-        return rows.select(layer=pl.concat_str(words, separator=" ", ignore_nulls=True)).to_series()
+        return rows.select(layer=spell_values(named)).to_series()
 
     def find_faster_sizes(self, yardsticks: pl.Series) -> pl.DataFrame:
         """Find the entries that a larger size of their layer beats, by `position`, with its time as `proven_ms`."""

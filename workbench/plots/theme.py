@@ -20,7 +20,6 @@ COLOURS = ("#2f86c8", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8
 GREY = "#8f969e"
 ACCENT, BAD, GOOD, WARN = COLOURS[0], COLOURS[4], COLOURS[2], COLOURS[1]
 FAINT = "rgba(128,134,142,0.2)"
-SEQUENTIAL = ((0, "#dcecf6"), (0.3, "#f3cf7a"), (0.65, "#dd7433"), (1, "#7d2146"))
 #: This ramp has no shade that is lost on a white or a dark page, so it suits small marks.
 RAMP = ((0, "#2f86c8"), (0.3, "#3fae87"), (0.6, "#e6b422"), (1, "#d55e00"))
 #: Each colour has a symbol, so that colour is never the only signal.
@@ -30,6 +29,7 @@ RULE = {"color": GREY, "width": 1, "dash": "dot"}
 #: Above this many points a chart aggregates, and says so.
 MAX_POINTS = 3000
 
+#: The height of a line of a title, in pixels.
 _TITLE_LINE = 18
 _AXIS = {"gridcolor": FAINT, "zeroline": False, "automargin": True, "title": {"standoff": 8, "font": {"size": 12}}}
 _TEMPLATE = go.layout.Template(

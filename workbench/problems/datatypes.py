@@ -30,7 +30,7 @@ _OWN_ACCUMULATOR = ("Double", "ComplexFloat", "ComplexDouble", "Int32", "Int64")
 
 
 def find_type_name(spelling: str) -> str | None:
-    """Give tensile's name for `f16_r`, `fp16`, `torch.float16` and the like."""
+    """Give Tensile's name for `f16_r`, `fp16`, `torch.float16` and the like."""
     return _BY_SPELLING.get(spelling.strip().lower().removeprefix("torch.").removesuffix("_r"))
 
 

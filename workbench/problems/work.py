@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+#: `problems.gemm` names these too, but it imports pydantic, which checking most formats must not.
 GEMM_SIZES = ("m", "n", "k", "batch")
 
 

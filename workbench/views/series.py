@@ -98,7 +98,8 @@ class SeriesView(View):
         slot = chosen.get("id" if self.which.value == "problems" else "problem_id")
         set_visible(self.picture, self.chart.value == _ALL)
         set_visible(self.line, self.chart.value == _ONE)
-        self.line.show(plot_line(series, slot, self.state.palette))
+        if self.chart.value == _ONE:
+            self.line.show(plot_line(series, slot, self.state.palette))
         self.picture.select(self._names.filter(pl.col("problem") == chosen.get("problem", ""))["id"])
         if "reason" in chosen and series.about.decide_alone:
             about = [chosen["reason"], "The gate is that of the last commit's review."]

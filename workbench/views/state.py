@@ -124,7 +124,12 @@ class State:
 
     def name_file(self, file: OpenFile) -> str:
         """Say what to call an open file, wherever it is named."""
-        return file.label or name_documents(other.document for other in self.files)[self.files.index(file)]
+        return file.label or self.name_files()[self.files.index(file)]
+
+    def name_files(self) -> list[str]:
+        """Name all open files at once, since each name depends on the others."""
+        names = name_documents(file.document for file in self.files)
+        return [file.label or name for file, name in zip(self.files, names, strict=True)]
 
     @property
     def peers(self) -> list[OpenFile]:
@@ -235,12 +240,6 @@ class State:
 
     def table(self, name: str | None = None) -> pl.DataFrame:
         return self.filter_by_workload(name or self.document.table_names[0], self.document.table(name))
-
-    def get_plotted(self, kind: type[D]) -> D:
-        """Give the document with only the entries that the workload calls."""
-        document = self.coverage.called if self.coverage else self.document
-        assert isinstance(document, kind)
-        return document
 
     def get_diff(self, kind: type[T]) -> T:
         assert isinstance(self.diff, kind)

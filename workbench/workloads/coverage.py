@@ -17,11 +17,10 @@ from workbench.core.summary import Figure, Summary, build_count_figure
 from workbench.core.units import count, format_calls, format_duration, make_printable
 from workbench.model.answer import UNCLEAR
 from workbench.model.log_syntax import Record
-from workbench.model.output_files import write_outputs
 from workbench.model.query import Query
 from workbench.model.result import Result
 from workbench.model.searching import Searchable
-from workbench.workloads.tuner_files import TunerFiles, write_tuner_files
+from workbench.workloads.tuner_files import TunerFiles, build_tuner_files
 from workbench.workloads.workload import Workload, count_calls, format_share
 
 #: A workload; a log, or a CSV or list, as a file or a text; a frame; a list; or a mapping from problems to calls.
@@ -116,11 +115,6 @@ class Coverage(Result):
     def gpus(self) -> list[Gpu]:
         return list(dict.fromkeys(self.document.list_gpus(self._questions.queries)))
 
-    @cached_property
-    def called(self) -> Result:
-        """The document with only the entries that the workload calls."""
-        return self.document.filter_entries(self._main["row_id"].drop_nulls())
-
     @property
     def gpu_question(self) -> str:
         """The request to name the GPU, if several could be meant and their answers differ."""
@@ -143,10 +137,8 @@ class Coverage(Result):
             >>> [path.name for path in coverage.write_missing("to_tune.txt")]
             ['to_tune.txt']
         """
-        texts = self.build_tuner_files(Path(path).name, rounded=rounded, padded=padded).texts
-        outputs = {Path(path).with_name(name): text.encode() for name, text in texts.items()}
-        inputs = [*self.workload.files, str(self.document.path or "")]
-        return write_outputs(outputs, inputs, self.document.registry, overwrite=overwrite)
+        files = self.build_tuner_files(Path(path).name, rounded=rounded, padded=padded)
+        return files.save(Path(path), self.document, self.workload.files, overwrite=overwrite)
 
     def build_tuner_files(self, name: str, *, rounded: bool, padded: bool = False) -> TunerFiles:
         if self.gpu_question:
@@ -155,8 +147,7 @@ class Coverage(Result):
         wanted = self._main.filter(~outcome.is_in(["exact", UNCLEAR]) if rounded else outcome == self._terms.miss)
         by_id = dict(zip(self._questions.table["id"], self._questions.queries, strict=True))
         ids = wanted.sort("calls", "id", descending=[True, False])["id"]
-        syntaxes = [self.document.syntax, *self.document.registry.list_log_syntaxes()]
-        return write_tuner_files(name, [by_id[number] for number in ids], syntaxes, padded=padded)
+        return build_tuner_files(name, [by_id[number] for number in ids], self.document.list_syntaxes(), padded=padded)
 
     def list_charts(self, palette: "Palette") -> Sequence["Chart"]:
         from workbench.plots.workload import list_coverage_charts

@@ -23,7 +23,7 @@ _COUNT, _DATE = r"^ *([1-9][0-9]{0,8}) ", r"^ *(?:19|20)[0-9]{6} +[0-9]{2}:"
 class LogStream:
     """A log as chunks of whole lines in UTF-8.
 
-    Afterwards `damage` says why it ended early, and `rest` has an open line.
+    Afterwards `damage` says why it ended early, and `rest` has an unended line.
     """
 
     def __init__(self, stored: io.BufferedReader) -> None:

@@ -21,7 +21,7 @@ from workbench.workloads.problem_lists import ListReader
 from workbench.workloads.workload import Workload
 
 
-def set_gpu(work: Workload, gpu: Gpu, served: Sequence[Gpu] = ()) -> Workload:
+def copy_for_gpu(work: Workload, gpu: Gpu, served: Sequence[Gpu] = ()) -> Workload:
     if gpu.cu_count is not None and not (isinstance(gpu.cu_count, int) and gpu.cu_count > 0):
         raise WorkbenchError(f"cu_count is a whole number above 0, not {gpu.cu_count!r}.")
     gpu = Gpu(None, gpu.cu_count).fill_from(require_gpu(gpu.arch, served)) if gpu.arch else gpu
@@ -45,7 +45,7 @@ def measure_coverage(document: Searchable, problems: Problems, shared: Record) -
     elif others := shared.keys() - Gpu._fields:
         raise WorkbenchError(f"A log says all of its problems but the GPU. Leave out {', '.join(sorted(others))}.")
     served = document.list_gpus(Questions.from_workload(document, work).queries) if gpu.arch and not known else ()
-    return Coverage(document, set_gpu(work, gpu, served))
+    return Coverage(document, copy_for_gpu(work, gpu, served))
 
 
 def _read_list(

@@ -1,13 +1,15 @@
 """Problems in the form that their library's tuner takes."""
 
-from collections.abc import Sequence
-from pathlib import PurePath
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.units import count
 from workbench.model.log_syntax import LogSyntax
+from workbench.model.output_files import write_outputs
 from workbench.model.query import Query
+from workbench.model.searching import Searchable
 
 
 class TunerFiles(NamedTuple):
@@ -18,8 +20,13 @@ class TunerFiles(NamedTuple):
     #: That fewer padded sizes would do, if they would.
     offer: str = ""
 
+    def save(self, path: Path, document: Searchable, logs: Iterable[str], *, overwrite: bool) -> list[Path]:
+        """Write the lists at and beside `path`, but never over the document or the logs that they came from."""
+        outputs = {path.with_name(name): text.encode() for name, text in self.texts.items()}
+        return write_outputs(outputs, [*logs, str(document.path or "")], document.registry, overwrite=overwrite)
 
-def write_tuner_files(
+
+def build_tuner_files(
     name: str, problems: Sequence[Query], syntaxes: Sequence[LogSyntax], *, padded: bool = False
 ) -> TunerFiles:
     by_library = {library: syntax for syntax in syntaxes for library in syntax.libraries}

@@ -384,7 +384,7 @@ class TunedTable(ChoosesKernel, Document):
         if self._file.faults:
             raise EditError(f"AITER would misread {self.name}. {self._file.faults[0].message} Repair it first.")
         table = self.joins[0]
-        cells, wanted = kernel_edit.sort_parameters(table, self.kernel_columns, parameters)
+        cells, wanted = kernel_edit.split_parameters(table, self.kernel_columns, parameters)
         in_names = [name for name in self.kernel_columns if name not in table.settings]
         donors = {row: row if like is None else like for row in kernel_edit.list_with_repeats(table, ids)}
         if wanted:

@@ -20,7 +20,7 @@ _ALIASES = {"libtype": "backend", "kernelName": "kernel", "winner": "kernel"}
 _MOST_NAMED = 3
 
 
-def sort_parameters(
+def split_parameters(
     table: JoinedFamily, kernel_columns: Sequence[str], parameters: Mapping[str, Any]
 ) -> tuple[dict[str, str], dict[str, str]]:
     """Give the cells to write as they are, and the values by which to find a kernel among those of the table."""

@@ -127,7 +127,7 @@ class Config(ChoosesKernel, Document):
         }[name]
 
     def summary(self) -> Summary:
-        return tables.summarise(self.content, self.entries, self.times)
+        return tables.summarise(self.content, self.entries)
 
     def resolve(self, problem: ProblemLike) -> Answer:
         """Say which entry a problem hits, and why.

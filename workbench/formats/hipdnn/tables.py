@@ -56,7 +56,7 @@ def build_engines_table(entries: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def summarise(content: Content, entries: pl.DataFrame, times: EngineTimes | None) -> Summary:
+def summarise(content: Content, entries: pl.DataFrame) -> Summary:
     warnings = [] if content.loads else [warn("ignored", explain_rejection(content))]
     if content.version > CURRENT_VERSION:
         message = f"Version {content.version} is newer than the workbench knows, so the file is read-only."
@@ -70,12 +70,10 @@ def summarise(content: Content, entries: pl.DataFrame, times: EngineTimes | None
     figures = [build_count_figure("engines", wins.height), build_count_figure("patterns", content.rows["mask"].count())]
     if flawed := int(content.rows["flawed"].sum()):
         figures.append(build_count_figure("never match", flawed, "bad"))
-    switched = entries.drop_nulls("measured_engine_name")
-    known = times.find_minimum(switched).drop_nulls() if times and switched.height else pl.Series(dtype=pl.Float64)
     notes = []
-    if timed := entries["min_time_ms"].count() + len(known):
+    if timed := entries["time_ms"].count():
         label = "total time" if timed == entries.height else f"time of {timed:,} of {entries.height:,}"
-        figures.append(Figure(label, format_duration(float(entries["min_time_ms"].sum()) + float(known.sum()))))
+        figures.append(Figure(label, format_duration(float(entries["time_ms"].sum()))))
         if timed < entries.height:
             notes.append(f"The total leaves out {count(entries.height - timed, 'entry')} whose engine has no time.")
     return Summary(sentence, tuple(figures), tuple(warnings), tuple(notes))

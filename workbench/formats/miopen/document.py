@@ -196,7 +196,7 @@ class FindDb(ChoosesKernel, LineDocument):
 
     @property
     def timed_on(self) -> Gpu:
-        return naming.find_gpu(self.origin.file_name)
+        return naming.read_gpu_from_name(self.origin.file_name)
 
     def locate_entry(self, row: Mapping[str, Any]) -> str:
         return check.locate_line(self.lines, row["id"], row["problem"])

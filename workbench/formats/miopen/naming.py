@@ -10,11 +10,11 @@ _GPU = re.compile(r"(gfx(?:1\d|[6-9])\d[0-9a-f])(?:([4-9a-f][0-9a-f]|[1-9][0-9a-
 
 def name_gpu(name: str) -> str | None:
     """Turn `gfx942130.HIP.fdb.txt` into `gfx942 (304 CUs)`."""
-    arch, units = find_gpu(name)
+    arch, units = read_gpu_from_name(name)
     return f"{arch} ({units} CUs)" if units else arch
 
 
-def find_gpu(name: str) -> Gpu:
+def read_gpu_from_name(name: str) -> Gpu:
     if not (match := _GPU.search(name)):
         return UNKNOWN_GPU
     return Gpu(match[1], int(match[2], 16) if match[2] else int(match[3] or 0) or None)

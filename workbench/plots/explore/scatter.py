@@ -71,8 +71,8 @@ class Scatter:
         self._y = self._build_scale(axes.y, True if is_wide and axes.log_y is None else axes.log_y)
         self._marks = [name for name in MARKS if name in table and axes.y in _SPEEDS]
         is_drawn = self._x.values.is_not_null() & self._y.values.is_not_null()
-        self._top, self._above = self._find_top()
-        upward = (self._y.values / self._top).clip(0, 1) if self._top else self._y.measure_shares()
+        self._y_limit, self._rows_above = self._find_y_limit()
+        upward = (self._y.values / self._y_limit).clip(0, 1) if self._y_limit else self._y.measure_shares()
         self._ramp = self._colours = self._panels = None
         rows = pl.DataFrame({"x": self._x.values, "y": self._y.values}).with_row_index("position")
         rows = rows.with_columns(
@@ -134,8 +134,8 @@ class Scatter:
         xaxis, yaxis = self._x.build_axis({1: 8, 2: 4}.get(panels.columns, 3)), self._y.build_axis(8 // panels.rows)
         if self._x.groups:
             xaxis |= {"range": xaxis["range"][::-1], "tickangle": -40 if self._x.groups.names[4:] else None}
-        if self._top:
-            yaxis["range"] = [0, self._top]
+        if self._y_limit:
+            yaxis["range"] = [0, self._y_limit]
         return theme.build_figure(
             traces,
             note=" ".join(filter(None, [note, *self._list_notes()])),
@@ -152,7 +152,7 @@ class Scatter:
             numbers = [column.name for column in self._table if column.dtype.is_numeric() and column.name != "id"]
             raise WorkbenchError(f"{error} These hold numbers: {', '.join(numbers[:_MOST_LISTED])}.") from None
 
-    def _find_top(self) -> tuple[float | None, int]:
+    def _find_y_limit(self) -> tuple[float | None, int]:
         """Find where a linear axis ends if impossible speeds would flatten the others, and how many lie above."""
         if "impossible" not in self._marks or self._y.is_log:
             return None, 0
@@ -172,8 +172,8 @@ class Scatter:
             has_zeros = any(scale.values.count() < self._table[scale.name].count() for scale in scales)
             names = " or ".join(dict.fromkeys(scale.title for scale in scales))
             yield f"Leaves out {count(lacking, 'row')} with no {names}{' above 0' * has_zeros}."
-        if self._above:
-            yield f"Above the plot: {count(self._above, 'time')} that cannot be true."
+        if self._rows_above:
+            yield f"Above the plot: {count(self._rows_above, 'time')} that cannot be true."
         if self._points.height < self._drawn:
             yield f"{self._drawn:,} rows are binned, keeping the outliers."
 
@@ -213,7 +213,7 @@ class Scatter:
                 y=rows["y"].to_list(),
                 mode="markers",
                 marker=marker,
-                cliponaxis=bool(self._top),
+                cliponaxis=bool(self._y_limit),
                 name=theme.label(self._colours.names[code]) if self._colours else "",
                 legendgroup=str(code),
                 legendrank=code,

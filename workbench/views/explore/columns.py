@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import polars as pl
 
 from workbench.analysis.exploration import FEW_PROBLEMS
-from workbench.analysis.headroom import Headroom
 from workbench.plots.explore.scatter import Axes, Scatter
 from workbench.plots.theme import draw_message
 from workbench.views.explore.mode import Mode, Stage
@@ -14,7 +13,7 @@ from workbench.views.parts.choice import Choice
 
 DIFF = "changes"
 #: These columns depend on whose peaks are used.
-_LIMITED = {"limit_ms", "share_of_limit", "bound", "far_under_roof"}
+_BY_PEAKS = {"limit_ms", "share_of_limit", "bound", "far_under_roof"}
 _LABELS = ("X", "Y", "Colour", "Panels")
 _SCALES = {"": "Auto scale", "log log": "Log", "linear linear": "Linear", "log linear": "Log X", "linear log": "Log Y"}
 
@@ -56,8 +55,8 @@ class ColumnsMode(Mode):
             self.plot.show(draw_message("There are no rows to plot."))
             return
         rows, note = self.stage.keep_shown(self._rows, is_diff=self.table_name == DIFF)
-        if {x, y, colour, facet} & _LIMITED:
-            note = " ".join([note, *Headroom(self.state.document, self.stage.hardware).describe_peaks()]).strip()
+        if {x, y, colour, facet} & _BY_PEAKS:
+            note = " ".join([note, *self.stage.explore().peak_notes]).strip()
         # Text has no scale, so the choice is for numbers only.
         wanted = zip((x, y), self._scales.value.split(), strict=False)
         logs = [scale == "log" and rows.schema[name].is_numeric() for name, scale in wanted]

@@ -49,7 +49,7 @@ class ExploreView(View):
 
     def refresh(self) -> None:
         state, document = self.state, self.state.document
-        is_timed = document.measure == "time_ms" and (document.entries["time_ms"] > 0).any()
+        is_timed = document.has_measured_times
         has_charts = is_timed or any(chart.place == "menu" for chart in document.list_own_charts(state.palette))
         has_work = is_timed and document.limits is not None
         offered = {

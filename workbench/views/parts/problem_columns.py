@@ -58,7 +58,7 @@ def choose_problem_columns(rows: pl.DataFrame, names: Sequence[str], look: Look)
 
 
 def choose_for_whole_table(rows: pl.DataFrame, names: Sequence[str], look: Look) -> ProblemColumns:
-    """Choose as above, but leave a lone problem in its row."""
+    """Choose as `choose_problem_columns` does, but leave a lone problem in its row."""
     chosen = choose_problem_columns(rows, names, look)
     return chosen if chosen.varying else ProblemColumns(list(chosen.shared) or ["problem"] * bool(names), {})
 

@@ -53,7 +53,7 @@ class Brackets:
 def locate_list(text: str, name: str, *, is_mapping: bool) -> Section | Brackets | None:
     """Find a top-level list, however it is written. `text` ends in a line feed."""
     if _ROOT.match(blank_comments(text[: 1 << 16])):
-        return _find_root(text, name)
+        return _find_list_in_root(text, name)
     section = find_section(text, name, is_mapping=is_mapping)
     if section and section.items is None:
         bare = reduce_to_structure(text)
@@ -62,7 +62,7 @@ def locate_list(text: str, name: str, *, is_mapping: bool) -> Section | Brackets
     return section
 
 
-def _find_root(text: str, name: str) -> Brackets | None:
+def _find_list_in_root(text: str, name: str) -> Brackets | None:
     bare = reduce_to_structure(text)
     if not (root := _ROOT.match(bare)):
         return None

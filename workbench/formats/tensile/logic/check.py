@@ -12,7 +12,7 @@ from workbench.formats.tensile.grid_flaws import find_grid_flaws
 from workbench.formats.tensile.logic.aliases import find_aliases
 from workbench.formats.tensile.logic.brackets import locate_list
 from workbench.formats.tensile.logic.check_solutions import find_unfit_mappings, find_unknown_asserts, find_wrong_types
-from workbench.formats.tensile.logic.edit import find_force
+from workbench.formats.tensile.logic.edit import find_rows_in_force
 from workbench.formats.tensile.logic.model import POOLS
 from workbench.formats.tensile.logic.read import Contents
 from workbench.formats.tensile.logic.tables import SolutionColumns
@@ -123,7 +123,7 @@ def _check_dangling(contents: Contents) -> Iterator[Finding]:
 
 
 def _check_repeats(contents: Contents) -> Iterator[Finding]:
-    winners = find_force(contents)
+    winners = find_rows_in_force(contents)
     rule = "the last row wins" if contents.header.rule == "GridBased" else "the highest perf wins"
     header = contents.header
     for row in contents.rows:

@@ -206,7 +206,7 @@ class Logic(ChoosesKernel, SizeDocument):
         """
         key = edit.check_size(self.contents.header, size)
         record = Edit.call(f"Remove {format_size(key)}", "remove_size", key)
-        return self.apply(edit.remove_size(self.contents, key), record)
+        return self.apply(edit.plan_size_removal(self.contents, key), record)
 
     def prune(self) -> Self:
         """Drop malformed rows, those that a repeat hides, and the solutions that no size uses. This renumbers.
@@ -218,7 +218,7 @@ class Logic(ChoosesKernel, SizeDocument):
         """
         malformed = len(self.contents.malformed)
         words = "Drop what is never used" + (f", and {count(malformed, 'malformed row')}" if malformed else "")
-        return self.apply(edit.prune(self.contents), Edit.call(words, "prune"))
+        return self.apply(edit.plan_pruning(self.contents), Edit.call(words, "prune"))
 
     def repair(self) -> Self:
         """Give this file as UTF-8, with its aliases written out.

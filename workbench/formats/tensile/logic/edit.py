@@ -82,18 +82,18 @@ def build_key(contents: Contents, size: Size) -> Size:
     return (*size, m, m, m if trans_a == "N" else k, k if trans_b == "N" else n)
 
 
-def remove_size(contents: Contents, size: Size) -> Patch:
+def plan_size_removal(contents: Contents, size: Size) -> Patch:
     _require(contents, size)
     return Patch(remove=[row.id for rows in (contents.rows, contents.malformed) for row in rows if _has(row, size)])
 
 
-def prune(contents: Contents) -> Patch:
+def plan_pruning(contents: Contents) -> Patch:
     malformed = Patch(remove=[row.id for row in contents.malformed])
     if contents.header.rule in POOLS or not contents.rows:
         return malformed
     if any(not 0 <= row.solution < len(contents.solutions) for row in contents.rows):
         raise EditError("A size points at a solution that does not exist. Point it elsewhere or remove it first.")
-    used = {row.id: row for row in find_force(contents).values()}
+    used = {row.id: row for row in find_rows_in_force(contents).values()}
     hidden = Patch(remove=[row.id for row in contents.rows if row.id not in used])
     kept = sorted({row.solution for row in used.values()})
     return malformed.then(hidden).then(plan_pool(contents.solutions, kept, used.values()))
@@ -124,7 +124,7 @@ def renumber(solution: Solution, index: int) -> Solution:
     return replace(solution, stored=solution.stored | {"SolutionIndex": index})
 
 
-def find_force(contents: Contents) -> dict[Size, Row]:
+def find_rows_in_force(contents: Contents) -> dict[Size, Row]:
     """Find by `Header.identify` the row that a built library reaches: the last in a grid, and else the fastest."""
     rows: dict[Size, Row] = {}
     identity, is_grid = contents.header.identify, contents.header.rule == "GridBased"

@@ -29,7 +29,7 @@ def build_size_table(contents: Contents) -> SizeTable:
 
 
 def fit(header: Header, asked: Gemm) -> tuple[Gemm, str]:
-    """As `fitted`, for a GEMM as a log spells it."""
+    """Do as `fit_gemm`, for a GEMM as a log spells it."""
     gemm, misfit = fit_gemm(header, asked)
     if misfit and has_only_fnuz(header.arch) and (other := convert_to_fnuz(asked)) is not asked:
         gemm, misfit = fit_gemm(header, other)

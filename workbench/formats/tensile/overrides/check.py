@@ -6,7 +6,7 @@ from workbench.core.findings import Fault, Finding, Severity
 from workbench.core.units import count
 from workbench.formats.tensile.overrides.model import Row
 from workbench.formats.tensile.overrides.parsed_file import ParsedFile
-from workbench.formats.tensile.overrides.tables import find_force
+from workbench.formats.tensile.overrides.tables import find_rows_in_force
 from workbench.formats.tensile.overrides.verify import Verifier
 
 _CODES = {"stale": "stale-index", "unfit": "unfit-index"}
@@ -59,7 +59,7 @@ def _check_skipped(read: ParsedFile) -> Iterator[Finding]:
 
 
 def _check_collisions(rows: Sequence[Row]) -> Iterator[Finding]:
-    used = find_force(rows)
+    used = find_rows_in_force(rows)
     for row in rows:
         if not row.is_ignored and (other := used[row.meaning.problem]) is not row:
             same = other.meaning.winner == row.meaning.winner

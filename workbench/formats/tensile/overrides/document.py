@@ -131,6 +131,18 @@ class Overrides(ChoosesKernel, GemmDocument):
             (105, None)
         """
         old = edit.find_row(self.rows, row)
+        new, kernel_name = self._replace_solution(old, solution, kernel_name, library)
+        if new is old:
+            return self
+        named = {"kernel_name": kernel_name} if kernel_name else {}
+        label = f"Use {new.meaning.winner} for {old.meaning.problem}"
+        record = Edit.call(label, "set_solution", old.id, new.meaning.winner, **named)
+        return self.apply(Patch({old.id: new}), record)
+
+    def _replace_solution(
+        self, old: Row, solution: int | str, kernel_name: str | None, library: LibraryLike | None = None
+    ) -> tuple[Row, str | None]:
+        """Give the row with this solution and its kernel's name, or raise if the library would not use it."""
         new = edit.replace_solution(old, solution, kernel_name)
         if new is not old and (cause := new.explain_foreign_winner(self._platform)):
             raise EditError(f"{cause} Give Default, or a winner that this build has written for such a GEMM.")
@@ -138,18 +150,13 @@ class Overrides(ChoosesKernel, GemmDocument):
             found = self._build_verifier(library).name_kernel(new, named=kernel_name is not None)
             if kernel_name is None and (old.is_versioned or old.meaning.kernel_name):
                 kernel_name, new = found, edit.replace_solution(old, solution, found)
-        if new is old:
-            return self
         only_by_name = old.is_versioned or (old.meaning.kernel_name and VERSION not in self._validators)
-        if only_by_name and not new.meaning.kernel_name:
+        if new is not old and only_by_name and not new.meaning.kernel_name:
             raise EditError(
                 "hipBLASLt uses this row only with the name of its kernel. "
                 f"Give the kernel name of solution {new.meaning.winner}, or a library to find it in."
             )
-        named = {"kernel_name": kernel_name} if kernel_name else {}
-        label = f"Use {new.meaning.winner} for {old.meaning.problem}"
-        record = Edit.call(label, "set_solution", old.id, new.meaning.winner, **named)
-        return self.apply(Patch({old.id: new}), record)
+        return new, kernel_name
 
     @property
     def build_columns(self) -> Sequence[str]:
@@ -166,14 +173,18 @@ class Overrides(ChoosesKernel, GemmDocument):
 
     def _write_kernel(self, ids: Sequence[int], like: int | None, parameters: Mapping[str, Any]) -> Self:
         refuse_unknown_parameters(parameters, ("solution", "kernel_name"))
-        edited = self
+        rows, changed = {row.id: row for row in self.rows}, {}
         for row_id, own in zip(
             ids, self.read_kernel_parameters([like if like is not None else n for n in ids]), strict=True
         ):
             # A name belongs to its solution, so it does not come along to another.
             wanted = parameters if "solution" in parameters else {**own, **parameters}
-            edited = edited.set_solution(row_id, wanted["solution"], kernel_name=wanted.get("kernel_name") or None)
-        return edited
+            new, name = self._replace_solution(rows[row_id], wanted["solution"], wanted.get("kernel_name") or None)
+            if new is not rows[row_id]:
+                changed[row_id], solution, kernel_name = new, wanted["solution"], name
+        if len(changed) == 1:
+            return self.set_solution(next(iter(changed)), solution, kernel_name=kernel_name)
+        return self.apply(Patch(changed))
 
     def remove_row(self, row: int | str) -> Self:
         """Remove one row. If it hid another, that comes into force, and the edit's description says so.
@@ -262,10 +273,17 @@ class Overrides(ChoosesKernel, GemmDocument):
         remark = "An index is a position in one build of the library. It goes stale when the library is updated."
         return Summary(sentence, figures, self._list_cautions(), (remark,))
 
+    @property
+    def _is_as_read(self) -> bool:
+        return not self._repaired and (list(self.rows), self._validators) == (
+            self.as_read.rows,
+            self.as_read.validators,
+        )
+
     def to_bytes(self) -> bytes:
         if self._repaired:
             return write.write_afresh(self.as_read, self._validators, self.rows).encode()
-        if (list(self.rows), self._validators) == (self.as_read.rows, self.as_read.validators):
+        if self._is_as_read:
             return self._source.data
         return write.edit_lines(Lines.read(self._source), self.as_read, self._validators, self.rows).to_bytes()
 
@@ -287,7 +305,7 @@ class Overrides(ChoosesKernel, GemmDocument):
     def _faults(self) -> list[Fault]:
         return [] if self._repaired else list(self.as_read.faults.values())
 
-    @property
+    @cached_property
     def _platform(self) -> str | None:
         return validators.find_platform(self._validators, self.rows)
 
@@ -303,7 +321,7 @@ class Overrides(ChoosesKernel, GemmDocument):
     @cached_property
     def _as_written(self) -> tuple[ParsedFile, Sequence[Row]]:
         """The rows with the line numbers that they have once the edits are saved."""
-        if not self._repaired and (list(self.rows), self._validators) == (self.as_read.rows, self.as_read.validators):
+        if self._is_as_read:
             return self.as_read, self.rows
         read = parse(Source(self.name, self.to_bytes()), self.dialect)
         return read, [replace(row, lines=now.lines) for row, now in zip(self.rows, read.rows, strict=True)]

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from workbench.core.errors import EditError
 from workbench.formats.tensile.overrides.model import MEASURED, WINNER, Row
 from workbench.formats.tensile.overrides.schema import NAME_COLUMNS
-from workbench.formats.tensile.overrides.tables import find_force
+from workbench.formats.tensile.overrides.tables import find_rows_in_force
 
 _LARGEST_INDEX = (1 << 31) - 1
 _TYPED_WINNER = re.compile(r"(?:gemm_)?(hipblaslt|rocblas|cublaslt)_(\S+)", re.IGNORECASE)
@@ -16,7 +16,7 @@ _OF_THE_OLD_SOLUTION = (*MEASURED, "ms", "required_workspace")
 
 def find_row(rows: Sequence[Row], wanted: int | str) -> Row:
     """Find the row with an id, or the one in force for a problem."""
-    if isinstance(wanted, str) and (used := find_force(rows).get(wanted)):
+    if isinstance(wanted, str) and (used := find_rows_in_force(rows).get(wanted)):
         return used
     for row in rows:
         if wanted == (row.meaning.problem if isinstance(wanted, str) else row.id):
@@ -28,7 +28,7 @@ def list_uncovered(rows: Sequence[Row], removed: Collection[int]) -> list[Row]:
     """List the hidden rows that come into force once those with these ids are gone."""
     problems = {row.meaning.problem for row in rows if row.id in removed}
     rivals = [row for row in rows if row.meaning.problem in problems]
-    before, after = find_force(rivals), find_force([row for row in rivals if row.id not in removed])
+    before, after = find_rows_in_force(rivals), find_rows_in_force([row for row in rivals if row.id not in removed])
     return [row for problem, row in after.items() if row is not before[problem]]
 
 

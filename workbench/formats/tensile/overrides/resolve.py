@@ -10,7 +10,7 @@ from workbench.formats.tensile.log_syntax import fill_defaults, read_pasted_call
 from workbench.formats.tensile.overrides.facts import list_key_facts, normalise_facts
 from workbench.formats.tensile.overrides.model import OPS, Row
 from workbench.formats.tensile.overrides.schema import LAYOUT
-from workbench.formats.tensile.overrides.tables import find_force
+from workbench.formats.tensile.overrides.tables import find_rows_in_force
 from workbench.model.answer import EXACT, MISS, UNCLEAR, Answer
 from workbench.model.log_syntax import strip_colours
 from workbench.problems.bench_command import read_command
@@ -77,7 +77,7 @@ def _answer(fitting: list[Row], problem: str, unkeyed: list[str]) -> Answer:
 
 def _describe_outcome(fitting: Sequence[Row]) -> tuple[str, str, Row | None]:
     # hipBLASLt tries the rows with a schema first.
-    used = sorted(find_force(fitting).values(), key=lambda row: not row.is_versioned)
+    used = sorted(find_rows_in_force(fitting).values(), key=lambda row: not row.is_versioned)
     if not used:
         cause = "Only an ignored row has that GEMM" if fitting else "No row has that GEMM"
         return MISS, f"{cause}, so the library makes its own choice. An override needs the exact size.", None

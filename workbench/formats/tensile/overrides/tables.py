@@ -17,7 +17,7 @@ def build_entries_table(rows: Sequence[Row]) -> pl.DataFrame:
     schema = {"id": pl.Int64} | {name: _TYPES.get(name, pl.String) for name in RowValues._fields}
     table = pl.DataFrame([(row.id, *row.meaning) for row in rows], schema=schema, orient="row")
     operations = 2.0 * pl.col("m") * pl.col("n") * pl.col("batch") * pl.col("k")
-    used = {row.id for row in find_force(rows).values()}
+    used = {row.id for row in find_rows_in_force(rows).values()}
     counts = pl.Series([row.id in used for row in rows], dtype=pl.Boolean)
     return table.with_columns(
         gflops=operations / pl.col("time_ms") / 1e6, in_force=counts, kernel=pl.coalesce("kernel_name", "winner")
@@ -36,7 +36,7 @@ def split_keys(problems: pl.Series, dialect: Dialect) -> pl.DataFrame:
     return split_words(words, rest="other_words", taken=(*RowValues._fields, *LEADING_COLUMNS, "gflops", *PARAMETERS))
 
 
-def find_force(rows: Sequence[Row]) -> dict[str, Row]:
+def find_rows_in_force(rows: Sequence[Row]) -> dict[str, Row]:
     """Find the row that the library takes for each problem."""
     used: dict[str, Row] = {}
     for row in rows:
