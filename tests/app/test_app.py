@@ -19,7 +19,9 @@ RUN = MEASURED / "h100_device_run1.json"
 FILES = [
     p
     for p in sorted(SAMPLES.glob("*/*"))
-    if p.parent.name not in ("measured", "workloads") and p.name not in ("README.md", "problems.txt")
+    if p.parent.name not in ("measured", "workloads")
+    and p.name not in ("README.md", "problems.txt", "vllm_server.log")
+    and p.suffix != ".py"
 ]
 
 

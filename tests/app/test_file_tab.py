@@ -93,7 +93,7 @@ def test_the_file_menu_saves_reloads_renames_and_closes(own_lab):
     paths = [f"{lab.folder.name}/{file.name}" for file in (path, renamed)]
     lab.page.evaluate("async (paths) => { await jupyterapp.serviceManager.contents.rename(...paths); }", paths)
     lab.sees(renamed.name)
-    assert (len(list_drafts(path)), len(list_drafts(renamed))) == (0, 1)
+    lab.wait_until(lambda: (len(list_drafts(path)), len(list_drafts(renamed))) == (0, 1))
     lab.command("docmanager:save-all")
     assert not path.exists() and count_rows(renamed) == 6
 

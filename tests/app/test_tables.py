@@ -39,7 +39,11 @@ REAL_FILES = [
     "tensile/logic/gfx942_equality_after.yaml",
     "tensile/overrides/tunableop_gfx1151_after.csv",
 ]
-SAMPLE_FILES = [after for kind, (_, after) in PAIRS.items() if kind not in ("rocsparse", "tensile-library", "timings")]
+SAMPLE_FILES = [
+    after
+    for kind, (_, after) in PAIRS.items()
+    if kind not in ("rocsparse", "tensile-library", "timings", "triton-cache")
+]
 
 
 def filtered(query, rows=ROWS):

@@ -79,7 +79,7 @@ def test_taking_every_difference_gives_their_entries(kind):
         rows = pair_entries(ours, theirs, across_scopes=False).filter(pl.col("change") != "unchanged")
         assert rows.height
         merged, _ = ours.take_entries(theirs, rows)
-        again = load_source(Source("merged", merged.to_bytes()))
+        again = load_source(Source(ours.origin.name, merged.to_bytes()))
         assert set(wb.diff(again, theirs).table()["change"]) == {"unchanged"}
         assert ours.take_entries(theirs, rows.clear())[0] is ours
 
@@ -88,7 +88,7 @@ def test_taking_every_difference_gives_their_entries(kind):
 def test_any_entry_can_be_removed(kind):
     document, _ = load_sides(kind)
     problem = document.table("entries").filter("in_force")["problem"][0]
-    again = load_source(Source("fewer", document.remove_entry(problem).to_bytes()))
+    again = load_source(Source(document.origin.name, document.remove_entry(problem).to_bytes()))
     assert wb.diff(document, again).changes().select("problem", "change").rows() == [(problem, "removed")]
 
 

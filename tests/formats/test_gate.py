@@ -8,6 +8,7 @@ import pytest
 import workbench as wb
 from tests.support.configs import ANY_BATCH, CONV, MATMUL, config, entry, parsed
 from tests.support.paths import SAMPLES
+from tests.support.samples import PAIRS
 from workbench.actions.registry import FORMATS
 
 
@@ -64,6 +65,11 @@ LOSSES = {
     "AITER misreads the table": lambda _: respelt(TUNED, ",", ";"),
     "a convolution is removed": lambda _: edited(FIND_DB, lambda db: db.remove_entry(db.table()["problem"][0])),
     "a find-db's line is garbled": lambda _: respelt(FIND_DB, "AlgoWinograd", "AlgoWino"),
+    "a key is no longer cached": lambda _: edited("triton/h200_run1", lambda cache: cache.remove_entry(0)),
+    "a size of a table is removed": lambda _: edited(
+        PAIRS["triton-table"][0], lambda table: table.remove_entry("M=64")
+    ),
+    "a bucket is removed": lambda _: edited(PAIRS["aiter-triton"][0], lambda table: table.remove_entry("M_LEQ_8")),
     "PyTorch rejects the file": lambda _: respelt(RESULTS, "HIPBLASLT_VERSION", "HIPBLASLT_VERSON"),
 }
 

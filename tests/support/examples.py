@@ -70,6 +70,13 @@ def build_format_subjects():
         ],
         "overrides": [*build_results("gemm-overrides"), load("tensile/tuning.txt").verify(library)],
         "aiter": [*build_results("aiter-tuned"), load("aiter/configs")],
+        "triton": [
+            *build_results("triton-cache"),
+            *build_results("triton-table"),
+            *build_results("aiter-triton", "M=90"),
+            load("triton/h200_run1").name_keys("linear", "M", "N", "K"),
+            load("triton/vllm_after").coverage(SAMPLES / "triton/vllm_server.log"),
+        ],
         "miopen": [
             *build_results("miopen-find-db"),
             wb.diff(db, load("miopen/gfx90a68.ufdb.txt")),

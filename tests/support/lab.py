@@ -183,6 +183,13 @@ class Screen:
     def sees(self, text):
         expect(self.app.get_by_text(text).filter(visible=True).first).to_be_visible()
 
+    def wait_until(self, holds):
+        """Wait for something outside the page, which the kernel may do only after it has drawn."""
+        deadline = time.monotonic() + 30
+        while not holds():
+            assert time.monotonic() < deadline, "It did not come true in time."
+            self.page.wait_for_timeout(50)
+
     def points(self):
         """The markers of the visible plots."""
         return self.app.locator(".wb-plot:visible .scatterlayer .point")

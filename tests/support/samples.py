@@ -10,4 +10,11 @@ PAIRS = {
     "gemm-overrides": ("tensile/tunableop_before.csv", "tensile/tunableop_after.csv"),
     "aiter-tuned": ("aiter/a8w8_blockscale_tuned_gemm_before.csv", "aiter/a8w8_blockscale_tuned_gemm_after.csv"),
     "miopen-find-db": ("miopen/gfx90a68_before.fdb.txt", "miopen/gfx90a68_after.fdb.txt"),
+    "triton-cache": ("triton/h200_run1", "triton/h200_run2"),
+    "triton-table": tuple(
+        f"triton/vllm_{side}/E=24,N=1536,device_name=AMD_Instinct_MI300X.json" for side in ("before", "after")
+    ),
+    "aiter-triton": tuple(
+        f"triton/aiter_{side}/gemm/gfx950-GEMM-A16W16-N=640-K=5120.json" for side in ("before", "after")
+    ),
 }

@@ -29,6 +29,9 @@ if TYPE_CHECKING:
     from workbench.formats.tensile.logic.document import Logic
     from workbench.formats.tensile.overrides.document import Overrides
     from workbench.formats.timings.document import Timings
+    from workbench.formats.triton.aiter.document import AiterTriton
+    from workbench.formats.triton.cache.document import TritonCache
+    from workbench.formats.triton.table.document import TritonTable
 
 PathLike = str | os.PathLike[str]
 Openable = PathLike | Document | pl.DataFrame
@@ -54,6 +57,12 @@ def load(source: Loadable, *, kind: Literal["gemm-overrides"], arch: str | None 
 def load(source: Loadable, *, kind: Literal["aiter-tuned"], arch: str | None = None) -> TunedTable: ...
 @overload
 def load(source: Loadable, *, kind: Literal["miopen-find-db"], arch: str | None = None) -> FindDb: ...
+@overload
+def load(source: Loadable, *, kind: Literal["triton-cache"], arch: str | None = None) -> TritonCache: ...
+@overload
+def load(source: Loadable, *, kind: Literal["triton-table"], arch: str | None = None) -> TritonTable: ...
+@overload
+def load(source: Loadable, *, kind: Literal["aiter-triton"], arch: str | None = None) -> AiterTriton: ...
 @overload
 def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) -> Document: ...
 def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) -> Document:
@@ -126,7 +135,9 @@ def load_at(place: Tree, arch: str | None = None) -> Document:
         return document
     remedy = "Name a file in it, or compare two folders with wb.diff or `workbench diff`."
     raise UnknownFormat(
-        str(place), "this folder is not a built Tensile library, and holds no AITER table or logic file", remedy
+        str(place),
+        "this folder is not a built Tensile library or a Triton cache, and holds no table or logic file",
+        remedy,
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench import formats
+from workbench.core import packed_files
 from workbench.core.compression import strip_suffix
 from workbench.core.errors import UnknownFormat, WorkbenchError
 from workbench.core.limits import build_limit_error
@@ -49,6 +50,24 @@ FORMATS = {
         lambda: formats.TunedTable,
         lambda: formats.TunedFolder,
         r"(?!.*untuned).*tuned_\w*(gemm|moe).*\.csv",
+    ),
+    "triton-cache": Format(
+        lambda source: formats.is_triton_cache(source),
+        lambda: formats.TritonCache,
+        lambda: formats.TritonCacheFolder,
+        r".*\.autotune\.json",
+    ),
+    "triton-table": Format(
+        lambda source: formats.is_triton_table(source),
+        lambda: formats.TritonTable,
+        lambda: formats.TritonTableFolder,
+        r"(E=\d+,)?N=\d+,.*device_name=.*\.json",
+    ),
+    "aiter-triton": Format(
+        lambda source: formats.is_aiter_table(source),
+        lambda: formats.AiterTriton,
+        lambda: formats.AiterTritonFolder,
+        r"(gfx\w+-)?[A-Z_-]*GEMM-[\w=-]+\.json",
     ),
 }
 
@@ -92,6 +111,8 @@ def is_reserved_name(name: str) -> bool:
 def detect_format(source: Source) -> type[Document]:
     """Find the class of a file by its content, or raise."""
     source.refuse_non_content()
+    if source.data.startswith(packed_files.START):
+        return next(folder_class for folder_class in list_folder_classes() if folder_class.recognise(source))
     for format_ in FORMATS.values():
         if format_.recognise(source):
             return format_.get_class()

@@ -56,6 +56,19 @@ class Portfolio(Result):
         """The distinct kernels of all groups, in the order chosen."""
         return self.table()["kernel"].unique(maintain_order=True).to_list()
 
+    def to_text(self) -> str:
+        """Write the kernels as their tuner takes them: for Triton's cache as `triton.Config`, and else one to a line.
+
+        Examples:
+            >>> wb.portfolio("sample_configs/triton/h200_run1").to_text().splitlines()[2]
+            'LINEAR_CONFIGS = ['
+        """
+        return self.build_list()[1]
+
+    def build_list(self) -> tuple[str, str]:
+        groups = self.table().group_by("group", maintain_order=True).agg("kernel")
+        return self.document.write_kernel_list(dict(groups.rows()))
+
     @cached_property
     def dropped(self) -> list[str]:
         """The file's other kernels."""
@@ -88,7 +101,15 @@ class Portfolio(Result):
     def _list_notes(self, timed: int) -> Iterator[str]:
         if self.table()["group"].n_unique() > 1:
             group = self.document.group_columns[0]
-            yield f"Kernels compete only within one {group}, and one may be chosen in several."
+            tried = self.document.table("candidates").group_by(group=group).agg(tried=pl.col("kernel").n_unique())
+            kept = (
+                self.table()
+                .group_by("group", maintain_order=True)
+                .len()
+                .join(tried.cast({"group": pl.String}), "group", maintain_order="left")
+            )
+            shares = ", ".join(f"{name} keeps {own:,} of {total:,}" for name, own, total in kept.head(4).rows())
+            yield f"Kernels compete only within one {group}: {shares}{', and so on' * (kept.height > 4)}."
         asked = self.document.table("candidates")["problem"]
         asked = asked if self._problems is None else asked.filter(asked.is_in(self._problems.implode()))
         if untimed := len(asked.rle()) - timed:

@@ -98,7 +98,8 @@ def open_file_of(state: State, row: Mapping[str, object]) -> None:
     def show_row() -> None:
         if "line" in row and "line" in document.entries:
             # The file may have changed since the folder was read, so the line alone is not trusted.
-            same = document.entries.filter(problem=row["problem"]).sort(pl.col("line") != row["line"])
+            is_same = pl.lit(f" {row['problem']}").str.ends_with(" " + pl.col("problem"))
+            same = document.entries.filter(is_same).sort(pl.col("line") != row["line"])
             state.select(same["id"].head(1))
 
     replace_files(state, [OpenFile(document)], show_row, keeps_workload=True, folder=folder)

@@ -44,14 +44,17 @@ class Shell(Part):
     def download(self, name: str, data: bytes) -> None:
         self.send({"type": "download", "name": name}, [data])
 
-    def copy_cell(self, text: str) -> None:
+    def copy(self, text: str, name: str, advice: str) -> None:
+        """Put a text on the clipboard, and give this `advice`. If the browser refuses, download it under `name`."""
+        self._copying = name, advice
         self.send({"type": "copy", "text": text})
 
     def _on_copied(self, text: str, *, worked: bool) -> None:
+        name, advice = self._copying
         if not worked:
-            self.download("view.py", text.encode())
-        refused = "The browser refused the clipboard, so the cell was downloaded as view.py."
-        self._report_copy("Copied. Paste it into a cell to get this view again." if worked else refused)
+            self.download(name, text.encode())
+        refused = f"The browser refused the clipboard, so it was downloaded as {name}."
+        self._report_copy(f"Copied. {advice}" if worked else refused)
 
     def _on_view(self, view: str, *, shown: bool) -> None:
         (self._shown_in.add if shown else self._shown_in.discard)(view)

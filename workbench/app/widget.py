@@ -63,13 +63,18 @@ class App(ipywidgets.Box):
             "redo": state.redo,
             "save": lambda: state.go_to("Save" if state.current and not state.document.read_only else state.showing),
             "close": lambda: state.go_to(""),
-            "copy": lambda: self._shell.copy_cell(write_view_cell(state, self._tabs.read_settings())),
+            "copy": lambda: state.copy(
+                write_view_cell(state, self._tabs.read_settings()),
+                "view.py",
+                "Paste it into a cell to get this view again.",
+            ),
         }
         guarded = {name: state.guard(action) for name, action in shortcuts.items()}
         self._shell: Shell = Shell(
             guarded, self._follow_views, self._look_again, lambda text: state.tell(Notice(text, "good"))
         )
         state.go_to, state.reveal, state.download = self._tabs.go_to, self._tabs.reveal, self._shell.download
+        state.copy = self._shell.copy
         state.browse, state.open_file_of = self._tabs.browse, partial(opening.open_file_of, state)
         state.subscribe(self._follow)
         self._keeper = Keeper(state)

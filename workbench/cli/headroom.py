@@ -18,6 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output.add_arch(parser)
     parser.add_argument("--peak-tflops", type=float, metavar="N", help="the GPU's peak, in place of ours")
     parser.add_argument("--bandwidth-tb-s", type=float, metavar="N", help="its memory's bandwidth, in place of ours")
+    parser.add_argument(
+        "--keys", metavar="F=M,N,K", action="append", default=[], help="name the key of a Triton function"
+    )
     parser.add_argument("--list", metavar="FILE", help="write the first problems for the tuner")
     parser.add_argument("--top", type=int, default=20, metavar="N", help="how many to show and write (default: 20)")
     output.add_arguments(parser)
@@ -25,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from workbench.actions.exploring import headroom
+    from workbench.actions.loading import load
     from workbench.report.model import Report, Section
 
     if arguments.top < 1:
@@ -34,7 +38,12 @@ def run(arguments: argparse.Namespace) -> int:
             "--cu-count is for a workload. Name the GPU as a product such as MI300A, or as gfx942/228."
         )
     workload = output.read_workload(arguments) if arguments.logs else None
-    room = headroom(arguments.file, arguments.arch, workload, arguments.peak_tflops, arguments.bandwidth_tb_s)
+    document = load(arguments.file, kind="triton-cache") if arguments.keys else None
+    for function, _, names in (text.partition("=") for text in arguments.keys):
+        document = document and document.name_keys(function, *names.replace(",", " ").split())
+    room = headroom(
+        document or arguments.file, arguments.arch, workload, arguments.peak_tflops, arguments.bandwidth_tb_s
+    )
     first = Section("problems", room.table(), room.brief_columns(), room.table().head(arguments.top))
     summary = room.summary()
     if rest := first.table.height - first.shown.height:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from workbench.core import atomic, compression
+from workbench.core import atomic, compression, packed_files
 from workbench.core.edits import Edit, compare_edits
 from workbench.core.errors import SaveConflict, WouldOverwrite
 from workbench.core.source import Source
@@ -60,7 +60,7 @@ class Origin:
     @property
     def file_name(self) -> str:
         """The name without folders or a revision, in the characters that every browser keeps for a download."""
-        return re.sub(r"[^\w .+=,@()-]", "_", re.split("[/:]", self.name)[-1]).strip(" .") or "download"
+        return re.sub(r"[^\w .+=,@()\[\]-]", "_", re.split("[/:]", self.name)[-1]).strip(" .") or "download"
 
     def fork(self) -> "Origin":
         """Copy the origin, so that saving a result elsewhere does not redirect the documents that it came from."""
@@ -80,15 +80,21 @@ class Origin:
         """Write its `data`. With `moves`, or for a document that had no file, `path` is its own file from then on."""
         target, backup, data = atomic.resolve_real_path(path), None, snapshot.data
         seen, is_own = self._seen.get(target), self.path is not None and target == self._place(self.path)
-        stored = seen.compress_alike(data) if seen else compression.compress_as_named(path, data)
-        with atomic.lock_for_writing(target):
-            atomic.refuse_protected(target)
-            if not overwrite:
-                self._refuse_to_lose(target, seen, is_own=path == self.path)
-            if seen and seen.version not in (None, snapshot.version) and target.is_file():
-                backup = atomic.find_unused_name(target, f".v{seen.version}.bak")
-                atomic.replace(backup, target.read_bytes(), like=target)
-            atomic.replace(target, stored)
+        if data.startswith(packed_files.START):
+            packed_files.write_changes(
+                target, seen.data if seen and target.is_dir() else None, data, overwrite=overwrite
+            )
+            stored = data
+        else:
+            stored = seen.compress_alike(data) if seen else compression.compress_as_named(path, data)
+            with atomic.lock_for_writing(target):
+                atomic.refuse_protected(target)
+                if not overwrite:
+                    self._refuse_to_lose(target, seen, is_own=path == self.path)
+                if seen and seen.version not in (None, snapshot.version) and target.is_file():
+                    backup = atomic.find_unused_name(target, f".v{seen.version}.bak")
+                    atomic.replace(backup, target.read_bytes(), like=target)
+                atomic.replace(target, stored)
         self._seen.pop(target, None)
         self._seen[target], self.backup, self.last_copy = snapshot._replace(stored=stored), backup, path
         if is_own or moves or self.path is None or path == self.path:

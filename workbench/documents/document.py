@@ -1,7 +1,7 @@
 """The one class that a format writes."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import polars as pl
 from typing_extensions import Self
@@ -29,6 +29,9 @@ class Document(Searchable):
     `Searchable` looks up. Merging, workloads and statistics are imported where they are used, since a commit hook
     must start fast.
     """
+
+    #: Whether the file's name is the key that the library asks for, so that another name makes it another file.
+    is_found_by_name: ClassVar[bool] = False
 
     @classmethod
     def still_reads(cls, old_path: str, new_path: str) -> bool:

@@ -1,11 +1,11 @@
 """The document of several files that their library reads together."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, Literal
 
 from typing_extensions import Self
 
-from workbench.core.errors import SaveRefused, UnknownFormat
+from workbench.core.errors import ReadError, SaveRefused, UnknownFormat
 from workbench.core.findings import Finding
 from workbench.core.source import Source
 from workbench.core.tree import Tree
@@ -58,9 +58,22 @@ class FolderDocument(Document):
         return {}, []
 
     @classmethod
+    def count_bundled_folders(cls, name: str) -> int:
+        """Say how many folders lie between a file of this name and the folder for which `list_bundles` lists it."""
+        return 0
+
+    @classmethod
     def find_clashes(cls, documents: Sequence[Document]) -> Iterable[tuple[Document, Finding]]:
         """Find what would be wrong with these files if the library joined them."""
         return ()
 
     def to_bytes(self) -> bytes:
         raise SaveRefused(f"{self.name} is a folder. Load a file in it.")
+
+
+def report_unreadable(errors: Mapping[str, ReadError]) -> Iterator[Finding]:
+    """Give an error for each file that a folder had to leave out, by its name."""
+    for name, error in errors.items():
+        where = f"{name}, line {error.line}" if error.line else name
+        message = f"It cannot be read, and is left out here: {error.cause}."
+        yield Finding("unreadable-table", "error", message, where, error.remedy, subject=name)

@@ -18,3 +18,12 @@ from .tensile.overrides.document import Overrides as Overrides
 from .tensile.overrides.recognition import is_overrides as is_overrides
 from .timings.document import Timings as Timings
 from .timings.recognition import is_timings as is_timings
+from .triton.aiter.document import AiterTriton as AiterTriton
+from .triton.aiter.document import AiterTritonFolder as AiterTritonFolder
+from .triton.cache.document import TritonCache as TritonCache
+from .triton.cache.folder import TritonCacheFolder as TritonCacheFolder
+from .triton.recognition import is_aiter_table as is_aiter_table
+from .triton.recognition import is_triton_cache as is_triton_cache
+from .triton.recognition import is_triton_table as is_triton_table
+from .triton.table.document import TritonTable as TritonTable
+from .triton.table.document import TritonTableFolder as TritonTableFolder

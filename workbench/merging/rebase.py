@@ -5,7 +5,6 @@ from dataclasses import replace
 from workbench.core.edits import Edit
 from workbench.core.errors import WorkbenchError
 from workbench.core.source import Source
-from workbench.core.tree import OnDisk
 from workbench.merging.documents import merge_documents
 from workbench.merging.merge import Merge, MergeOptions
 from workbench.merging.pending_merge import PendingMerge
@@ -16,8 +15,8 @@ def read_disk_version(document: P) -> PendingMerge[P]:
     """Set up the merge of a document's edits with what its file holds now."""
     if document.path is None:
         raise WorkbenchError(f"{document.name} did not come from a file on disk, so there is nothing to merge with.")
-    base = document.reread(Source(f"loaded:{document.name}", document.origin.data))
-    now = document.reread(Source.read(OnDisk(document.path)))
+    base = document.reread(Source(f"loaded:{document.path}", document.origin.data))
+    now = document.reload(document.path)
     return PendingMerge(base, now, now.origin, "your edits", "the file on disk")
 
 

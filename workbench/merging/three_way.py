@@ -44,7 +44,7 @@ def _is_copy(one: Patchable, other: Patchable | None) -> bool:
     """
     if other is None or one.to_bytes() != other.to_bytes():
         return False
-    return len({one.sibling_key, other.sibling_key} - {None}) < 2
+    return len({one.sibling_key, other.sibling_key} - {None}) < 2 and not one.lost_scopes(other)
 
 
 def has_same_content(one: Patchable, other: Patchable) -> bool:

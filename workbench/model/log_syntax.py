@@ -77,8 +77,8 @@ class ColumnSyntax(LogSyntax):
 
     libraries, sign = ("list",), r"^\s*(\d+ )?\w+=\S"
 
-    def __init__(self, columns: Sequence[str] = ()) -> None:
-        self._columns = set(map(str.lower, columns))
+    def __init__(self, columns: Sequence[str] = (), optional: Sequence[str] = ()) -> None:
+        self._columns, self._optional = set(map(str.lower, columns)), set(map(str.lower, optional))
 
     def read_typed(self, given: str | Record, /, *, file: str = "", shared: Record = NOTHING) -> Sequence[Query]:
         words = given.split() if isinstance(given, str) else [f"{name}={value}" for name, value in given.items()]
@@ -88,4 +88,4 @@ class ColumnSyntax(LogSyntax):
         return bool(self._columns) and self._columns <= set(map(str.lower, headings))
 
     def reads_column(self, heading: str) -> bool:
-        return heading.lower() in self._columns
+        return heading.lower() in self._columns | self._optional

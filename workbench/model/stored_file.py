@@ -18,6 +18,7 @@ from workbench.core.findings import Finding, Findings
 from workbench.core.origin import Origin, Snapshot
 from workbench.core.parallel import pause_collector
 from workbench.core.source import Source
+from workbench.core.tree import OnDisk
 from workbench.core.units import make_printable
 from workbench.model.log_syntax import LogSyntax
 from workbench.model.result import Result
@@ -194,6 +195,10 @@ class StoredFile(Result, Replayable):
         other = self.registry.read(source)
         refuse_mixed_kinds([self, other], "merged")
         return cast(Self, other)
+
+    def reload(self, path: Path) -> Self:
+        """Open what its file holds now."""
+        return self.reread(Source.read(OnDisk(path)))
 
     def record_edit(self, result: Self, edit: Edit) -> Self:
         """List the steps that led from this document to `result` as a single edit."""

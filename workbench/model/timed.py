@@ -58,9 +58,10 @@ class Timed(Entries):
         """Say where in the file a row of `entries` is."""
         return str(row["problem"])
 
-    def write_kernel_list(self, kernels: Sequence[str]) -> tuple[str, str]:
-        """Write some kernels as the tuner takes its candidates, and give a name for the file before its text."""
-        return "kernels.txt", "".join(f"{make_printable(kernel)}\n" for kernel in kernels)
+    def write_kernel_list(self, kernels: Mapping[str, Sequence[str]]) -> tuple[str, str]:
+        """Write each group's kernels as the tuner takes its candidates, and give a name for the file before that."""
+        distinct = dict.fromkeys(kernel for own in kernels.values() for kernel in own)
+        return "kernels.txt", "".join(f"{make_printable(kernel)}\n" for kernel in distinct)
 
     def find_limits(self, rows: pl.DataFrame, hardware: Hardware) -> pl.DataFrame | None:
         """Give each of these rows of `entries` its work, its limit, and whether its time `is_impossible`."""

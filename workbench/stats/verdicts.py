@@ -26,6 +26,7 @@ _TOGETHER_SHARE = 0.8
 _COPIED = {"verdict": "same", "reason": "The very same time: it was not measured again.", "fails_gate": False}
 _ONE_TIME = "One time per side cannot tell a change from noise. Give several runs per side."
 _RECORDED = " as recorded, not proven: too few kernels stayed and were timed again to show the noise."
+_OVERLAP = ", but the two ranges from the 20th to the 80th percentile overlap. Time more iterations."
 _COLUMNS = pl.Schema(
     {
         "before_ms": pl.Float64,
@@ -45,12 +46,13 @@ class Side:
     """One side's measurements, aligned by entry. Values are null where there are none.
 
     `runs` are the times of one or more runs, `scatter` the relative standard deviation within the first,
-    and `medians` the medians of raw samples.
+    and `medians` the medians of raw samples. `middle` has the 20th and the 80th percentiles of the first run.
     """
 
     runs: Sequence[pl.Series]
     scatter: pl.Series
     medians: pl.Series | None = None
+    middle: tuple[pl.Series, pl.Series] | None = None
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,8 @@ def judge(
                 rows, (_take_logs(after.medians) - _take_logs(before.medians))[again], scatter, lengths, threshold
             )
         unknown = pl.Series("unknown", np.isnan(scatter) & (scatter.size < ENOUGH_ENTRIES))
-        rows = _flag_huge_moves(_add_reasons(rows.hstack([unknown]), threshold), moves[again], threshold)
+        rows = _doubt_overlaps(_add_reasons(rows.hstack([unknown]), threshold), before, after, again)
+        rows = _flag_huge_moves(rows, moves[again], threshold)
 
     if not again.all():
         rows = rows.select(pl.all().gather(pl.Series(np.cumsum(again) - 1).scatter(np.flatnonzero(~again), None)))
@@ -135,6 +138,19 @@ def judge(
 def _word_verdicts(moves: Floats, noise: Noise, basis: str, threshold: float) -> pl.DataFrame:
     return _add_reasons(
         _apply_rule(moves, noise, threshold).with_columns(basis=pl.lit(basis), unknown=False), threshold
+    )
+
+
+def _doubt_overlaps(rows: pl.DataFrame, before: Side, after: Side, again: Flags) -> pl.DataFrame:
+    """Take back a move if the middle parts of the two sides' own samples overlap."""
+    if before.middle is None or after.middle is None:
+        return rows
+    overlaps = ((before.middle[0] <= after.middle[1]) & (after.middle[0] <= before.middle[1])).filter(again)
+    is_doubted = pl.lit(overlaps.fill_null(value=False)) & pl.col("verdict").is_in(["slower", "faster"])
+    return rows.with_columns(
+        verdict=pl.when(is_doubted).then(pl.lit("inconclusive")).otherwise("verdict"),
+        reason=pl.when(is_doubted).then(_format_move(pl.col("move")) + _OVERLAP).otherwise("reason"),
+        fails_gate=pl.col("fails_gate") & ~is_doubted,
     )
 
 

@@ -88,7 +88,7 @@ class BrowseView(View):
 
     def _get_row_of_a_file(self) -> Mapping[str, object] | None:
         document, rows = self.state.document, self.table.selected_rows
-        is_folder = isinstance(document, FolderDocument) and document.origin.place is not None
+        is_folder = isinstance(document, FolderDocument) and document.read_only and document.origin.place is not None
         return rows.row(0, named=True) if is_folder and rows.height == 1 and "file" in rows else None
 
     def _enter_file(self) -> None:

@@ -80,6 +80,8 @@ class State:
         self.open_file_of: Callable[[Mapping[str, object]], None] = lambda _: None
         #: Set by the app: hand the browser a file, by name and content.
         self.download: Callable[[str, bytes], None] = lambda *_: None
+        #: Set by the app: put a text on the clipboard, with a name to download it under, and advice to show.
+        self.copy: Callable[[str, str, str], None] = lambda *_: None
         #: Set by the app: how the current kind's tables look, and the tab that has its main table.
         self.look: Callable[[], Look] = Look
         self.first_tab = ""

@@ -242,9 +242,8 @@ class Coverage(Result):
         """The entries that no answer gives. A document that reads its files on demand does not list them."""
         if self.document.table_names[0] != self.document.entries_name:
             return None
-        return self.document.table().join(
-            self._main, left_on="id", right_on="row_id", how="anti", maintain_order="left"
-        )
+        own, answered = self.document.answer_links[self.document.table_names[0]]
+        return self.document.table().join(self._main, left_on=own, right_on=answered, how="anti", maintain_order="left")
 
     @property
     def _aside(self) -> pl.DataFrame:

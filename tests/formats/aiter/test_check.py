@@ -127,7 +127,7 @@ def test_a_folder_is_read_only_and_other_folders_are_not_ours(tmp_path):
     with pytest.raises(SaveRefused):
         folder.save(tmp_path / "t.csv")
     for other in (SAMPLES / "rocfft", write(tmp_path, {SIBLING: "M,N,K\n", f"deeper/{MAIN}": text_of({})})):
-        with pytest.raises(UnknownFormat, match="holds no AITER table"):
+        with pytest.raises(UnknownFormat, match="holds no table"):
             wb.load(other)
 
 

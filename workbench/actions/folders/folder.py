@@ -2,6 +2,7 @@
 
 import filecmp
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +20,7 @@ _SUFFIXES = ("", ".json", ".yaml", ".yml", ".csv", ".tsv", ".dat", ".zlib", ".tx
 
 
 class Member(NamedTuple):
-    """A file, or a bundle: the file that opens a built library, and all of that library's `parts`."""
+    """A file, or a bundle: what opens a built library or a cache, and all of its `parts`."""
 
     place: Tree
     parts: tuple[Tree, ...] = ()
@@ -50,7 +51,7 @@ class Member(NamedTuple):
             is_empty = stamp is not None and not stamp.size_bytes and not isinstance(error, Absent)
             if is_empty and is_reserved_name(self.place.name):
                 raise MisnamedFile(
-                    error.file, "the file is empty, and a tuned table needs its header", _RESTORE_OR_REMOVE
+                    error.file, "the file is empty, and its library fails on that", _RESTORE_OR_REMOVE
                 ) from None
             if is_empty or not has_tuning_name(self.place.name):
                 return None
@@ -87,17 +88,29 @@ class Folder:
 
     def find_members(self, paths: Iterable[str]) -> dict[str, Member]:
         """Find the members that hold these files, without walking the folder."""
-        wanted: dict[str, set[str]] = {}
+        wanted, homes = dict[str, set[str]](), dict[str, set[str]]()
         for path in paths:
-            folder, slash, name = path.rpartition("/")
-            wanted.setdefault(folder + slash, set()).add(name)
+            *folders, name = path.split("/")
+            wanted.setdefault("".join(f"{folder}/" for folder in folders), set()).add(name)
+            if depth := max(folder_class.count_bundled_folders(name) for folder_class in list_folder_classes()):
+                # The file may have gone, and its bundle is touched all the same.
+                home = "".join(f"{folder}/" for folder in folders[:-depth])
+                homes.setdefault(home, set()).add("".join(f"{folder}/" for folder in folders))
         found: dict[str, Member] = {}
+        for home, prefixes in homes.items():
+            bundles, bundled = _list_bundles(self._find_place(home))
+            inside = {prefix for prefix in prefixes if prefix[len(home) : -1] in bundled}
+            if inside or any(self._find_place(prefix).list_names() is None for prefix in prefixes):
+                found |= {home + name: member for name, member in bundles.items()}
+            wanted = {prefix: names for prefix, names in wanted.items() if prefix not in inside}
         for prefix, names in wanted.items():
-            place = self.root / prefix[:-1] if prefix else self.root
-            bundles, bundled = _list_bundles(place)
+            bundles, bundled = _list_bundles(place := self._find_place(prefix))
             files = {name: Member(file) for name in names - bundled if _is_file(file := place / name)}
             found |= {prefix + name: member for name, member in (files | bundles if names & bundled else files).items()}
         return found
+
+    def _find_place(self, prefix: str) -> Tree:
+        return self.root / prefix[:-1] if prefix else self.root
 
     def find_path(self, place: Tree) -> str | None:
         """Give the path of a place from this folder, or None if it lies outside."""
@@ -140,20 +153,32 @@ def load_documents(source: str, arch: str | None, *, skip_others: bool) -> Itera
 
 def _load_document_or_members(place: Tree, arch: str | None) -> Sequence[Document | Member]:
     try:
-        return [load_at(place, arch)]
+        document = load_at(place, arch)
     except UnknownFormat:
         members = list(Folder(place).members.values())
         if any(is_tuning_file(member.place) for member in members):
             return members
         raise
+    if place.list_names() is None:
+        return [document]
+    # A folder that opens as one document can hold files of other kinds too.
+    loose = (member for member in Folder(place).members.values() if not member.parts)
+    return [document, *(member for member in loose if _find_kind(member.place) not in (None, document.kind))]
+
+
+def _find_kind(place: Tree) -> str | None:
+    with suppress(ReadError):
+        return detect_format(Source.read(place)).kind if has_tuning_name(place.name) else None
+    return None
 
 
 def _list_bundles(folder: Tree) -> tuple[dict[str, Member], set[str]]:
-    """List the built libraries directly in this folder, and the names of their files."""
+    """List the built libraries and the cache directly in this folder, and the names of all that they hold."""
     members, bundled = dict[str, Member](), set[str]()
     for folder_class in list_folder_classes():
         masters, names = folder_class.list_bundles(folder)
-        members |= {name: Member(master, tuple(folder / part for part in names)) for name, master in masters.items()}
+        parts = tuple(part for name in names if (part := folder / name).read_stamp())
+        members |= {name: Member(master, parts) for name, master in masters.items()}
         bundled.update(names)
     return members, bundled
 

@@ -248,7 +248,8 @@ class _HistoryWalker:
         listed = self._checkout.list_commits("-1", commit.commit, "--diff-merges=first-parent")
         gone = {t.path: t.before[0] for one in listed for t in one.touched if t.after is None and t.before[0]}
         closest = get_close_matches(path, gone, len(gone) or 1, 0)
-        if same := next((name for name in closest if gone[name] == blob), None):
+        twins = (name for name in closest if gone[name] == blob)
+        if same := next((name for name in twins if self._is_still_read(blob, commit, name, path)), None):
             return same, blob
         for name in closest[:_FORMER_NAMES]:
             new, old = self._load_document(blob, commit, path), self._load_document(gone[name], commit, name)
@@ -260,8 +261,18 @@ class _HistoryWalker:
                 return name, gone[name]
         return None
 
+    def _is_still_read(self, blob: str, commit: Commit, old_path: str, new_path: str) -> bool:
+        document = self._load_document(blob, commit, new_path)
+        return not (isinstance(document, Document) and document.is_found_by_name) or document.still_reads(
+            old_path, new_path
+        )
+
     def _load_document(self, blob: str, commit: Commit, path: str) -> Document | WorkbenchError:
-        if blob not in self._documents:
+        known = self._documents.get(blob)
+        # Some files mean what their name says, so the same bytes under another name are another document.
+        if known is None or (
+            isinstance(known, Document) and known.is_found_by_name and not known.name.endswith(f":{path}")
+        ):
             name = f"{commit.commit[:10]}:{path}"
             try:
                 self._documents[blob] = load_source(Source.from_stored(name, self._checkout.git.read_blob(blob, name)))

@@ -10,6 +10,7 @@ from workbench.core import compression
 from workbench.core.changed_lines import list_changed_lines
 from workbench.core.edits import write_script
 from workbench.core.units import count
+from workbench.documents.folder_document import FolderDocument
 from workbench.views.notice import Notice
 from workbench.views.open_file import OpenFile
 from workbench.views.parts import markup
@@ -52,6 +53,8 @@ class SavePanel(Panel):
         if self._named != (file, suggestion):
             self._named, self.target.value = (file, suggestion), str(suggestion or "")
         refusal = document.save_refusal()
+        # A folder is no one file that a browser could take.
+        set_visible(self._download, not isinstance(document, FolderDocument))
         self._confirm.disabled = self._download.disabled = refusal is not None
         old, new = document.origin.data, document.to_bytes()
         # Conflict markers are nothing to compare with.

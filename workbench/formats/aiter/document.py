@@ -337,7 +337,9 @@ class TunedTable(ChoosesKernel, Document):
         found = pairing.find_partners(self.joins, after.joins, unpaired, ignored, strict=not across_scopes)
         texts = dict(new.select("id", "problem").iter_rows()) if found else {}
         renamed = {own: texts[other] for own, other in found.items()}
-        return old.with_columns(problem=pl.col("id").replace_strict(renamed, default="problem")) if found else old
+        return (
+            old.with_columns(problem=pl.col("id").replace_strict(renamed, default=pl.col("problem"))) if found else old
+        )
 
     def lost_scopes(self, after: Self) -> str:
         old, new = ({joined.family.name for joined in side.joins} for side in (self, after))

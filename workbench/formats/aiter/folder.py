@@ -15,7 +15,7 @@ from workbench.core.source import Source
 from workbench.core.tree import Tree
 from workbench.core.units import count, make_printable, name_distinctly
 from workbench.documents.document import Document
-from workbench.documents.folder_document import FolderDocument
+from workbench.documents.folder_document import FolderDocument, report_unreadable
 from workbench.formats.aiter import read
 from workbench.formats.aiter.document import TunedTable
 from workbench.formats.aiter.families import FAMILIES, find_family_name, name_untuned
@@ -155,10 +155,7 @@ class TunedFolder(FolderDocument, TunedTable):
         return table.with_columns(id=pl.int_range(pl.len()))
 
     def _check(self) -> Iterator[Finding]:
-        for name, error in self._unreadable.items():
-            where = f"{name}, line {error.line}" if error.line else name
-            message = f"It cannot be read, and is left out here: {error.cause}."
-            yield Finding("unreadable-table", "error", message, where, error.remedy, subject=name)
+        yield from report_unreadable(self._unreadable)
         for name in self._strays:
             message = "AITER does not read this table: its name and place put it in no family."
             remedy = f"Put it in {MODELS}/, under a name that has its family's and not 'untuned'."

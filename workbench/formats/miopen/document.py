@@ -34,6 +34,7 @@ from workbench.formats.miopen.question import list_keys_tried, read_problem
 from workbench.formats.miopen.recognition import is_find_db, refuse_others
 from workbench.formats.miopen.resolve import STAND_IN, answer_convolution, join_directions
 from workbench.model.answer import Answer
+from workbench.model.candidate_pairs import Names, list_names, pair_names, record_removal
 from workbench.model.comparing import Comparison, DiffDetails
 from workbench.model.entries import Terms
 from workbench.model.kernel_choice import ChoosesKernel, KernelOffer
@@ -53,7 +54,6 @@ if TYPE_CHECKING:
     from workbench.plots.theme import Palette
     from workbench.views.base import Screen
 
-Names = str | Iterable[str]
 _LIMIT = re.compile(r"(?<!\S)workspace_bytes=([0-9]{1,18})(?!\S)")
 _BRIEF = {
     "entries": ("problem", "winner", "time_ms", "workspace_bytes", "margin_ratio"),
@@ -277,7 +277,7 @@ class FindDb(ChoosesKernel, LineDocument):
             >>> db.what_if(max_workspace_bytes=0)["new_workspace_bytes"].max()
             0
         """
-        solvers = _list_names(banned)
+        solvers = list_names(banned)
         if unknown := set(solvers) - set(self.content.solvers):
             raise EditError(f"{self.name} has no solver {min(unknown)!r}. Its table 'solvers' lists them.")
         return tables.list_moves(self.content, _cap_workspace(max_workspace_bytes), solvers)
@@ -294,7 +294,7 @@ class FindDb(ChoosesKernel, LineDocument):
             >>> db.repick(max_workspace_bytes=2**20).edits[0].description
             'Pick another solver for 37 entries'
         """
-        solvers = _list_names(banned)
+        solvers = list_names(banned)
         moved = self.what_if(max_workspace_bytes, solvers).drop_nulls("new_engine").select("new_rank", line="id")
         ahead = self.content.candidates.join(moved, on="line").filter(pl.col("rank") < pl.col("new_rank"))
         label = f"Pick another solver for {count(moved.height, 'entry')}"
@@ -327,18 +327,12 @@ class FindDb(ChoosesKernel, LineDocument):
             >>> db.remove_candidate(zero["problem"], zero["engine"]).table("candidates").filter(time_ms=0).height
             0
         """
-        keys, solvers = _list_names(problem), _list_names(engine)
-        size = len(solvers) if len(keys) == 1 else len(keys)
-        if len(solvers) not in (1, size):
-            raise EditError(f"{count(len(keys), 'problem')} and {count(len(solvers), 'engine')} do not make pairs.")
-        columns = [(names * size if len(names) == 1 else names) for names in (keys, solvers)]
-        asked = pl.DataFrame(columns, {"problem": pl.String, "engine": pl.String}, orient="col")
-        held = self.content.select_candidates(self.find_entries(keys)["id"]).select("line", "problem", "engine")
-        pairs = asked.unique(maintain_order=True).join(held, asked.columns, "left", maintain_order="left")
+        asked = pair_names(problem, engine, "engine").rename({"kernel": "engine"})
+        held = self.content.select_candidates(self.find_entries(asked["problem"])["id"])["line", "problem", "engine"]
+        pairs = asked.join(held, asked.columns, "left", maintain_order="left")
         for key, solver, _ in pairs.filter(pl.col("line").is_null()).head(1).rows():
             raise EditError(f"The entry {key} has no candidate {solver!r}.")
-        label = f"Remove {_describe_names(pairs['engine'], 'solver')} from {_describe_names(pairs['problem'], 'entry')}"
-        record = Edit.call(label, "remove_candidate", _to_argument(pairs["problem"]), _to_argument(pairs["engine"]))
+        record = record_removal(pairs["problem"], pairs["engine"], "solver")
         return self.apply(edit.plan_solver_removal(self.lines, self.content, pairs), record)
 
     def read_kernel_parameters(self, ids: Sequence[int]) -> list[Mapping[str, object]]:
@@ -458,23 +452,7 @@ class FindDb(ChoosesKernel, LineDocument):
         yield from self.warn_of_no_time(self.entries.filter(pl.col("time_ms") <= 0).select("id", "problem"))
 
 
-def _list_names(names: Names) -> list[str]:
-    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    for name in listed:
-        if not isinstance(name, str):
-            raise EditError(f"Keys and solvers are given as text, not as {type(name).__name__}.")
-    return listed
-
-
 def _cap_workspace(amount: int | None) -> int | None:
     if amount is not None and not (isinstance(amount, Integral | float) and amount >= 0):
         raise WorkbenchError(f"A workspace limit is a number of bytes, 0 or more, not {amount!r}.")
     return None if amount is None else int(min(amount, 2**62))
-
-
-def _describe_names(names: pl.Series, noun: str) -> str:
-    return str(names[0]) if names.n_unique() == 1 else count(names.n_unique(), noun)
-
-
-def _to_argument(names: pl.Series) -> str | list[str]:
-    return str(names[0]) if names.n_unique() == 1 else names.to_list()

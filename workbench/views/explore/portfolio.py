@@ -28,7 +28,8 @@ class PortfolioMode(Mode):
         self._most = Choice("Keep", self.state.guard(lambda _: stage.refresh()), _SIZES, look="menu")
         self._try = button("Try it in What if", self.state.guard(self._go_to_what_if), classes="wb-primary")
         self._save = button("Download the list", self.state.guard(self._download))
-        self.controls = [self._within, self._most, self._try, self._save]
+        self._copy = button("Copy the list", self.state.guard(self._copy_list))
+        self.controls = [self._within, self._most, self._try, self._copy, self._save]
 
     def list_rows(self) -> tuple[pl.DataFrame, Sequence[str]]:
         state, document = self.state, self.state.document
@@ -36,6 +37,7 @@ class PortfolioMode(Mode):
         self._best = Portfolio(document, float(self._within.value), called, int(self._most.value or 0) or None)
         tabs = document.build_screen().tabs if isinstance(document, HasScreen) else ()
         set_visible(self._try, any(tab.title == "What if" for tab in tabs))
+        set_visible(self._copy, not any(tab.title == "What if" for tab in tabs))
         rows = self._best.table()
         return rows, [*(["group"] if rows["group"].n_unique() > 1 else []), "kernel", "share_within", "worst_ratio"]
 
@@ -50,6 +52,10 @@ class PortfolioMode(Mode):
         self.state.portfolio = f"all but the portfolio's {len(self._best.kernels):,}", self._best.dropped
         self.state.restore("What if", {"Ban": PORTFOLIO})
 
+    def _copy_list(self) -> None:
+        name, text = self._best.build_list()
+        self.state.copy(text, name, "Paste it where the tuner lists its candidates.")
+
     def _download(self) -> None:
-        name, text = self.state.document.write_kernel_list(self._best.kernels)
+        name, text = self._best.build_list()
         self.state.download(name, text.encode())

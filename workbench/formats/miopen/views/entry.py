@@ -75,23 +75,6 @@ class WorkspaceCard(Detail):
             super().show(rows)
 
 
-class CandidateDetail(Detail):
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
-        self._rows = pl.DataFrame()
-        self._remove = button("", state.guard(self._remove_rows))
-        self.children = [self.text, row(self._remove)]
-
-    def show(self, rows: pl.DataFrame) -> None:
-        self._rows = rows
-        super().show(rows)
-        set_visible(self._remove, rows.height)
-        self._remove.description = self._remove.tooltip = f"Remove {count(rows.height, 'candidate')}"
-
-    def _remove_rows(self) -> None:
-        self.state.edit(self.state.get_document(FindDb).remove_candidate(self._rows["problem"], self._rows["engine"]))
-
-
 class ChangeDetail(Detail):
     """Both sides' candidates. Removing a user's record brings back the one that it hid."""
 

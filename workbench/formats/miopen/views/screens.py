@@ -4,11 +4,12 @@ from workbench.formats.miopen.document import FindDb
 from workbench.formats.miopen.keys import split_keys
 from workbench.formats.miopen.naming import shorten_solver
 from workbench.formats.miopen.views.candidates import describe_shape
-from workbench.formats.miopen.views.entry import CandidateDetail, ChangeDetail, EntryDetail, WorkspaceCard
+from workbench.formats.miopen.views.entry import ChangeDetail, EntryDetail, WorkspaceCard
 from workbench.formats.miopen.views.lookup import FindLookup
 from workbench.formats.miopen.views.what_if import FindWhatIf
 from workbench.views.base import Cards, Screen, Tab
 from workbench.views.browse import BrowseView
+from workbench.views.candidates import CandidateCard
 from workbench.views.compare import CompareView, make_compare_tab
 from workbench.views.coverage import COVERAGE
 from workbench.views.explore.view import EXPLORE
@@ -19,7 +20,7 @@ _SOLVERS: tuple[str, ...] = ("winner", "engine", "new_engine", "user_winner", "s
 _SOLVERS += ("before_winner", "after_winner")
 _CARDS: dict[str, Cards] = {
     "entries": {"Details": EntryDetail, "Workspace": WorkspaceCard},
-    "candidates": {"Details": CandidateDetail},
+    "candidates": {"Details": CandidateCard},
 }
 _COLUMNS = {"entries": ("problem", "winner", "time_ms"), "candidates": ("problem", "engine", "time_ms", "slowdown")}
 _HEADINGS = {"engine": "solver", "new_engine": "new solver", "median_slowdown": "median", "slowdown": "vs best"}

@@ -22,6 +22,9 @@ const OWN_NAMES = [
   /^tunableop_results\d*\.csv/,
   /(^|_)tuned_(batched_)?(gemm|fh?moe)[\w.-]*\.csv/,
   /\.timings\.parquet/,
+  /\.autotune\.json/,
+  /^(E=\d+,N=\d+|N=\d+,K=\d+),device_name=.*\.json/,
+  /^((gfx\w+|MI\d+X)-[A-Z][\w=-]*|[A-Z_-]*GEMM-[\w=-]+|DEFAULT)\.json/,
 ];
 const PATTERN = `(${OWN_NAMES.map((name) => name.source).join("|")})(\\.(gz|bz2|xz))?$`;
 const STYLE = `

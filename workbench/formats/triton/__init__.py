@@ -1,0 +1,1 @@
+"""Triton's autotune cache, and the tables of Triton configs that vLLM, SGLang and AITER ship."""

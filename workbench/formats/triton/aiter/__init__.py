@@ -1,0 +1,1 @@
+"""AITER's tables of Triton configs."""

@@ -1,0 +1,1 @@
+"""Triton's autotune cache, which has the time of every candidate."""

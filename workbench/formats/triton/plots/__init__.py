@@ -1,0 +1,1 @@
+"""The charts of Triton's cache and tables."""

@@ -1,0 +1,1 @@
+"""The screens of Triton's cache and tables."""
