@@ -55,6 +55,14 @@ def exercise(document, original):
             lambda: document.set_engine(0, "A").reorder_tensors(0, [1, 0]).set_wildcard(0, 0, 1).check(),
             lambda: document.set_problem(0, "matmul a=1 b=2").delete_entry(1).add_entry("matmul a=1 b=1", "A").check(),
         ]
+    if hasattr(document, "set_kernel") and "triton" in document.kind:
+        steps += [
+            lambda: document.set_kernel(document.table()["id"], like=document.table()["id"].last()).to_bytes(),
+            lambda: wb.merge(document, original, base=document.remove_entry(document.table()["id"].head(1))).document,
+            lambda: [
+                wb.plot(one, name) for one in (document, wb.diff(original, document)) for name in one.chart_names[:1]
+            ],
+        ]
     for step in steps if "problem" in original.table().columns else steps[:-1]:
         with contextlib.suppress(wb.WorkbenchError):
             step()
@@ -78,7 +86,7 @@ def main(seconds="60", seed="0", part=""):
             if path.is_file() and path.parent.name not in ("measured", "nightly", "fleet"):
                 seeds.append((path, wb.load(path)))
     documents = list({document.kind: document for _, document in seeds}.values())
-    seeds += [(path, None) for path in sorted(SAMPLES.glob("workloads/*.log"))]
+    seeds += [(path, None) for path in sorted([*SAMPLES.glob("workloads/*.log"), *SAMPLES.glob("triton/*.log")])]
     seeds = [seed for seed in seeds if re.search(part, str(seed[0]))]
     deadline = time.process_time() + float(seconds)
     while time.process_time() < deadline:

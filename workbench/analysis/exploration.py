@@ -67,6 +67,8 @@ class Exploration:
 
         group = pick(*(document.group_columns[:1] if document else ()), least=2)
         kernel = pick("tile", "kernel", least=2)
+        if document and (own := document.first_axes) and pick(own[0]) and pick(own[1]):
+            return Axes(own[0], own[1], pick("change", least=2) or pick(*own[2:]))
         if pick("ratio") and pick("before_ms"):
             return Axes("before_ms", "ratio", "verdict" if "verdict" in rows else None, group)
         if pick("slowdown"):

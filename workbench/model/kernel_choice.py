@@ -76,7 +76,7 @@ class ChoosesKernel(Patchable):
         if edited is self or len(edited.edits) == len(self.edits) + 1:
             return edited
         steps = [] if donor is None else [f"the {self.terms.kernel} of {self.find_entries(donor)['problem'][0]}"]
-        steps += [f"{name}={value}" for name, value in parameters.items()]
+        steps += [" ".join(f"{name}={value}" for name, value in parameters.items())] if parameters else []
         words = (
             f"Use {' with '.join(steps)} for {count(len(ids), self.terms.entry) if ids[1:] else found['problem'][0]}"
         )

@@ -139,6 +139,10 @@ class StoredFile(Result, Replayable):
             b'{'
         """
 
+    def write_preview(self, stored: bytes) -> bytes:
+        """Write some content of this file as the lines that the preview of a save compares."""
+        return stored
+
     def save(self, path: str | os.PathLike[str] | None = None, *, overwrite: bool = False) -> Path:
         """Write the file atomically, and return its path. What the library would not read is refused.
 

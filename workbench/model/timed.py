@@ -54,6 +54,11 @@ class Timed(Entries):
         """The two kernel columns that hold a tile's sides."""
         return TILE
 
+    @property
+    def first_axes(self) -> tuple[str, ...]:
+        """The x, y and colour that Explore opens on, where the usual choice would say nothing."""
+        return ()
+
     def locate_entry(self, row: Mapping[str, Any]) -> str:
         """Say where in the file a row of `entries` is."""
         return str(row["problem"])

@@ -18,7 +18,7 @@ from workbench.views.parts.layout import add_classes, button, column, row
 from workbench.views.state import State
 
 _KEEP = "keep"
-_MOST_DIFFERENCES = 8
+_MOST_DIFFERENCES, _MOST_ABOVE = 8, 6
 
 
 class KernelEditor(Detail):
@@ -33,9 +33,7 @@ class KernelEditor(Detail):
         self.fields: dict[str, Field] = {}
         self.menu = Choice("Kernel", state.guard(lambda _: self._preview()), look="bare-menu")
         self._parameters, self._about = row(), markup.Html()
-        self._form = column(
-            self.menu, self._parameters, button("Use it", self._apply, classes="wb-primary"), self._about
-        )
+        self._use, self._form = button("Use it", self._apply, classes="wb-primary"), column()
 
     @property
     def _document(self) -> ChoosesKernel:
@@ -81,6 +79,9 @@ class KernelEditor(Detail):
                 self.fields[name] = add_classes(Field(name, self._apply), "" if is_short else "wb-whole-line")
             self.fields[name].value = text
         self._parameters.children = [self.fields[name] for name in parameters]
+        # Many fields would push the button out of sight.
+        middle = (self._use, self._parameters) if len(parameters) > _MOST_ABOVE else (self._parameters, self._use)
+        self._form.children = [self.menu, *middle, self._about]
         self._about.show(*(self._describe(offer) if offer else ()), markup.hint(self._document.kernel_change_note))
 
     def _describe(self, offer: KernelOffer) -> list[object]:

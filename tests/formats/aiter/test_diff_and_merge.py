@@ -78,6 +78,12 @@ def test_two_gpus_are_compared_but_not_merged_into_one():
     assert wb.merge(old, new).document.table()["gfx"].to_list() == ["gfx942", "gfx950"]
 
 
+def test_a_row_with_no_partner_on_the_other_gpu_keeps_its_problem():
+    old = table(*({"gfx": "gfx942", "cu_num": 304, "M": m} for m in (1, 2, 4)))
+    removed = wb.diff(old, table({"M": 1})).table().filter(change="removed")
+    assert removed["problem"].to_list() == old.table()["problem"][1:].to_list()
+
+
 def test_another_family_is_compared_under_a_warning_and_never_merged():
     ours, other = table({}), table({}, name="a8w8_blockscale_bpreshuffle_tuned_gemm")
     assert "different families" in wb.diff(ours, other).summary().warnings[0] and wb.diff(ours, other).gate()

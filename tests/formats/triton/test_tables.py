@@ -2,6 +2,7 @@
 
 import json
 
+import polars as pl
 import pytest
 
 import workbench as wb
@@ -65,7 +66,7 @@ def test_a_diff_gives_ranges_and_a_picture_and_does_not_judge_speed():
     ]
     assert diff.changes().filter(change="added")["what_changed"][0].startswith("in place of 256: BLOCK_SIZE_N 128 → 64")
     assert diff.changes().filter(problem="M=1024")["what_changed"][0] == "GROUP_SIZE_M 8 → 16"
-    assert "8→16" in wb.plot(diff).data[0].text
+    assert "8→16" in wb.plot(diff).data[1].text
     assert diff.describe_gate() == ["Gate passed. Speed was not judged: no time is recorded."]
 
 
@@ -80,7 +81,7 @@ def test_a_rename_is_a_change(repo):
     repo.commit({MOE: table_text(USUAL)})
     repo.commit({MOE: None, other: table_text(USUAL)})
     assert wb.review("HEAD").gate_outcome() == "failed"
-    assert "No longer serves E=8,N=512" in wb.diff(f"HEAD~:{MOE}", other).summary().sentence
+    assert "No longer serves N=512." in wb.diff(f"HEAD~:{MOE}", other).summary().sentence
     assert wb.history(other).table()["commit"].unique().to_list() == [repo.git("rev-parse", "HEAD")]
     with pytest.raises(wb.WorkbenchError, match="Keep a file for each"):
         wb.merge(f"HEAD~:{MOE}", other)
@@ -170,13 +171,14 @@ def test_a_log_says_which_table_is_missing_and_how_the_nearest_differs(tmp_path)
         Using configuration from /etc/other.json
     """
     coverage = wb.load(tmp_path).coverage(wb.workload(log))
-    assert coverage.table().sort("id").select("outcome", "nearest").rows() == [
+    assert coverage.table().sort("id").select("outcome", pl.col("nearest").str.extract(r"json (.*)")).rows() == [
         ("exact", None),
         ("miss", "has N=512 in place of N=256 (as for another tensor-parallel size)"),
         ("miss", "is SGLang's, and only SGLang writes a space after the comma of block_shape"),
         ("miss", "has device_name=NVIDIA_H20 in place of device_name=NVIDIA_H800"),
         ("nearest", None),
     ]
+    assert coverage.table().filter(id=1).row(0, named=True)["nearest"].startswith(f"configs/{MOE} has")
     (listed,) = coverage.write_missing(tmp_path / "missing.txt")
     assert listed.read_text().splitlines()[0] == MOE.replace("512", "256")
     assert wb.workload(listed).table().height == 3

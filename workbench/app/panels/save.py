@@ -63,7 +63,7 @@ class SavePanel(Panel):
             if file.pending and file.pending.for_git and file.earlier and file.unsaved_count
             else old
         )
-        lines = list_changed_lines(old, new)
+        lines = list_changed_lines(document.write_preview(old), document.write_preview(new))
         nothing = "None: the bytes are the same as were loaded." if old == new else "None: only the encoding changes."
         outdated = "The file has changed on disk since. Writing it will offer a merge." * document.origin.is_outdated()
         self._lines.show(

@@ -117,6 +117,9 @@ class ConfigFile(ABC):
     def spell_served(self, row: Row | None) -> str | None:
         return spell_ranges(self.served[row]) if row in self.served else None
 
+    def find_first_size(self, row: Row) -> int | None:
+        return self.served[row][0].first if row in self.served else None
+
     def to_bytes(self) -> bytes:
         return self.encoding.encode(self.root.write().join(self.margins))
 

@@ -56,6 +56,7 @@ class ConfigFolder(FolderDocument, ConfigTable[F]):
                 unreadable[make_printable(name)] = error
         if unreadable and not found:
             raise next(iter(unreadable.values()))
+        found.sort(key=lambda file: not file.ranges)
         origin = Origin(Source(str(root), b"", root))
         return cls(origin=origin, files=tuple(found), unreadable=unreadable) if found else None
 

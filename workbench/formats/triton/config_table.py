@@ -39,7 +39,14 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=ConfigFile)
 _ENTRIES = pl.Schema(
-    {"id": pl.Int64, "problem": pl.String, "kernel": pl.String, "in_force": pl.Boolean, "m_range": pl.String}
+    {
+        "id": pl.Int64,
+        "problem": pl.String,
+        "kernel": pl.String,
+        "in_force": pl.Boolean,
+        "m_range": pl.String,
+        "m_from": pl.Int64,
+    }
     | {"tile": pl.String, "file": pl.String, "line": pl.Int64}
 )
 #: The library reads no row of a file that has one of these errors.
@@ -89,6 +96,11 @@ class ConfigTable(ChoosesKernel, Document, Generic[F]):
     @property
     def kernel_columns(self) -> tuple[str, ...]:
         return tuple(self.derived_columns.columns)
+
+    @property
+    def first_axes(self) -> tuple[str, ...]:
+        size = "M" if "M" in self.problem_columns else "m_from"
+        return size, parameters.find_tile_columns(self.kernel_columns)[0], "tile"
 
     @property
     def header(self) -> Mapping[str, object]:
@@ -153,7 +165,14 @@ class ConfigTable(ChoosesKernel, Document, Generic[F]):
         rows = [
             (
                 *(row.id, self.spell_entry(file, row), parameters.name_config(row.config) or label_row(file, row)),
-                *(row in file.reached, file.spell_served(row), parameters.spell_tile(row.config), file.name, row.line),
+                *(
+                    row in file.reached,
+                    file.spell_served(row),
+                    file.find_first_size(row),
+                    parameters.spell_tile(row.config),
+                    file.name,
+                    row.line,
+                ),
             )
             for file, row in self.rows.values()
         ]
@@ -217,19 +236,20 @@ class ConfigTable(ChoosesKernel, Document, Generic[F]):
         table, before = comparison.table, comparison.before
         added, removed = set(table.filter(change="added")["id"]), set(table.filter(change="removed")["before_id"])
         words = config_diff.describe_handovers(self._compare_ranges(before), added, removed)
-        owners = (self.rows[own] if own >= 0 else before.rows[-1 - own] for own in table["id"])
+        owners = [self.rows[own] if own >= 0 else before.rows[-1 - own] for own in table["id"]]
         return table.with_columns(
             what_changed=pl.col("id").replace_strict(words, default=pl.col("what_changed"))
             if words
             else "what_changed",
             m_range=pl.Series([file.spell_served(row) for file, row in owners], dtype=pl.String),
+            m_from=pl.Series([file.find_first_size(row) for file, row in owners], dtype=pl.Int64),
         )
 
     def explain_diff(self, comparison: Comparison[Self]) -> DiffDetails:
         table, before = comparison.table, comparison.before
         findings = []
         if before.lost_scopes(self):
-            message = "A table is found by its name, so this one is asked for something else than the other was."
+            message = "The two have different names, and the library finds a table by its name."
             findings.append(warn(OTHER_SCOPE, message))
         if not (changes := self._compare_ranges(before)):
             return DiffDetails(findings)

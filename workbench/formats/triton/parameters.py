@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
@@ -51,6 +52,7 @@ def abridge_config(config: Config) -> str:
     return " ".join([spell_tile(config) or name_config(others), *words]).strip()
 
 
+@lru_cache(maxsize=1 << 12)
 def abridge_kernel(name: str) -> str:
     """Do as `abridge_config` for a config's name, and keep the parameters that the short form has no place for."""
     config = {key: int(text) if text.isdecimal() else text for key, text in re.findall(r"(\w+)=(\S{1,18})(?!\S)", name)}
@@ -66,16 +68,26 @@ def find_tile_columns(names: Collection[str]) -> tuple[str, ...]:
 def compare_configs(before: Config, after: Config) -> list[Difference]:
     """List the parameters that differ, the tile's first."""
     old, new = (
-        {make_printable(name): None if value is None else write_value(value) for name, value in side.items()}
+        {
+            make_printable(name): None if value is None else write_value(value)
+            for name, value in sorted(side.items(), key=lambda item: _rank_name(item[0]))
+        }
         for side in (before, after)
     )
     return compare_parameters(old, new)
 
 
+def _rank_name(name: str) -> int:
+    """Rank the tile's sides first. The other parameters keep their order."""
+    return next((place for place, side in enumerate(_SIDES) if name in side), len(_SIDES))
+
+
 def tabulate_configs(configs: Sequence[Config], taken: Collection[str]) -> pl.DataFrame:
     """Give each parameter a typed column. A name that is `taken` gets an underscore at its end."""
     names = dict.fromkeys(name for config in configs for name, value in config.items() if value is not None)
-    plain = [name for name in names if name.isidentifier() and f"{name}_" not in names][:_MOST_COLUMNS]
+    plain = [name for name in sorted(names, key=_rank_name) if name.isidentifier() and f"{name}_" not in names][
+        :_MOST_COLUMNS
+    ]
     return pl.DataFrame(
         [
             _build_column(f"{name}_" if name in taken else name, [config.get(name) for config in configs])

@@ -170,8 +170,10 @@ class AiterTritonFolder(ConfigFolder[AiterFile], AiterTriton):
     def _describe_extent(self) -> str:
         keys = [file.key for file in self.files if file.key]
         families, archs = {key.folder for key in keys}, sorted({key.arch for key in keys if key.arch})
-        gpus = ", ".join(archs) if 0 < len(archs) < 4 else count(len(archs), "GPU")
-        return f"in {count(len(self.files), 'table')} of {count(len(families), 'family')}, for {gpus}"
+        gpus = ", ".join(archs) if len(archs) < 4 else count(len(archs), "GPU")
+        return (
+            f"in {count(len(self.files), 'table')} of {count(len(families), 'family')}, for {gpus or 'an unnamed GPU'}"
+        )
 
     def _check_in_folder(self, file: AiterFile) -> Iterator[Finding]:
         if self.origin.place and (path := find_layout_path(file.path)):

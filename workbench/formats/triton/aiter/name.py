@@ -10,9 +10,10 @@ DEFAULT = "DEFAULT.json"
 #: The sizes that a specialised file can name, in the order in which it does.
 SIZES = ("B", "N", "N4", "N8", "N16", "K", "C")
 _SUFFIX = r"((?:-[A-Z][0-9]{0,2}=[0-9]{1,18})*)"
-_FLAT = re.compile(rf"(?:.*/)?(gfx\w+|MI\d+X)-([A-Z][\w-]*?){_SUFFIX}\.json")
-_NESTED = re.compile(rf"(?:.*/)?(gfx\w+)/(triton|gluon)/(\w+)/(\w+)/([A-Z][\w-]*?){_SUFFIX}\.json")
-_BARE = re.compile(rf"(?:.*/)?([A-Z_-]*GEMM-[\w-]*?){_SUFFIX}\.json")
+_FLAT = re.compile(rf"(?:.*/)?(gfx\w+|MI\d+X)-([A-Z][\w-]*?){_SUFFIX}\.(?i:json)")
+# The first nested layout had no folder for each family.
+_NESTED = re.compile(rf"(?:.*/)?(gfx\w+)/(triton|gluon)/(\w+)/(?:(\w+)/)?([A-Z][\w-]*?){_SUFFIX}\.(?i:json)")
+_BARE = re.compile(rf"(?:.*/)?([A-Z_-]*GEMM-[\w-]*?){_SUFFIX}\.(?i:json)")
 
 
 class TableName(NamedTuple):
@@ -28,7 +29,13 @@ class TableName(NamedTuple):
     def parse(cls, path: str) -> "TableName | None":
         if found := _NESTED.fullmatch(path):
             arch, backend, _, folder, family, suffix = found.groups()
-            return cls(arch, name_family(folder) if family == "DEFAULT" else family, _read_sizes(suffix), backend, True)
+            return cls(
+                arch,
+                name_family(folder) if folder and family == "DEFAULT" else family,
+                _read_sizes(suffix),
+                backend,
+                True,
+            )
         if found := _FLAT.fullmatch(path):
             folder = path.rpartition("/")[0].rpartition("/")[2]
             return cls(found[1], found[2], _read_sizes(found[3]), folder if folder in BACKENDS else None, False)

@@ -9,7 +9,7 @@ from workbench.core.units import count
 from workbench.formats.triton.cache.file import CacheFile, read_candidate
 from workbench.formats.triton.json_text import check_encoding
 
-#: Triton raises on a file that has one of these errors.
+#: Triton cannot use a file that has one of these errors.
 FATAL = ("wrong-encoding", "unusable-timings")
 _RETUNE = "Delete the file, and Triton tunes it again."
 
@@ -25,7 +25,7 @@ def check_entry(file: CacheFile, entry: Mapping[str, Any], where: str) -> Iterat
         "it has no candidate" * (not file.timings),
     )
     if fault := next(filter(None, faults), ""):
-        yield report("unusable-timings", "error", f"Triton raises when it reads this: {fault}.", _RETUNE)
+        yield report("unusable-timings", "error", f"Triton cannot use this file: {fault}.", _RETUNE)
     elif entry["failed"] == entry["candidates"]:
         message = "Every candidate failed, so Triton runs the first, which will fail again."
         yield report("no-winner", "warning", message, "Give the kernel a smaller config.")

@@ -22,7 +22,7 @@ from workbench.documents.document import Document
 from workbench.formats.triton import parameters
 from workbench.formats.triton.cache import check, tables
 from workbench.formats.triton.cache.config_list import write_config_lists
-from workbench.formats.triton.cache.file import CacheFile, has_run, is_near_tie, read_candidate
+from workbench.formats.triton.cache.file import CacheFile, has_run, is_near_tie, read_candidate, read_quantiles
 from workbench.formats.triton.recognition import is_triton_cache, read_path
 from workbench.model.candidate_pairs import Names, pair_names, record_removal
 from workbench.model.comparing import Comparison, DiffDetails
@@ -160,6 +160,17 @@ class TritonCache(ChoosesKernel, Document):
 
     def to_bytes(self) -> bytes:
         return self.files[0].data
+
+    def write_preview(self, stored: bytes) -> bytes:
+        """A file is one long line, so this lists its candidates instead."""
+        cache, lines = self.reread(Source(self.origin.name, stored)), list[str]()
+        for problem, file in sorted(zip(cache.entries["problem"], cache.files.values(), strict=True)):
+            times = ((read_candidate(config).name, read_quantiles(file.timings[config])[0]) for config in file.rank())
+            lines += (
+                f"{problem}: {parameters.abridge_kernel(name)}, {format_duration(time) or 'failed'}\n"
+                for name, time in times
+            )
+        return "".join(lines).encode()
 
     def save_refusal(self) -> SaveRefused | None:
         for finding in (found for found in self._check_written_files() if found.code in check.FATAL):

@@ -15,8 +15,8 @@ from workbench.formats.triton import json_text
 from workbench.formats.triton.parameters import Config, name_config
 from workbench.formats.triton.recognition import CACHE_SUFFIX
 
-#: This stands for the Infinity of a failed candidate, which strict JSON has no way to write.
-FAILED = 1e308
+#: This stands for the Infinity of a failed candidate, which strict JSON lacks. A larger number is slow to parse.
+FAILED = 1e22
 _TIMINGS = "configs_timings"
 _DEFAULTS = {"num_warps": 4, "num_stages": 3, "num_ctas": 1, "maxnreg": None, "pre_hook": None, "ir_override": None}
 Times = list[float]
@@ -70,7 +70,7 @@ class CacheFile(NamedTuple):
     def read(cls, name: str, data: bytes, place: object) -> "CacheFile":
         """Read a file as Triton wrote it quickly, and any other with care. `place` names it in an error."""
         try:
-            stored = _DECODER.decode(data.replace(b"[Infinity, Infinity, Infinity]", b"[1e308, 1e308, 1e308]"))
+            stored = _DECODER.decode(data.replace(b"[Infinity, Infinity, Infinity]", b"[1e22, 1e22, 1e22]"))
         except (ValueError, RecursionError):
             return cls._read_carefully(name, Source.from_stored(str(place), data))
         return cls(name, data, stored.key, {bytes(config): times for config, times in stored.configs_timings})
@@ -92,7 +92,7 @@ class CacheFile(NamedTuple):
     def function(self) -> str | None:
         """Only the file's name says the kernel's."""
         name = self.name.rpartition("/")[2]
-        return make_printable(name.removesuffix(CACHE_SUFFIX)) if name.endswith(CACHE_SUFFIX) else None
+        return make_printable(name[: -len(CACHE_SUFFIX)]) if name.lower().endswith(CACHE_SUFFIX) else None
 
     def rank(self) -> list[bytes]:
         """Rank the configs as Triton does: by their lists of times, and then by their order."""

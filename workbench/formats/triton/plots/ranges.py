@@ -14,7 +14,7 @@ from workbench.model.kernel_changes import ABSENT
 from workbench.plots import theme
 from workbench.plots.chart import Chart
 
-_MOST_RANGES, _MOST_PARAMETERS = 24, 8
+_MOST_RANGES, _MOST_PARAMETERS = 24, 7
 _SHORT = {"matrix_instr_nonkdim": "instr", "cache_modifier": "cache", "waves_per_eu": "waves", "GROUP_SIZE_M": "group"}
 
 
@@ -31,7 +31,7 @@ class _Line(NamedTuple):
 
 def offer_ranges(files: Sequence[ConfigFile], ids: Container[int]) -> list[Chart]:
     by_name = {file.name if files[1:] else "": file for file in files}
-    title, caption = "The parameters that each range of M gets", "A darker cell is a larger value of its column."
+    title, caption = "The parameters that each range of M gets", "A bluer cell is a larger value of its column."
     return (
         [
             Chart(
@@ -91,7 +91,8 @@ def plot_changed_ranges(changes: Sequence[RangeChange]) -> go.Figure:
         values = _write_values(row) if differences else {}
         cells = {name: _Cell(values[name], "rgba(128,134,142,0.08)") for name in names if name in values}
         cells |= {
-            name: _Cell(f"{was}→{now}".replace(ABSENT, "–"), "rgba(230,159,0,0.35)") for name, was, now in differences
+            name: _Cell("unset" if now == ABSENT else f"{was}→{now}".removeprefix(ABSENT), "rgba(230,159,0,0.35)")
+            for name, was, now in differences
         }
         is_same = spans and spans[-1][3] == cells
         spans.append((spans.pop()[0] if is_same else first, last, row, cells))
@@ -100,6 +101,12 @@ def plot_changed_ranges(changes: Sequence[RangeChange]) -> go.Figure:
     return _plot_grid(
         lines, names, "A range with no cells keeps all of its parameters." * any(not line.cells for line in lines)
     )
+
+
+def _write_heading(name: str) -> str:
+    if side := re.fullmatch("BLOCK_(?:SIZE_)?([MNK])", name):
+        return f"tile<br>{side[1]}"
+    return theme.label(_SHORT.get(name) or re.sub("(?i)^num_", "", name), 8)
 
 
 def _write_values(row: Row | None) -> dict[str, str]:
@@ -132,24 +139,30 @@ def _plot_grid(lines: Sequence[_Line], names: Sequence[str], note: str) -> go.Fi
         orientation="h",
         width=0.9,
         marker={"color": [cell.colour for *_, cell in cells], "line": {"width": 0}},
-        text=[theme.label(cell.text, 14) for *_, cell in cells],
-        textposition="inside",
-        insidetextanchor="middle",
-        textangle=0,
         **theme.build_hover(
             f"M = {line.sizes}: {theme.label(names[x])} {theme.label(cell.text)}" for _, x, line, cell in cells
         ),
         **theme.link(line.row.id if line.row else None for _, _, line, _ in cells),
     )
-    headings = [
-        theme.label(_SHORT.get(name) or re.sub("(?i)^num_|BLOCK_(SIZE_)?(?=.$)", "", name), 12) for name in names
-    ]
+    # Text inside a bar would shrink, and would keep its colour on a dark page.
+    texts = go.Scatter(
+        x=[x for _, x, *_ in cells],
+        y=[y for y, *_ in cells],
+        text=[theme.label(cell.text, 12) for *_, cell in cells],
+        mode="text",
+        textfont={"size": 9 if len(names) > 5 and any("→" in cell.text for *_, cell in cells) else 10},
+        hoverinfo="skip",
+    )
+    headings = list(map(_write_heading, names))
     columns = {"tickvals": list(range(len(names))), "ticktext": headings, "range": [-0.5, len(names) - 0.5]}
     return theme.build_figure(
-        [bars],
-        xaxis={**columns, "showgrid": False, "title": {"text": "parameter (M, N and K are the tile's sides)"}},
-        yaxis=theme.build_category_axis([line.sizes for line in lines], title={"text": "M"}),
+        [bars, texts],
+        xaxis={**columns, "side": "top", "showgrid": False, "tickangle": 0, "tickfont": {"size": 9}},
+        yaxis=theme.build_category_axis(
+            [line.sizes for line in lines], title={"text": "M"}, range=[max(len(lines), 8) - 0.4, -0.6]
+        ),
+        showlegend=False,
         barmode="overlay",
         note=note.strip(),
-        margin={"t": 8},
+        margin={"t": 40},
     )

@@ -66,7 +66,13 @@ class TritonTable(ConfigTable[TableFile]):
         return posixpath.basename(old_path) == posixpath.basename(new_path) and keeps_version
 
     def lost_scopes(self, after: Self) -> str:
-        return "" if not self.read_only and explain_ignored(self.files[0].path) else super().lost_scopes(after)
+        """Name only the fields that differ, unless the two names differ in their spelling alone."""
+        old, new = self.files[0].key, after.files[0].key
+        if not (old and new and super().lost_scopes(after)) or explain_ignored(self.files[0].path):
+            return ""
+        was, now = old.list_fields(), new.list_fields()
+        unlike = (f"{name}={value}" if value else f"no {name}" for name, value in was.items() if value != now[name])
+        return " ".join(unlike) or self.scopes[0]
 
     @property
     def answer_links(self) -> Mapping[str, tuple[str, str]]:
@@ -110,8 +116,11 @@ class TritonTable(ConfigTable[TableFile]):
         sizes = f"for M from {min(file.by_size)} to {max(file.by_size)}" if file.by_size else "for no M"
         if file.key is None:
             return sizes
-        layer = "MoE layer" if file.key.is_moe else "GEMM"
-        return f"{sizes}, of a {layer} on the {file.key.device_name.replace('_', ' ')} ({file.library or EITHER})"
+        return f"{sizes}, on the {file.key.device_name.replace('_', ' ')}"
+
+    def _list_notes(self) -> Iterable[str]:
+        key, library = self.files[0].key, self.files[0].library or EITHER
+        return [f"It is a {'MoE' if key.is_moe else 'GEMM'} table of {library}."] if key else []
 
     def _list_cautions(self) -> Iterable[Finding]:
         ignored = (found for found in self.findings if found.code == "ignored-name" and found.severity == "warning")

@@ -32,7 +32,9 @@ class Question(NamedTuple):
         if block := self.fields.get("block_shape"):
             known["block_shape"] = str(block).replace("(", "[").replace(")", "]").replace(" ", "")
         return make_printable(
-            " ".join(f"{name}={value}" for name, value in known.items() if value is not None and value is not False)
+            " ".join(
+                f"{name}={value}" for name, value in known.items() if value not in (None, "") and value is not False
+            )
         )
 
 
@@ -112,5 +114,12 @@ def _read_question(words: Mapping[str, str]) -> Question:
 
 
 def _build_query(question: Question) -> Query:
-    shown = question._replace(fields={name: value for name, value in question.fields.items() if name != "others"})
-    return Query(question.library or EITHER, str(shown), question)
+    """A question about a whole table is written as the file that it asks for."""
+    is_whole = (
+        question.size is None
+        and {"N", "device_name"} <= question.fields.keys()
+        and len({"E", "K"} & question.fields.keys()) == 1
+    )
+    folder = f"triton_{question.version.replace('.', '_')}/" if question.version else ""
+    text = folder + to_name(question.fields).spell(question.library) if is_whole else str(question)
+    return Query(question.library or EITHER, make_printable(text), question)

@@ -38,11 +38,9 @@ def find_file(files: Sequence[TableFile], question: Question, *, is_folder: bool
     missing = (
         f"There is no {name.spell(question.library)}" if is_folder else f"This is not {name.spell(question.library)}"
     )
-    nearest, differences = _find_nearest(files, name, question.library)
+    nearest = _find_nearest(files, name, question.library)
     return FoundFile(
-        None,
-        f"{missing}, so a built-in default runs.{nearest and f' {nearest} {differences}.'}",
-        nearest=differences or None,
+        None, f"{missing}, so a built-in default runs.{f' {nearest}.' if nearest else ''}", nearest=nearest
     )
 
 
@@ -91,7 +89,7 @@ def _pick_version(files: Sequence[TableFile], version: str | None) -> tuple[Tabl
     return file, f"With no triton_version= given, the newest folder is taken: {file.version}. " * bool(files[1:])
 
 
-def _find_nearest(files: Sequence[TableFile], name: TableName, library: str | None) -> tuple[str, str]:
+def _find_nearest(files: Sequence[TableFile], name: TableName, library: str | None) -> str | None:
     """Name the table that is most like a missing one, and say in what it differs."""
     wanted = name.list_fields()
 
@@ -106,10 +104,10 @@ def _find_nearest(files: Sequence[TableFile], name: TableName, library: str | No
         return len(unlike), *(field in unlike for field in _WEIGHTS), apart
 
     if not (alike := [file for file in files if file.key and file.key.is_moe == name.is_moe]):
-        return "", ""
+        return None
     file = min(alike, key=rank)
     words = list(_word_differences(file, name, list_unlike(file))) or [_explain_twin(file, library)]
-    return f"The nearest, {file.name}," if files[1:] else "This table", ", and ".join(words)
+    return f"{file.name} {', and '.join(words)}"
 
 
 def _word_differences(file: TableFile, name: TableName, fields: Sequence[str]) -> Iterator[str]:

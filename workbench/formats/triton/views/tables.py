@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from workbench.core.units import count
+from workbench.core.units import count, shorten_name
 from workbench.diffs.entry_diff import EntryDiff
 from workbench.formats.triton.config_table import ConfigTable
 from workbench.formats.triton.parameters import abridge_kernel, write_value
@@ -46,7 +46,9 @@ class RangesCard(Detail):
         self.children = [self.pane if file and file.served else self.text]
         if file and file.served:
             self.pane.show(
-                offer_ranges([file], table.rows), table.table(), f"It is {file.name}." if table.read_only else ""
+                offer_ranges([file], table.rows),
+                table.table(),
+                f"It is {shorten_name(file.name, 60)}." if table.read_only else "",
             )
         else:
             self.text.show(markup.empty_state("No ranges of M", "This table has no look-up by M. See Details."))
@@ -108,7 +110,7 @@ class ConfigLookup(LookupView):
 def _browse(state: State) -> View:
     cards: Cards = {"Ranges": RangesCard, "Details": ConfigDetail}
     has_ranges = any(file.served for file in _get_table(state).files)
-    columns = ("problem", "m_range", "tile", "num_warps", "num_stages")
+    columns = ("problem", "m_range", "tile", *(() if state.document.read_only else ("num_warps", "num_stages")))
     return BrowseView(
         state, {"entries": cards if has_ranges else {"Details": ConfigDetail}}, columns={"entries": columns}
     )
@@ -118,6 +120,9 @@ def _look(state: State) -> Look:
     return Look(
         headings={"m_range": "answers M", "num_warps": "warps", "num_stages": "stages", "device_name": "device"},
         texts={"kernel": abridge_kernel},
+        # A log's problems are the names of files, which read best whole.
+        split_problems=lambda texts: pl.DataFrame() if texts.str.ends_with(".json").any() else None,
+        minor=("B", "N4", "N8", "N16", "C") if state.document.read_only else (),
     )
 
 
