@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from workbench.formats.tensile.logic.document import Logic
     from workbench.formats.tensile.overrides.document import Overrides
     from workbench.formats.timings.document import Timings
+    from workbench.formats.trace.document import TorchTrace
     from workbench.formats.triton.aiter.document import AiterTriton
     from workbench.formats.triton.cache.document import TritonCache
     from workbench.formats.triton.table.document import TritonTable
@@ -63,6 +64,8 @@ def load(source: Loadable, *, kind: Literal["triton-cache"], arch: str | None = 
 def load(source: Loadable, *, kind: Literal["triton-table"], arch: str | None = None) -> TritonTable: ...
 @overload
 def load(source: Loadable, *, kind: Literal["aiter-triton"], arch: str | None = None) -> AiterTriton: ...
+@overload
+def load(source: Loadable, *, kind: Literal["torch-trace"], arch: str | None = None) -> TorchTrace: ...
 @overload
 def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) -> Document: ...
 def load(source: Loadable, *, kind: str | None = None, arch: str | None = None) -> Document:

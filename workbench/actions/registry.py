@@ -34,6 +34,7 @@ class Format(NamedTuple):
 
 #: The formats by kind, in the order in which they are tried.
 FORMATS = {
+    "torch-trace": Format(lambda source: source.is_trace, lambda: formats.TorchTrace),
     "rocsparse": Format(lambda source: formats.is_sparse_report(source), lambda: formats.SparseReport),
     "hipdnn": Format(lambda source: formats.is_config(source), lambda: formats.Config),
     "rocfft": Format(lambda source: formats.is_solution_map(source), lambda: formats.SolutionMap),

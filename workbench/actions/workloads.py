@@ -19,10 +19,10 @@ Log = Problems | Iterable[os.PathLike[str]]
 
 
 def workload(*logs: Log, arch: str | None = None, cu_count: int | None = None) -> Workload:
-    """Read the distinct problems of some logs, and how often each is called.
+    """Read the distinct problems of some logs or traces, and how often each is called.
 
     Args:
-        *logs: Each is a path, a glob, a folder, text, a list or a frame.
+        *logs: Each is a path, a glob, a folder, text, a list, a frame or a loaded trace.
         arch: The GPU that the model runs on, for files that serve several.
         cu_count: Its number of compute units.
 
@@ -32,7 +32,7 @@ def workload(*logs: Log, arch: str | None = None, cu_count: int | None = None) -
     """
     if not logs:
         raise WorkbenchError("Give at least one log.")
-    reading = LogReader(REGISTRY.list_log_syntaxes())
+    reading = LogReader(REGISTRY)
     with pause_collector():
         for log in logs:
             reading.add(log)

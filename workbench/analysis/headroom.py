@@ -47,7 +47,7 @@ class Headroom(Result):
     """A row per timed problem, with the most time to gain first.
 
     `gap_ms` is how far it is from its GPU's limit, which is a bound and no promise. `proven_gain_ms` is what a larger
-    size of its layer shows to be possible. With a workload, both are times its `calls`.
+    size of its layer shows to be possible. With a workload or in a trace, both are times its `calls`.
     """
 
     def __init__(self, document: Searchable, hardware: Hardware, coverage: Coverage | None = None) -> None:
@@ -114,7 +114,7 @@ class Headroom(Result):
         return f"{sentence} Under {FAR_SHARE:.0%}: {far.height:,}, with {share} of the time{worst}."
 
     def _sum_time(self, rows: pl.DataFrame) -> float:
-        return float((rows["time_ms"] * (rows["calls"] if self.coverage else 1)).sum())
+        return float((rows["time_ms"] * rows.get_column("calls", default=1)).sum())
 
     def summary(self) -> Summary:
         table, sentences, figures = self.table().filter(~pl.col("impossible")), [self.describe_shares()], []
@@ -127,7 +127,7 @@ class Headroom(Result):
             sentences.append(f"At a cliff, where a new wave of tiles starts: {waves:,}.")
         if table["proven_ms"].count():
             figures.append(Figure("proven gain", format_duration(float(table["proven_gain_ms"].sum()))))
-        figures.append(Figure("weighted time" if self.coverage else "total time", format_duration(total)))
+        figures.append(Figure("weighted time" if "calls" in table else "total time", format_duration(total)))
         return Summary(" ".join(sentences), tuple(figures), tuple(self._list_cautions()), tuple(self._list_notes()))
 
     def list_charts(self, palette: "Palette") -> Sequence["Chart"]:
@@ -144,7 +144,10 @@ class Headroom(Result):
 
     def list_peaks(self) -> dict[Gpu, list[Peaks]]:
         """List the products that each GPU of the file may be. The first is the one that is used."""
-        return {gpu.fill_from(self.hardware.gpu): self.hardware.list_peaks(gpu) for gpu in self.gpus}
+        return {
+            gpu.fill_from(self.hardware.gpu): self.document.complete_hardware(self.hardware).list_peaks(gpu)
+            for gpu in self.gpus
+        }
 
     def _explain_no_share(self) -> str:
         if not self.gains["bytes"].count():
@@ -193,19 +196,21 @@ class Headroom(Result):
     def _build_table(self, name: str) -> pl.DataFrame:
         document, gpu = self.document, self.hardware.gpu
         shown = ("id", "problem", "time_ms", "kernel", *document.problem_columns)
-        own = document.select_columns(list(dict.fromkeys((*shown, *(["backend"] * ("backend" in document.entries))))))
+        further = [name for name in ("backend", "calls") if name in document.entries]
+        own = document.select_columns(list(dict.fromkeys((*shown, *further))))
         rows = own.with_columns(self.gains.get_columns())
         fits = (pl.col(name).is_null() | (pl.col(name) == value) for name, value in gpu._asdict().items() if value)
         is_ranked = self._stated.select(pl.all_horizontal(document.flag_yardsticks(None), *fits)).to_series()
-        rows, calls = rows if is_ranked.all() else rows.filter(is_ranked), pl.lit(1)
+        rows = rows if is_ranked.all() else rows.filter(is_ranked)
+        calls = pl.col("calls") if "calls" in rows else pl.lit(1)
         if self.coverage:
             called = self.coverage.table().group_by(id="row_id").agg(pl.sum("calls"))
             rows, calls = rows.join(called, on="id", maintain_order="left"), pl.col("calls")
         rows = rows.with_columns(
             gap_ms=(_TIME - pl.col("limit_ms")) * calls, proven_gain_ms=(_TIME - pl.col("proven_ms")) * calls
         )
-        further = ("proven_gain_ms", _TIME * calls) if rows["gap_ms"].has_nulls() else ()
-        ranked = rows.sort("gap_ms", *further, descending=True, nulls_last=True, maintain_order=True)
+        fallbacks = ("proven_gain_ms", _TIME * calls) if rows["gap_ms"].has_nulls() else ()
+        ranked = rows.sort("gap_ms", *fallbacks, descending=True, nulls_last=True, maintain_order=True)
         return ranked.select(*_FIRST, pl.exclude(_FIRST))
 
     def _pick_brief_columns(self, name: str) -> tuple[str, ...]:

@@ -6,12 +6,13 @@ from typing import Any, Literal
 
 from workbench.core.errors import LimitExceeded, WorkbenchError
 
-LimitName = Literal["max_file_bytes", "max_decompressed_bytes", "max_nesting", "max_expanded_nodes"]
+LimitName = Literal["max_file_bytes", "max_decompressed_bytes", "max_trace_bytes", "max_nesting", "max_expanded_nodes"]
 
 _CONTAINERS = {list, dict, tuple}
 _WHAT: dict[LimitName, str] = {
     "max_file_bytes": "the file's size in bytes",
     "max_decompressed_bytes": "the decompressed size in bytes",
+    "max_trace_bytes": "the trace's size in bytes, uncompressed,",
     "max_nesting": "the depth of nesting",
     "max_expanded_nodes": "the number of values after expanding references",
 }
@@ -23,6 +24,7 @@ class Limits:
 
     max_file_bytes: int = 1 << 30
     max_decompressed_bytes: int = 512 << 20
+    max_trace_bytes: int = 4 << 30
     max_nesting: int = 100
     max_expanded_nodes: int = 10_000_000
 

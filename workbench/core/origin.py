@@ -48,6 +48,8 @@ class Origin:
         self.path, self.place = source.path, source.place
         #: What its own file last held, or what was last downloaded.
         self.saved = Snapshot(source.data, source.packed or source.data, version)
+        #: Of a file that is not held whole, only its stamp can tell whether it has changed.
+        self._stamp = source.place.read_stamp() if source.open_stored and source.place else None
         self.backup: Path | None = None
         #: Where the last save went, if that was not its own file.
         self.last_copy: Path | None = None
@@ -109,6 +111,8 @@ class Origin:
 
     def is_outdated(self) -> bool:
         """Tell whether its own file holds something else than was last read or written."""
+        if self._stamp and self.path:
+            return OnDisk(self.path).read_stamp() not in (None, self._stamp)
         with suppress(OSError):
             return self.path is not None and self.path.is_file() and not self.saved.is_in(self.path)
         return False

@@ -1,12 +1,16 @@
 """The bytes of one input, wherever they came from, and their decoding into text."""
 
 import codecs
+import io
 import json
 import logging
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from bs4.dammit import UnicodeDammit
 
@@ -18,6 +22,7 @@ from workbench.core.tree import Tree
 _HEAD_BYTES = 1 << 16
 # The library logs an empty text as a failure to decode, which would reach the terminal.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+_TRACE_SIGNS = ('"traceEvents"', '"deviceProperties"', '"cpu_op"')
 _CONFLICT = re.compile(r"^<{7}(?: .*)?\r?$", re.MULTILINE)
 
 
@@ -61,23 +66,50 @@ def _decode(data: bytes) -> tuple[str, Encoding]:
 
 @dataclass(frozen=True)
 class Source:
-    """An input. `place` is None for an upload. `packed` is `data` as it is stored, where that is compressed."""
+    """An input.
+
+    `place` is None for an upload. `packed` is `data` as it is stored, where that is compressed.
+
+    A profiler's trace can be larger than memory. Its `data` is only its start, and `open_stored` opens all of it.
+    """
 
     name: str
     data: bytes
     place: Tree | None = None
     packed: bytes | None = None
+    open_stored: Callable[[], io.BufferedReader] | None = None
 
     @classmethod
     def from_stored(cls, name: str, stored: bytes, place: Tree | None = None) -> "Source":
         enforce("max_file_bytes", len(stored), name)
+        if compression.detect(stored) and (trace := cls.peek_trace(name, partial(open_bytes, stored), place)):
+            return replace(trace, packed=stored)
         if form := compression.detect(stored):
             return cls(name, form.decompress(stored, name), place, stored)
         return cls(name, stored, place)
 
     @classmethod
     def read(cls, place: Tree) -> "Source":
-        return cls.from_stored(str(place), place.read(), place if place.read_stamp() else None)
+        stamp = place.read_stamp()
+        is_large = place.path and stamp and stamp.size_bytes > _HEAD_BYTES
+        trace = cls.peek_trace(str(place), partial(Path.open, place.path, "rb"), place) if is_large else None
+        return trace or cls.from_stored(str(place), place.read(), place if stamp else None)
+
+    @classmethod
+    def peek_trace(cls, name: str, open_stored: Callable[[], Any], place: Tree | None) -> "Source | None":
+        """Read the start of a file, and give it if that is a trace's. Any fault shows when the file is read whole."""
+        with suppress(EOFError, *compression.DAMAGE), open_stored() as stored:
+            start = cls(name, compression.open_stream(stored).read(_HEAD_BYTES), place, None, open_stored)
+            return start if start.is_trace else None
+        return None
+
+    @property
+    def is_trace(self) -> bool:
+        return self.head.lstrip().startswith(("{", "[")) and any(sign in self.head for sign in _TRACE_SIGNS)
+
+    def open(self) -> io.BufferedReader:
+        """Open the whole of it for reading piece by piece. That may still be compressed."""
+        return self.open_stored() if self.open_stored else open_bytes(self.data)
 
     @property
     def path(self) -> Path | None:
@@ -117,6 +149,10 @@ class Source:
         may_have = b"<" in self.data and (b"\0" in self.data[:_HEAD_BYTES] or b"<<<<<<<" in self.data)
         text = self.decode() if may_have else ""
         return find_line(text, marker.start()) if "\n=======" in text and (marker := _CONFLICT.search(text)) else None
+
+
+def open_bytes(data: bytes) -> io.BufferedReader:
+    return io.BufferedReader(io.BytesIO(data))
 
 
 def find_line(text: str | bytes, offset: int) -> int:

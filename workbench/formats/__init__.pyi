@@ -18,6 +18,7 @@ from .tensile.overrides.document import Overrides as Overrides
 from .tensile.overrides.recognition import is_overrides as is_overrides
 from .timings.document import Timings as Timings
 from .timings.recognition import is_timings as is_timings
+from .trace.document import TorchTrace as TorchTrace
 from .triton.aiter.document import AiterTriton as AiterTriton
 from .triton.aiter.document import AiterTritonFolder as AiterTritonFolder
 from .triton.cache.document import TritonCache as TritonCache

@@ -233,3 +233,10 @@ def describe_pairs(before: C, after: C, pairs: pl.DataFrame) -> pl.DataFrame:
     suspects = (pairs["before_fingerprint"] != pairs["after_fingerprint"]).arg_true()
     described = before.describe_changes(after, pairs[suspects])
     return pl.DataFrame([column.clear(pairs.height).scatter(suspects, column) for column in described])
+
+
+def list_percentile_columns(is_known: pl.Expr) -> dict[str, pl.Expr]:
+    """Give the pairing columns of entries that have `p20_ms` and `p80_ms`, for the rows where those say enough."""
+    low, high = (pl.when(is_known).then(name) for name in ("p20_ms", "p80_ms"))
+    # For normal noise, these two percentiles are 1.683 deviations apart.
+    return {"scatter": (high - low) / pl.col("time_ms") / 1.683, "p20_ms": low, "p80_ms": high}

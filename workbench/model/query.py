@@ -1,11 +1,14 @@
 """A problem that a log, a list or a person asks about."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from workbench.core.gpus import UNKNOWN_GPU, Gpu
 
 #: The `library` of a GEMM that was listed, and not logged.
 LISTED = "any BLAS"
+#: The libraries whose problems a trace has too.
+PYTORCH, MIOPEN = "PyTorch", "MIOpen"
 
 
 class Query(NamedTuple):
@@ -28,6 +31,9 @@ class Query(NamedTuple):
     logged_miss: bool = False
     #: Queries of one group are answered one after another, so that a file that they need is read once.
     group: str = ""
+    #: A trace also knows the time of all calls together, and how many of them each kernel ran.
+    measured_ms: float | None = None
+    ran: Mapping[str, int] = {}
 
 
 class Unreadable(NamedTuple):

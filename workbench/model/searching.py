@@ -29,6 +29,8 @@ class Searchable(Patchable):
     """A document whose `find_answer` is the one look-up, for one problem and for many. The default matches exactly."""
 
     can_look_up: ClassVar[bool] = True
+    #: Whether a document that answers no problem can still write its own for a tuner.
+    can_list_to_tune: ClassVar[bool] = False
     #: How the library's log and its tuner spell a problem, if they do.
     log_syntax: ClassVar[LogSyntax | None] = None
     #: The fields of an answer that a coverage has as columns.
@@ -139,6 +141,13 @@ class Searchable(Patchable):
         time = pl.col("time_ms") if self.measure == "time_ms" else pl.lit(None, pl.Float64)
         entries = entries.select(row_id="id", entry=self.spell_problems(entries), kernel="label", time_ms=time)
         return answers.join(entries, on="row_id", how="left", maintain_order="left")
+
+    def name_picked_kernels(self, answers: pl.DataFrame) -> pl.Series:
+        """Give the whole name of the kernel behind each answer, as far as the file has it."""
+        if "kernel_name" in answers or self.entries_name is None:
+            return answers.get_column("kernel_name", default=answers["kernel"])
+        names = self.entries.select(row_id="id", name="kernel_name" if "kernel_name" in self.entries else "kernel")
+        return answers.select("row_id").join(names, "row_id", "left", maintain_order="left")["name"].cast(pl.String)
 
     def describe_rerouting(self, after: Self, answers: pl.DataFrame) -> pl.Series:
         """Word what changes between the answers `before_` and `after_`, or give "" where the same thing runs."""

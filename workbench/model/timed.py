@@ -1,6 +1,7 @@
 """The part of a document that says what its times mean: the work behind each, and the GPU that it ran on."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +9,7 @@ import polars as pl
 
 from workbench.core.columns import TILE, spell_values
 from workbench.core.findings import Finding
-from workbench.core.gpus import UNKNOWN_GPU, Gpu
+from workbench.core.gpus import UNKNOWN_GPU, Gpu, find_gpu
 from workbench.core.units import format_change, format_duration, make_printable
 from workbench.model.entries import Entries
 from workbench.model.speed_limits import Hardware, compute_limits, flag_impossible
@@ -33,6 +34,16 @@ class Timed(Entries):
     def timed_on(self) -> Gpu:
         """The GPU that the whole file says it was timed on."""
         return UNKNOWN_GPU
+
+    @property
+    def product_name(self) -> str:
+        """The product that it was timed on, where the file says more than `timed_on` can."""
+        return ""
+
+    def complete_hardware(self, hardware: Hardware) -> Hardware:
+        """Add the product that the file names to what the user says, unless they have named one."""
+        named = None if hardware.arch or not self.product_name else find_gpu(self.product_name)
+        return replace(hardware, arch=self.product_name) if named and named.fits(self.timed_on) else hardware
 
     def name_gpus(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Give the `arch` and `cu_count` that each of these rows of `entries` was timed on."""
@@ -72,7 +83,7 @@ class Timed(Entries):
         """Give each of these rows of `entries` its work, its limit, and whether its time `is_impossible`."""
         if self.measure != "time_ms" or (work := self.count_work(rows)) is None:
             return None
-        limits = compute_limits(work.hstack(self.name_gpus(rows)), hardware)
+        limits = compute_limits(work.hstack(self.name_gpus(rows)), self.complete_hardware(hardware))
         return limits.with_columns(is_impossible=flag_impossible(limits.hstack(rows.select("kernel", "time_ms"))))
 
     @cached_property

@@ -19,6 +19,7 @@ def plot_bars(
     title: str,
     text: Callable[[float], str] = "{:,.0f}".format,
     colour: Callable[[str], str] = lambda _: theme.ACCENT,
+    label: Callable[[str], str] = str,
 ) -> go.Figure:
     """Plot the largest values of a frame that has a row per `name`. A bar selects the rows with its name."""
     if frame.is_empty():
@@ -40,5 +41,5 @@ def plot_bars(
     )
     xaxis = {"title": {"text": title}, "range": [0, max(values) * 1.22 or 1]}
     return theme.build_figure(
-        [bars], xaxis=xaxis, yaxis=theme.build_category_axis(shorten_distinctly(names, 36)), note=note
+        [bars], xaxis=xaxis, yaxis=theme.build_category_axis(shorten_distinctly(list(map(label, names)), 36)), note=note
     )

@@ -1,6 +1,7 @@
 """Where a workload's calls or time go, and what a change does to them."""
 
 from collections.abc import Callable
+from functools import partial
 
 import plotly.graph_objects as go
 import polars as pl
@@ -35,6 +36,10 @@ def list_coverage_charts(table: pl.DataFrame, brief: Brief = drop_strides) -> li
         _WHOLE_THEN_TOP,
         lambda _: _draw_shares(table, "calls", "outcome", "calls", brief),
     )
+    if "measured_total_ms" in table:
+        caption = "The whole workload comes first, and then its costliest problems."
+        draw = partial(_draw_shares, table, "measured_total_ms", "outcome", "measured time", brief)
+        return [Chart("Measured", "What the measured time gets", caption, lambda _: draw()), calls]
     if not table["total_ms"].count():
         return [calls]
     caption = "Calls times time. A miss has no time, so it shows only under Calls."

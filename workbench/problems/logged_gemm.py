@@ -18,6 +18,8 @@ class Call(NamedTuple):
     signature: str = ""
     unclear: str = ""
     text: str = ""
+    #: The key that TunableOp would have for a call that was traced, and not logged.
+    tunable_key: str = ""
 
     @property
     def strides(self) -> dict[str, int]:

@@ -25,10 +25,12 @@ from workbench.views.parts.upload import Upload
 from workbench.views.state import State
 from workbench.views.workload_filter import OUTCOME_TONES
 from workbench.workloads.coverage import Coverage
+from workbench.workloads.workload import MEASURED
 
 _ADVICE = (
     "Paste lines of a log, or problems as Look up takes them, with calls=N if you like. "
-    "Or give the path of a log, a list or a CSV; a * takes several. The other tabs then show only what it calls."
+    "Or give the path of a log, a profiler trace, a list or a CSV; a * takes several. "
+    "The other tabs then show only what it calls."
 )
 
 
@@ -40,7 +42,7 @@ class AddWorkload(View):
         browse = button("Browse…", guard(lambda: state.browse("Choose a log", self._use)))
         upload = Upload(guard(lambda name, data: self._use(Source(name, data))))
         invitation = markup.empty_state(
-            "What does your model call?", "Add its log, to see what is tuned and where the time goes."
+            "What does your model call?", "Add its log or its trace, to see what is tuned and where the time goes."
         )
         controls = row(button("Check coverage", guard(self._on_submit), classes="wb-primary"), browse, upload)
         self.children = [
@@ -105,7 +107,7 @@ class CoverageView(View):
             (~table["outcome"].is_in(["exact", UNCLEAR])).sum(),
         )
         self._misses.description = f"Download {units.count(int(missed), 'miss')}"
-        self._misses.tooltip = "For the library's tuner, most called first"
+        self._misses.tooltip = "For the library's tuner, the costliest first"
         self._inexact.description = f"All {inexact:,} not exact"
         set_visible(self._misses, missed)
         set_visible(self._inexact, inexact > missed)
@@ -116,7 +118,9 @@ class CoverageView(View):
         coverage, name, look = self._coverage, self.which.value, self.state.look()
         self.table.look = (
             replace(
-                look, tones={**look.tones, "outcome": OUTCOME_TONES}, headings={**look.headings, "total_ms": "total"}
+                look,
+                tones={**look.tones, "outcome": OUTCOME_TONES},
+                headings={**look.headings, "total_ms": "total", MEASURED: "measured"},
             )
             if name == coverage.table_names[0]
             else look

@@ -20,11 +20,12 @@ from workbench.model.log_syntax import Record
 from workbench.model.query import Query
 from workbench.model.result import Result
 from workbench.model.searching import Searchable
+from workbench.workloads.kernel_use import compare_kernels, describe_other_kernel, describe_use
 from workbench.workloads.tuner_files import TunerFiles, build_tuner_files
-from workbench.workloads.workload import Workload, count_calls, format_share
+from workbench.workloads.workload import MEASURED, HasWorkload, Workload, count_calls, format_share
 
 #: A workload; a log, or a CSV or list, as a file or a text; a frame; a list; or a mapping from problems to calls.
-Problems = Workload | Source | str | os.PathLike[str] | pl.DataFrame | Iterable[str | Record]
+Problems = Workload | HasWorkload | Source | str | os.PathLike[str] | pl.DataFrame | Iterable[str | Record]
 
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def accept_workload(document: Searchable, workload: Workload) -> list[Query | No
     What its line left unclear stays unclear in any library's terms.
     """
     pairs = zip(document.accept_queries(workload.queries), workload.queries, strict=True)
-    return [one and one._replace(unclear=one.unclear or logged.unclear) for one, logged in pairs]
+    return [one and one._replace(unclear=one.unclear or logged.unclear, ran=logged.ran) for one, logged in pairs]
 
 
 def list_possible_gpus(workload: Workload, served: Iterable[Gpu]) -> list[Gpu]:
@@ -95,6 +96,7 @@ class Coverage(Result):
     @property
     def table_names(self) -> tuple[str, ...]:
         others = {
+            "other_kernel": self._is_traced and not self._main["ran_as_tuned"].all(),
             "unused": self._unused is not None,
             "set_aside": self.set_aside,
             "unreadable": self.workload.unreadable,
@@ -123,7 +125,7 @@ class Coverage(Result):
     def write_missing(
         self, path: str | os.PathLike[str], *, rounded: bool = False, padded: bool = False, overwrite: bool = False
     ) -> list[Path]:
-        """Write the misses for the library's tuner, most called first, and give the paths that were written.
+        """Write the misses for the library's tuner, costliest or most called first, and give the paths written.
 
         Args:
             path: The file to write. Where the tuner takes a file for each family, further ones go beside it.
@@ -146,7 +148,8 @@ class Coverage(Result):
         outcome = pl.col("outcome")
         wanted = self._main.filter(~outcome.is_in(["exact", UNCLEAR]) if rounded else outcome == self._terms.miss)
         by_id = dict(zip(self._questions.table["id"], self._questions.queries, strict=True))
-        ids = wanted.sort("calls", "id", descending=[True, False])["id"]
+        weights = [MEASURED, "calls"] if self._is_traced else ["calls"]
+        ids = wanted.sort("id").sort(weights, descending=True, nulls_last=True, maintain_order=True)["id"]
         return build_tuner_files(name, [by_id[number] for number in ids], self.document.list_syntaxes(), padded=padded)
 
     def list_charts(self, palette: "Palette") -> Sequence["Chart"]:
@@ -155,6 +158,8 @@ class Coverage(Result):
         return list_coverage_charts(self.table())
 
     def _pick_brief_columns(self, name: str) -> tuple[str, ...]:
+        if name == "other_kernel":
+            return ("problem", "calls", MEASURED, "what_differs")
         if name == "unused":
             return self.document.brief_columns()
         if name != "problems":
@@ -162,7 +167,8 @@ class Coverage(Result):
         filled = [
             name for name in ("time_ms", "total_ms", "nearest") if name in self._main and self._main[name].count()
         ]
-        return ("problem", "name", "calls", "outcome", "kernel", *filled)
+        measured = [MEASURED] if self._is_traced else []
+        return ("problem", "name", "calls", *measured, "outcome", "kernel", *filled)
 
     def summary(self) -> Summary:
         table, terms, read = self._main, self._terms, self.workload.summary()
@@ -174,8 +180,16 @@ class Coverage(Result):
         sentences = [f"Of {count(answered, terms.problem)}, {hits}."] if answered else []
         sentences += [f"{count(unclear.height, terms.problem)} cannot be answered."] if unclear.height else []
         sentence = " ".join(sentences) or "Nothing to look up."
-        if whole and (table["calls"] != 1).any():
-            parts = {"exact": exact, terms.near: near, "missed": missed, UNCLEAR: unclear}
+        parts = {"exact": exact, terms.near: near, "missed": missed, UNCLEAR: unclear}
+        if self._is_traced and (measured := float(table[MEASURED].sum())):
+            shares = (
+                f"{format_share(float(rows[MEASURED].sum()), measured)} {name}"
+                for name, rows in parts.items()
+                if rows.height
+            )
+            use = describe_use(table.filter("found").drop_nulls(MEASURED))
+            sentence += f" Of {format_duration(measured)} as measured: {', '.join(shares)}. {use}".rstrip()
+        elif whole and (table["calls"] != 1).any():
             told = (f"{format_share(count_calls(rows), whole)} {name}" for name, rows in parts.items() if rows.height)
             sentence += f" Of {format_calls(whole)}: {', '.join(told)}."
         figures = [build_count_figure("missed", missed.height, "bad")]
@@ -217,6 +231,10 @@ class Coverage(Result):
         if self.set_aside and not self._questions.queries:
             yield f"No problem of {self.workload.name} is for this kind of file."
 
+    @property
+    def _is_traced(self) -> bool:
+        return bool(self.workload.gpu_ms)
+
     @cached_property
     def _possible(self) -> list[Gpu]:
         return list_possible_gpus(self.workload, self.gpus)
@@ -234,7 +252,11 @@ class Coverage(Result):
         table = self._questions.table.hstack(self._answers[0].drop("caveats"))
         total = pl.col("time_ms") * pl.col("calls")
         table = table.with_columns(total_ms=total, call_share=(pl.col("calls") / pl.sum("calls")).fill_nan(None))
-        ranked = table.sort("total_ms", "calls", descending=True, nulls_last=True, maintain_order=True)
+        if self._is_traced:
+            table = table.hstack(compare_kernels(self._questions.queries, self.document.name_picked_kernels(table)))
+        # What a trace measured counts before what the file promises.
+        weights = [*([MEASURED] if self._is_traced else []), "total_ms", "calls"]
+        ranked = table.sort(weights, descending=True, nulls_last=True, maintain_order=True)
         return table if self.workload.is_list else ranked
 
     @cached_property
@@ -250,6 +272,10 @@ class Coverage(Result):
         return self.workload.table().join(self._questions.table, on="id", how="anti", maintain_order="left")
 
     def _build_table(self, name: str) -> pl.DataFrame:
+        if name == "other_kernel":
+            rows = self._main.filter(~pl.col("ran_as_tuned"))
+            words = map(describe_other_kernel, rows["picked_kernel"], rows["ran_kernel"])
+            return rows.with_columns(what_differs=pl.Series(words, dtype=pl.String))
         if name == "unused" and self._unused is not None:
             return self._unused
         return self.workload.table(name) if name == "unreadable" else self._aside if name == "set_aside" else self._main

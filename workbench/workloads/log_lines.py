@@ -26,6 +26,8 @@ class LogStream:
     Afterwards `damage` says why it ended early, and `rest` has an unended line.
     """
 
+    chunk_bytes = _CHUNK_BYTES
+
     def __init__(self, stored: io.BufferedReader) -> None:
         self._stored, self.damage, self.rest = stored, "", b""
 
@@ -37,13 +39,14 @@ class LogStream:
         return 1
 
     def __iter__(self) -> Iterator[bytes]:
-        for data in self._read_utf8():
+        for data in self.read_utf8():
             end = data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1 or (len(data) if len(data) >= _CHUNK_BYTES else 0)
             lines = b"".join([self.rest, memoryview(data)[:end]]) if end else b""
             self.rest = data[end:] if end else self.rest + data
             yield lines
 
-    def _read_utf8(self) -> Iterator[bytes]:
+    def read_utf8(self) -> Iterator[bytes]:
+        """Give the text in pieces that can end within a line."""
         chunks = self._read_chunks()
         first = next(chunks)
         encoding = Source("", first[: 1 << 16]).encoding

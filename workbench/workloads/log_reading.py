@@ -3,7 +3,8 @@
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -17,12 +18,14 @@ from workbench.core.limits import enforce
 from workbench.core.parallel import map_ahead
 from workbench.core.progress import track
 from workbench.core.source import Source
+from workbench.core.tree import OnDisk
 from workbench.core.units import count, make_printable, shorten
-from workbench.model.log_syntax import LogSyntax, build_cut_off_error
+from workbench.model.log_syntax import build_cut_off_error
 from workbench.model.query import Query, Unreadable
+from workbench.model.stored_file import Registry
 from workbench.workloads.log_lines import Chunk, LogStream, count_lines
 from workbench.workloads.problem_lists import Item, ListReader
-from workbench.workloads.workload import Workload
+from workbench.workloads.workload import HasWorkload, Workload
 
 #: What follows a marker maps to its first line, its lines, and the times that they stand for.
 _Waiting = dict[str, tuple[int, int, int]]
@@ -41,10 +44,21 @@ def list_remarks(asked: Iterable[Query]) -> list[str]:
     return list(dict.fromkeys(one.remark for one in asked if one.remark))
 
 
+def _add_up(known: Query, more: Query, times: int) -> Query:
+    summed = known._replace(calls=known.calls + more.calls * times, logged_miss=known.logged_miss or more.logged_miss)
+    if more.measured_ms is None:
+        return summed
+    ran = Counter(known.ran) + Counter(more.ran)
+    return summed._replace(
+        measured_ms=(known.measured_ms or 0) + more.measured_ms, ran=ran, remark=known.remark or more.remark
+    )
+
+
 class LogReader:
     """A sum of problems as they come, so that memory follows the distinct ones and not the length of a log."""
 
-    def __init__(self, syntaxes: Sequence[LogSyntax]) -> None:
+    def __init__(self, registry: Registry) -> None:
+        self._registry, syntaxes = registry, registry.list_log_syntaxes()
         self._syntaxes = [(re.compile(n.marker), n) for n in syntaxes if n.marker]
         self._marker = "|".join(syntax.marker for _, syntax in self._syntaxes)
         self._lists = ListReader(syntaxes)
@@ -53,28 +67,44 @@ class LogReader:
         self._gpus: set[Gpu] = set()
         self._mentioned: set[Gpu] = set()
         self._remarks: dict[str, None] = {}
-        self._skipped = 0
+        self._skipped, self._gpu_ms, self._replayed_ms = 0, 0.0, 0.0
         self.files: list[str] = []
         self.has_logs = False
 
     def build_workload(self) -> Workload:
-        asked = sorted(self._summed.values(), key=lambda one: -one.calls)
+        asked = sorted(self._summed.values(), key=lambda one: (-(one.measured_ms or 0), -one.calls))
         name = count(len(self.files), "file") if self.files[1:] else Path(*self.files).name or "the list"
         gpu, mentioned = combine_gpus(self._gpus), combine_gpus(self._mentioned)
         # What the libraries log with a problem counts for more than what the program says around them.
         gpu = gpu.fill_from(mentioned) if all(map(mentioned.fits, self._gpus)) else gpu
         remarks = [*self._lists.remarks, *self._remarks, *list_remarks(asked)]
-        return Workload(make_printable(name), asked, self._skipped, self._unreadable, remarks, gpu, files=self.files)
+        return Workload(
+            make_printable(name),
+            asked,
+            self._skipped,
+            self._unreadable,
+            remarks,
+            gpu,
+            files=self.files,
+            gpu_ms=self._gpu_ms,
+            replayed_ms=self._replayed_ms,
+        )
 
     def add(self, log: object) -> None:
-        if isinstance(log, Workload):
+        if isinstance(log, Source) and log.is_trace:
+            self.add(self._registry.read(log))
+        elif isinstance(log, HasWorkload):
+            self.add(log.to_workload())
+            self.has_logs = True
+        elif isinstance(log, Workload):
+            self._gpu_ms, self._replayed_ms = self._gpu_ms + log.gpu_ms, self._replayed_ms + log.replayed_ms
             self._take([*log.queries, *log.unreadable])
             self._skipped += log.skipped
             self._gpus.add(log.gpu)
             self.files += log.files
         elif isinstance(log, Source):
             self.files.append(log.name)
-            self._read(log.name, io.BufferedReader(io.BytesIO(log.data)))
+            self._read(log.name, log.open())
         elif isinstance(log, str) and not is_path(log):
             self._read_text(log)
         elif isinstance(log, str | os.PathLike):
@@ -103,6 +133,9 @@ class LogReader:
             raise ReadError(shorten(text, 80), "there is no such file, and the text is no problem", "Check the path.")
 
     def _read_file(self, path: Path) -> None:
+        if path.is_file() and (trace := Source.peek_trace(str(path), partial(path.open, "rb"), OnDisk(path))):
+            self.add(trace)
+            return
         self.files.append(str(path))
         try:
             with path.open("rb") as stored:
@@ -116,6 +149,8 @@ class LogReader:
         chunks = iter(stream)
         first = next(chunks)
         head = (first[: 1 << 16] or stream.rest[: 1 << 16]).decode(errors="replace")
+        if Source(file, head.encode()).is_trace:
+            raise ReadError(file, "a trace cannot be pasted or piped", "Give the path of its file.")
         header = self._lists.find_header(file, head)
         if header and ("problem" in map(str.lower, header[1]) or not re.search(self._marker, head)):
             self._read_sheet(file, chain([first], chunks), stream)
@@ -194,10 +229,8 @@ class LogReader:
         for item in items:
             if isinstance(item, Query):
                 key = (item.library, item.problem, item.detail, item.unclear)
-                known = self._summed.get(key) or item._replace(calls=0)
-                self._summed[key] = known._replace(
-                    calls=known.calls + item.calls * times, logged_miss=known.logged_miss or item.logged_miss
-                )
+                known = self._summed.get(key)
+                self._summed[key] = _add_up(known, item, times) if known else item._replace(calls=item.calls * times)
                 self._gpus.add(item.gpu)
             elif len(self._unreadable) < _MOST_UNREADABLE:
                 place, cause, text = (make_printable(shorten(part, 400)) for part in item[:3])

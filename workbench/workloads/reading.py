@@ -18,7 +18,7 @@ from workbench.model.searching import Searchable
 from workbench.workloads.coverage import Coverage, Problems, Questions
 from workbench.workloads.log_reading import LogReader, is_path, list_remarks
 from workbench.workloads.problem_lists import ListReader
-from workbench.workloads.workload import Workload
+from workbench.workloads.workload import HasWorkload, Workload
 
 
 def copy_for_gpu(work: Workload, gpu: Gpu, served: Sequence[Gpu] = ()) -> Workload:
@@ -31,16 +31,15 @@ def copy_for_gpu(work: Workload, gpu: Gpu, served: Sequence[Gpu] = ()) -> Worklo
 def measure_coverage(document: Searchable, problems: Problems, shared: Record) -> Coverage:
     """Read the problems and look them up. A list is read in the document's syntax, and a mistake in it raises."""
     document.refuse_without_look_up()
-    syntaxes = document.registry.list_log_syntaxes()
     work = problems if isinstance(problems, Workload) else None
-    if isinstance(problems, str | os.PathLike | Source):
-        (reading := LogReader(syntaxes)).add(problems)
+    if isinstance(problems, str | os.PathLike | Source | HasWorkload):
+        (reading := LogReader(document.registry)).add(problems)
         work = reading.build_workload() if reading.has_logs or reading.files[1:] else None
     gpu = Gpu(shared.get("arch"), shared.get("cu_count"))
     if known := gpu.arch and find_gpu(gpu.arch):
         shared = {**shared, "arch": known.arch, "cu_count": gpu.cu_count or known.cu_count}
     if work is None:
-        assert not isinstance(problems, Workload)
+        assert not isinstance(problems, Workload | HasWorkload)
         work = _read_list(problems, ListReader([document.syntax], shared))
     elif others := shared.keys() - Gpu._fields:
         raise WorkbenchError(f"A log says all of its problems but the GPU. Leave out {', '.join(sorted(others))}.")

@@ -8,8 +8,8 @@ import pytest
 
 import workbench as wb
 from tests.support.paths import corpus
-from workbench.formats.miopen.keys import list_fields
 from workbench.problems.convolution import Convolution
+from workbench.problems.convolution_keys import list_fields
 
 FOLDER = corpus("miopen")
 LARGEST, MI300 = "gfx90a68.HIP", "gfx942130.HIP"

@@ -27,8 +27,6 @@ from workbench.formats.miopen import check, edit, naming, tables
 from workbench.formats.miopen.content import Content
 from workbench.formats.miopen.diff import explain_layers
 from workbench.formats.miopen.facets import parse_facet_value
-from workbench.formats.miopen.keys import FACETS, KEY_COLUMNS
-from workbench.formats.miopen.layouts import pick_shared_layout
 from workbench.formats.miopen.log_syntax import DriverSyntax, get_convolution
 from workbench.formats.miopen.question import list_keys_tried, read_problem
 from workbench.formats.miopen.recognition import is_find_db, refuse_others
@@ -44,6 +42,8 @@ from workbench.model.patching import EntryName, MergeSides
 from workbench.model.query import Query
 from workbench.problems.command import is_command
 from workbench.problems.convolution import TF32, Convolution
+from workbench.problems.convolution_keys import FACETS, KEY_COLUMNS
+from workbench.problems.convolution_layouts import pick_shared_layout
 from workbench.problems.convolution_work import count_convolution_work
 from workbench.problems.driver_command import read_command, write_command
 

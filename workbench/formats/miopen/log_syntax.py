@@ -4,19 +4,19 @@ import re
 from collections.abc import Sequence
 
 from workbench.core.errors import WorkbenchError
-from workbench.formats.miopen.layouts import pick_shared_layout
 from workbench.formats.miopen.question import SHOWN, read_problem
 from workbench.model.log_syntax import NOTHING, LogSyntax, Record, build_cut_off_error
-from workbench.model.query import Query
+from workbench.model.query import MIOPEN, Query
 from workbench.problems.command import is_command
 from workbench.problems.convolution import Convolution
+from workbench.problems.convolution_layouts import pick_shared_layout
 from workbench.problems.driver_command import read_logged_command, write_command
 
 _DIRECTION = r"\s(-F|--forw)[ =]\d"
 
 
 class DriverSyntax(LogSyntax):
-    libraries, sign = ("MIOpen",), rf"^\s*(\d+ )?((\d+-){{3,4}}\d+x\d+|{SHOWN})"
+    libraries, sign = (MIOPEN,), rf"^\s*(\d+ )?((\d+-){{3,4}}\d+x\d+|{SHOWN})"
     marker, whole = r"LogCmdFind|(?:\./bin/)?MIOpenDriver(?:\.exe)?\s+conv", _DIRECTION
 
     def read_logged(self, text: str) -> Sequence[Query]:
@@ -31,7 +31,7 @@ class DriverSyntax(LogSyntax):
         calls, remark = 0 if is_search else 1, " ".join(notes)
         # The subject keeps the logged layouts, from which another library works out the strides.
         return [
-            Query("MIOpen", pick_shared_layout(one).key, one, calls, remark=remark, unclear=unclear)
+            Query(MIOPEN, pick_shared_layout(one).key, one, calls, remark=remark, unclear=unclear)
             for one in convolutions
         ]
 
@@ -41,7 +41,7 @@ class DriverSyntax(LogSyntax):
         if is_command(given):
             return self.read_pasted(given) or self.read_logged(given)
         convolution = read_problem(given)
-        return [Query("MIOpen", convolution.key, convolution)]
+        return [Query(MIOPEN, convolution.key, convolution)]
 
     def write_line(self, query: Query) -> str:
         return write_command(get_convolution(query))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from workbench.formats.miopen.keys import split_keys
+from workbench.problems.convolution_keys import split_keys
 
 #: What an editor may leave around a line. We read past it, but MIOpen does not.
 PADDING = " \t\r"

@@ -9,9 +9,9 @@ import polars as pl
 from workbench.core.lines import Lines
 from workbench.core.units import count, format_byte_size, format_duration
 from workbench.formats.miopen.content import Content
-from workbench.formats.miopen.keys import list_fields
 from workbench.model.answer import EXACT, MISS, Answer
 from workbench.problems.convolution import DIRECTIONS, Convolution
+from workbench.problems.convolution_keys import list_fields
 
 STAND_IN = "stand-in"
 _STANDING_IN = "No entry is for TF32, so that of full precision ranks the solvers."

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from workbench.formats.miopen.content import Content
-from workbench.formats.miopen.keys import KEY_COLUMNS
+from workbench.problems.convolution_keys import KEY_COLUMNS
 
 _rank, _slowdown = pl.col("rank"), pl.col("slowdown")
 

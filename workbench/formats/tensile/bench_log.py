@@ -8,12 +8,13 @@ from workbench.core.errors import WorkbenchError
 from workbench.formats.tensile.overrides.facts import list_key_facts
 from workbench.formats.tensile.overrides.model import OPS, Row
 from workbench.model.log_syntax import build_cut_off_error
+from workbench.model.query import PYTORCH
 from workbench.problems.bench_command import ACTIVATIONS, read_command, starts_known_word
 from workbench.problems.datatypes import find_type_name
 from workbench.problems.gemm import LARGEST, LEADING, Gemm, is_keyword, list_keywords, make_gemm
 from workbench.problems.logged_gemm import Call, make_call, make_unclear_call
 
-HIPBLASLT, ROCBLAS, PYTORCH = "hipBLASLt", "rocBLAS", "PyTorch"
+HIPBLASLT, ROCBLAS = "hipBLASLt", "rocBLAS"
 MARKER = (
     r"(?:hipblaslt|rocblas)-bench(?:\.exe)?\s+-|\{[^{}]*function[\"']?:\s*[\"']?(?:matmul|rocblas_)"
     r"|[A-Z][A-Za-z]*TunableOp_[\w:<>]+[\"']?\s*[,;\t]"

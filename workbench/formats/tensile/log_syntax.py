@@ -9,10 +9,10 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.gpus import Gpu
 from workbench.core.sheet import normalise_heading
 from workbench.formats.tensile import bench_log
-from workbench.formats.tensile.bench_log import HIPBLASLT, PYTORCH, ROCBLAS, UNCLEAR_TEXT, read_line
+from workbench.formats.tensile.bench_log import HIPBLASLT, ROCBLAS, UNCLEAR_TEXT, read_line
 from workbench.formats.tensile.matching import RULES
 from workbench.model.log_syntax import NOT_COUNTED, NOTHING, LogSyntax, Record, strip_colours
-from workbench.model.query import LISTED, Query
+from workbench.model.query import LISTED, PYTORCH, Query
 from workbench.problems.bench_command import write_command
 from workbench.problems.datatypes import infer_compute_type
 from workbench.problems.gemm import LEADING, Gemm, is_keyword, make_gemm, normalise_keywords, parse_keywords

@@ -25,6 +25,7 @@ def plot_strips(
     link: str = "id",
     reference: float | None = None,
     order: Sequence[str] | None = None,
+    label: Callable[[str], str] = str,
 ) -> go.Figure:
     """Plot the first groups of `order`, or else the largest by their medians. `rows` also has `problem` and `link`."""
     rows = rows.filter(pl.col(value) > 0, pl.col(value).is_finite()).drop_nulls(group)
@@ -44,7 +45,7 @@ def plot_strips(
             traces.append(_draw_points(members, value, position, colour(name), name, link))
     notes = [f"Only {shown.height} of {sizes.height} rows."] if shown.height < sizes.height else []
     notes += [f"{rows.height:,} values are shown as boxes, whose whiskers reach the extremes."] if crowded else []
-    names = units.shorten_distinctly(list(map(str, shown[group])), 26)
+    names = units.shorten_distinctly(list(map(label, shown[group])), 26)
     labels = [f"{name} ({n:,})" for name, n in zip(names, shown["n"], strict=True)]
     figure = theme.build_figure(
         traces,

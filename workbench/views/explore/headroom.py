@@ -78,7 +78,7 @@ class HeadroomMode(Mode):
         self._only.offer({"": "all rows", **found})
         set_visible(self._only, found)
         set_visible(self._gpu, rows["bytes"].count())
-        set_visible(self._download, document.can_look_up)
+        set_visible(self._download, document.can_look_up or document.can_list_to_tune)
         return rows, [name for name in self.room.brief_columns() if name not in ("gap_ms", "proven_gain_ms")]
 
     def draw(self) -> None:

@@ -1,12 +1,12 @@
 """The tabs of a find-db."""
 
 from workbench.formats.miopen.document import FindDb
-from workbench.formats.miopen.keys import split_keys
 from workbench.formats.miopen.naming import shorten_solver
 from workbench.formats.miopen.views.candidates import describe_shape
 from workbench.formats.miopen.views.entry import ChangeDetail, EntryDetail, WorkspaceCard
 from workbench.formats.miopen.views.lookup import FindLookup
 from workbench.formats.miopen.views.what_if import FindWhatIf
+from workbench.problems.convolution_keys import split_keys
 from workbench.views.base import Cards, Screen, Tab
 from workbench.views.browse import BrowseView
 from workbench.views.candidates import CandidateCard

@@ -70,7 +70,7 @@ class Library(SizeDocument, FolderDocument):
     measure = None
     kernel_columns = tuple(NAME_PARAMETERS)
     answer_columns: ClassVar = {"index": pl.Int64} | dict.fromkeys(
-        ("entry", "kernel", "tile", "table", "shard"), pl.String
+        ("entry", "kernel", "kernel_name", "tile", "table", "shard"), pl.String
     )
 
     store: Store

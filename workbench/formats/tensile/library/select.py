@@ -105,6 +105,7 @@ class Router:
             tile=tile,
             entry=f"{found.table} {'x'.join(map(str, found.row_key or ()))}".strip(),
             kernel=f"#{index}, tile {tile}",
+            kernel_name=found.solution.kernel_name or found.solution.name,
         )
 
     def _find_best(self, gemm: Gemm) -> tuple[Candidate | None, str, str | None]:

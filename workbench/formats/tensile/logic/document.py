@@ -72,7 +72,9 @@ class Logic(ChoosesKernel, SizeDocument):
     title = "Tensile logic file"
     table_names = ("sizes", "solutions", "constants", "header")
     measure = "perf"
-    answer_columns: ClassVar = {"solution": pl.Int64} | dict.fromkeys(("entry", "kernel", "tile", "file"), pl.String)
+    answer_columns: ClassVar = {"solution": pl.Int64} | dict.fromkeys(
+        ("entry", "kernel", "kernel_name", "tile", "file"), pl.String
+    )
 
     _source: Source
     _encoding: Encoding

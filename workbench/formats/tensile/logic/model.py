@@ -102,6 +102,11 @@ class Solution:
         )
 
     @property
+    def kernel_name(self) -> str:
+        """The name by which a profiler shows it. Several solutions can share one kernel."""
+        return str(self.stored.get("CustomKernelName") or self.stored.get("KernelNameMin") or self.name)
+
+    @property
     def name(self) -> str:
         return next((str(self.stored[key]) for key in NAMES if self.stored.get(key)), "")
 

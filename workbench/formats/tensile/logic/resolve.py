@@ -75,6 +75,7 @@ def resolve(contents: Contents, table: SizeTable, asked: Gemm) -> Answer:
         tile=tile,
         entry=format_size(row.key[: contents.header.size_length]),
         kernel=f"#{row.solution}, tile {tile}",
+        kernel_name=contents.solutions[row.solution].kernel_name,
     )
 
 

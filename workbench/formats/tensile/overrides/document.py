@@ -424,6 +424,13 @@ class Overrides(ChoosesKernel, GemmDocument):
         call = get_call(query)
         return answer_call(self._rows_by_size.get(call.gemm.size, []), call, is_logged=query.library != LISTED)
 
+    def accept_queries(self, queries: Sequence[Query]) -> list[Query | None]:
+        """Ask a traced call by TunableOp's own key where the file has such keys, so that its tuner can take a miss."""
+        accepted = super().accept_queries(queries)
+        if self.dialect != "tunableop" or not all("_ld_" in row.meaning.problem for row in self.rows):
+            return accepted
+        return [one and _ask_by_tunable_key(one) for one in accepted]
+
     @cached_property
     def _rows_by_size(self) -> dict[tuple[int | None, ...], list[Row]]:
         rows: dict[tuple[int | None, ...], list[Row]] = {}
@@ -490,3 +497,8 @@ class Overrides(ChoosesKernel, GemmDocument):
 
     def _digest_entries(self) -> pl.Series:
         return pl.Series([repr((sorted(row.cells.items()), row.tail)) for row in self.rows], dtype=pl.String).hash()
+
+
+def _ask_by_tunable_key(query: Query) -> Query:
+    call = get_call(query)
+    return query._replace(subject=call._replace(signature=call.tunable_key)) if call.tunable_key else query

@@ -25,7 +25,7 @@ from workbench.formats.triton.cache.config_list import write_config_lists
 from workbench.formats.triton.cache.file import CacheFile, has_run, is_near_tie, read_candidate, read_quantiles
 from workbench.formats.triton.recognition import is_triton_cache, read_path
 from workbench.model.candidate_pairs import Names, pair_names, record_removal
-from workbench.model.comparing import Comparison, DiffDetails
+from workbench.model.comparing import Comparison, DiffDetails, list_percentile_columns
 from workbench.model.entries import Terms
 from workbench.model.gate import WORSE
 from workbench.model.kernel_choice import ChoosesKernel, KernelOffer, refuse_unknown_parameters
@@ -36,9 +36,6 @@ if TYPE_CHECKING:
     from workbench.plots.chart import Chart
     from workbench.plots.theme import Palette
     from workbench.views.base import Screen
-
-#: The 20th and the 80th percentile of normal noise are this many deviations apart.
-_DEVIATIONS = 1.683
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -268,12 +265,7 @@ class TritonCache(ChoosesKernel, Document):
     # Comparing
 
     def _list_pairing_columns(self) -> Mapping[str, pl.Expr]:
-        scatter = (pl.col("p80_ms") - pl.col("p20_ms")) / pl.col("time_ms") / _DEVIATIONS
-        return {
-            "fingerprint": pl.col("kernel").fill_null("none"),
-            "scatter": scatter,
-            **{name: pl.col(name) for name in ("p20_ms", "p80_ms")},
-        }
+        return {"fingerprint": pl.col("kernel").fill_null("none"), **list_percentile_columns(pl.lit(value=True))}
 
     def align_keys(self, after: Self, *, across_scopes: bool) -> pl.DataFrame:
         """Pair the entries that are in the same file, and a copy that has lost its name with the one it came from."""

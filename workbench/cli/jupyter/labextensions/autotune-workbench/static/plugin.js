@@ -23,6 +23,7 @@ const OWN_NAMES = [
   /(^|_)tuned_(batched_)?(gemm|fh?moe)[\w.-]*\.csv/,
   /\.timings\.parquet/,
   /\.autotune\.json/,
+  /\.trace\.json/,
   /^(E=\d+,N=\d+|N=\d+,K=\d+),device_name=.*\.json/,
   /^((gfx\w+|MI\d+X)-[A-Z][\w=-]*|[A-Z_-]*GEMM-[\w=-]+|DEFAULT)\.json/,
 ];
