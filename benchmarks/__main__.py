@@ -4,7 +4,19 @@ import subprocess
 import sys
 
 _ACCURACY = ("verdicts", "left_out")
-_SPEED = ("start", "hipdnn", "scaling", "browser", "tensile", "miopen", "triton", "review", "workloads", "series")
+_SPEED = (
+    "start",
+    "hipdnn",
+    "scaling",
+    "browser",
+    "tensile",
+    "miopen",
+    "triton",
+    "trace",
+    "review",
+    "workloads",
+    "series",
+)
 
 for name in sys.argv[1:] or (*_ACCURACY, *_SPEED):
     print(f"\n== {name}", flush=True)

@@ -10,6 +10,7 @@ from tests.support import browsers
 from tests.support.lab import Lab, Screen, SharedLab, lab_server
 from tests.support.paths import SAMPLES
 from tests.support.repository import Repo
+from workbench.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -32,6 +33,12 @@ def _no_earlier_drafts(_own_state_folder):
 def samples(tmp_path):
     """A copy of the samples that a test may write to."""
     return shutil.copytree(SAMPLES, tmp_path / "sample_configs")
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command, and give its exit status, its output and its errors."""
+    return lambda *words: (main(list(map(str, words))), *capsys.readouterr())
 
 
 @pytest.fixture

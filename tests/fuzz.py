@@ -12,7 +12,7 @@ import time
 import traceback
 
 import workbench as wb
-from tests.support.paths import SAMPLES
+from tests.support.paths import SAMPLES, VECTORS
 from workbench.actions.registry import load_source
 from workbench.cli.reports import build_check_report, build_document_report
 from workbench.core.source import Source
@@ -24,6 +24,7 @@ NOISE = (
     b'null true [] {} "" -1 0 1.5 1e999 1e308 NaN 99999999999999999999 "a" "\\ud800" '
     b', ; : " [ { ] } /* // \xff \0 \n * &a'
 ).split(b" ")
+SMALL_TRACES = ("tunable", "operators")
 TOKEN = re.compile(rb'"[^"\n]*"|[\w.+-]+|\[[^\[\]]*\]|\{[^{}]*\}')
 
 
@@ -63,6 +64,12 @@ def exercise(document, original):
                 wb.plot(one, name) for one in (document, wb.diff(original, document)) for name in one.chart_names[:1]
             ],
         ]
+    if document.kind == "torch-trace":
+        steps += [
+            lambda: wb.headroom(document).build_tuner_files("", document.table()["id"]),
+            lambda: wb.load(SAMPLES / "tensile/logic_before.yaml").coverage(document).summary(),
+            lambda: [wb.plot(document, name) for name in document.chart_names[:2]],
+        ]
     for step in steps if "problem" in original.table().columns else steps[:-1]:
         with contextlib.suppress(wb.WorkbenchError):
             step()
@@ -83,15 +90,16 @@ def main(seconds="60", seed="0", part=""):
     rng, seeds, seen, tried = random.Random(int(seed)), [], set(), 0
     for path in sorted(SAMPLES.rglob("*")):
         with contextlib.suppress(wb.WorkbenchError):
-            if path.is_file() and path.parent.name not in ("measured", "nightly", "fleet"):
+            if path.is_file() and path.parent.name not in ("measured", "nightly", "fleet", "traces"):
                 seeds.append((path, wb.load(path)))
+    seeds += [(path, wb.load(path)) for path in (VECTORS / f"traces/{name}.pt.trace.json.gz" for name in SMALL_TRACES)]
     documents = list({document.kind: document for _, document in seeds}.values())
     seeds += [(path, None) for path in sorted([*SAMPLES.glob("workloads/*.log"), *SAMPLES.glob("triton/*.log")])]
     seeds = [seed for seed in seeds if re.search(part, str(seed[0]))]
     deadline = time.process_time() + float(seconds)
     while time.process_time() < deadline:
         path, original = rng.choice(seeds)
-        data, tried = damaged(path.read_bytes(), rng), tried + 1
+        data, tried = damaged(original.to_bytes() if path.suffix == ".gz" else path.read_bytes(), rng), tried + 1
         try:
             with contextlib.suppress(wb.WorkbenchError):
                 source = Source(path.name, data, OnDisk(path))

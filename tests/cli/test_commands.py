@@ -6,7 +6,6 @@ import polars as pl
 import pytest
 
 import workbench as wb
-from workbench.cli import main
 
 BASE, REPEAT, CONTENDED, H200 = (
     f"measured/{name}.json" for name in ("h100_device_run1", "h100_device_run2", "h100_contended", "h200_device_run1")
@@ -14,13 +13,9 @@ BASE, REPEAT, CONTENDED, H200 = (
 
 
 @pytest.fixture
-def run(samples, monkeypatch, capsys):
+def run(run, samples, monkeypatch):
     monkeypatch.chdir(samples)
-
-    def run_command(*words):
-        return main(list(words)), *capsys.readouterr()
-
-    return run_command
+    return run
 
 
 @pytest.mark.parametrize(

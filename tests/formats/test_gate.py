@@ -70,6 +70,9 @@ LOSSES = {
         PAIRS["triton-table"][0], lambda table: table.remove_entry("M=64")
     ),
     "a bucket is removed": lambda _: edited(PAIRS["aiter-triton"][0], lambda table: table.remove_entry("M_LEQ_8")),
+    "a traced problem is no longer called": lambda _: [
+        wb.load(SAMPLES / f"traces/{model}.pt.trace.json.gz") for model in ("llama", "resnet")
+    ],
     "PyTorch rejects the file": lambda _: respelt(RESULTS, "HIPBLASLT_VERSION", "HIPBLASLT_VERSON"),
 }
 

@@ -77,6 +77,13 @@ def build_format_subjects():
             load("triton/h200_run1").name_keys("linear", "M", "N", "K"),
             load("triton/vllm_after").coverage(SAMPLES / "triton/vllm_server.log"),
         ],
+        "trace": [
+            *build_results("torch-trace"),
+            load("traces/resnet.pt.trace.json.gz"),
+            wb.load(ROOT / "tests/vectors/traces/operators.pt.trace.json.gz"),
+            wb.workload(SAMPLES / PAIRS["torch-trace"][0]),
+            db.coverage(SAMPLES / "traces/resnet.pt.trace.json.gz"),
+        ],
         "miopen": [
             *build_results("miopen-find-db"),
             wb.diff(db, load("miopen/gfx90a68.ufdb.txt")),

@@ -17,4 +17,5 @@ PAIRS = {
     "aiter-triton": tuple(
         f"triton/aiter_{side}/gemm/gfx950-GEMM-A16W16-N=640-K=5120.json" for side in ("before", "after")
     ),
+    "torch-trace": ("traces/llama.pt.trace.json.gz", "traces/llama_cublaslt.pt.trace.json.gz"),
 }

@@ -26,9 +26,8 @@ class LogStream:
     Afterwards `damage` says why it ended early, and `rest` has an unended line.
     """
 
-    chunk_bytes = _CHUNK_BYTES
-
-    def __init__(self, stored: io.BufferedReader) -> None:
+    def __init__(self, stored: io.BufferedReader, chunk_bytes: int | None = None) -> None:
+        self._chunk_bytes = chunk_bytes or _CHUNK_BYTES
         self._stored, self.damage, self.rest = stored, "", b""
 
     @property
@@ -57,9 +56,9 @@ class LogStream:
     def _read_chunks(self) -> Iterator[bytes]:
         stream, pieces, size = compression.open_stream(self._stored), list[bytes](), 0
         try:
-            while piece := stream.read1(_CHUNK_BYTES):
+            while piece := stream.read1(self._chunk_bytes):
                 pieces.append(piece)
-                if (size := size + len(piece)) >= _CHUNK_BYTES:
+                if (size := size + len(piece)) >= self._chunk_bytes:
                     yield b"".join(pieces)
                     pieces, size = [], 0
         except EOFError:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -15,11 +15,11 @@ from workbench.core.gpus import Gpu
 from workbench.core.origin import Origin
 from workbench.core.source import Source
 from workbench.core.summary import Figure, Summary
-from workbench.core.units import count, format_calls, format_duration
+from workbench.core.units import count, format_calls, format_change, format_duration
 from workbench.documents.document import Document
 from workbench.formats.trace import tables
 from workbench.formats.trace.read import Contents, TracedProblem, UnknownOperator, read_trace
-from workbench.model.comparing import list_percentile_columns
+from workbench.model.comparing import OTHER_SCOPE, Comparison, DiffDetails, list_percentile_columns
 from workbench.model.entries import Terms
 from workbench.model.query import MIOPEN, PYTORCH, Query, Unreadable
 from workbench.problems.convolution import Convolution
@@ -139,11 +139,8 @@ class TorchTrace(Document):
             return rows.select(
                 "id", "problem", "op", pl.col("kernel").cast(pl.String), "iteration", "time_ms", "entry_id"
             )
-        return (
-            super()
-            ._build_table(name)
-            .drop(set(tables.PROBLEM_COLUMNS) - {*self.problem_columns, "m", "n", "k", "batch"})
-        )
+        unused = set(tables.PROBLEM_COLUMNS) - {*self.problem_columns, "m", "n", "k", "batch"}
+        return super()._build_table(name).drop(unused)
 
     def _pick_brief_columns(self, name: str) -> tuple[str, ...] | None:
         brief = {
@@ -178,6 +175,17 @@ class TorchTrace(Document):
         percentiles = list_percentile_columns(pl.col("calls") >= _CALLS_FOR_A_SPREAD)
         return {"fingerprint": pl.col("kernel").fill_null("none"), **percentiles}
 
+    def explain_diff(self, comparison: Comparison[Self]) -> DiffDetails:
+        """Weigh both sides by this trace's calls, so that traces of different lengths can be compared."""
+        old, new = comparison.before.product_name, self.product_name
+        findings = [warn(OTHER_SCOPE, f"The two ran on different GPUs: {old} and {new}.")] if old != new else []
+        shared = comparison.table.drop_nulls("ratio").join(self.entries.select("problem", "calls"), "problem")
+        if shared.is_empty():
+            return DiffDetails(findings)
+        before, after = (float(shared[f"{side}_ms"].dot(shared["calls"]) or 0) for side in ("before", "after"))
+        times = f"{format_duration(before)} → {format_duration(after)} ({format_change(after / before)})"
+        return DiffDetails(findings, addendum=f"Weighted by calls, {count(shared.height, 'problem')}: {times}.")
+
     # As a workload
 
     def to_workload(self) -> Workload:
@@ -193,17 +201,8 @@ class TorchTrace(Document):
             for one in contents.unknown
         ]
         queries = [query for traced in contents.problems.values() for query in _list_queries(traced)]
-        files = [str(self.path or self.name)]
-        return Workload(
-            self.name,
-            queries,
-            0,
-            left_out,
-            gpu=contents.gpu,
-            files=files,
-            gpu_ms=contents.gpu_ms,
-            replayed_ms=contents.replayed_ms,
-        )
+        work = Workload(self.name, queries, 0, left_out, gpu=contents.gpu, files=[str(self.path or self.name)])
+        return replace(work, gpu_ms=contents.gpu_ms, replayed_ms=contents.replayed_ms)
 
     def list_queries(self, ids: pl.Series) -> list[Query]:
         traced = list(self.contents.problems.values())

@@ -1,4 +1,4 @@
-"""The events of a trace, a few megabytes at a time, so that memory does not follow the size of the file."""
+"""The events of a trace, piece by piece, so that memory does not follow the size of the file."""
 
 import io
 import re
@@ -19,7 +19,7 @@ _BETWEEN_OBJECTS = re.compile(rb"\}\s*,\s*(?=\{)")
 _BYTE = re.compile(r" \(byte (\d+)\)")
 #: No event is nearly this long, and neither is what stands before or after the events.
 _MOST_PENDING_BYTES = 64 << 20
-_SEARCHED_BYTES, _CUTS_TRIED = 1 << 16, 8
+_CHUNK_BYTES, _SEARCHED_BYTES, _CUTS_TRIED = 1 << 19, 1 << 16, 8
 _REMEDY = "Export the trace again, or copy it again."
 
 
@@ -56,21 +56,16 @@ class EventStream:
         name, pending, total = self._source.name, b"", 0
         with self._source.open() as stored:
             enforce("max_trace_bytes", size := _measure_least_size(stored), name)
-            stream = LogStream(stored)
-            for chunk in track(
-                stream.read_utf8(), f"Reading {name.rpartition('/')[2]}", size // stream.chunk_bytes + 1
-            ):
+            stream = LogStream(stored, _CHUNK_BYTES)
+            for chunk in track(stream.read_utf8(), f"Reading {name.rpartition('/')[2]}", size // _CHUNK_BYTES + 1):
                 enforce("max_trace_bytes", total := total + len(chunk), name)
                 events, pending = self._take_events(pending + chunk)
                 yield events
                 if len(pending) > _MOST_PENDING_BYTES:
                     raise ReadError(name, f"no event ends within {_MOST_PENDING_BYTES >> 20} MiB", _REMEDY, self._line)
         if stream.damage:
-            raise (
-                build_truncation_error(name)
-                if "cut off" in stream.damage
-                else ReadError(name, "its compressed stream is damaged", _REMEDY)
-            )
+            damaged = ReadError(name, "its compressed stream is damaged", _REMEDY)
+            raise build_truncation_error(name) if "cut off" in stream.damage else damaged
         yield self._take_ending(pending)
 
     def _take_events(self, text: bytes) -> tuple[list[Event], bytes]:
