@@ -16,6 +16,8 @@ from workbench.actions.drafts import list_drafts
 pytestmark = pytest.mark.browser
 OURS = [
     "linear.autotune.json",
+    "rank0.pt.trace.json",
+    "rank0.pt.trace.json.gz",
     "N=512,K=7168,device_name=NVIDIA_H20,dtype=fp8_w8a8,block_shape=[128, 128].json",
     "gfx950-GEMM-A16W16-N=256-K=7168.json",
     "gfx90a68.HIP.fdb.txt.bz2",

@@ -87,7 +87,7 @@ def assert_light_install_gates(run, wheel, folder):
     assert run("python", "-c", "import ipywidgets").returncode == 1
 
     repo = Repo(folder / "repo")
-    pairs = [pair for kind, pair in PAIRS.items() if kind != "tensile-library"]
+    pairs = [pair for pair in PAIRS.values() if (SAMPLES / pair[0]).is_file()]
     for side in (0, 1):
         for pair in pairs:
             shutil.copyfile(SAMPLES / pair[side], repo.folder / Path(pair[1]).name)

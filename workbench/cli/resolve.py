@@ -14,8 +14,8 @@ EXAMPLE = 'workbench resolve tuned.json "conv_fprop x=16x3x224x224/150528x1x672x
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("problem", metavar="PROBLEM", nargs="*", help="as the Look up tab takes it")
-    output.add_workload(parser, "--list", "a log or a list of problems, to see which are tuned")
-    parser.add_argument("--missing", metavar="FILE", help="write the list's misses for the tuner, most called first")
+    output.add_workload(parser, "--list", "a log, a trace or a list of problems, to see which are tuned")
+    parser.add_argument("--missing", metavar="FILE", help="write the list's misses for the tuner, the costliest first")
     parser.add_argument("--rounded", action="store_true", help="with --missing, also what is not tuned exactly")
     parser.add_argument("--padded", action="store_true", help="with --missing, the fewer sizes that the misses pad to")
     output.add_arch(parser)

@@ -28,7 +28,7 @@ _NUMBER = (int, float)
 
 
 class _Link(msgspec.Struct, gc=False):
-    correlation: int | None = None
+    correlation: float | None = None
     device: Any = None
 
 
@@ -71,7 +71,7 @@ class OperatorCall:
 class _Thread:
     calls: list[OperatorCall] = field(default_factory=list)
     launch_times: "array[float]" = field(default_factory=lambda: array("d"))
-    launch_ids: list[int] = field(default_factory=list)
+    launch_ids: list[float] = field(default_factory=list)
 
 
 class Recording:
@@ -84,8 +84,8 @@ class Recording:
         self._is_wanted: dict[str, bool] = {}
         self._signatures: dict[tuple[object, ...], Signature] = {}
         self._kernel_names: dict[str, str] = {}
-        self._replays = set[int]()
-        self._work_ids, self._work_us, self._work_names = list[int | None](), array("d"), list[str | None]()
+        self._replays = set[float]()
+        self._work_ids, self._work_us, self._work_names = list[float | None](), array("d"), list[str | None]()
 
     @property
     def gpu_us(self) -> float:
@@ -190,7 +190,7 @@ def _build_signature(name: str, texts: tuple[bytes, ...]) -> Signature:
         return Signature(name, shapes, None, str(error).rstrip("."))
 
 
-def _assign_launches(thread: _Thread) -> Iterator[tuple[int, OperatorCall]]:
+def _assign_launches(thread: _Thread) -> Iterator[tuple[float, OperatorCall]]:
     """Give each launch that lies within a call the call that it counts for."""
     calls = sorted(thread.calls, key=lambda call: (call.start, -call.end))
     _link_calls(calls)

@@ -157,6 +157,10 @@ class TorchTrace(Document):
     def product_name(self) -> str:
         return self.contents.product
 
+    @property
+    def first_axes(self) -> tuple[str, ...]:
+        return "flops", "tflops", "direction" if "direction" in self.problem_columns else "n"
+
     def count_work(self, rows: pl.DataFrame) -> pl.DataFrame | None:
         firsts = enumerate(traced.asked.problems[0] for traced in self.contents.problems.values())
         return tables.count_work(rows, {entry: first.gemm for entry, first in firsts if isinstance(first, Call)})

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from workbench.core.errors import ReadError, UnknownFormat
 from workbench.core.gpus import Gpu, find_gpu
 from workbench.core.source import Source
-from workbench.core.units import make_printable
+from workbench.core.units import count, make_printable
 from workbench.formats.trace.calls import OperatorCall, Recording, Signature
 from workbench.formats.trace.operators import Asked
 from workbench.formats.trace.stream import EventStream
@@ -112,6 +112,9 @@ def _refuse_without_problems(file: str, recording: Recording, calls: Sequence[Op
     if calls:
         remedy = "Record it again with torch.profiler.profile(record_shapes=True)."
         raise ReadError(file, "this trace has no shapes, so its problems are not known", remedy)
+    if unusable := recording.event_counts["unusable"]:
+        cause = f"this trace has no problem, and {count(unusable, 'event')} whose name or time cannot be used"
+        raise ReadError(file, cause, "Give the file as the profiler wrote it.")
     if recording.replayed_us:
         share = format_share(recording.replayed_us, recording.gpu_us)
         raise ReadError(file, f"{share} of its GPU time is under a replayed graph, which has no operators", _EAGER)

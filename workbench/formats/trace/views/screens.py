@@ -82,12 +82,12 @@ def _look(state: State) -> Look:
     return Look(
         headings={"time_ms": "a call", "total_ms": "total", "time_share": "share", "direction": "dir", "dtype": "type"},
         texts={"op": lambda op: op.removeprefix("aten::")},
-        minor=("op", "out_d", "out_h", "out_w", "pad", "dilation"),
+        minor=("op", "out_d", "out_h", "out_w", "pad", "dilation", "groups", "layout"),
         label_problem=abridge_problem,
     )
 
 
 _CARDS: dict[str, Cards] = {"entries": {"To tune": ToTuneCard, "Calls": CallsCard, "Details": Detail}}
-_COLUMNS = {"entries": ("problem", "calls", "total_ms")}
+_COLUMNS = {"entries": ("problem", "total_ms", "calls")}
 _TABS = (Tab("Entries", lambda state: BrowseView(state, _CARDS, columns=_COLUMNS)), make_compare_tab(), EXPLORE)
 SCREEN = Screen(_TABS, _look)
