@@ -4,7 +4,8 @@ import argparse
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
+from itertools import product
 from pathlib import Path
 
 import yaml
@@ -14,6 +15,7 @@ from benchmarks.harness import Figure, best_time, best_times, print_figures
 from benchmarks.tensile import invent_logic
 from tests.actions.support import logic
 from tests.support.repository import Repo
+from tests.support.tables import NAME, tuned, written
 from workbench.diffs.reports import build_diff_report
 from workbench.formats.tensile.sizes import list_sizes
 from workbench.report.markdown import write_markdown
@@ -54,9 +56,9 @@ def three_way(folder: Path, file: Path) -> Figure:
     paths[0].write_bytes(text)
     for number, path in enumerate(paths[1:], 1):
         path.write_bytes(text.replace(b"  DepthU: ", b"  DepthU: %d" % number, 10))
-        tuned = wb.load(path, kind="tensile-logic")
+        retuned = wb.load(path, kind="tensile-logic")
         new = [(m + largest * number, *rest) for m, *rest in sizes[:10]]
-        donor = reduce(lambda logic, item: logic.add_size(item[1], item[0]), enumerate(new), tuned)
+        donor = reduce(lambda logic, item: logic.add_size(item[1], item[0]), enumerate(new), retuned)
         edited = wb.merge(start, donor, policy="ours").document
         for size in sizes[number * 20 : number * 20 + 10]:
             edited = edited.set_solution(size, number)
@@ -82,8 +84,26 @@ def growing_tree(folder: Path) -> Figure:
     return Figure("a commit in a tree of 5,000 files", ours, "the same in a tree of 500", baseline, at_most=1.2)
 
 
+def many_files(folder: Path) -> Iterator[Figure]:
+    """Every file loses a row and gains one. The logic files are renamed too, and all tables are of one family."""
+    for files in (300, 30):
+        for number, (side, first) in product(range(files), (("old", 1), ("new", 2))):
+            sizes = range(number * 60 + first, number * 60 + first + 50)
+            written(folder / f"logic files{files}/{side}/{side}{number}.yaml", logic(dict.fromkeys(sizes, 0)))
+            table = folder / f"AITER tables{files}/{side}/model_configs/m{number}_{NAME}"
+            written(table, tuned(dict.fromkeys(sizes, ("a", 10))))
+
+    def compare(top: Path) -> str:
+        return write_markdown(build_diff_report(wb.diff(top / "old", top / "new"), gate=True))
+
+    for kind in ("logic files", "AITER tables"):
+        ours, baseline = best_times(*(partial(compare, folder / f"{kind}{files}") for files in (300, 30)), rounds=1)
+        yield Figure(f"a diff of 300 {kind}", ours, "the same of 30", baseline, at_most=12)
+
+
 def figures(scratch: Path, file: Path | None) -> Iterator[Figure]:
     yield growing_tree(scratch)
+    yield from many_files(scratch)
     file = file or invent_logic(scratch / "logic.yaml")
     yield large_commit(scratch / "commit", file)
     yield three_way(scratch, file)

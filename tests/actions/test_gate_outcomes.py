@@ -46,7 +46,7 @@ def test_every_command_has_the_same_outcome(outcome, repo, tmp_path, capsys):
     for command in commands:
         status, text = run(capsys, *command)
         assert status == (outcome != "passed") and f"Gate {outcome}" in text, command
-        assert ("6 changed" in text.splitlines()[1] and "could not be judged" in text) >= (outcome == "could not judge")
+        assert ("6 changed" in text and "could not be judged" in text) >= (outcome == "could not judge")
         assert run(capsys, *command, "--allow-unjudged")[0] == (outcome == "failed"), command
         assert json.loads(run(capsys, *command, "--format", "json")[1])["gate"]["outcome"] == outcome
     assert wb.history(NAME).series.gate_outcome() == outcome
@@ -189,7 +189,7 @@ def test_the_hook_finds_what_aiter_raises_on(tmp_path, capsys):
     tables = sorted(map(str, (FAULTS / "aiter-path-list").glob("*.csv")))
     assert main(["check", ":".join(tables)]) == 1
     capsys.readouterr()
-    assert main(["check", *tables]) == 0 and "warning  colliding-key" in capsys.readouterr().out
+    assert main(["check", *tables]) == 0 and "1 warning: colliding-key" in capsys.readouterr().out
     assert main(["check", "--skip-others", str(written(tmp_path / "x_tuned_gemm.csv", ""))]) == 2
 
 

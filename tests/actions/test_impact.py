@@ -248,5 +248,5 @@ def test_what_is_rounded_can_be_tuned_too_and_no_text_becomes_shell(tmp_path):
 def test_reports(format_, capsys):
     files = [str(SAMPLES / file) for file in PAIRS["miopen"]]
     assert main(["diff", *files, "--workload", str(TRAINING), "--gate", "--format", format_]) == 1
-    assert main(["resolve", files[0], "--list", str(TRAINING), "--format", format_]) == 0
+    assert main(["resolve", files[0], "--list", str(TRAINING), "--all", "--format", format_]) == 0
     assert capsys.readouterr().out.replace("\\", "").count("512-7-7-3x3-512-7-7-16") >= 2

@@ -195,7 +195,7 @@ def test_new_findings_stand_apart_from_the_old(tuned):
 
 
 def test_the_reports_of_a_huge_change_stay_short_and_inert(repo, capsys):
-    names = [f"<b>{'*_' * 60}/{n}@x|y.yaml" for n in range(120)]
+    names = [f"<b>{'*_' * 60}/{n}@x|y.yaml" for n in range(30)]
     repo.commit({name: logic(dict.fromkeys(range(1, 40), 0), arch=f"gfx{n}") for n, name in enumerate(names)})
     repo.commit({name: logic({1: 1}, arch=f"gfx{n}") for n, name in enumerate(names)}, "<script>\x1b[31m @all")
     assert len(wb.review("HEAD").gate()) == 1
@@ -204,8 +204,8 @@ def test_the_reports_of_a_huge_change_stay_short_and_inert(repo, capsys):
         text = capsys.readouterr().out
         assert "\x1b" not in text and (form == "text" or ("<script>" not in text and "<b>*" not in text))
         if form == "markdown":
-            assert len(text) < 65_000 and "<details><summary>Rows (4,680)" in text and "@all" not in text
-            assert text.split("\n\n")[1].startswith("**4,560 problems lost")
+            assert len(text) < 10_000 and "<details><summary>Rows (1,170)" in text and "@all" not in text
+            assert text.split("\n\n")[2].startswith("**1,140 problems lost")
 
 
 def test_the_repositorys_settings_run_no_program(tuned, tmp_path):

@@ -161,6 +161,8 @@ def test_rows_read_apart_and_are_found_again_by_the_filter_and_by_look_up(name):
     texts = {tuple(map(table.look.write_text, shown, row)) for row in table._content.rows[shown].rows()}
     assert len(texts) == entries.select(app.document.problem_columns).n_unique()
 
+    if not app.document.can_look_up:
+        return
     app._tabs.go_to("Look up")
     view, used = app._tabs.views["Look up"], entries.with_row_index("row").filter("in_force")
     for entry in used.gather_every(max(1, used.height // 5)).rows(named=True):

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from argparse import Namespace
 from html.parser import HTMLParser
 
 import pytest
@@ -12,7 +13,7 @@ import workbench as wb
 from tests.support import hostile
 from tests.support.configs import parsed
 from workbench.actions.plotting import list_charts
-from workbench.cli.output import render
+from workbench.cli import output
 from workbench.cli.reports import build_check_report, build_document_report
 from workbench.diffs.reports import build_diff_report
 from workbench.plots.theme import Palette
@@ -26,6 +27,10 @@ REPORTS = [
 ]
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
 every_report = pytest.mark.parametrize("report", REPORTS, ids=["show", "diff", "check"])
+
+
+def render(report, format_):
+    return output.render(report, Namespace(format=format_, formats=output.REPORT_FORMATS, output=None, all=False))
 
 
 def tags(html):

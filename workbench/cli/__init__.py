@@ -42,10 +42,21 @@ A FILE is a path, or REV:path in git. The exit status is 0 when clean; 1 for an 
 an unsettled conflict or a failed gate; 2 for bad input."""
 
 
+class _PrintVersion(argparse.Action):
+    """Reading a package's metadata is slow, so it waits until the version is asked for."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
+        from importlib.metadata import version
+
+        print(f"workbench {version('autotune-workbench')}")
+        parser.exit()
+
+
 def _build_parser() -> argparse.ArgumentParser:
     plain = argparse.RawDescriptionHelpFormatter
     about = "Load, diff, plot, edit and safely save the tuning files of AMD's GPU libraries."
     parser = argparse.ArgumentParser(prog="workbench", description=about, epilog=_EPILOG, formatter_class=plain)
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for module in _COMMANDS:
         name, epilog = module.__name__.rpartition(".")[2].replace("_", "-"), f"example:\n  {module.EXAMPLE}"

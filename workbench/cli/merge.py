@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="the merged file; without it, only report")
     parser.add_argument("--overwrite", action="store_true", help="let -o replace a file other than OURS")
     parser.add_argument("--format", choices=output.REPORT_FORMATS, default="text", help="of the report")
+    output.add_all(parser)
     output.add_threshold(parser)
 
 
@@ -46,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
     # With two files they would repeat the conflicts.
     files, sides = (replace(s, notable=s.table if arguments.theirs[1:] else s.table.clear()) for s in (files, sides))
     sections = (conflicts, files, replace(sides, folded=True))
-    output.emit(
-        argparse.Namespace(output=None), output.render(replace(report, sections=sections), arguments.format).encode()
-    )
+    # The report goes to the terminal, since -o names the merged file.
+    shown = argparse.Namespace(output=None, format=arguments.format, formats=output.REPORT_FORMATS, all=arguments.all)
+    output.emit_report(shown, replace(report, sections=sections), ())
     return int(bool(result.unsettled))

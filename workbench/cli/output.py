@@ -1,6 +1,8 @@
 """`--format` and `-o`, for every command that reports."""
 
 import argparse
+import os
+import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from workbench.workloads.workload import Workload
 
 REPORT_FORMATS = ("text", "json", "markdown", "html", "csv")
+_LEAST_WIDTH = 40
 _BY_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".csv": "csv", ".parquet": "parquet"}
 
 
@@ -20,7 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser, formats: Sequence[str] = REPO
     parser.add_argument("--format", choices=formats, help=f"default: by the suffix of -o, or else {formats[0]}")
     parser.add_argument("-o", "--output", metavar="FILE", help="write to this file")
     parser.add_argument("--overwrite", action="store_true", help="let the output replace a tuning file")
+    if "text" in formats:
+        add_all(parser)
     parser.set_defaults(formats=formats)
+
+
+def add_all(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--all", action="store_true", help="list every row, as JSON and CSV do")
 
 
 def add_gate(parser: argparse.ArgumentParser, about: str) -> None:
@@ -72,21 +81,29 @@ def choose_format(arguments: argparse.Namespace) -> str:
 
 
 def emit_report(arguments: argparse.Namespace, report: "Report", inputs: Sequence[str]) -> None:
-    emit(arguments, render(report, choose_format(arguments)).encode(), inputs)
+    emit(arguments, render(report, arguments).encode(), inputs)
 
 
-def render(report: "Report", format_: str) -> str:
+def render(report: "Report", arguments: argparse.Namespace) -> str:
     from workbench.report import data, markdown, text
 
+    format_ = choose_format(arguments)
     if format_ == "csv":
         return data.write_table_csv(report.sections[0].table)
     if format_ == "html":
         from workbench.plots.theme import Palette
         from workbench.report import html
 
-        return html.write_page(report, report.list_charts(Palette()))
-    writers = {"text": text.write_text, "json": data.report_json, "markdown": markdown.write_markdown}
-    return writers[format_](report)
+        return html.write_page(report, report.list_charts(Palette()), sys.maxsize if arguments.all else html.MOST_ROWS)
+    if format_ == "text":
+        is_shown = arguments.output in (None, "-")
+        is_terminal = is_shown and sys.stdout.isatty()
+        width = shutil.get_terminal_size((0, 0)).columns if is_shown else 0
+        colour = is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        return text.write_text(
+            report, width=width and max(width, _LEAST_WIDTH), colour=colour, everything=arguments.all
+        )
+    return data.report_json(report) if format_ == "json" else markdown.write_markdown(report, everything=arguments.all)
 
 
 def emit(arguments: argparse.Namespace, data: bytes, inputs: Sequence[str] = ()) -> None:

@@ -1,6 +1,6 @@
 """What each command reports, apart from how it is written."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -8,12 +8,13 @@ import polars as pl
 
 from workbench.core import units
 from workbench.core.findings import Findings
-from workbench.core.summary import Summary
+from workbench.core.summary import Summary, Tone
 from workbench.documents.document import Document
-from workbench.model.answer import Answer
+from workbench.model.answer import EXACT, UNCLEAR, Answer
 from workbench.model.named import identify_file, name_documents
 from workbench.model.result import Result
-from workbench.report.model import Report, Section
+from workbench.report.finding_groups import group_findings
+from workbench.report.model import Group, Report, Section
 
 if TYPE_CHECKING:
     from workbench.workloads.coverage import Coverage
@@ -48,10 +49,11 @@ def build_check_report(checked: Mapping[Document, Findings], library: Document |
     counts = Findings(finding for findings in checked.values() for finding in findings).tally()
     single = len(documents) == 1
     title = f"Check of {names[0] if single else units.count(len(names), 'file')}"
-    section = Section("findings", table, tuple(table.columns[single:]), abridged, prose=True)
+    section = Section("findings", table, tuple(table.columns[single:]), abridged)
     notes = (f"Checked against {library.path or library.name}: {library.summary().sentence}",) if library else ()
     facts = {"files": [identify_file(document) for document in documents]}
-    return Report(title, Summary(f"{counts.capitalize()}.", notes=notes), (section,), facts)
+    groups = group_findings(table, names_files=not single)
+    return Report(title, Summary(f"{counts.capitalize()}.", notes=notes), (section,), facts, groups=groups)
 
 
 def build_tables_report(title: str, subject: Result) -> Report:
@@ -62,8 +64,28 @@ def build_tables_report(title: str, subject: Result) -> Report:
 
 def build_coverage_report(title: str, coverage: "Coverage") -> Report:
     report = build_tables_report(title, coverage)
-    sections = tuple(replace(section, folded=section.key in ("unused", "set_aside")) for section in report.sections)
-    return replace(report, sections=sections, list_charts=coverage.list_charts, answer_first=True)
+    problems, *others = report.sections
+    groups = list(_group_by_outcome(problems))
+    for section in others:
+        is_news = section.key == "other_kernel"
+        group = Group.from_section(section, is_background=True)
+        groups += [
+            replace(group, tone="bad", least=1, wanted=8, is_minor=False, is_background=False) if is_news else group
+        ] * bool(group.size)
+    groups.sort(key=lambda group: group.tone != "bad")
+    return replace(report, list_charts=coverage.list_charts, answer_first=True, groups=groups)
+
+
+def _group_by_outcome(problems: Section) -> Iterator[Group]:
+    """Put the problems that get no entry first, and the exact hits last."""
+    columns = tuple(name for name in problems.columns if name != "outcome")
+    for rows in problems.table.sort("found", pl.col("outcome") == EXACT, maintain_order=True).partition_by("outcome"):
+        outcome, is_found = rows["outcome", "found"].row(0)
+        heading = f"{outcome}: {units.count(rows.height, 'problem')}"
+        tone: Tone = "good" if outcome == EXACT else "warn" if is_found or outcome == UNCLEAR else "bad"
+        section = Section(outcome, rows, (*columns, "reason") if outcome == UNCLEAR else columns)
+        wanted = rows.height if problems.table.height <= 30 else 12 if tone == "bad" else 6
+        yield Group(heading, rows.height, section.take_excerpt, heading, tone, least=1, wanted=wanted)
 
 
 def build_lines_report(title: str, sentence: str, changes: list[str]) -> Report:

@@ -1,6 +1,6 @@
 """How a sentence and the first rows of a table are shown, in a notebook's cell and in a report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
@@ -34,6 +34,13 @@ class Excerpt:
             [list(row) for row in zip(*(columns[name] for name in kept), strict=True)],
             max(0, table.height - limit),
         )
+
+    @classmethod
+    def from_cells(cls, rows: Iterable[Sequence[str]]) -> "Excerpt":
+        """Make an excerpt of cells that speak for themselves, and so have no headings."""
+        columns = [column for column in zip(*rows, strict=True) if any(column)]
+        cells = [list(map(units.make_printable, row)) for row in zip(*columns, strict=True)]
+        return cls([], [False] * len(columns), cells, 0)
 
     @property
     def remark(self) -> str:

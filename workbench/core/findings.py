@@ -13,7 +13,7 @@ from workbench.core.units import count, make_printable
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
-_NOUNS = {"error": "error", "warning": "warning", "info": "note"}
+NOUNS = {"error": "error", "warning": "warning", "info": "note"}
 _COLUMNS = ("severity", "code", "where", "message", "remedy")
 
 
@@ -100,7 +100,7 @@ class Findings(list[Finding]):
     def tally(self) -> str:
         """Count the findings in words, such as "1 error, 2 warnings"."""
         counts = Counter(finding.severity for finding in self._whole or self)
-        return ", ".join(count(counts[key], _NOUNS[key]) for key in SEVERITIES if counts[key]) or "no findings"
+        return ", ".join(count(counts[key], NOUNS[key]) for key in SEVERITIES if counts[key]) or "no findings"
 
     def table(self) -> pl.DataFrame:
         """List the findings as a polars frame.

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 import polars as pl
@@ -10,6 +11,8 @@ import polars as pl
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Finding, Findings, reject, warn
 from workbench.core.units import DEFAULT_THRESHOLD, count, make_printable
+from workbench.model.change_groups import ChangeGroup, group_changes, tabulate_groups
+from workbench.model.changed_rows import select_shared_columns, select_sizes
 from workbench.model.evidence import Evidence
 from workbench.model.gate import LOST, NEW_ERRORS, Gated
 from workbench.model.named import Named, name_documents
@@ -83,6 +86,33 @@ class Diff(Result, Gated, Generic[S_co]):
             >>> wb.diff(logic.format("before"), logic.format("after")).changes().height
             4
         """
+
+    def groups(self) -> pl.DataFrame:
+        """Group the rows of `changes()` by the change that they share, worst first, as a report does.
+
+        Examples:
+            >>> stem = "sample_configs/aiter/a8w8_blockscale_tuned_gemm"
+            >>> wb.diff(f"{stem}_before.csv", f"{stem}_after.csv").groups().columns
+            ['id', 'rows', 'status', 'what_changed', 'sizes', 'times', 'files', 'row_ids']
+        """
+        return tabulate_groups(self.change_groups)
+
+    @cached_property
+    def change_groups(self) -> list[ChangeGroup]:
+        rows = self._list_changed_rows()
+        absent = (name for name in ("file", "ran_before", "before_route") if name not in rows)
+        return group_changes(rows.with_columns(pl.lit(None, pl.String).alias(name) for name in absent))
+
+    def _list_changed_rows(self) -> pl.DataFrame:
+        """Give the rows that `group_changes` takes."""
+        changes = self.changes()
+        sizes = select_sizes(changes, self.problem_columns).drop("problem")
+        return select_shared_columns(changes).with_columns(changes["id"], *sizes)
+
+    @property
+    def problem_columns(self) -> tuple[str, ...]:
+        """The columns of the main table that say which problem a row is about."""
+        return ()
 
     @property
     def judges_speed(self) -> bool:

@@ -76,6 +76,11 @@ class Searchable(Patchable):
         return ()
 
     @property
+    def has_unread_files(self) -> bool:
+        """Whether a folder had to leave out a file, which might have given another answer."""
+        return False
+
+    @property
     def only_arch(self) -> str | None:
         """The one kind of GPU that the whole file is for, so that it answers nothing for another."""
         return None

@@ -41,8 +41,8 @@ def report_json(report: Report) -> str:
             **report.facts,
             "summary": summary.sentence,
             "figures": {figure.label: figure.value for figure in summary.figures},
-            "warnings": summary.warnings,
-            "notes": summary.notes,
+            "warnings": [*(text for text, tone in report.gate if tone != "good"), *summary.warnings],
+            "notes": [*summary.notes, *(text for text, tone in report.gate if tone == "good")],
             **{section.key: _list_rows(section.table) for section in report.sections},
         }
     )

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from workbench.core.display import load_templates
 from workbench.report.model import Report
 
-_MAX_VARIANTS = 4
+MOST_ROWS, _MAX_VARIANTS = 2000, 4
 
 
 class Drawable(Protocol):
@@ -28,7 +28,7 @@ class Drawable(Protocol):
     def to_json(self, variant: str) -> str: ...
 
 
-def write_page(report: Report, charts: Iterable[Drawable] = (), limit: int = 2000) -> str:
+def write_page(report: Report, charts: Iterable[Drawable] = (), limit: int = MOST_ROWS) -> str:
     """Write a page that opens from disk. plotly.js is inside, and a content policy forbids any request."""
     figures = [
         (f"{chart.name}: {variant}" if variant else chart.name, chart.caption, chart.to_json(variant))

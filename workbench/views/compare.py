@@ -8,6 +8,7 @@ import polars as pl
 from workbench.core import units
 from workbench.views.base import Cards, Detail, Invitation, Tab, View
 from workbench.views.charts import ChartPane
+from workbench.views.groups import GROUPS, list_grouped_ids, show_groups
 from workbench.views.impact import ImpactView
 from workbench.views.parts.choice import Choice
 from workbench.views.parts.layout import add_classes, split
@@ -53,7 +54,7 @@ class CompareView(View):
         self._detail, self._details_first = detail, details_first
         self._has_charts = False
         self.rows = Choice("Rows", state.guard(lambda _: self._show_table()), look="bare-menu")
-        self.table = DataTable("Changes", state.guard(self._on_pick))
+        self.table = DataTable("Changes", state.guard(self._on_pick), on_activate=state.guard(self._open_group))
         self.side = SidePane(state)
         self.children = [split(table_pane(self.table, self.rows), self.side)]
 
@@ -62,7 +63,7 @@ class CompareView(View):
         extra = {
             name: units.format_heading(name).capitalize() for name in diff.table_names[1:] if diff.table(name).height
         }
-        self.rows.offer({_NOTABLE: "Changes", _ALL: "All", **extra})
+        self.rows.offer({_NOTABLE: "Changes", GROUPS: GROUPS, _ALL: "All", **extra})
         self._has_charts = bool(self.state.list_charts(diff))
         self._show_table()
         if self.side.chooser.value == "Details" and self._on_main_table and not self.table.selection:
@@ -73,6 +74,7 @@ class CompareView(View):
     def select(self) -> None:
         if self._on_main_table:
             self.table.select(self.state.selection)
+        if self._on_main_table or self.rows.value == GROUPS:
             self._show_side()
 
     @property
@@ -90,12 +92,14 @@ class CompareView(View):
             columns = [*(name for name in brief if name not in _IN_WORDS), *(n for n in _IN_WORDS if n in brief)]
             empty = "Nothing changed. Choose All in the menu to see every row."
             self.table.show(frame, columns, selection=self.state.selection, empty=empty)
+        elif self.rows.value == GROUPS:
+            show_groups(self.table, diff)
         else:
             self.table.show(diff.table(self.rows.value), diff.brief_columns(self.rows.value), selection=())
         self._show_side()
 
     def _show_side(self) -> None:
-        if not self._on_main_table:
+        if not self._on_main_table and self.rows.value != GROUPS:
             self.side.show({"Details": Detail, "Runs": RunsCard}, self.table.selected_rows)
             return
         charts: Cards = {"Charts": DiffCharts} if self._has_charts else {}
@@ -104,9 +108,15 @@ class CompareView(View):
         rows = self.state.diff.table().filter(pl.col("id").is_in(self.state.selection))
         self.side.show({**cards, **list_entry_cards(self.state), "Runs": RunsCard}, rows)
 
+    def _open_group(self, _: int) -> None:
+        if self.rows.value == GROUPS:
+            self.rows.choose(_NOTABLE)
+
     def _on_pick(self, ids: list[int]) -> None:
         if self._on_main_table:
             self.state.select(ids)
+        elif self.rows.value == GROUPS:
+            self.state.select(list_grouped_ids(self.table))
         else:
             self._show_side()
 

@@ -265,7 +265,18 @@ class Coverage(Result):
         if self.document.table_names[0] != self.document.entries_name:
             return None
         own, answered = self.document.answer_links[self.document.table_names[0]]
-        return self.document.table().join(self._main, left_on=own, right_on=answered, how="anti", maintain_order="left")
+        unused = self.document.table().join(
+            self._main, left_on=own, right_on=answered, how="anti", maintain_order="left"
+        )
+        if not self.gpus[1:]:
+            return unused
+        # An entry for another GPU could not have been used.
+        named = self.document.name_gpus(self.document.entries).with_columns(self.document.entries["id"])
+        fitting = [
+            gpu for gpu in map(Gpu._make, named.drop("id").unique().rows()) if any(map(gpu.fits, self._possible))
+        ]
+        ours = named.join(pl.DataFrame(fitting, named.drop("id").schema, orient="row"), Gpu._fields, nulls_equal=True)
+        return unused.filter(pl.col("id").is_in(ours["id"].implode()))
 
     @property
     def _aside(self) -> pl.DataFrame:

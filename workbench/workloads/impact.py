@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
+from workbench.core.columns import split_words
 from workbench.core.findings import Finding, reject, warn
 from workbench.core.gpus import Gpu
 from workbench.core.summary import Figure, Summary, Tone, build_count_figure
 from workbench.core.units import GATE_THRESHOLDS, count, format_change, format_duration
 from workbench.model.answer import UNCLEAR
+from workbench.model.changed_rows import SIZE
 from workbench.model.diff import Diff
+from workbench.model.earlier_answers import NO_ENTRY
 from workbench.model.evidence import Evidence
 from workbench.model.gate import LOST, LOST_SCOPE, NEW_ERRORS, UNJUDGED, UNREADABLE, WORSE
 from workbench.model.named import Named
@@ -96,6 +99,13 @@ class Impact(Diff[Named]):
 
     def changes(self) -> pl.DataFrame:
         return self.table().filter(len(_RANKS) > _RANK)
+
+    def _list_changed_rows(self) -> pl.DataFrame:
+        changes = self.changes()
+        words = split_words(changes["problem"], rest="problem").drop("problem", strict=False)
+        sizes = (column.alias(SIZE + column.name) for column in words)
+        had_none = pl.when(_CHANGE == "added").then(pl.lit(NO_ENTRY))
+        return super()._list_changed_rows().with_columns(*changes["file", "calls"], *sizes, before_route=had_none)
 
     def summary(self) -> Summary:
         table, whole = self.table(), count_calls(self.table())

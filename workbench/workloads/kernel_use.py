@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from workbench.core.units import count, make_printable
+from workbench.core.units import make_printable
 from workbench.model.kernel_changes import ABSENT, Difference, compare_parameters, describe_differences
 from workbench.model.query import Query
 from workbench.problems.kernel_names import is_same_kernel
@@ -41,6 +41,4 @@ def describe_use(answered: pl.DataFrame) -> str:
         f"{other:,} ran another" + " kernel than the file's" * (not used) if other else "",
         f"for {unknown:,} the kernels' names cannot be compared" * bool(unknown),
     )
-    return (
-        f"Of the {count(len(verdicts), 'answered problem')}, {', '.join(filter(None, parts))}." if len(verdicts) else ""
-    )
+    return f"{', '.join(filter(None, parts)).capitalize()}." if len(verdicts) else ""

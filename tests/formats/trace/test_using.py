@@ -118,3 +118,10 @@ def test_the_kernel_that_ran_is_held_against_the_one_that_the_file_picks():
 )
 def test_kernels_are_compared_only_where_they_are_named_alike(picked, ran, verdict):
     assert is_same_kernel(picked, ran) is verdict
+
+
+def test_a_library_for_another_gpu_answers_nothing():
+    traces = (parsed(Trace(gpu).call(linear(1024, 512, 1024), 5).text()) for gpu in (MI250, MI300X))
+    ours, other = (wb.load(SAMPLES / "tensile/library").coverage(trace).table().row(0, named=True) for trace in traces)
+    assert (ours["found"], other["found"]) == (True, False)
+    assert "is for gfx90a" in other["reason"]

@@ -13,20 +13,12 @@ from workbench.core.findings import Finding, reject
 from workbench.core.parallel import pause_collector
 from workbench.core.units import count, make_printable
 from workbench.documents.document import Document
+from workbench.model.changed_rows import ROWS, select_shared_columns, select_sizes
 from workbench.model.diff import Diff, DiffOptions, find_new_errors
+from workbench.model.earlier_answers import ask_for_problems
 from workbench.model.evidence import Evidence
 from workbench.model.gate import LOST, LOST_SCOPE, NEW_ERRORS, UNREADABLE
-
-MEASURES = ("before_ms", "after_ms", "ratio", "before_perf", "after_perf", "perf_ratio")
-#: `row_id` is the row's id in the file's own diff, and `from_file` the file that a moved row left.
-ROWS = pl.Schema(
-    {
-        **dict.fromkeys(("problem", "change", "what_changed", "verdict", "from_file"), pl.String),
-        **dict.fromkeys(MEASURES, pl.Float64),
-        **dict.fromkeys(("retuned", "fails_gate"), pl.Boolean),
-        "row_id": pl.Int64,
-    }
-)
+from workbench.model.query import Query
 
 
 class FilePair(NamedTuple):
@@ -99,6 +91,9 @@ class FileChange:
     is_identical: bool = False
     #: The kind is empty for a file that was not read.
     kind: str = ""
+    #: The problem columns of `rows`, and the question for each added problem.
+    sizes: pl.DataFrame = field(default_factory=lambda: ROWS.to_frame().select("problem"))
+    added_queries: dict[str, Query] = field(default_factory=dict)
 
     @property
     def is_unreadable(self) -> bool:
@@ -151,13 +146,6 @@ def compare_file(threshold: float, pair: FilePair) -> FileChange | None:
     )
 
 
-def select_shared_columns(table: pl.DataFrame) -> pl.DataFrame:
-    """Give the rows of any format's diff in the columns that all formats share."""
-    table = table.rename({"as_recorded": "verdict", "id": "row_id"}, strict=False)
-    table = table if "retuned" in table else table.with_columns(retuned=pl.col("change") == "changed")
-    return table.select(pl.col(name) if name in table else pl.lit(None).alias(name) for name in ROWS).cast(ROWS)
-
-
 def _describe_cause(error: Exception) -> str:
     """Word an error without the file's path, which stands beside it anyway."""
     if not isinstance(error, ReadError):
@@ -178,7 +166,7 @@ def _load_old_version(member: Member | None) -> tuple[Document | None, str]:
 def _describe_changed_file(pair: FilePair, diff: Diff[Document]) -> FileChange:
     summary, failures = diff.summary(), [finding for finding in diff.gate_failures() if finding.code != LOST]
     new = diff.after.findings.subtract(diff.before.findings) if diff.after.findings else []
-    fresh = set(map(id, new))
+    fresh, changes = set(map(id, new)), diff.changes()
     differs = (diff.table()["change"] != "unchanged").any() or any(finding.code == LOST_SCOPE for finding in failures)
     return FileChange(
         pair,
@@ -186,7 +174,9 @@ def _describe_changed_file(pair: FilePair, diff: Diff[Document]) -> FileChange:
         summary.sentence,
         was=_list_movable_problems(diff.before),
         now=_list_movable_problems(diff.after),
-        rows=select_shared_columns(diff.changes()),
+        rows=select_shared_columns(changes),
+        sizes=select_sizes(changes, diff.problem_columns),
+        added_queries=ask_for_problems(diff.after, changes.filter(change="added")["problem"]),
         failures=failures,
         lost_minus_removed=diff.count_lost() - int((diff.table()["change"] == "removed").sum()),
         evidence=diff.evidence,
@@ -219,6 +209,7 @@ def _describe_added_file(pair: FilePair, document: Document, damage: str) -> Fil
     )
     outcome.failures += find_new_errors(None, document)
     outcome.new_findings, outcome.kind = document.findings, document.kind
+    outcome.sizes, outcome.added_queries = _list_sizes(document), ask_for_problems(document, outcome.rows["problem"])
     outcome.judges_speed = bool(outcome.rows["after_ms"].count() + outcome.rows["after_perf"].count())
     return outcome
 
@@ -233,8 +224,15 @@ def _describe_removed_file(pair: FilePair, document: Document) -> FileChange:
         list_all_rows(document, "removed"),
     )
     outcome.failures += [reject(LOST, "the file is lost.")] if outcome.rows.is_empty() else []
-    outcome.kind = document.kind
+    outcome.kind, outcome.sizes = document.kind, _list_sizes(document)
     return outcome
+
+
+def _list_sizes(document: Document) -> pl.DataFrame:
+    if document.entries_name is None:
+        return ROWS.to_frame().select("problem")
+    named, names = document.named_entries, document.problem_columns
+    return select_sizes(named.select("problem").with_columns(*document.select_columns(names)[named["position"]]), names)
 
 
 def list_all_rows(document: Document, change: str) -> pl.DataFrame:

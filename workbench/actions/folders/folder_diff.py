@@ -7,7 +7,8 @@ from functools import cached_property, partial
 
 import polars as pl
 
-from workbench.actions.folders.file_changes import MEASURES, ROWS, FileChange, FilePair, compare_file
+from workbench.actions.folders.earlier_answers import list_earlier_answers
+from workbench.actions.folders.file_changes import FileChange, FilePair, compare_file
 from workbench.actions.folders.folder import Folder, Member
 from workbench.actions.folders.joint_errors import add_joint_errors
 from workbench.actions.folders.moves import apply_moved_rows, mark_moves, pair_renames
@@ -17,6 +18,7 @@ from workbench.core.parallel import map_files
 from workbench.core.summary import Summary, build_count_figure
 from workbench.core.units import count, make_printable
 from workbench.documents.document import Document
+from workbench.model.changed_rows import MEASURES, ROWS
 from workbench.model.diff import Diff, DiffOptions
 from workbench.model.evidence import Evidence
 from workbench.model.gate import LOST, LOST_SCOPE, NEW_ERRORS, UNJUDGED, UNREADABLE, WORSE
@@ -129,6 +131,15 @@ class FolderDiff(Diff[Folder]):
     def changes(self) -> pl.DataFrame:
         busy = pl.any_horizontal(pl.col("fails_gate"), pl.col(*_COUNTS, "new_warnings") > 0)
         return self.table().filter((pl.col("change") != "unchanged") | busy)
+
+    def _list_changed_rows(self) -> pl.DataFrame:
+        if self.table("rows").is_empty():
+            return self.table("rows")
+        parts = (own.sizes.with_columns(file=pl.lit(file)) for file, own in self.outcomes.items() if own.rows.height)
+        sizes = pl.concat(parts, how="diagonal_relaxed").unique(["file", "problem"])
+        earlier = list_earlier_answers(self.before, self.outcomes).with_columns(change=pl.lit("added"))
+        rows = self.table("rows").join(sizes, ["file", "problem"], "left", maintain_order="left")
+        return rows.join(earlier, ["file", "problem", "change"], "left", maintain_order="left")
 
     def list_notable(self, name: str) -> pl.DataFrame:
         rows = self._stack_tables(name, is_brief=True) if name.endswith("findings") else super().list_notable(name)

@@ -1,22 +1,17 @@
-"""Across files: which were renamed, and which problems left one file for another."""
+"""Across files: comparing those that were renamed, and following the problems that left one file for another."""
 
 import posixpath
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from difflib import SequenceMatcher
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import polars as pl
 
-from workbench.actions.folders.file_changes import (
-    FileChange,
-    FilePair,
-    FileProblems,
-    compare_file,
-    select_shared_columns,
-)
+from workbench.actions.folders.file_changes import FileChange, FilePair, FileProblems, compare_file
 from workbench.actions.folders.folder import Folder, Member
+from workbench.actions.folders.renames import find_renames
 from workbench.actions.registry import FORMATS, find_class, find_folder_class, load_source
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import reject
@@ -24,43 +19,11 @@ from workbench.core.parallel import map_files
 from workbench.core.source import Source
 from workbench.core.units import count, make_printable
 from workbench.documents.document import Document
+from workbench.model.changed_rows import select_shared_columns
 from workbench.model.comparing import pair_entries
 from workbench.model.diff import DiffOptions
 from workbench.model.evidence import Evidence
 from workbench.model.gate import UNJUDGED, WORSE
-
-#: The share of their problems, and of the letters of their names, by which two files are alike.
-_ALIKE, _ALIKE_NAMES = 0.5, 0.8
-# Many files list the same sizes, so a rename takes a second sign: what they are for, the name, or the folder.
-_SIGNS: list[tuple[Callable[[str, FileProblems], Hashable], float]] = [
-    (lambda _, held: held.group or (held.kind, held.scopes), 0),
-    (lambda file, _: posixpath.basename(file), 0),
-    (lambda file, _: posixpath.dirname(file), _ALIKE_NAMES),
-]
-
-
-def find_renames(gone: Mapping[str, FileProblems], come: Mapping[str, FileProblems]) -> Iterator[tuple[str, str]]:
-    """Give the old and the new path of each file that is both among those gone and among those come."""
-    gone, come = dict(gone), dict(come)
-    for sign, least in _SIGNS:
-        offered: dict[Hashable, list[str]] = {}
-        for new, now in come.items():
-            offered.setdefault(sign(new, now), []).append(new)
-        scored = []
-        for old, new in ((file, to) for file, was in gone.items() for to in offered.get(sign(file, was), ())):
-            if (
-                find_class(gone[old].kind).still_reads(old, new)
-                and (shared := gone[old].measure_overlap(come[new])) >= _ALIKE
-            ):
-                name, folder = (
-                    SequenceMatcher(None, part(old), part(new)).ratio()
-                    for part in (posixpath.basename, posixpath.dirname)
-                )
-                scored += [(-shared - name - folder, old, new)] if name >= least else []
-        for _, old, new in sorted(scored):
-            if old in gone and new in come:
-                del gone[old], come[new]
-                yield old, new
 
 
 def pair_renames(outcomes: list[FileChange], threshold: float) -> list[FileChange]:
@@ -139,38 +102,59 @@ def mark_moves(outcomes: list[FileChange], after: Folder, threshold: float) -> l
     return list(by_file.values())
 
 
+class _Host(NamedTuple):
+    file: str
+    member: Member
+    held: FileProblems
+
+
 class _HostFinder:
-    """The files in which a problem may be now: those that changed and then, read only if asked for, their siblings."""
+    """The files in which a problem may be now: those that changed and then, read only if asked for, their siblings.
+
+    Hosts are indexed by the removed problems that they have, so that no file is held against every other.
+    """
 
     def __init__(self, outcomes: list[FileChange], after: Folder) -> None:
-        self._after, self._groups = after, dict[Hashable, list[tuple[str, Member, FileProblems]]]()
-        self._read: dict[str, FileProblems | None] = {
-            o.pair.file: None for o in outcomes if not o.is_identical or o.now
-        }
+        self._after, self._hosts = after, dict[tuple[Hashable, str], list[_Host]]()
+        self._removed = {problem for outcome in outcomes for problem in outcome.removed}
+        self._read = {o.pair.file for o in outcomes if not o.is_identical or o.now}
+        #: The files whose siblings have all been read.
+        self._known_families = set[str]()
         for outcome in outcomes:
             if outcome.now and outcome.pair.new:
-                self._groups.setdefault(outcome.now.group, []).append(
-                    (outcome.pair.file, outcome.pair.new, outcome.now)
-                )
+                self._add(_Host(outcome.pair.file, outcome.pair.new, outcome.now))
 
-    def find_hosts(self, source: FileChange) -> Iterator[tuple[str, Member, FileProblems]]:
-        if source.was is None or source.was.group is None:
+    def _add(self, host: _Host) -> None:
+        for problem in self._removed and self._removed.intersection(host.held.problems.to_list()):
+            self._hosts.setdefault((host.held.group, problem), []).append(host)
+
+    def find_hosts(self, source: FileChange) -> Iterator[_Host]:
+        if (was := source.was) is None or was.group is None:
             return
-        still_reads = partial(find_class(source.was.kind).still_reads, source.pair.old_file)
-        yield from (host for host in self._find_in_group(source, source.was) if still_reads(host[0]))
+        given, still_reads = {source.pair.file}, partial(find_class(was.kind).still_reads, source.pair.old_file)
+        removed = source.removed.to_list()
+        for _ in chain([None], self._read_siblings(source.pair.old_file, was.kind)):
+            for host in (host for problem in removed for host in self._hosts.get((was.group, problem), ())):
+                if host.file not in given:
+                    given.add(host.file)
+                    yield from [host] * still_reads(host.file)
 
-    def _find_in_group(self, source: FileChange, was: FileProblems) -> Iterator[tuple[str, Member, FileProblems]]:
-        yield from (host for host in self._groups.get(was.group, ()) if host[0] != source.pair.file)
-        folder_class = find_folder_class(was.kind)
-        for place in folder_class.list_siblings(self._after.root / source.pair.old_file) if folder_class else ():
-            if (file := self._after.find_path(place)) is not None and file not in self._read:
-                self._read[file] = None
+    def _read_siblings(self, file: str, kind: str) -> Iterator[None]:
+        """Read the siblings that are not known yet, and pause after each."""
+        folder_class = find_folder_class(kind)
+        if folder_class is None or file in self._known_families:
+            return
+        places = {self._after.find_path(place): place for place in folder_class.list_siblings(self._after.root / file)}
+        for path, place in places.items():
+            if path is not None and path not in self._read:
+                self._read.add(path)
                 # A problem that cannot be shown to be in a sibling stays lost.
                 with suppress(WorkbenchError):
-                    document = Member(place).load()
-                    self._read[file] = FileProblems.from_document(document) if document else None
-            if file and (held := self._read[file]) and held.group == was.group:
-                yield file, Member(place), held
+                    if document := Member(place).load():
+                        self._add(_Host(path, Member(place), FileProblems.from_document(document)))
+                yield
+        if folder_class.files_are == "joined":
+            self._known_families.update(filter(None, places))
 
 
 def _list_moved_rows(threshold: float, move: _Move) -> pl.DataFrame:

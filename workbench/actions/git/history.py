@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from workbench.actions.folders.file_changes import ROWS, FileProblems, list_all_rows, select_shared_columns
-from workbench.actions.folders.moves import find_renames
+from workbench.actions.folders.file_changes import FileProblems, list_all_rows
+from workbench.actions.folders.renames import find_renames
 from workbench.actions.git.revisions import Checkout, Commit
 from workbench.actions.loading import PathLike
 from workbench.actions.registry import load_source
@@ -33,6 +33,7 @@ from workbench.diffs.series import Series, SeriesContext
 from workbench.diffs.series_runs import RunsBuilder
 from workbench.documents.document import Document
 from workbench.documents.folder_document import FolderDocument
+from workbench.model.changed_rows import ROWS, select_shared_columns
 from workbench.model.diff import DiffOptions
 from workbench.model.result import Result
 from workbench.problems.tensors import STRIDES

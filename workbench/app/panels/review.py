@@ -1,4 +1,4 @@
-"""A change of many files: the answer, the files worst first, and the rows or findings of those selected."""
+"""A change of many files: the answer, its groups or its files, and the rows or findings of those selected."""
 
 import posixpath
 
@@ -14,6 +14,7 @@ from workbench.model.gate import MISSING_EVIDENCE
 from workbench.report.html import write_page
 from workbench.views.base import View
 from workbench.views.gate import render_gate_callout
+from workbench.views.groups import GROUPS, list_grouped_ids, show_groups
 from workbench.views.open_file import OpenFile
 from workbench.views.parts import markup
 from workbench.views.parts.choice import Choice
@@ -34,6 +35,8 @@ _COUNTS = {
 }
 _COUNTS |= {"new_errors": "new errors"}
 _LOOK = Look(headings={"name": "file", "perf_ratio": "Δ perf"}, tones={"gate": {"fails": "bad", "not judged": "warn"}})
+#: A change of so few rows is read row by row, so it opens on its files.
+_FILES, _FEW_ROWS = "Files", 16
 _TABLES = {"rows": "Rows", "new_findings": "New findings", "old_findings": "Old findings"}
 
 
@@ -50,6 +53,10 @@ class ReviewPanel(View):
             on_activate=guard(lambda _: self._open_file()),
             look=_LOOK,
         )
+        self.groups = DataTable("Groups of the change", guard(lambda _: self._show_inside()))
+        self.by = Choice("List by", guard(lambda _: self._show_list()), [GROUPS, _FILES], look="bare-menu")
+        self._list = column()
+        self._panes = {GROUPS: table_pane(self.groups, self.by), _FILES: table_pane(self.files, self.by)}
         self.which = Choice("Inside the files", guard(lambda _: self._show_inside()), _TABLES, look="bare-menu")
         self.rows = DataTable(
             "Inside the change",
@@ -62,7 +69,7 @@ class ReviewPanel(View):
             "Open in Compare", guard(self._open_row), classes="wb-primary", tooltip="Or double-click a row"
         )
         report = button("Download report", guard(self._download), tooltip="One HTML file")
-        panes = split(column(self.files), table_pane(self.rows, self.which), "wb-review")
+        panes = split(self._list, table_pane(self.rows, self.which), "wb-review")
         self.children = [self._answer, panes, row(self._about, report, self._open, classes="wb-nowrap")]
 
     @property
@@ -99,6 +106,14 @@ class ReviewPanel(View):
             empty="No tuning file is touched.",
         )
         self.which.offer(_TABLES | ({"rows": "Called problems"} if workload else {}), "rows")
+        show_groups(self.groups, self._impact or review)
+        self.by.offer([GROUPS, _FILES], GROUPS if review.table("rows").height > _FEW_ROWS else _FILES)
+        self._show_list()
+
+    def _show_list(self) -> None:
+        self.files.select(())
+        self.groups.select(())
+        self._list.children = [self._panes[self.by.value]]
         self._show_inside()
 
     def _word_gate_outcomes(self) -> pl.Expr:
@@ -118,6 +133,8 @@ class ReviewPanel(View):
         )
         is_chosen = pl.col("file").is_in(chosen.implode()) | chosen.is_empty()
         table, unread = table.filter(is_chosen), review.table().filter("unreadable", is_chosen).height
+        if self.which.value == "rows" and (grouped := list_grouped_ids(self.groups)):
+            table = table.filter(pl.col("id").is_in(grouped))
         unknown = f"{count(unread, 'file')} could not be read, so what changed there is not known." if unread else ""
         if self.which.value == "rows":
             columns = ["problem", *(n for n in ("calls", "ratio", "perf_ratio") if n in table and table[n].count())]

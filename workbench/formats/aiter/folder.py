@@ -119,6 +119,10 @@ class TunedFolder(FolderDocument, TunedTable):
         return list_siblings(place)
 
     @property
+    def has_unread_files(self) -> bool:
+        return bool(self._unreadable)
+
+    @property
     def table_names(self) -> tuple[str, ...]:
         return ("entries", "files")
 

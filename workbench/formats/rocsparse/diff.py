@@ -77,6 +77,9 @@ class ReportDiff(Diff[R]):
             .sort(pl.col("outcome").cast(pl.Enum(OUTCOMES)), maintain_order=True)
         )
 
+    def _list_changed_rows(self) -> pl.DataFrame:
+        return super()._list_changed_rows().with_columns(fails_gate=self.changes()["outcome"].is_in([WORSE, LOST]))
+
     def summary(self) -> Summary:
         amounts = {name: self._count("outcome", name) for name in OUTCOMES}
         parts = ", ".join(f"{amount:,} {_WORDS[name]}" for name, amount in amounts.items() if amount)

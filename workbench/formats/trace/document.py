@@ -61,7 +61,7 @@ class TorchTrace(Document):
         return cls(origin=Origin(source), contents=read_trace(source), _source=source)
 
     def to_bytes(self) -> bytes:
-        """A trace is not kept in memory, so this reads it again."""
+        # A trace is not kept in memory, so this reads it again.
         with self._source.open() as stored:
             return compression.open_stream(stored).read()
 

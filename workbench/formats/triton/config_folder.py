@@ -76,6 +76,10 @@ class ConfigFolder(FolderDocument, ConfigTable[F]):
     def _list_notes(self) -> Iterable[str]:
         return ["To edit a table, open its file."]
 
+    @property
+    def has_unread_files(self) -> bool:
+        return bool(self.unreadable)
+
     def _check(self) -> Iterator[Finding]:
         yield from report_unreadable(self.unreadable)
         for file in self.files:

@@ -15,7 +15,7 @@ from workbench.views.parts.problem_columns import (
 
 _HIDDEN = ("id", "before_id")
 #: The first of these that a table has stays in the row's first line, however little room there is.
-_KEY_FIGURES = ("ratio", "perf_ratio", "calls", "time_ms", "min_time_ms")
+_KEY_FIGURES = ("ratio", "perf_ratio", "measured_total_ms", "calls", "time_ms", "min_time_ms")
 #: Under a row, these are understood without their headings.
 _SELF_EXPLAINING = (
     "problem",

@@ -270,6 +270,10 @@ class Library(SizeDocument, FolderDocument):
     def list_gpus(self, queries: Sequence[Query]) -> Sequence[Gpu]:
         return [Gpu(arch) for arch in self.archs] if self.archs[1:] else ()
 
+    @property
+    def only_arch(self) -> str | None:
+        return self.archs[0] if len(self.archs) == 1 else None
+
     def find_answer(self, query: Query, gpu: Gpu) -> Answer:
         gemm, routers = place_on_gpu(query, gpu), self._routers
         if (query.group, gpu) not in routers:

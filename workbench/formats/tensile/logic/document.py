@@ -30,7 +30,13 @@ from workbench.formats.tensile.logic.model import NAMES, POOLS
 from workbench.formats.tensile.logic.perf import judge_perf
 from workbench.formats.tensile.logic.read import Contents, parse
 from workbench.formats.tensile.logic.recognition import is_logic
-from workbench.formats.tensile.logic.resolve import build_size_table, complete_gemm, read_gemm, resolve
+from workbench.formats.tensile.logic.resolve import (
+    build_size_table,
+    complete_from_header,
+    complete_gemm,
+    read_gemm,
+    resolve,
+)
 from workbench.formats.tensile.logic.scope import fit_gemm, list_capabilities, list_scope_changes, read_problem_type
 from workbench.formats.tensile.logic.write import patch_text
 from workbench.formats.tensile.logic.write_header import list_fields, set_fields
@@ -407,6 +413,10 @@ class Logic(ChoosesKernel, SizeDocument):
 
     def read_question(self, text: str) -> Query:
         return read_gemm(text)
+
+    def list_queries(self, ids: pl.Series) -> list[Query]:
+        """Each question states this file's types and GPU, so that other files can be asked it too."""
+        return [complete_from_header(self.contents.header, query) for query in super().list_queries(ids)]
 
     def list_gpus(self, queries: Sequence[Query]) -> Sequence[Gpu]:
         return [Gpu(self.arch, self.cu_count)]

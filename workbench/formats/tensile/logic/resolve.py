@@ -4,7 +4,7 @@ from itertools import islice
 
 from workbench.core.gpus import Gpu
 from workbench.formats.tensile import xcc
-from workbench.formats.tensile.log_syntax import fill_defaults, parse_question, place_on_gpu
+from workbench.formats.tensile.log_syntax import fill_defaults, get_call, parse_question, place_on_gpu
 from workbench.formats.tensile.logic.model import POOLS, Header
 from workbench.formats.tensile.logic.read import Contents
 from workbench.formats.tensile.logic.scope import fit_gemm
@@ -36,6 +36,12 @@ def fit(header: Header, asked: Gemm) -> tuple[Gemm, str]:
     if not misfit and header.opt_in in asked.model_fields_set and not getattr(asked, header.opt_in or ""):
         return gemm, f"This file is only for GEMMs with {header.opt_in}."
     return gemm, misfit
+
+
+def complete_from_header(header: Header, query: Query) -> Query:
+    """State in a question what it leaves to a file."""
+    call = make_call(fit(header, get_call(query).gemm)[0], {})
+    return query._replace(subject=call, group=call.kind)
 
 
 def resolve(contents: Contents, table: SizeTable, asked: Gemm) -> Answer:

@@ -1,6 +1,7 @@
 """The logic files that may be for the same GEMMs as another."""
 
 import re
+from bisect import bisect
 from collections.abc import Hashable, Iterable, Iterator
 from difflib import get_close_matches
 from pathlib import PurePath
@@ -26,7 +27,10 @@ def find_siblings(place: Tree) -> Iterator[Tree]:
     for folder in (place.parent, *beside):
         names = [name for name in folder.list_names() or () if name.endswith((".yaml", ".yml"))]
         names = [name for name in names if name.startswith(start[0])] if start else names
-        yield from (folder / name for name in get_close_matches(place.name, names, _MOST_PER_FOLDER, 0))
+        # Comparing names is slow, so in a large folder only those that sort near this one are compared.
+        middle, reach = bisect(names, place.name), 2 * _MOST_PER_FOLDER
+        near = names[max(middle - reach, 0) : middle + reach]
+        yield from (folder / name for name in get_close_matches(place.name, near, _MOST_PER_FOLDER, 0))
 
 
 def find_device_clashes(files: Iterable[tuple[str, str, Header]]) -> Iterator[tuple[str, Finding]]:

@@ -80,6 +80,10 @@ class LogicTree(GemmDocument, FolderDocument):
         return ((logics[name], finding) for name, finding in find_device_clashes(headers))
 
     @property
+    def has_unread_files(self) -> bool:
+        return bool(self._unreadable)
+
+    @property
     def gpus(self) -> list[Gpu]:
         """A GPU of any CU count comes before those of one."""
         found = {Gpu(header.arch, header.cu_count) for _, header in self._files.values()}

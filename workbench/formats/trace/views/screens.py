@@ -88,6 +88,6 @@ def _look(state: State) -> Look:
 
 
 _CARDS: dict[str, Cards] = {"entries": {"To tune": ToTuneCard, "Calls": CallsCard, "Details": Detail}}
-_COLUMNS = {"entries": ("problem", "total_ms", "calls")}
+_COLUMNS = {"entries": ("problem", "calls", "total_ms")}
 _TABS = (Tab("Entries", lambda state: BrowseView(state, _CARDS, columns=_COLUMNS)), make_compare_tab(), EXPLORE)
 SCREEN = Screen(_TABS, _look)
