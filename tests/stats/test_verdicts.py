@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import workbench as wb
+from benchmarks import left_out
 from benchmarks import verdicts as benchmark
 from tests.support.configs import CONV, config, entry, measured, parsed, text_of
 from tests.support.paths import MEASURED
@@ -97,3 +98,15 @@ def test_raw_samples_settle_more_entries():
     bare, sampled = wb.diff(*map(measured, names)), wb.diff(*(MEASURED / f"{name}.json" for name in names))
     assert sampled.table()["reason"].str.contains("raw samples").sum() > 50
     assert (sampled.table()["verdict"] == "inconclusive").sum() < (bare.table()["verdict"] == "inconclusive").sum()
+
+
+def test_false_alarms_stay_under_the_aim_on_runs_that_chose_nothing():
+    scores = dict(left_out.score_later_runs())
+    assert len(scores) >= 2 and all(score.false_alarms <= 0.01 for score in scores.values())
+    assert all(score.found >= 0.95 for title, score in scores.items() if "device" in title)
+
+
+def test_a_minimum_that_the_means_contradict_is_no_verdict_on_a_noisy_timer():
+    rows = wb.diff(benchmark.run("h100_host_run1"), benchmark.run("h100_host_run3")).table()
+    doubted = rows.filter(rows["reason"].str.contains("the mean went the other way"))
+    assert doubted["verdict"].to_list() == ["inconclusive"] * 2

@@ -32,7 +32,10 @@ def judge_pairs(
         own = rows.select("id", "problem", fingerprint=f"{side}_fingerprint", time_ms=f"{side}_time_ms")
         scatter = rows.get_column(f"{side}_scatter", default=pl.Series(dtype=pl.Float64).clear(rows.height))
         middle = (rows[f"{side}_p20_ms"], rows[f"{side}_p80_ms"]) if f"{side}_p20_ms" in rows else None
-        sides.append(Side(_gather_runs(rows, side, repeats, "time_ms"), scatter, first.find_medians(own), middle))
+        means = rows.get_column(f"{side}_mean_ms", default=None)
+        sides.append(
+            Side(_gather_runs(rows, side, repeats, "time_ms"), scatter, first.find_medians(own), middle, means)
+        )
     return judge(sides[0], sides[1], threshold, None if always else rows["change"] == "unchanged")
 
 

@@ -83,7 +83,8 @@ class Comparable(Timed):
 
         Equal values of `fingerprint` mean that the same thing runs; `describe_changes` settles the unequal. They are
         compared only within one process, so they may be hashes. `label` names the kernel briefly, and `scatter` is
-        the relative deviation of its time, which `p20_ms` and `p80_ms` may bracket. A format may add others.
+        the relative deviation of its time, which `p20_ms` and `p80_ms` may bracket. `mean_ms` goes with a time that is
+        a minimum. A format may add others.
         """
         values = self.select_columns(["kernel", *self.compared_columns])
         return {"fingerprint": values.select(spell_values(self.compared_columns, "kernel")).to_series()}

@@ -21,12 +21,15 @@ from workbench.stats.noise import (
 )
 from workbench.stats.recorded import Flags, compute_least_huge_move, flag_counting_moves, flag_shared_rises
 
+#: A move must pass the threshold by this many spreads, so that noise does not tip it over.
+SLACK = 1.0
 _GATE_SPREADS = 6
 _TOGETHER_SHARE = 0.8
 _COPIED = {"verdict": "same", "reason": "The very same time: it was not measured again.", "fails_gate": False}
 _ONE_TIME = "One time per side cannot tell a change from noise. Give several runs per side."
 _RECORDED = " as recorded, not proven: too few kernels stayed and were timed again to show the noise."
 _OVERLAP = ", but the two ranges from the 20th to the 80th percentile overlap. Time more iterations."
+_LUCKY = " in the fastest sample, but the mean went the other way. Time more iterations."
 _COLUMNS = pl.Schema(
     {
         "before_ms": pl.Float64,
@@ -46,13 +49,15 @@ class Side:
     """One side's measurements, aligned by entry. Values are null where there are none.
 
     `runs` are the times of one or more runs, `scatter` the relative standard deviation within the first,
-    and `medians` the medians of raw samples. `middle` has the 20th and the 80th percentiles of the first run.
+    and `medians` the medians of raw samples. `middle` has the 20th and the 80th percentiles of the first run, and
+    `means` its means where its times are minima.
     """
 
     runs: Sequence[pl.Series]
     scatter: pl.Series
     medians: pl.Series | None = None
     middle: tuple[pl.Series, pl.Series] | None = None
+    means: pl.Series | None = None
 
 
 @dataclass(frozen=True)
@@ -121,6 +126,7 @@ def judge(
             )
         unknown = pl.Series("unknown", np.isnan(scatter) & (scatter.size < ENOUGH_ENTRIES))
         rows = _doubt_overlaps(_add_reasons(rows.hstack([unknown]), threshold), before, after, again)
+        rows = _doubt_lucky_minima(rows, before, after, again, threshold)
         rows = _flag_huge_moves(rows, moves[again], threshold)
 
     if not again.all():
@@ -146,10 +152,23 @@ def _doubt_overlaps(rows: pl.DataFrame, before: Side, after: Side, again: Flags)
     if before.middle is None or after.middle is None:
         return rows
     overlaps = ((before.middle[0] <= after.middle[1]) & (after.middle[0] <= before.middle[1])).filter(again)
-    is_doubted = pl.lit(overlaps.fill_null(value=False)) & pl.col("verdict").is_in(["slower", "faster"])
+    return _take_back(rows, pl.lit(overlaps), _OVERLAP)
+
+
+def _doubt_lucky_minima(rows: pl.DataFrame, before: Side, after: Side, again: Flags, threshold: float) -> pl.DataFrame:
+    """Take back a narrow verdict on a noisy timer if the means contradict it, since one lucky sample sets a minimum."""
+    if before.means is None or after.means is None:
+        return rows
+    contradicts = pl.lit((after.means - before.means).filter(again)) * pl.col("move") < 0
+    is_narrow = (pl.col("spread") > math.log1p(threshold) / 2) & (pl.col("spreads") <= _GATE_SPREADS)
+    return _take_back(rows, contradicts & is_narrow & (pl.col("basis") == ""), _LUCKY)
+
+
+def _take_back(rows: pl.DataFrame, where: pl.Expr, reason: str) -> pl.DataFrame:
+    is_doubted = where.fill_null(value=False) & pl.col("verdict").is_in(["slower", "faster"])
     return rows.with_columns(
         verdict=pl.when(is_doubted).then(pl.lit("inconclusive")).otherwise("verdict"),
-        reason=pl.when(is_doubted).then(_format_move(pl.col("move")) + _OVERLAP).otherwise("reason"),
+        reason=pl.when(is_doubted).then(_format_move(pl.col("move")) + reason).otherwise("reason"),
         fails_gate=pl.col("fails_gate") & ~is_doubted,
     )
 
@@ -211,14 +230,14 @@ def _apply_rule(moves: Floats, noise: Noise, threshold: float) -> pl.DataFrame:
     step, size = math.log1p(threshold), np.abs(moves)
     # A real move stands out both from zero and from what the whole run drifted.
     spreads = np.minimum(size, np.sign(moves) * (moves - noise.drift)) / noise.spread
-    # Half a spread of slack keeps noise from tipping a move over the threshold.
-    real = (size > step + noise.spread / 2) & (spreads > SPREADS)
+    real = (size > step + SLACK * noise.spread) & (spreads > SPREADS)
     ruled_out = (size <= step) & ((SPREADS * noise.spread <= step) | (size + 2.5 * noise.spread <= step))
     verdict = np.select([real & (moves > 0), real, ruled_out], [0, 1, 2], 3)
     return pl.DataFrame(
         {
             "move": moves,
             "spread": noise.spread,
+            "spreads": spreads,
             "verdict": pl.Series(["slower", "faster", "same", "inconclusive"]).gather(verdict),
             "fails_gate": (moves > math.log1p(GATE_THRESHOLDS * threshold)) & (spreads > _GATE_SPREADS),
         }

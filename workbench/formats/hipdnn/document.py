@@ -514,7 +514,7 @@ class Config(ChoosesKernel, Document):
     # Comparing. An entry is known by its problem text, so tensor order, key order and spelling are no change.
 
     def _list_pairing_columns(self) -> Mapping[str, str | pl.Expr]:
-        return {"fingerprint": "engine_id", "knobs": "knobs", "scatter": SCATTER}
+        return {"fingerprint": "engine_id", "knobs": "knobs", "scatter": SCATTER, "mean_ms": "avg_time_ms"}
 
     def describe_reordering(self, after: Self, pairs: pl.DataFrame) -> Mapping[str, str]:
         return describe_moves(self.content, after.content, pairs)

@@ -206,7 +206,7 @@ class Timings(Document):
 
     def _list_pairing_columns(self) -> Mapping[str, pl.Expr]:
         scatter = pl.when(pl.col("count") > 1).then(pl.col("stddev_ms") / pl.col("mean_ms"))
-        return {"fingerprint": pl.col("winner").fill_null("none"), "scatter": scatter}
+        return {"fingerprint": pl.col("winner").fill_null("none"), "scatter": scatter, "mean_ms": pl.col("mean_ms")}
 
     def explain_diff(self, comparison: Comparison[Self]) -> DiffDetails:
         failing = comparison.table.filter(pl.col("after_kernel").is_null(), change="changed").height
