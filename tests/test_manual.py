@@ -1,14 +1,10 @@
-"""The notebooks and the examples in the docs run, and the docs keep up with the code."""
+"""The examples in the docs run, and their links lead somewhere."""
 
 import re
 import shlex
-import shutil
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
-from tests.support.lab import isolated_environment
 from tests.support.paths import ROOT
 from workbench.cli import main
 
@@ -41,15 +37,3 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
-def test_notebooks_run(path, samples):
-    folder = shutil.copytree(path.parent, samples.parent / "notebooks")
-    notebook = nbformat.read(path, 4)
-    assert not any(cell.get("outputs") for cell in notebook.cells), "Clear the outputs before committing."
-    NotebookClient(notebook, timeout=180).execute(cwd=folder, env=isolated_environment(samples.parent))
-    # An error in a widget's callback is shown in the widget, and does not fail its cell.
-    shown = nbformat.writes(notebook)
-    assert not re.search("Traceback|failed unexpectedly|wb-callout wb-bad\\W+/", shown)

@@ -11,6 +11,7 @@ from .actions.plotting import plot as plot
 from .actions.scanning import scan as scan
 from .actions.series import series as series
 from .actions.workloads import workload as workload
+from .app.slider import plot_with_slider as plot_with_slider
 from .app.widget import show as show
 from .core.errors import WorkbenchError as WorkbenchError
 from .core.limits import limits as limits
