@@ -5,14 +5,19 @@ BIN := .venv/bin
 # Installing copies these to where JupyterLab finds them, so a change to one needs another install.
 EXTENSION := $(wildcard workbench/cli/jupyter/labextensions/autotune-workbench/static/*)
 
-.PHONY: lab test lint benchmark screenshots
+# The tests start Python hundreds of times, and without cached bytecode each start compiles all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: lab browsers test lint benchmark screenshots
 
 lab: .venv/.base
 	$(BIN)/workbench lab $(ARGS)
 
-test: .venv/.dev
+browsers: .venv/.dev
 	$(BIN)/python -m tests.support.browsers
-	$(BIN)/pytest -n 2 $(ARGS)
+
+test: browsers
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/.dev node_modules/.installed
 	$(BIN)/ruff check .
@@ -25,8 +30,7 @@ lint: .venv/.dev node_modules/.installed
 benchmark: .venv/.baselines
 	$(BIN)/python -m benchmarks $(ARGS)
 
-screenshots: .venv/.dev
-	$(BIN)/python -m tests.support.browsers
+screenshots: browsers
 	$(BIN)/python -m docs.screenshots
 
 # Only the checks of our JavaScript need Node.
@@ -43,7 +47,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/.dev: pyproject.toml $(EXTENSION) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev]'
 	touch $@ .venv/.base
 
 .venv/.baselines: .venv/.dev

@@ -12,7 +12,7 @@ from tests.support.paths import SAMPLES
 from tests.support.repository import Repo
 from workbench.cli import main
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
 
 

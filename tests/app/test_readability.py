@@ -14,6 +14,7 @@ REAL = {
     "a real folder": ["aiter/configs"],
     "a real find-db": ["miopen/gfx900_56.OpenCL.fdb.txt.bz2"],
 }
+ALIKE_IN_EVERY_FORMAT = ("History", "Runs")
 #: The tabs that show only once there is a workload, a series or a merge.
 SHOWN_LATER = {
     "a workload": (
@@ -38,7 +39,8 @@ def test_every_tab_can_be_read(lab, case):
         lab.show(*(SAMPLES / name for name in PAIRS[case]))
     box = lab.app.bounding_box()
     assert box["width"] < 870 and box["height"] <= 580
-    flaws = {place: lab.app.evaluate(FIND_FLAWS) for place in walk(lab, tabs)}
+    skipped = () if case == "hipdnn" else ALIKE_IN_EVERY_FORMAT
+    flaws = {place: lab.app.evaluate(FIND_FLAWS) for place in walk(lab, tabs, skipped)}
     assert len(flaws) > 2 and {place: found for place, found in flaws.items() if found} == {}
 
 

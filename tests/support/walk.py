@@ -26,8 +26,8 @@ def settle(lab):
     lab.app.evaluate(SETTLE)
 
 
-def walk(lab, tabs=None):
-    """Go to each place in turn with a row selected, and give its name once it is drawn."""
+def walk(lab, tabs=None, skipped=()):
+    """Go to each place in turn with a row selected, and give its name once it is drawn. `skipped` are cards."""
     settle(lab)
     drawn = set()
     for tab in tabs or [text.rstrip("0123456789,") for text in lab.app.get_by_role("tab").all_text_contents()]:
@@ -37,12 +37,15 @@ def walk(lab, tabs=None):
             if (row := lab.app.locator(".wb-table-row:visible").first).count():
                 row.click()
                 settle(lab)
-            for card in [""] if (tab, "Columns") in drawn else _press_each(lab):
-                # A card that stands beside several tables draws the same charts beside each.
-                for chart in [""] if (tab, card) in drawn else _choose_each(lab, "Chart"):
+            # A card that stands beside several tables of a tab is the same beside each.
+            seen, card = {*skipped, *(card for own, card in drawn if own == tab)}, None
+            for card in _press_each(lab, seen):
+                for chart in _choose_each(lab, "Chart"):
                     yield " / ".join(filter(None, (tab, table, card, chart)))
                 drawn.add((tab, card))
-            if tab == "Explore" and card:
+            if card is None:
+                yield f"{tab} / {table}"
+            elif tab == "Explore" and card:
                 lab.segment("Columns")
 
 
@@ -61,9 +64,11 @@ def _choose_each(lab, *names):
         yield text
 
 
-def _press_each(lab):
+def _press_each(lab, skipped):
     group = lab.app.get_by_role("radiogroup").and_(lab.app.locator(":not([aria-label=Policy])")).first
     for text in group.get_by_role("radio").all_text_contents() or [""]:
+        if text and text in skipped:
+            continue
         if text:
             lab.segment(text)
             settle(lab)
