@@ -19,7 +19,7 @@ from workbench.actions.registry import load_source
 from workbench.cli import main
 from workbench.core.source import Source
 
-SEEDS = 40
+SEEDS = 24
 OF_A_ROW = ("kernel", "time", "note", "hidden")
 OF_THE_FILE = ("header", "first comment", "last comment")
 

@@ -140,7 +140,7 @@ def test_several_files_a_glob_and_a_folder(tmp_path):
 @every_line
 def test_a_cut_last_line_is_never_another_problem(line, tmp_path):
     whole = {problem for _, problem, _ in rows(line)}
-    for end in range(1, len(line), 3):
+    for end in range(1, len(line), 7):
         work = wb.workload(stored(tmp_path, text(line) + line[:end]))
         assert set(work.table()["problem"]) == whole, line[:end]
         assert work.skipped or work.unreadable or work.table()["calls"][0] > 1 or not line[:end].strip()

@@ -14,7 +14,11 @@ REAL = {
     "a real folder": ["aiter/configs"],
     "a real find-db": ["miopen/gfx900_56.OpenCL.fdb.txt.bz2"],
 }
-ALIKE_IN_EVERY_FORMAT = ("History", "Runs")
+#: Shared code draws these alike for every format, so the one format that has them all is enough.
+ALIKE_IN_EVERY_FORMAT = (
+    *("History", "Runs", "All", "Groups", "Portfolio", "Difference", "Before and after", "Largest changes", "By group"),
+    *("Slowdown", "Profile", "Parameters", "Effects", "Wins", "Total time", "Margins"),
+)
 #: The tabs that show only once there is a workload, a series or a merge.
 SHOWN_LATER = {
     "a workload": (

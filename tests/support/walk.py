@@ -27,20 +27,23 @@ def settle(lab):
 
 
 def walk(lab, tabs=None, skipped=()):
-    """Go to each place in turn with a row selected, and give its name once it is drawn. `skipped` are cards."""
+    """Go to each place in turn with a row selected, and give its name once it is drawn. 
+
+    `skipped` names the tables, cards and charts to pass over.
+    """
     settle(lab)
     drawn = set()
     for tab in tabs or [text.rstrip("0123456789,") for text in lab.app.get_by_role("tab").all_text_contents()]:
         lab.tab(tab)
         settle(lab)
-        for table in _choose_each(lab, "Table", "Rows"):
+        for table in _choose_each(lab, ("Table", "Rows"), skipped):
             if (row := lab.app.locator(".wb-table-row:visible").first).count():
                 row.click()
                 settle(lab)
             # A card that stands beside several tables of a tab is the same beside each.
             seen, card = {*skipped, *(card for own, card in drawn if own == tab)}, None
             for card in _press_each(lab, seen):
-                for chart in _choose_each(lab, "Chart"):
+                for chart in _choose_each(lab, ("Chart",), skipped):
                     yield " / ".join(filter(None, (tab, table, card, chart)))
                 drawn.add((tab, card))
             if card is None:
@@ -49,7 +52,7 @@ def walk(lab, tabs=None, skipped=()):
                 lab.segment("Columns")
 
 
-def _choose_each(lab, *names):
+def _choose_each(lab, names, skipped):
     menus = [name for name in names if lab.app.get_by_role("combobox", name=name, exact=True).count()]
     if not menus:
         yield ""
@@ -57,6 +60,8 @@ def _choose_each(lab, *names):
     texts = lab.options(menus[0]).locator("span").all_text_contents()
     lab.page.keyboard.press("Escape")
     for position, text in enumerate(texts):
+        if position and text in skipped:
+            continue
         if lab.field(menus[0]).and_(lab.app.get_by_role("combobox")).text_content() != text:
             lab.options(menus[0]).nth(position).click()
             expect(lab.app.get_by_role("combobox", name=menus[0], exact=True)).to_have_text(text)
