@@ -97,7 +97,8 @@ def many_files(folder: Path) -> Iterator[Figure]:
         return write_markdown(build_diff_report(wb.diff(top / "old", top / "new"), gate=True))
 
     for kind in ("logic files", "AITER tables"):
-        ours, baseline = best_times(*(partial(compare, folder / f"{kind}{files}") for files in (300, 30)), rounds=1)
+        baseline = best_time(partial(compare, folder / f"{kind}30"))
+        ours = best_time(partial(compare, folder / f"{kind}300"), 1)
         yield Figure(f"a diff of 300 {kind}", ours, "the same of 30", baseline, at_most=12)
 
 

@@ -86,3 +86,20 @@ def test_from_a_branch_to_a_size_and_its_history(lab):
     lab.click("← Review")
     lab.rows("Files of the change").nth(1).dblclick()
     lab.sees("1 added, of 2 sizes")
+
+
+def test_a_large_change_opens_on_the_groups_of_its_report(repo):
+    repo.commit({"a.yaml": logic(dict.fromkeys(range(1, 31), 0))})
+    repo.commit({"a.yaml": logic(dict.fromkeys(range(4, 31), 1))})
+    review = wb.review("HEAD")
+    app = wb.show(review)
+    panel = app._tabs.views["Review"]
+    assert (panel.by.value, review.groups()["rows", "status"].rows()) == ("Groups", [(3, "removed"), (27, "changed")])
+    panel.groups.apply_setting("Select", [0])
+    assert panel.rows._frame["change"].to_list() == ["removed"] * 3
+
+    app = wb.show("HEAD~:a.yaml", "a.yaml")
+    compare = app._tabs.views["Compare"]
+    compare.rows.choose("Groups")
+    compare.table.apply_setting("Select", [1])
+    assert len(app.selection) == 27

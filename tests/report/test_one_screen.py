@@ -53,7 +53,7 @@ def test_groups_come_worst_first_and_hold_every_changed_row_once(tmp_path):
     assert diff.groups()["rows", "status", "what_changed"].rows() == [
         (3, "slower", "a → slowest"),
         (10, "slower", "a → slow"),
-        (1, "removed", "was a"),
+        (1, "removed", "was a; now, a padded size answers (a)"),
         (40, "faster", "a → quick"),
         (1, "added", "before, no entry answered"),
     ]
@@ -115,7 +115,7 @@ def test_an_added_size_says_what_it_ran_before_even_from_another_file(repo, run)
     assert any(words.startswith("before, a nearby size answered (#0, tile") for words in told)
     repo.commit({grid: "- {MinimumRequiredVersion: 4.33.0}\n- [unclosed"})
     repo.commit({exact: logic({32: 0, 48: 0}, rule="Equality")})
-    assert "what ran is not known" in unfold(run("review", "HEAD")[1])
+    assert "what ran before is not known" in unfold(run("review", "HEAD")[1])
 
 
 def test_old_findings_are_a_count(repo, run):

@@ -27,7 +27,7 @@ def settle(lab):
 
 
 def walk(lab, tabs=None, skipped=()):
-    """Go to each place in turn with a row selected, and give its name once it is drawn. 
+    """Go to each place in turn with a row selected, and give its name once it is drawn.
 
     `skipped` names the tables, cards and charts to pass over.
     """

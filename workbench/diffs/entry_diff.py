@@ -17,8 +17,8 @@ from workbench.core.units import GATE_THRESHOLDS, count, format_change, format_d
 from workbench.diffs import paired_times
 from workbench.model.comparing import FILE_WIDE, OTHER_SCOPE, C, Comparison, DiffDetails, find_moved_scope, pair_entries
 from workbench.model.diff import Diff, DiffOptions
-from workbench.model.earlier_answers import ask_for_problems, find_earlier_answers
 from workbench.model.evidence import Evidence
+from workbench.model.fallbacks import ask_for_problems, find_fallbacks
 from workbench.model.gate import LOST_SCOPE, UNJUDGED, WORSE
 from workbench.model.kernel_changes import SHORT_NAME, tabulate_differences
 from workbench.model.searching import Searchable
@@ -80,9 +80,11 @@ class EntryDiff(Diff[C]):
     def _list_changed_rows(self) -> pl.DataFrame:
         rows = super()._list_changed_rows()
         assert isinstance(self.before, Searchable) and isinstance(self.after, Searchable)
-        queries = ask_for_problems(self.after, rows.filter(change="added")["problem"])
-        earlier = find_earlier_answers(self.before, queries).with_columns(change=pl.lit("added"))
-        return rows.join(earlier, ["problem", "change"], "left", maintain_order="left")
+        fallbacks = pl.concat(
+            find_fallbacks(other, ask_for_problems(own, rows.filter(change=change)["problem"]), change)
+            for change, own, other in (("added", self.after, self.before), ("removed", self.before, self.after))
+        )
+        return rows.join(fallbacks, ["problem", "change"], "left", maintain_order="left")
 
     def parameters(self, row_id: int) -> pl.DataFrame:
         """List every kernel parameter that differs in one row, as `parameter`, `before` and `after`.

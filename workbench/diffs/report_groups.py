@@ -85,9 +85,12 @@ def _describe_time(row: Mapping[str, Any]) -> str:
 def _list_remarks(group: ChangeGroup, row: Mapping[str, Any], file: str | None) -> Iterator[str]:
     if group.shared is None or group.status == "added":
         yield row["what_changed"] or "the same kernel" * (row["change"] == "unchanged")
-    if row["ran_before"] and group.rows.height > 1:
-        entry = " ".join(word for word in (row["ran_entry"] or "").split(" ") if word not in row["problem"].split(" "))
-        yield f"before: {shorten_name(row['ran_before'], 60)}" + f" of {entry}" * bool(entry)
+    if row["fallback_kernel"] and group.rows.height > 1:
+        entry = " ".join(
+            word for word in (row["fallback_entry"] or "").split(" ") if word not in row["problem"].split(" ")
+        )
+        when = "before" if row["change"] == "added" else "now"
+        yield f"{when}: {shorten_name(row['fallback_kernel'], 60)}" + f" of {entry}" * bool(entry)
     if file:
         yield f"in {file}"
 

@@ -51,9 +51,10 @@ class ChangeGroup(NamedTuple):
 
     @property
     def what_changed(self) -> str:
-        if self.status == "added":
-            return _describe_earlier_answers(self.rows)
-        if self.shared is None and self.status != "removed":
+        if self.status in ("added", "removed"):
+            was = self.shared if self.status == "removed" else None
+            return "; ".join(filter(None, [was, _describe_fallbacks(self.rows)]))
+        if self.shared is None:
             return f"in {self.rows['what_changed'].n_unique():,} different ways"
         return self.shared or ("the same kernel" if self.status in ("slower", "faster") else "")
 
@@ -83,11 +84,11 @@ class ChangeGroup(NamedTuple):
 def group_changes(rows: pl.DataFrame) -> list[ChangeGroup]:
     """Make at least a group for each status. The changes that most rows share then get one of their own.
 
-    Rows have the shared columns and the sizes, with `id`, `file`, `ran_before` and `before_route`.
+    Rows have the shared columns and the sizes, with `id`, `file`, `fallback_kernel` and `fallback_route`.
     """
     status = pl.coalesce(pl.when(test).then(pl.lit(name)) for name, (test, _) in _STATUSES.items())
     # The kernels of added and removed rows say little. They are told apart by their kind of problem, and what it ran.
-    kind = pl.concat_str("before_route", pl.col(f"^{SIZE}.*$").is_null(), ignore_nulls=True)
+    kind = pl.concat_str("fallback_route", pl.col(f"^{SIZE}.*$").is_null(), ignore_nulls=True)
     key = pl.when(_CHANGE.is_in(["added", "removed"])).then(kind).otherwise("what_changed")
     rows = rows.with_columns(status=status, key=key.fill_null(""))
     found = {str(name): own for (name,), own in rows.group_by("status", maintain_order=True)}
@@ -106,7 +107,7 @@ def group_changes(rows: pl.DataFrame) -> list[ChangeGroup]:
 def _list_keys(rows: pl.DataFrame) -> list[str]:
     """List the changes that several rows share, and so are worth a group. One is left for the rest."""
     counts = rows.group_by("key", maintain_order=True).len().sort("len", descending=True, maintain_order=True)
-    least = 1 if rows["status"][0] == "added" else max(_LEAST_ROWS, _LEAST_SHARE * rows.height)
+    least = 1 if rows["status"][0] in ("added", "removed") else max(_LEAST_ROWS, _LEAST_SHARE * rows.height)
     return counts.filter(pl.col("len") >= least)["key"].head(min(_MOST_GROUPS, counts.height - 1)).to_list()
 
 
@@ -147,11 +148,13 @@ def tabulate_groups(groups: Sequence[ChangeGroup]) -> pl.DataFrame:
     return pl.DataFrame(rows, {"id": pl.Int64, "rows": pl.Int64, **words, "row_ids": pl.List(pl.Int64)}, orient="row")
 
 
-def _describe_earlier_answers(rows: pl.DataFrame) -> str:
-    routes = Counter(rows["before_route"].drop_nulls())
-    kernels = Counter(rows["ran_before"].drop_nulls()).most_common()
-    told = "; ".join(f"{amount:,} {route}" if routes.total() > amount else route for route, amount in routes.items())
-    return f"before, {told}{f' ({_list_commonest(kernels)})' if kernels else ''}" if told else ""
+def _describe_fallbacks(rows: pl.DataFrame) -> str:
+    routes = Counter(rows["fallback_route"].drop_nulls())
+    kernels = Counter(rows["fallback_kernel"].drop_nulls()).most_common()
+    told = "; ".join(
+        f"{route} for {amount:,}" if routes.total() > amount else route for route, amount in routes.items()
+    )
+    return f"{told}{f' ({_list_commonest(kernels)})' if kernels else ''}" if told else ""
 
 
 def _list_commonest(kernels: Sequence[tuple[str, int]]) -> str:

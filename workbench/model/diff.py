@@ -100,7 +100,7 @@ class Diff(Result, Gated, Generic[S_co]):
     @cached_property
     def change_groups(self) -> list[ChangeGroup]:
         rows = self._list_changed_rows()
-        absent = (name for name in ("file", "ran_before", "before_route") if name not in rows)
+        absent = (name for name in ("file", "fallback_kernel", "fallback_route") if name not in rows)
         return group_changes(rows.with_columns(pl.lit(None, pl.String).alias(name) for name in absent))
 
     def _list_changed_rows(self) -> pl.DataFrame:

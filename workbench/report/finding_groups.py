@@ -1,5 +1,7 @@
 """Findings for a short report: a group for each code, the errors first."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from workbench.core.display import Excerpt
@@ -17,7 +19,10 @@ def group_findings(table: pl.DataFrame, age: str = "", *, names_files: bool = Tr
     file = pl.col("file").replace(files, name_distinctly(files)) if names_files and files else pl.lit("")
     table = table.with_columns(place=pl.concat_list(file, "where").list.filter(pl.element() != "").list.join(", "))
     ordered = table.sort(pl.col("severity").cast(pl.Enum(SEVERITIES)), maintain_order=True)
-    return [_build_group(rows, age) for rows in ordered.partition_by("severity", "code")]
+    groups = [_build_group(rows, age) for rows in ordered.partition_by("severity", "code")]
+    # The first new warnings may be the best reason to reject a change, so they are always shown.
+    first = [group for group in groups if group.tone == "warn"][:2]
+    return [replace(group, is_minor=False) if group in first else group for group in groups]
 
 
 def _build_group(rows: pl.DataFrame, age: str) -> Group:
@@ -37,12 +42,12 @@ def _build_group(rows: pl.DataFrame, age: str) -> Group:
         name,
         rows.height,
         take_rows,
-        f"{code} ({rows.height:,})",
+        f"{age} {code} ({rows.height:,})".lstrip(),
         "plain" if age == "old" else _TONES[severity],
         footer=remedy if has_one_remedy else "",
         least=1,
         wanted=(3 if severity == "error" else 1) if age else 2 if is_note else 20,
         is_minor=severity != "error" and (is_note or bool(age)),
         is_background=age == "old" or (is_note and bool(age)),
-        counted_as=f"{age} {NOUNS[severity] if age == 'new' else 'finding'}" if age else "",
+        counted_as="old finding" if age == "old" else "new note" if age and is_note else "",
     )

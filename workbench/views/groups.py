@@ -8,15 +8,12 @@ from workbench.views.parts.table import DataTable
 GROUPS = "Groups"
 
 
-def show_groups(table: DataTable, diff: Diff[Named]) -> None:
+def show_groups(table: DataTable, diff: Diff[Named], *, is_beside_rows: bool = False) -> None:
+    """Beside a table of their rows there is little room, and that table has the sizes."""
     tones = {group.status: group.tone for group in diff.change_groups}
-    table.look = Look(tones={"status": tones}, headings={"files": "in"})
-    table.show(
-        diff.groups(),
-        ["rows", "status", "what_changed", "times", "sizes", "files"],
-        selection=(),
-        empty="Nothing changed.",
-    )
+    table.look = Look(tones={"status": tones})
+    columns = ["rows", "status", "what_changed", "times", *(() if is_beside_rows else ("sizes",))]
+    table.show(diff.groups(), columns, selection=(), empty="Nothing changed.")
 
 
 def list_grouped_ids(table: DataTable) -> list[int]:

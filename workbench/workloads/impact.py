@@ -14,7 +14,6 @@ from workbench.core.units import GATE_THRESHOLDS, count, format_change, format_d
 from workbench.model.answer import UNCLEAR
 from workbench.model.changed_rows import SIZE
 from workbench.model.diff import Diff
-from workbench.model.earlier_answers import NO_ENTRY
 from workbench.model.evidence import Evidence
 from workbench.model.gate import LOST, LOST_SCOPE, NEW_ERRORS, UNJUDGED, UNREADABLE, WORSE
 from workbench.model.named import Named
@@ -104,8 +103,8 @@ class Impact(Diff[Named]):
         changes = self.changes()
         words = split_words(changes["problem"], rest="problem").drop("problem", strict=False)
         sizes = (column.alias(SIZE + column.name) for column in words)
-        had_none = pl.when(_CHANGE == "added").then(pl.lit(NO_ENTRY))
-        return super()._list_changed_rows().with_columns(*changes["file", "calls"], *sizes, before_route=had_none)
+        had_none = pl.when(_CHANGE == "added").then(pl.lit("before, no entry answered"))
+        return super()._list_changed_rows().with_columns(*changes["file", "calls"], *sizes, fallback_route=had_none)
 
     def summary(self) -> Summary:
         table, whole = self.table(), count_calls(self.table())

@@ -202,3 +202,9 @@ def test_a_question_that_is_unclear_is_refused(tmp_path, question):
         write(tmp_path, name, USUAL)
     with pytest.raises(wb.WorkbenchError):
         wb.load(tmp_path).resolve(question)
+
+
+def test_a_group_of_no_rows_is_refused(tmp_path):
+    table = wb.load(write(tmp_path, MOE, {16: row(GROUP_SIZE_M=8)}))
+    with pytest.raises(wb.WorkbenchError, match="at least 1"):
+        table.set_kernel("M=16", GROUP_SIZE_M=0)

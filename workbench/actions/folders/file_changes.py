@@ -15,10 +15,8 @@ from workbench.core.units import count, make_printable
 from workbench.documents.document import Document
 from workbench.model.changed_rows import ROWS, select_shared_columns, select_sizes
 from workbench.model.diff import Diff, DiffOptions, find_new_errors
-from workbench.model.earlier_answers import ask_for_problems
 from workbench.model.evidence import Evidence
 from workbench.model.gate import LOST, LOST_SCOPE, NEW_ERRORS, UNREADABLE
-from workbench.model.query import Query
 
 
 class FilePair(NamedTuple):
@@ -91,9 +89,8 @@ class FileChange:
     is_identical: bool = False
     #: The kind is empty for a file that was not read.
     kind: str = ""
-    #: The problem columns of `rows`, and the question for each added problem.
+    #: The problem columns of `rows`.
     sizes: pl.DataFrame = field(default_factory=lambda: ROWS.to_frame().select("problem"))
-    added_queries: dict[str, Query] = field(default_factory=dict)
 
     @property
     def is_unreadable(self) -> bool:
@@ -176,7 +173,6 @@ def _describe_changed_file(pair: FilePair, diff: Diff[Document]) -> FileChange:
         now=_list_movable_problems(diff.after),
         rows=select_shared_columns(changes),
         sizes=select_sizes(changes, diff.problem_columns),
-        added_queries=ask_for_problems(diff.after, changes.filter(change="added")["problem"]),
         failures=failures,
         lost_minus_removed=diff.count_lost() - int((diff.table()["change"] == "removed").sum()),
         evidence=diff.evidence,
@@ -209,7 +205,7 @@ def _describe_added_file(pair: FilePair, document: Document, damage: str) -> Fil
     )
     outcome.failures += find_new_errors(None, document)
     outcome.new_findings, outcome.kind = document.findings, document.kind
-    outcome.sizes, outcome.added_queries = _list_sizes(document), ask_for_problems(document, outcome.rows["problem"])
+    outcome.sizes = _list_sizes(document)
     outcome.judges_speed = bool(outcome.rows["after_ms"].count() + outcome.rows["after_perf"].count())
     return outcome
 

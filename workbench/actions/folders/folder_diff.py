@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 import polars as pl
 
-from workbench.actions.folders.earlier_answers import list_earlier_answers
+from workbench.actions.folders.fallbacks import list_fallbacks
 from workbench.actions.folders.file_changes import FileChange, FilePair, compare_file
 from workbench.actions.folders.folder import Folder, Member
 from workbench.actions.folders.joint_errors import add_joint_errors
@@ -137,9 +137,9 @@ class FolderDiff(Diff[Folder]):
             return self.table("rows")
         parts = (own.sizes.with_columns(file=pl.lit(file)) for file, own in self.outcomes.items() if own.rows.height)
         sizes = pl.concat(parts, how="diagonal_relaxed").unique(["file", "problem"])
-        earlier = list_earlier_answers(self.before, self.outcomes).with_columns(change=pl.lit("added"))
+        fallbacks = list_fallbacks(self.before, self.after, self.outcomes)
         rows = self.table("rows").join(sizes, ["file", "problem"], "left", maintain_order="left")
-        return rows.join(earlier, ["file", "problem", "change"], "left", maintain_order="left")
+        return rows.join(fallbacks, ["file", "problem", "change"], "left", maintain_order="left")
 
     def list_notable(self, name: str) -> pl.DataFrame:
         rows = self._stack_tables(name, is_brief=True) if name.endswith("findings") else super().list_notable(name)
@@ -175,6 +175,7 @@ class FolderDiff(Diff[Folder]):
             build_count_figure("lost", lost, "bad"),
             *(speed if any(outcome.judges_speed for outcome in self.outcomes.values()) else ()),
             build_count_figure("new errors", broken, "bad"),
+            *([build_count_figure("new warnings", total["new_warnings"], "warn")] if total["new_warnings"] else ()),
         )
         return Summary(sentence, figures, tuple(self._list_cautions()), tuple(self._list_notes()))
 

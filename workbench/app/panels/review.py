@@ -106,7 +106,7 @@ class ReviewPanel(View):
             empty="No tuning file is touched.",
         )
         self.which.offer(_TABLES | ({"rows": "Called problems"} if workload else {}), "rows")
-        show_groups(self.groups, self._impact or review)
+        show_groups(self.groups, self._impact or review, is_beside_rows=True)
         self.by.offer([GROUPS, _FILES], GROUPS if review.table("rows").height > _FEW_ROWS else _FILES)
         self._show_list()
 

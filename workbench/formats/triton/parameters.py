@@ -109,7 +109,10 @@ def find_flaws(config: Config) -> Iterator[tuple[str, str]]:
     """Name the parameters whose values Triton cannot compile, each with what it would have to be."""
     for name, value in config.items():
         if name in _NUMBERS and (type(value) is not int or value < 0):
-            yield name, "a whole number"
+            yield name, "a whole number of 0 or more"
+        elif name == "GROUP_SIZE_M" and not value:
+            # A kernel divides by it.
+            yield name, "at least 1"
         elif name in _POWERS_OF_TWO and value.bit_count() != 1:
             yield name, "a power of two"
 

@@ -21,6 +21,7 @@ _SELF_EXPLAINING = (
     "problem",
     OTHER_WORDS,
     "what_changed",
+    "times",
     "message",
     "where",
     "code",

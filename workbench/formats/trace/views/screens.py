@@ -39,7 +39,7 @@ class ToTuneCard(Detail):
         self._room = Headroom(self.state.document, Hardware())
         ranked, is_own = self._room.table(), rows.height > 1
         self._top = top = ranked.filter(pl.col("id").is_in(rows["id"].implode())) if is_own else ranked.head(_TOP)
-        rule = "by their time above the GPU's limit" if ranked["gap_ms"].count() else "by their time"
+        rule = "by the time that they could gain" if ranked["gap_ms"].count() else "by their time"
         self._lead.show(
             markup.heading(f"The {count(top.height, 'selected problem')}" if is_own else "Most worth tuning"),
             markup.hint(f"They are ranked {rule}, over all calls. Select several rows to list those."),
